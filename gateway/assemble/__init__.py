@@ -1,0 +1,1 @@
+"""From a request to a plan of edits, each with its reason."""

@@ -1,0 +1,5 @@
+"""`gateway memory`: the memories that the gateway recorded."""
+
+from gateway.cli._group import PackageGroup
+
+command = PackageGroup(__name__, name="memory", help="List, add, pin, compress, forget and restore memories.")

@@ -1,0 +1,30 @@
+"""The one exception tree. A message names the cause and the next step."""
+
+
+class GatewayError(Exception):
+    """Something that the user can put right; commands print it without a traceback."""
+
+
+class SettingsError(GatewayError):
+    """A settings file, flag or client profile is wrong."""
+
+
+class PluginError(GatewayError):
+    """A hook or a memory source cannot be loaded."""
+
+
+class StateError(GatewayError):
+    """The database cannot be reached, read or written."""
+
+
+class WorkspaceError(GatewayError):
+    """A workspace path is missing, or lies outside what the gateway may touch."""
+
+
+class RequestError(GatewayError):
+    """A request is refused with `status`, in the error shape of its API."""
+
+    def __init__(self, status: int, message: str, retry_after: int | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+        self.retry_after = retry_after

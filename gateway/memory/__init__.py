@@ -1,0 +1,1 @@
+"""Memory: the workspace, its index, and what the gateway records, compresses and forgets."""

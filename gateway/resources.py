@@ -1,0 +1,16 @@
+"""Files that ship with the package."""
+
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+_PACKAGE = Path(__file__).parent
+# The wheel keeps hooks/, config/ and workspace_sample/ inside the package; a checkout keeps them beside it.
+BUNDLED = _PACKAGE / "bundled" if (_PACKAGE / "bundled").is_dir() else _PACKAGE.parent
+DATA = _PACKAGE / "data"
+
+
+def load_data(name: str) -> Any:
+    """The contents of `data/<name>.yaml`: word lists, prompts, prices and client profiles."""
+    return yaml.safe_load((DATA / f"{name}.yaml").read_bytes())

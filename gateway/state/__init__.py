@@ -1,0 +1,35 @@
+"""What the gateway keeps besides Markdown: SQLite or PostgreSQL behind one interface."""
+
+from pathlib import Path
+
+from platformdirs import user_data_path
+
+from gateway.errors import StateError
+from gateway.state.database import Database
+from gateway.state.migrate import migrate
+from gateway.state.sqlite import SQLite
+
+__all__ = ["Database", "is_postgresql", "open_database"]
+
+
+def is_postgresql(location: str | Path | None) -> bool:
+    return str(location).startswith(("postgresql://", "postgres://"))
+
+
+def open_database(location: str | Path | None = None) -> Database:
+    """The database in a state folder or at a PostgreSQL URL, brought up to date."""
+    database: Database
+    if is_postgresql(location):
+        try:
+            from gateway.state.postgresql import PostgreSQL
+        except ImportError as error:
+            raise StateError("PostgreSQL needs the package's `postgresql` extra: install it.") from error
+        database = PostgreSQL(str(location))
+    else:
+        database = SQLite(Path(location).expanduser() if location else user_data_path("context-gateway"))
+    try:
+        migrate(database)
+    except StateError:
+        database.close()
+        raise
+    return database

@@ -1,0 +1,122 @@
+"""A workspace in a folder on this machine."""
+
+import logging
+import os
+import stat
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import watchfiles
+from filelock import FileLock
+
+from gateway.errors import WorkspaceError
+from gateway.state.files import OWN_FOLDER, checked
+
+log = logging.getLogger(__name__)
+
+# Network and container mounts send no events, so a quiet folder is looked at this often all the same.
+_RESCAN_SECONDS = 5
+
+
+class Folder:
+    """`Files` on disk. A link is followed only while it stays inside the folder."""
+
+    def __init__(self, root: Path) -> None:
+        if not root.is_dir():
+            raise WorkspaceError(f"The folder {root} does not exist. Check the path, or make one with `gateway init`.")
+        self.root = root.resolve()
+        self._threads = threading.RLock()
+        self._processes = FileLock(self.root / OWN_FOLDER / ".lock", thread_local=False)
+        self._skipped: set[str] = set()
+
+    def stamps(self, folder: str = "", *, deep: bool = True) -> dict[str, str]:
+        found: dict[str, str] = {}
+        pending, visited = [folder.rstrip("/")], set()
+        while pending:
+            parent = pending.pop()
+            try:
+                place = self._resolve(parent)
+                names = [] if place in visited else os.listdir(place)  # noqa: PTH208
+                visited.add(place)
+            except (OSError, WorkspaceError) as error:
+                self._skip(parent, error)
+                continue
+            for name in (name for name in names if not name.startswith(".")):
+                path = f"{parent}/{name}" if parent else name
+                with suppress(OSError):  # removed meanwhile, or a link to nothing
+                    status = os.stat(f"{place}/{name}")  # noqa: PTH116
+                    if stat.S_ISREG(status.st_mode):
+                        found[path] = f"{status.st_ino}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}"
+                    elif deep and stat.S_ISDIR(status.st_mode):
+                        pending.append(path)
+        return found
+
+    def _skip(self, folder: str, error: Exception) -> None:
+        if not isinstance(error, FileNotFoundError) and folder not in self._skipped:
+            self._skipped.add(folder)
+            log.warning("The folder %s is skipped: %s", self.root / folder, error)
+
+    def read(self, path: str) -> bytes:
+        return self._resolve(path).read_bytes()
+
+    def write(self, path: str, data: bytes) -> None:
+        target = self._resolve(path, writing=True)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        # One draft serves every write, so what a killed writer left in it is gone with the next.
+        draft = self._resolve(f"{OWN_FOLDER}/.draft", writing=True)
+        with self.lock():
+            try:
+                with draft.open("wb") as file:
+                    file.write(data)
+                    file.flush()
+                    os.fsync(file.fileno())
+                draft.replace(target)
+            finally:
+                draft.unlink(missing_ok=True)
+        _sync_folder(target.parent)
+
+    def delete(self, path: str) -> None:
+        self._resolve(path, writing=True).unlink(missing_ok=True)
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        with self._threads:
+            self._resolve(OWN_FOLDER, writing=True).mkdir(parents=True, exist_ok=True)
+            with self._processes:
+                yield
+
+    def changes(self, stop: threading.Event) -> Iterator[None]:
+        try:
+            for _ in watchfiles.watch(
+                self.root,
+                debounce=200,
+                step=20,
+                stop_event=stop,
+                rust_timeout=_RESCAN_SECONDS * 1000,
+                yield_on_timeout=True,
+                raise_interrupt=False,
+                ignore_permission_denied=True,
+            ):
+                yield
+        except (OSError, RuntimeError) as error:
+            log.warning("%s cannot be watched (%s), so it is polled every second.", self.root, error)
+            while not stop.wait(1):
+                yield
+
+    def _resolve(self, path: str, *, writing: bool = False) -> Path:
+        target = Path(os.path.realpath(self.root / checked(path, writing=writing)))
+        if not target.is_relative_to(self.root / OWN_FOLDER if writing else self.root):
+            raise WorkspaceError(f"{path!r} is a link that leads out of bounds. Put the file itself there.")
+        return target
+
+
+def _sync_folder(folder: Path) -> None:
+    """A rename outlasts a power cut only once its folder is flushed, which Windows neither needs nor allows."""
+    if os.name == "posix":
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        finally:
+            os.close(handle)

@@ -1,0 +1,29 @@
+"""Named migrations: the files in `migrations/`, applied once each, in order of name.
+
+A released migration is never edited. `{blob}`, `{real}` and `{vector}` stand for each store's own type.
+"""
+
+import re
+from pathlib import Path
+
+from gateway.errors import StateError
+from gateway.state.database import Database
+
+MIGRATIONS = Path(__file__).parent / "migrations"
+
+
+def migrate(database: Database, folder: Path = MIGRATIONS) -> None:
+    scripts = {file.stem: file for file in sorted(folder.glob("*.sql"))}
+    with database.transaction(lock="migrations"):
+        database.execute("CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY)")
+        applied = {name for (name,) in database.query("SELECT name FROM migrations")}
+        if unknown := sorted(applied - scripts.keys()):
+            raise StateError(f"{database.name} was written by a newer gateway (migration {unknown[0]}). Upgrade.")
+        if database.dialect == "postgresql" and not applied:
+            database.execute("CREATE EXTENSION IF NOT EXISTS vector")
+        for name, file in scripts.items():
+            if name not in applied:
+                script = re.sub(r"--.*", "", file.read_text(encoding="utf-8")).format_map(database.types)
+                for statement in filter(str.strip, script.split(";")):
+                    database.execute(statement)
+                database.execute("INSERT INTO migrations VALUES (?)", (name,))

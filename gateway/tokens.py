@@ -1,0 +1,75 @@
+"""Token counts: tiktoken's where its vocabulary can be had, else an estimate."""
+
+import logging
+import re
+import threading
+
+import tiktoken
+
+from gateway.memo import MEGABYTE, Memo
+
+log = logging.getLogger(__name__)
+
+VOCABULARY = "o200k_base"
+# tiktoken overflows its stack on a very long run of one kind of character, and is quadratic before that.
+_SLICE = 2000
+# Past this a count only informs a trace, so the rest is scaled from what was counted.
+_MOST_COUNTED = 400_000
+_PIECE = re.compile(r"[A-Za-z]{1,8}|\d{1,3}|[!-/:-@\[-`{-~]{1,2}|\n+| {2,16}|[^\x00-\x7f]")
+
+_encoding: tiktoken.Encoding | None = None
+_counts: Memo[tuple[bool, str], int] = Memo(8 * MEGABYTE)
+
+
+def load_vocabulary(wait: float = 3.0) -> bool:
+    """Start loading the vocabulary, and say whether it came within `wait` seconds.
+
+    tiktoken downloads it with no timeout, so the load goes on in a thread, and counts turn exact when it ends.
+    """
+    if _encoding is None:
+        loader = threading.Thread(target=_load, name="vocabulary", daemon=True)
+        loader.start()
+        loader.join(wait)
+    if _encoding is None:
+        log.warning(
+            "Token counts are estimates: tiktoken's %s vocabulary is not at hand. "
+            "Set TIKTOKEN_CACHE_DIR to a folder that holds it for exact counts.",
+            VOCABULARY,
+        )
+    return is_exact()
+
+
+def _load() -> None:
+    global _encoding
+    try:
+        _encoding = tiktoken.get_encoding(VOCABULARY)
+    except (OSError, ValueError) as error:
+        log.debug("The vocabulary could not be loaded: %s", error)
+
+
+def is_exact() -> bool:
+    return _encoding is not None
+
+
+def count(text: str) -> int:
+    """The tokens in `text`. Any string is allowed, and a long one is counted only once."""
+    if len(text) < 200:
+        return _count_slice(text)
+    return _counts.fetch((is_exact(), text), 2 * len(text), lambda: _count_long(text))
+
+
+def _count_long(text: str) -> int:
+    head, total, start = text[:_MOST_COUNTED], 0, 0
+    while start < len(head):
+        end = start + _SLICE
+        if end < len(head):
+            end = head.rfind("\n", start, end) + 1 or end
+        total += _count_slice(head[start:end])
+        start = end
+    return total * len(text) // len(head)
+
+
+def _count_slice(text: str) -> int:
+    if _encoding is None:
+        return len(_PIECE.findall(text))
+    return len(_encoding.encode_ordinary(text))

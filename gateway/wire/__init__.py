@@ -1,0 +1,1 @@
+"""The three APIs as one view, and edits to that view as bytes."""
