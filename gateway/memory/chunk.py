@@ -36,10 +36,12 @@ class Chunk:
     date: dt.date | None = None
     traits: Traits | None = None
     """Set only for a memory that the gateway recorded."""
+    lead: str = ""
+    """What the text hangs from, and cannot be read without: its parent bullet, or its table's header row."""
     key: str = field(init=False, compare=False)
     """The same while the chunk says the same thing, wherever its lines move. Stored in the ledger."""
 
     def __post_init__(self) -> None:
         outdated = "superseded" if self.traits and self.traits.superseded else ""
-        key = digest(self.path, *self.headings, " ".join(self.text.split()), outdated)[:16]
+        key = digest(self.path, *self.headings, self.lead, " ".join(self.text.split()), outdated)[:16]
         object.__setattr__(self, "key", key)
