@@ -1,0 +1,53 @@
+# What marks a secret. All but `ordinary_words` are lists of regular expressions. Labels are in lower case.
+
+# How issuers begin their keys.
+prefixes:
+  - '\b(?:sk|rk|pk|xai|gsk|pplx|r8|hf|npm|pypi|nvapi|tvly|ntn|whsec|shpat|dop_v1|lin_api|glpat)[-_](?=[\w-]{0,60}[0-9A-Z])[\w-]{9}'
+  - '\b(?:gh[pousr]|github_pat)_\w{16}'
+  - '\b(?:xox[a-z]|xapp)-[\w-]{10}'
+  - '\b(?:AKIA|ASIA|LTAI|AKID)[0-9A-Za-z]{12}'
+  - '\b(?:AIza|ya29\.|SG\.|GOCSPX-|AGE-SECRET-KEY-)[\w-]{16}'
+  - '\beyJ[\w-]{8,400}\.[\w-]{8}'
+  - '\d{8}:AA[\w-]{30}'
+
+# Labels whose value can be any words at all.
+passwords:
+  - 'pass(?:words?|wd|phrase|code| phrase)(?![a-z])'
+  - 'pwd?(?![a-z])(?<![a-z]pw)'
+  - 'pass(?=\s?[:=])(?<![a-z]pass)'
+  - '(?:seed|recovery|secret) (?:phrase|words)'
+  - 'wi-?fi key'
+  - '密[码碼]'
+  - '口令'
+  - '助[记記][词詞]'
+# Labels whose value is long and no word.
+keys:
+  - 'keys?(?![a-z])'
+  - 'token(?![a-z])'
+  - 'secret(?![a-z])'
+  - 'credentials?'
+  - '(?:recovery|backup) codes?'
+  - '[密秘金私][钥鑰]'
+  - '令牌'
+  - '[权權]杖'
+# Labels whose value is digits.
+codes:
+  - 'pin(?<![a-z]pin)(?: code| number)?(?![a-z])'
+  - 'cv[vc]2?'
+  - 'otp(?![a-z])'
+  - 'ssn(?![a-z])'
+  - '(?:security|verification|2fa|one-time) (?:code|number)'
+  - 'card (?:number|no)(?![a-z])(?<!library card number)'
+  - '[验驗][证證][码碼]'
+  - '安全[码碼]'
+  - '(?:信用|[银銀]行|金融)卡(?:的?卡)?[号號]'
+
+# What stands between a label and its value.
+links: ['[:=：]=?', '\b(?:is|was|are|be)\b', '\b(?:to|as)\b(?= \S{0,30}[\d!@#$%]| \S+$)', "'s\\b", '(?:就|还|還)?是', '[为為]', '[改换換设設]成了?']
+# After a label, these make it part of another noun.
+not_its_value: ['[ -](?:manager|policy|reset|field|hash|length|rule|protect|requirement|prompt)', '管理', '[学學]', '[规規][则則]', '策略']
+# After "the password is", these start a remark about it.
+ordinary_words: >-
+  a an the in on at not no too very so also stored saved kept written wrong incorrect invalid weak strong required
+  expired missing same different what that this it my your none null true false str string
+  什么 什麼 多少 啥 不 在 否 错 錯 哪 了

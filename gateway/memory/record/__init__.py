@@ -1,0 +1,1 @@
+"""Deciding what to remember after a reply, and writing it."""

@@ -1,0 +1,168 @@
+"""A memory's fields as Markdown list items, and back."""
+
+import dataclasses
+import datetime as dt
+import math
+import re
+import sys
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, get_args
+
+from gateway.memory.store.escape import escape_item, escape_value, quote, unescape, unquote
+from gateway.memory.store.memory import EmotionChange, Memory, Thought, ThoughtType
+
+ITEM = re.compile(r"[-*+][ \t]+([A-Za-z][A-Za-z _]{0,24})[:：](.*)", re.DOTALL)
+_FLAGS = {"yes": True, "true": True, "是": True, "no": False, "false": False, "否": False}
+_LOOSE_DAY = re.compile(r"\A(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?")
+
+
+@dataclass(frozen=True, slots=True)
+class Codec:
+    read: Callable[[str], Any]
+    """Raises `ValueError` for what is not of its kind."""
+    write: Callable[[Any], str]
+
+
+def _read_time(text: str) -> dt.datetime:
+    padded = _LOOSE_DAY.sub(lambda day: f"{day[1]}-{day[2]:0>2}-{day[3]:0>2}", text)
+    time = dt.datetime.fromisoformat(padded.upper())
+    if not dt.MINYEAR < time.year < dt.MAXYEAR:  # moving these to another zone overflows
+        raise ValueError(text)
+    return time if time.tzinfo else time.astimezone()
+
+
+def _write_time(time: dt.datetime) -> str:
+    whole_milliseconds = time.microsecond and not time.microsecond % 1000
+    return time.isoformat(" ", "milliseconds" if whole_milliseconds else "auto")
+
+
+def _number(low: float, high: float) -> Codec:
+    def read(text: str) -> float:
+        number = float(text[:-1]) / 100 if text.endswith("%") else float(text)
+        if not low <= number <= high or math.isinf(number):
+            raise ValueError(text)
+        return number
+
+    return Codec(read, lambda number: repr(float(min(max(number, low), high))))
+
+
+def _choice(choices: Mapping[str, Any], write: Callable[[Any], str]) -> Codec:
+    def read(text: str) -> Any:
+        if text.lower() not in choices:
+            raise ValueError(text)
+        return choices[text.lower()]
+
+    return Codec(read, write)
+
+
+def _read_list(text: str) -> tuple[str, ...]:
+    return tuple(sys.intern(unescape(item.strip())) for item in text.split(",") if item.strip())
+
+
+def _read_state(text: str) -> dict[str, float]:
+    pairs = (item.strip().rpartition(" ") for item in text.split(",") if item.strip())
+    return {unescape(name.strip()): _SHARE.read(value) for name, _, value in pairs}
+
+
+def _write_state(state: Mapping[str, float]) -> str:
+    return ", ".join(f"{escape_item(name)} {_SHARE.write(value)}" for name, value in state.items())
+
+
+_TEXT = Codec(unescape, escape_value)
+_WORD = Codec(lambda text: sys.intern(unescape(text)), escape_value)  # these repeat, so one copy serves all
+_TIME = Codec(_read_time, _write_time)
+_SHARE = _number(0, 1)
+_LIST = Codec(_read_list, lambda items: ", ".join(map(escape_item, items)))
+_STATE = Codec(_read_state, _write_state)
+
+# In the order in which they are written. A label is the field's name with spaces for underscores.
+_PLAIN: dict[str, Codec] = {
+    "time": _TIME,
+    "type": _WORD,
+    "importance": _SHARE,
+    "pinned": _choice(_FLAGS, lambda flag: "yes" if flag else "no"),
+    "people": _LIST,
+    "feelings": _LIST,
+    "emotion": _SHARE,
+    "happiness": _number(-1, 1),
+    "drive": _WORD,
+    "compression_weight": _number(0, math.inf),
+    "links": _LIST,
+    "superseded_by": Codec(lambda text: unescape(text) or None, escape_value),
+    "reason": _WORD,
+    "situation": _TEXT,
+    "action": _TEXT,
+    "outcome": _TEXT,
+    "output_type": _WORD,
+    "output": _TEXT,
+}
+_ALWAYS_WRITTEN = ("time", "type", "importance")
+_THOUGHT_TYPE = _choice({name: name for name in get_args(ThoughtType)}, str)
+_THOUGHT = {"weight": _SHARE, "type": _THOUGHT_TYPE, "drive": _WORD, "time": _TIME}
+_EMOTION_CHANGE = {"before": _STATE, "after": _STATE, "reason": _TEXT, "time": _TIME}
+_DEFAULTS = {field.name: field.default for field in dataclasses.fields(Memory)}
+
+NAMES = (*_PLAIN, "thoughts", "emotion_changes")
+REPEATED = {"thought": "thoughts", "emotion_change": "emotion_changes"}
+_DETAILS = {"thoughts": {*_THOUGHT}, "emotion_changes": {*_EMOTION_CHANGE, "change", "total"}}
+
+
+def split_item(line: str) -> tuple[str, str]:
+    """The field that a list item names and what follows the colon, or two empty strings."""
+    match = ITEM.fullmatch(line)
+    if not match:
+        return "", ""
+    name = match[1].strip().lower().replace(" ", "_")
+    return REPEATED.get(name) or (name if name in _PLAIN else ""), match[2].strip()
+
+
+def is_detail(name: str, line: str) -> bool:
+    """Whether an indented line belongs to the field above it."""
+    if line.lstrip().startswith(">"):
+        return _PLAIN.get(name) is _TEXT
+    match = ITEM.fullmatch(line.strip())
+    return match is not None and match[1].strip().lower() in _DETAILS.get(name, ())
+
+
+def read_field(name: str, value: str, details: list[str]) -> Any:
+    """The value of one list item and the lines under it. Raises `ValueError`."""
+    if name == "thoughts":
+        return Thought(unescape(value), **_read_details(_THOUGHT, details))
+    if name == "emotion_changes":
+        return EmotionChange(unescape(value), **_read_details(_EMOTION_CHANGE, details))
+    if details:
+        return unquote([f"> {value}", *details] if value else details)
+    return _PLAIN[name].read(value)
+
+
+def write_field(name: str, memory: Memory) -> list[str]:
+    """The lines of one field: none if it has its default."""
+    value, label = getattr(memory, name), name.replace("_", " ")
+    if value == _DEFAULTS[name] and name not in _ALWAYS_WRITTEN:
+        return []
+    if name == "thoughts":
+        return [line for thought in value for line in _write_nested("thought", thought.content, _THOUGHT, thought)]
+    if name == "emotion_changes":
+        return [line for change in value for line in _write_emotion_change(change)]
+    if _PLAIN[name] is _TEXT and "\n" in value:
+        return [f"- {label}:", *(f"  {line}" for line in quote(value))]
+    return [f"- {label}: {_PLAIN[name].write(value)}".rstrip()]
+
+
+def _read_details(codecs: Mapping[str, Codec], lines: list[str]) -> dict[str, Any]:
+    matches = filter(None, (ITEM.fullmatch(line.strip()) for line in lines))
+    given = {match[1].strip().lower(): match[2].strip() for match in matches}
+    return {name: codec.read(given[name]) for name, codec in codecs.items() if name in given}
+
+
+def _write_nested(label: str, head: str, codecs: Mapping[str, Codec], item: object) -> list[str]:
+    values = ((name, codec, getattr(item, name)) for name, codec in codecs.items())
+    details = [f"  - {name}: {codec.write(value)}" for name, codec, value in values if value or value == 0]
+    return [f"- {label}: {escape_value(head)}".rstrip(), *details]
+
+
+def _write_emotion_change(change: EmotionChange) -> list[str]:
+    lines = _write_nested("emotion change", change.trigger, _EMOTION_CHANGE, change)
+    moves = ", ".join(f"{escape_item(name)} {move:+g}" for name, move in change.changes.items())
+    return [*lines, f"  - change: {moves}", f"  - total: {change.total:g}"] if moves else lines

@@ -1,0 +1,22 @@
+"""What the index sees of a file under `memory/gateway/`. docs/memory-format.md describes the format."""
+
+from gateway.memory.chunk import Chunk
+from gateway.memory.markdown import chunk_markdown, plain
+from gateway.memory.store import page
+
+
+def chunk_memories(path: str, text: str) -> tuple[Chunk, ...]:
+    """One chunk for each memory's text, and the usual chunks for whatever else was typed into the file."""
+    chunks: list[Chunk] = []
+    typed: list[str] = []
+    for block in page.parse(path, page.without_header(plain(text))):
+        memory = block.memory
+        for name, lines in block.parts:
+            if name == page.TEXT and memory and memory.text.strip():
+                first, last = len(typed) + 1, len(typed) + len(lines)
+                chunks.append(Chunk(path, first, last, memory.text, date=memory.time.date(), traits=memory.traits))
+            typed += lines if name == page.STRAY else ["\n"] * len(lines)
+    rest = "".join(typed)
+    if rest.strip():
+        chunks += chunk_markdown(path, rest)
+    return tuple(sorted(chunks, key=lambda chunk: chunk.start))

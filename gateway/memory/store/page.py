@@ -1,0 +1,147 @@
+"""One file of memories as a list of blocks that, joined, give back its exact text."""
+
+import datetime as dt
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from gateway.memory.store import fields
+from gateway.memory.store.escape import quote, unquote
+from gateway.memory.store.memory import Memory
+
+VERSION = 1
+HEADER = f"<!-- gateway memories, format {VERSION} -->\n"
+ID = re.compile(r"[\w-]{1,64}")
+
+_HEADER = re.compile(r"^\ufeff?<!-- *gateway memories, format (\d{1,9})(?: *-->)?", re.IGNORECASE | re.MULTILINE)
+_HEADING = re.compile(rf"\ufeff?##[ \t]+memory[ \t]+`({ID.pattern})`", re.IGNORECASE)
+_HASH = ("#", "\ufeff#")
+_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_DAY = re.compile(r"(?:19|2\d)\d\d-\d\d-\d\d")
+_UNDATED = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
+
+HEADING, TEXT, STRAY = "heading", "text", ""
+Part = tuple[str, list[str]]
+"""Lines with their endings, and what they hold: the heading, the text, a field by name, or something stray."""
+
+
+@dataclass(frozen=True, slots=True)
+class Block:
+    """One entry with the blank line above it or, with no memory, whatever stands between entries."""
+
+    parts: list[Part]
+    memory: Memory | None = None
+
+    @property
+    def source(self) -> str:
+        return "".join(line for _, lines in self.parts for line in lines)
+
+
+def is_newer(text: str) -> bool:
+    header = _HEADER.search(text)
+    return header is not None and int(header[1]) > VERSION
+
+
+def without_header(text: str) -> str:
+    return _HEADER.sub("", text)
+
+
+def parse(path: str, text: str) -> list[Block]:
+    lines: list[str] = _LINE.findall(text)
+    blocks: list[Block] = []
+    day, done = _day_of(path), 0
+    for start, line in enumerate(lines):
+        heading = _HEADING.fullmatch(line.rstrip()) if line.startswith(_HASH) else None
+        if heading:
+            first = start - 1 if start > done and lines[start - 1].isspace() else start
+            if first > done:
+                blocks.append(Block([(STRAY, lines[done:first])]))
+            blocks.append(_read_entry([(HEADING, lines[first : start + 1])], lines, start + 1, heading[1], day))
+            done = first + sum(len(part) for _, part in blocks[-1].parts)
+    if done < len(lines):
+        blocks.append(Block([(STRAY, lines[done:])]))
+    return blocks
+
+
+def render(memory: Memory) -> Block:
+    if not ID.fullmatch(memory.id):
+        raise ValueError(f"{memory.id!r} cannot be an id: use up to 64 letters, digits, - and _.")
+    parts = [(HEADING, ["", f"## Memory `{memory.id}`"]), (STRAY, [""]), (TEXT, quote(memory.text)), (STRAY, [""])]
+    parts += [(name, fields.write_field(name, memory)) for name in fields.NAMES]
+    return Block([(name, [f"{line}\n" for line in lines]) for name, lines in parts if lines], memory)
+
+
+def revise(block: Block, memory: Memory) -> Block:
+    """The entry with only its changed fields written anew, so that every other line stays as it was typed."""
+    ending = "\r\n" if block.parts[0][1][-1].endswith("\r\n") else "\n"
+    parts = list(block.parts)
+    for name in (TEXT, *fields.NAMES):
+        if getattr(memory, name) != getattr(block.memory, name):
+            lines = quote(memory.text) if name == TEXT else fields.write_field(name, memory)
+            place = _place_of(name, parts)
+            parts = [part for part in parts if part[0] != name]
+            parts.insert(place, (name, [line + ending for line in lines]))
+    parts = [part for part in parts if part[1]]
+    closed = [(name, [line if line.endswith("\n") else line + ending for line in lines]) for name, lines in parts]
+    return Block(closed, memory)
+
+
+def join(blocks: list[Block]) -> str:
+    sources = [block.source for block in blocks]
+    return "".join([*(text if text.endswith("\n") else f"{text}\n" for text in sources[:-1]), *sources[-1:]])
+
+
+def _place_of(name: str, parts: list[Part]) -> int:
+    """Where a field stands or, if it is new, the place before the first field that is written after it."""
+    names = [held for held, _ in parts]
+    if name in names:
+        return names.index(name)
+    later = fields.NAMES[fields.NAMES.index(name) :]
+    return next((place for place, held in enumerate(names) if held in later), len(names))
+
+
+def _read_entry(parts: list[Part], lines: list[str], start: int, id: str, day: dt.datetime) -> Block:
+    values: dict[str, Any] = {}
+    for name, value, group in _groups(lines, start):
+        # A second text or time is what is left of the next entry, whose heading was deleted.
+        if (name == TEXT and values) or (name == "time" and name in values):
+            break
+        parts.append((name if name and _take(values, name, value, group) else STRAY, group))
+    while parts[-1][0] == STRAY:
+        parts.pop()
+    return Block(parts, Memory(**{"id": id, "time": day, **values}) if TEXT in values else None)
+
+
+def _take(values: dict[str, Any], name: str, value: str, group: list[str]) -> bool:
+    try:
+        read = unquote(group) if name == TEXT else fields.read_field(name, value, group[1:])
+    except (ValueError, OSError):  # the latter for a time that the platform cannot place
+        return False
+    values[name] = (*values.get(name, ()), read) if name in fields.REPEATED.values() else read
+    return True
+
+
+def _groups(lines: list[str], start: int) -> Iterator[tuple[str, str, list[str]]]:
+    """The lines up to the next heading, each field's together: its name, what follows its colon, its lines."""
+    count = len(lines)
+    while start < count and not lines[start].startswith(_HASH):
+        end = start + 1
+        if lines[start][0] == ">":
+            name, value = TEXT, ""
+            while end < count and lines[end][0] == ">":
+                end += 1
+        else:
+            name, value = fields.split_item(lines[start])
+            while end < count and lines[end][0] in " \t" and fields.is_detail(name, lines[end]):
+                end += 1
+        yield name, value, lines[start:end]
+        start = end
+
+
+def _day_of(path: str) -> dt.datetime:
+    day = _DAY.search(path)
+    try:
+        return dt.datetime.fromisoformat(day[0]).astimezone() if day else _UNDATED
+    except (ValueError, OSError):
+        return _UNDATED
