@@ -1,0 +1,100 @@
+"""A BERT checkpoint in safetensors as an 8-bit ONNX graph, built at load time with no PyTorch.
+
+Most sentence models are published only this way. The word table, which is four fifths of a multilingual model,
+stays out of the graph and on disk: rows are read as they are needed.
+"""
+
+import json
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from onnx import NodeProto, TensorProto, helper, numpy_helper
+from safetensors import safe_open
+
+Floats = NDArray[np.float32]
+
+_FUSED = "com.microsoft"
+# Seven bits: on processors without VNNI, sums of full 8-bit products saturate.
+_WEIGHT_RANGE = 63
+
+
+class Bert:
+    """The weights of one checkpoint."""
+
+    def __init__(self, folder: Path) -> None:
+        self._config = json.loads((folder / "config.json").read_bytes())
+        if (self._config.get("model_type"), self._config.get("hidden_act")) != ("bert", "gelu"):
+            raise ValueError("only BERT models can be read from safetensors; export this one to onnx/model.onnx")
+        self._file: Any = safe_open(folder / "model.safetensors", "np")
+        self._prefix = "bert." if "classifier.weight" in self._file.keys() else ""  # noqa: SIM118
+        self._words = self._file.get_slice(f"{self._prefix}embeddings.word_embeddings.weight")
+        self._positions = self._tensor("embeddings.position_embeddings.weight")
+        self._segments = self._tensor("embeddings.token_type_embeddings.weight")
+
+    def inputs(self, ids: Sequence[int], segments: Sequence[int]) -> dict[str, Floats]:
+        words = np.concatenate([self._words[id : id + 1] for id in ids]).astype(np.float32)
+        return {"words": words[None], "places": (self._positions[: len(ids)] + self._segments[list(segments)])[None]}
+
+    def graph(self) -> bytes:
+        """A model from `inputs` to a vector for each token, or, for a cross-encoder, to one score."""
+        graph = _Graph(self._config["layer_norm_eps"])
+        state = graph.normalise("words", "places", *self._layer("embeddings.LayerNorm"))
+        for number in range(self._config["num_hidden_layers"]):
+            state = self._encoder_layer(graph, state, f"encoder.layer.{number}")
+        if self._prefix:
+            first = graph.add("Gather", state, np.array(0), axis=1)
+            pooled = graph.add("Tanh", graph.add("Gemm", first, *self._layer("pooler.dense"), transB=1))
+            head = [self._file.get_tensor(f"classifier.{part}").astype(np.float32) for part in ("weight", "bias")]
+            state = graph.add("Gemm", pooled, *head, transB=1)
+        return graph.serialise(["words", "places"], state)
+
+    def _encoder_layer(self, graph: "_Graph", state: str, name: str) -> str:
+        heads = self._config["num_attention_heads"]
+        parts = [graph.dense(state, *self._layer(f"{name}.attention.self.{p}")) for p in ("query", "key", "value")]
+        attended = graph.add("MultiHeadAttention", *parts, domain=_FUSED, num_heads=heads)
+        attended = graph.dense(attended, *self._layer(f"{name}.attention.output.dense"))
+        state = graph.normalise(attended, state, *self._layer(f"{name}.attention.output.LayerNorm"))
+        wide = graph.add("Gelu", graph.dense(state, *self._layer(f"{name}.intermediate.dense")), domain=_FUSED)
+        narrow = graph.dense(wide, *self._layer(f"{name}.output.dense"))
+        return graph.normalise(narrow, state, *self._layer(f"{name}.output.LayerNorm"))
+
+    def _layer(self, name: str) -> tuple[Floats, Floats]:
+        return self._tensor(f"{name}.weight"), self._tensor(f"{name}.bias")
+
+    def _tensor(self, name: str) -> Floats:
+        return np.asarray(self._file.get_tensor(self._prefix + name), np.float32)
+
+
+class _Graph:
+    def __init__(self, epsilon: float) -> None:
+        self._epsilon = epsilon
+        self._nodes: list[NodeProto] = []
+        self._constants: list[TensorProto] = []
+
+    def add(self, operator: str, *inputs: str | NDArray[Any], **attributes: Any) -> str:
+        names = [given if isinstance(given, str) else self._constant(given) for given in inputs]
+        output = f"node{len(self._nodes)}"
+        self._nodes.append(helper.make_node(operator, names, [output], **attributes))
+        return output
+
+    def dense(self, state: str, weight: Floats, bias: Floats) -> str:
+        scale = np.maximum(np.abs(weight).max(axis=1), 1e-12) / _WEIGHT_RANGE
+        codes = np.rint(weight.T / scale).astype(np.int8)
+        return self.add("DynamicQuantizeMatMul", state, codes, scale, "", bias, domain=_FUSED)
+
+    def normalise(self, state: str, skip: str, weight: Floats, bias: Floats) -> str:
+        return self.add("SkipLayerNormalization", state, skip, weight, bias, domain=_FUSED, epsilon=self._epsilon)
+
+    def serialise(self, inputs: list[str], output: str) -> bytes:
+        given = [helper.make_tensor_value_info(name, TensorProto.FLOAT, [1, "tokens", "width"]) for name in inputs]
+        result = helper.make_tensor_value_info(output, TensorProto.FLOAT, None)
+        graph = helper.make_graph(self._nodes, "bert", given, [result], self._constants)
+        versions = [helper.make_opsetid("", 17), helper.make_opsetid(_FUSED, 1)]
+        return bytes(helper.make_model(graph, opset_imports=versions, ir_version=8).SerializeToString())
+
+    def _constant(self, values: NDArray[Any]) -> str:
+        self._constants.append(numpy_helper.from_array(values, f"constant{len(self._constants)}"))
+        return str(self._constants[-1].name)

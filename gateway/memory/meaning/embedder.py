@@ -1,0 +1,135 @@
+"""The one thread that fills corpora with embeddings, a batch from each in turn."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from weakref import WeakKeyDictionary, WeakSet
+
+import numpy as np
+
+from gateway.errors import StateError
+from gateway.memory.chunk import Chunk
+from gateway.memory.corpus import Corpus
+from gateway.memory.meaning.encoder import Encoder
+from gateway.memory.meaning.models import RETRY_SECONDS, Models
+from gateway.memory.search.profile import passage, passage_digest
+from gateway.memory.search.vectors import quantise
+from gateway.state import Database
+from gateway.state.embeddings import Codes, Embeddings
+
+log = logging.getLogger(__name__)
+
+_BATCH = 48
+_CLOSING_SECONDS = 5
+
+
+def erase_embeddings(database: Database, tenant: str, chunks: Iterable[Chunk]) -> None:
+    """Remove these chunks' vectors from the database."""
+    Embeddings(database, tenant).discard([passage_digest(chunk) for chunk in chunks])
+
+
+class Embedder:
+    def __init__(self, models: Models, database: Database | None) -> None:
+        self._models = models
+        self._database = database
+        # Weak, so that a corpus that has left the cache is not worked on.
+        self._pending: WeakKeyDictionary[Corpus, list[Callable[[], None]]] = WeakKeyDictionary()
+        self._to_retry: WeakSet[Corpus] = WeakSet()
+        self._turn = threading.Condition()
+        self._busy = self._closed = self._database_failing = False
+        self._swept: set[str] = set()
+        self._thread: threading.Thread | None = None
+
+    def submit(self, corpus: Corpus, *done: Callable[[], None]) -> None:
+        """Embed what the corpus lacks. Each of `done` is called when that has ended, well or not."""
+        with self._turn:
+            self._pending.setdefault(corpus, []).extend(done)
+            if self._thread is None:
+                self._thread = threading.Thread(target=self._run, name="embedder", daemon=True)
+                self._thread.start()
+            self._turn.notify_all()
+
+    def wait(self, timeout: float | None) -> bool:
+        with self._turn:
+            return self._turn.wait_for(lambda: self._closed or not (self._pending or self._busy), timeout)
+
+    def close(self) -> None:
+        with self._turn:
+            self._closed = True
+            self._turn.notify_all()
+        if self._thread:
+            self._thread.join(_CLOSING_SECONDS)
+        self._models.close()
+
+    def _run(self) -> None:
+        while job := self._next():
+            corpus, done = job
+            try:
+                more = self._step(corpus)
+            except Exception:  # boundary: a background job
+                log.exception("Embedding failed. Keywords serve for what is left.")
+                more = False
+            if more:
+                self.submit(corpus, *done)
+                continue
+            if self._models.failing:
+                self._to_retry.add(corpus)
+            for call in done:
+                call()
+
+    def _next(self) -> tuple[Corpus, list[Callable[[], None]]] | None:
+        with self._turn:
+            self._busy = False
+            self._turn.notify_all()
+            while not self._closed:
+                for corpus in self._pending:
+                    self._busy = True
+                    return corpus, self._pending.pop(corpus)
+                if not self._turn.wait(RETRY_SECONDS):
+                    while self._to_retry:
+                        self._pending.setdefault(self._to_retry.pop(), [])
+            return None
+
+    def _step(self, corpus: Corpus) -> bool:
+        """Embed one batch, and say whether there may be more."""
+        snapshot = corpus.snapshot
+        if not snapshot.index.size:
+            return False
+        corpus.rerank = self._models.reranker()
+        encoder = self._models.encoder(snapshot.index.chinese_share, snapshot.vectors and snapshot.vectors.encoder)
+        chunks = corpus.unembedded(encoder, _BATCH) if encoder else {}
+        if not encoder or not chunks:
+            return False
+        codes = self._models.attempt(encoder.name, lambda: self._codes(encoder, corpus.tenant, list(chunks.values())))
+        if codes is not None:
+            corpus.fill(encoder, chunks, codes)
+        return codes is not None
+
+    def _codes(self, encoder: Encoder, tenant: str, chunks: Sequence[Chunk]) -> Codes:
+        stored = self._database and Embeddings(self._database, tenant)
+        digests, known, now = [passage_digest(chunk) for chunk in chunks], {}, time.time()
+        if stored:
+            with self._unless_the_database_fails():
+                known = stored.load(encoder.name, digests, now)
+        missing = {name: passage(chunk) for name, chunk in zip(digests, chunks, strict=True) if name not in known}
+        fresh = dict(zip(missing, quantise(encoder.passages(list(missing.values()))), strict=True)) if missing else {}
+        if stored and fresh:
+            with self._unless_the_database_fails():
+                stored.save(encoder.name, fresh, now)
+                if tenant not in self._swept:
+                    stored.discard_unused(now)
+                    self._swept.add(tenant)
+        known |= fresh
+        return np.stack([known[name] for name in digests])
+
+    @contextmanager
+    def _unless_the_database_fails(self) -> Iterator[None]:
+        was_failing, self._database_failing = self._database_failing, False
+        try:
+            yield
+        except StateError as error:
+            self._database_failing = True
+            if not was_failing:
+                log.warning("Embeddings are kept in memory only: %s", error)

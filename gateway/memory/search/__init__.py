@@ -1,0 +1,1 @@
+"""The index, and how its chunks are ranked, gated and packed."""

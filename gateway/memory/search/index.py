@@ -1,0 +1,103 @@
+"""An inverted index that is never changed, only succeeded: searches need no lock, and never wait for indexing."""
+
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gateway.memory.chunk import Chunk
+from gateway.memory.search.profile import PROFILE, TERM_UNIT, describe
+
+Slots = NDArray[np.intp]
+Changes = Mapping[str, tuple[Chunk, ...] | None]
+"""Each changed file's chunks, or None for one that is gone."""
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    """Each chunk has a slot. A file's chunks fill adjoining slots; an edit retires them and appends the new ones."""
+
+    documents: Mapping[str, tuple[Chunk, ...]] = field(default_factory=dict)
+    chunks: list[Chunk] = field(default_factory=list)
+    profiles: NDArray[Any] = field(default_factory=lambda: np.zeros(0, PROFILE))
+    alive: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(0, bool))
+    _starts: Mapping[str, int] = field(default_factory=dict)
+    _postings: Mapping[str, bytes] = field(default_factory=dict)
+    """Pairs of slot and count. Bytes take a third of the room of an array, and there can be a million terms."""
+
+    def updated(self, changes: Changes) -> "Index":
+        documents, starts, alive = dict(self.documents), dict(self._starts), self.alive.copy()
+        for path in changes.keys() & documents.keys():
+            start = starts.pop(path)
+            alive[start : start + len(documents.pop(path))] = False
+        added = {path: chunks for path, chunks in changes.items() if chunks is not None}
+        kept = int(alive.sum())
+        if len(alive) - kept > kept + sum(map(len, added.values())):
+            return Index().updated(documents | added)
+
+        chunks, profiles = list(self.chunks), [self.profiles]
+        fresh: defaultdict[str, array[int]] = defaultdict(lambda: array("i"))
+        for path, new in added.items():
+            starts[path] = len(chunks)
+            rows = []
+            for slot, (profile, counts) in enumerate(describe(new, len(chunks)), len(chunks)):
+                rows.append(profile)
+                for term, count in counts.items():
+                    fresh[term].extend((slot, count))
+            profiles.append(np.array(rows, PROFILE))
+            chunks += new
+        postings = dict(self._postings)
+        for term, pairs in fresh.items():
+            postings[term] = postings.get(term, b"") + pairs.tobytes()
+        alive = np.concatenate([alive, np.ones(len(chunks) - len(alive), bool)])
+        return Index(documents | added, chunks, np.concatenate(profiles), alive, starts, postings)
+
+    def occurrences(self, term: str) -> tuple[Slots, NDArray[np.float32]]:
+        """The slots that hold a term, in order, and how often each does."""
+        pairs = np.frombuffer(self._postings.get(term, b""), np.int32).reshape(-1, 2)
+        if self.size < len(self.alive):
+            pairs = pairs[self.alive[pairs[:, 0]]]
+        return pairs[:, 0].astype(np.intp), pairs[:, 1].astype(np.float32) / TERM_UNIT
+
+    def holds(self, key: str) -> bool:
+        at = int(self._keys.searchsorted(hash(key)))
+        return at < len(self._keys) and self._keys[at] == hash(key)
+
+    @cached_property
+    def size(self) -> int:
+        return int(self.alive.sum())
+
+    @cached_property
+    def tokens(self) -> int:
+        return int(self._column("tokens").sum())
+
+    @cached_property
+    def lengths(self) -> NDArray[np.float32]:
+        """Each slot's number of terms, against the average."""
+        return np.asarray(self.profiles["length"] / max(1.0, self._column("length").sum() / max(1, self.size)), "f4")
+
+    @cached_property
+    def days(self) -> NDArray[np.int32]:
+        return np.ascontiguousarray(self.profiles["day"])
+
+    @cached_property
+    def chinese_share(self) -> float:
+        return float(self._column("chinese").sum()) / max(1, self.size)
+
+    @cached_property
+    def subjects(self) -> Counter[int]:
+        """How many chunks open with each capitalised word, by its hash."""
+        values, counts = np.unique(self._column("subject"), return_counts=True)
+        return Counter(dict(zip(values.tolist(), counts.tolist(), strict=True)))
+
+    @cached_property
+    def _keys(self) -> NDArray[np.int64]:
+        return np.sort(self._column("key"))
+
+    def _column(self, name: str) -> NDArray[Any]:
+        return self.profiles[name][self.alive]

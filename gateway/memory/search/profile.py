@@ -1,0 +1,109 @@
+"""What the index keeps about a chunk: its terms, and a row of numbers that ranking reads."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from gateway import tokens
+from gateway.digest import digest
+from gateway.memory.chunk import Chunk
+from gateway.memory.dates import find_periods
+from gateway.memory.terms import chinese_share, terms
+
+PROFILE = np.dtype(
+    [
+        ("key", "i8"),
+        ("subject", "i8"),
+        ("section", "i4"),
+        ("day", "i4"),
+        ("tokens", "i4"),
+        ("length", "f4"),
+        ("chinese", "?"),
+        ("asks", "?"),
+        ("superseded", "?"),
+    ],
+    align=True,
+)
+TERM_UNIT = 2
+"""What a term in the chunk's own text counts. One in its headings or lead counts 1."""
+
+_MARKER_TOKENS = 2
+_SUBJECT = re.compile(r"[*_\[]{0,2}(?:([A-Z][^\W\d_]+)|([^\W\d_]{2,3})[*_]{0,2}[:：])")
+_NOTION_ID = re.compile(r" [0-9a-f]{32}$")
+_NO_TOPIC = re.compile(r"(?:long.term )?memor(?:y|ies)(?:_full)?(?:\.md)?|notes|index|readme", re.IGNORECASE)
+
+Profile = tuple[int, int, int, int, int, int, bool, bool, bool]
+
+
+def describe(chunks: Sequence[Chunk], first_slot: int) -> Iterator[tuple[Profile, Counter[str]]]:
+    """The profile and the term counts of each chunk of one file."""
+    section = first_slot
+    for at, chunk in enumerate(chunks):
+        if at and (chunk.headings != chunks[at - 1].headings or chunk.traits):
+            section = first_slot + at
+        own = terms(chunk.text)
+        counts = Counter(own * TERM_UNIT)
+        counts.update(_context_terms(_context(chunk)))
+        profile = (
+            hash(chunk.key),
+            _subject(chunk.text),
+            section,
+            chunk.date.toordinal() if chunk.date else 0,
+            tokens.count(chunk.text) + _MARKER_TOKENS,
+            len(own),
+            chinese_share(chunk.text) > 0.5,
+            chunk.text.endswith(("?", "？")),
+            bool(chunk.traits and chunk.traits.superseded),
+        )
+        yield profile, counts
+
+
+def passage(chunk: Chunk) -> str:
+    """The text that is embedded for a chunk."""
+    context = _context(chunk)
+    return f"{context}: {chunk.text}" if context else chunk.text
+
+
+def passage_digest(chunk: Chunk) -> str:
+    return digest(passage(chunk))
+
+
+def topics(chunk: Chunk) -> tuple[str, ...]:
+    """The headings that say what a chunk is about, which a date or a file's generic title does not."""
+    return _topics(chunk.headings)
+
+
+@lru_cache(1024)
+def _topics(titles: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple(title for title in dict.fromkeys(titles) if not _NO_TOPIC.fullmatch(title) and not _is_date(title))
+
+
+def _is_date(title: str) -> bool:
+    words = [term for term in terms(title) if term.isalpha() and not set(term) <= set("年月日星期周一二三四五六")]
+    return len(words) <= 2 and bool(find_periods(title))
+
+
+def _context(chunk: Chunk) -> str:
+    titles = () if chunk.traits else _topics((_title(chunk.path), *chunk.headings))
+    return ", ".join(filter(None, (*titles[-3:], chunk.lead)))
+
+
+@lru_cache(1024)
+def _title(path: str) -> str:
+    """In a vault, the file's name is the note's title."""
+    return _NOTION_ID.sub("", PurePosixPath(path).stem)
+
+
+@lru_cache(256)
+def _context_terms(context: str) -> frozenset[str]:
+    return frozenset(terms(context))
+
+
+def _subject(text: str) -> int:
+    opening = _SUBJECT.match(text)
+    found = terms(opening[1] or opening[2]) if opening else []
+    return hash(max(found, key=len)) if found else 0
