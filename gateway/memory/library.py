@@ -41,7 +41,7 @@ class Library:
         """A workspace, not yet started. Without `extras`, the settings' folders and sources are left out."""
         sources = [Source(name) for name in self._settings.sources if extras]
         corpus = Corpus(tenant, partial(self._consult, sources, tenant))
-        return Workspace(files, self._folders() if extras else {}, corpus, partial(self._embed, corpus), self._database)
+        return Workspace(files, self._folders() if extras else {}, corpus, self._embed, self._database)
 
     def corpus(self, texts: Mapping[str, str], tenant: str) -> Corpus:
         """Markdown texts by name: searchable by keywords at once, and by meaning soon."""
