@@ -1,0 +1,42 @@
+"""What the commands that compress, forget and restore have in common."""
+
+import datetime as dt
+
+import click
+
+from gateway.cli._site import Site
+from gateway.cli.memory._view import one_line
+from gateway.memory.compress import Change
+from gateway.memory.compress.cut import cut
+from gateway.memory.forget import Forgetting
+from gateway.memory.store import MemoryStore
+
+_SHOWN = 100
+
+dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
+
+
+def open_forgetting(site: Site, dry_run: bool) -> Forgetting:
+    return Forgetting(MemoryStore(site.workspace()), site.database, site.tenant, site.settings, dry_run)
+
+
+def now() -> dt.datetime:
+    return dt.datetime.now().astimezone()
+
+
+def show(id: str, text: str, reason: str) -> None:
+    """A memory, and under it what becomes of it and why."""
+    line = one_line(text)
+    click.echo(f"{id}  {cut(line, _SHOWN) or line[:_SHOWN]}\n    {one_line(reason)}")
+
+
+def show_forgotten(change: Change) -> None:
+    show(change.originals[0].id, change.originals[0].text, f"forget: {change.reason}")
+
+
+def conclude(summary: str, dry_run: bool) -> None:
+    click.echo(f"{summary} This was a dry run: nothing changed." if dry_run else summary)
+
+
+def memories(count: int) -> str:
+    return "1 memory" if count == 1 else f"{count:,} memories"

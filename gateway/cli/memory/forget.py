@@ -1,0 +1,64 @@
+"""`gateway memory forget`."""
+
+import sys
+from dataclasses import replace
+
+import click
+
+from gateway.cli._site import Site, with_site
+from gateway.cli.memory._upkeep import conclude, dry_run_option, memories, now, open_forgetting, show, show_forgotten
+from gateway.memory.forget import Forgetting
+
+
+@click.command("forget")
+@click.argument("id", required=False)
+@click.option("--size", type=click.IntRange(min=0), help="Without an ID: use this in place of forget.max_memories.")
+@click.option("--purge", is_flag=True, help="With an ID: erase it for good, from backups, ledger and traces too.")
+@click.option("--yes", is_flag=True, help="Purge without asking at the terminal.")
+@dry_run_option
+@with_site
+def command(site: Site, id: str | None, size: int | None, purge: bool, yes: bool, dry_run: bool) -> None:
+    """Forget one memory or, when the store is past its size, those of least value. Each is backed up first."""
+    if size is not None if id else purge:
+        raise click.UsageError("--purge goes with an ID, and --size without one.")
+    forgetting = open_forgetting(site, dry_run)
+    if id and purge:
+        _purge(forgetting, id, ask=not yes and sys.stdin.isatty())
+    elif id:
+        show_forgotten(forgetting.forget(id, now()))
+        conclude(f"Forgot 1 memory. `gateway memory restore {id}` brings it back.", dry_run)
+    else:
+        _sweep(forgetting, site.settings.forget.max_memories if size is None else size)
+
+
+def _sweep(forgetting: Forgetting, size: int | None) -> None:
+    count = len(forgetting.store.all())
+    if size is None or count <= size:
+        limit = "no size is set" if size is None else f"its size is {size:,}"
+        click.echo(f"Nothing to forget: the store holds {memories(count)}, and {limit}.")
+        return
+    sweep = forgetting.sweep(size, now())
+    for change in sweep.going:
+        show_forgotten(change)
+    for change in sweep.waiting:
+        show(change.originals[0].id, change.originals[0].text, f"important, so it waits for review: {change.reason}")
+    if sweep.excess:
+        click.echo(f"The store stays {sweep.excess:,} past its size: too few memories may go unasked.", err=True)
+    conclude(f"Forgot {memories(len(sweep.going))} of {count:,}; {len(sweep.waiting):,} to review.", forgetting.dry_run)
+
+
+def _purge(forgetting: Forgetting, id: str, *, ask: bool) -> None:
+    ask = ask and not forgetting.dry_run
+    plan = (replace(forgetting, dry_run=True) if ask else forgetting).purge(id)
+    texts = {entry.id: memory.text for entry in reversed(plan.versions) if (memory := entry.memory)}
+    for erased, why in plan.erased.items():
+        show(erased, texts.get(erased, ""), f"erase: {why}")
+    for backup in plan.returning:
+        show(backup.entry.id, backup.text, "restore: it had been merged into one that goes")
+    for cleared in sorted(plan.cleared):
+        show(cleared, "", "clear its context: it quotes one that goes, or comes from the same exchange")
+    for repeating in plan.repeating:
+        show(repeating, "", "stays, though its text holds the same words: purge it too if you want them gone")
+    if ask and click.confirm("This cannot be undone. Go on?", abort=True):
+        forgetting.purge(id)
+    conclude(f"Erased {memories(len(plan.erased))} for good.", forgetting.dry_run)

@@ -1,0 +1,10 @@
+"""Safe forgetting of recorded memories. docs/forgetting.md describes it."""
+
+from gateway.memory.forget.backup import Backup
+from gateway.memory.forget.explain import explain_value
+from gateway.memory.forget.forgetting import Forgetting, Waiting
+from gateway.memory.forget.round import Report
+from gateway.memory.forget.upkeep import Upkeep
+from gateway.memory.forget.usage import Usage, Use
+
+__all__ = ["Backup", "Forgetting", "Report", "Upkeep", "Usage", "Use", "Waiting", "explain_value"]

@@ -1,0 +1,109 @@
+"""Carrying out changes so that a kill at any point leaves every memory live or restorable.
+
+The order is what makes it so: first the backups, then what takes the originals' place, and only then their removal.
+"""
+
+import datetime as dt
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, suppress
+
+from gateway.digest import digest
+from gateway.memory.compress import Change
+from gateway.memory.forget.backup import Backup
+from gateway.memory.forget.backups import Backups
+from gateway.memory.forget.review import Review
+from gateway.memory.store import Entry, Memory, MemoryStore, page
+from gateway.state.files import Files
+
+BATCH = 50
+
+
+def apply_in_batches(
+    store: MemoryStore, backups: Backups, changes: Iterable[Change], now: dt.datetime, pause: Callable[[], bool]
+) -> list[Change]:
+    """The changes that were made. One whose memories were edited, pinned or kept since it was planned is left out.
+
+    `pause` is called between batches, with no lock held, and returns whether to stop.
+    """
+    paths = {memory.id: path for path, held in sorted(store.by_file().items(), reverse=True) for memory in held}
+    present = (change for change in changes if all(memory.id in paths for memory in change.originals))
+    # File by file, so that each is rewritten, and indexed again, about once.
+    ordered = sorted(present, key=lambda change: paths[_newest(change).id])
+    review, made = Review(store.files), []
+    for start in range(0, len(ordered), BATCH):
+        if start and pause():
+            break
+        with store.lock():
+            kept = review.kept(now)
+            batch = [each for each in ordered[start : start + BATCH] if kept.isdisjoint(_ids(each.originals))]
+            made += apply(_narrowed(store.files, batch, paths), backups, batch, now)
+    return made
+
+
+def apply(store: MemoryStore, backups: Backups, changes: Sequence[Change], now: dt.datetime) -> list[Change]:
+    """The changes that were made: those whose originals are still as they were."""
+    with store.lock():
+        entries = {entry.id: entry for entry in store.entries(id for each in changes for id in _ids(each.originals))}
+        stored = {id: entry.memory for id, entry in entries.items()}
+        valid = [each for each in changes if all(stored.get(memory.id) == memory for memory in each.originals)]
+        backups.save(
+            [Backup(entries[id], now, each.reason, _into(each)) for each in valid for id in _ids(each.originals)]
+        )
+        leaving = [each for each in valid if not each.result or _into(each)]
+        if merged := [entry_like(entries[_newest(each).id], each.result) for each in leaving if each.result]:
+            store.restore(merged)
+        if shortened := [each.result for each in valid if each.result and not _into(each)]:
+            store.replace(*shortened)
+        store.remove(id for each in leaving for id in _ids(each.originals))
+    return valid
+
+
+def entry_like(place: Entry, memory: Memory) -> Entry:
+    """The memory as it is stored, to stand where another entry does."""
+    return Entry(memory.id, place.path, place.position, page.render(memory).source.encode())
+
+
+def _ids(memories: Iterable[Memory]) -> list[str]:
+    return [memory.id for memory in memories]
+
+
+def _newest(change: Change) -> Memory:
+    return max(change.originals, key=lambda memory: memory.time)
+
+
+def _into(change: Change) -> str | None:
+    return change.result.id if change.result and len(change.originals) > 1 else None
+
+
+def _narrowed(files: Files, batch: Sequence[Change], paths: Mapping[str, str]) -> MemoryStore:
+    """A store looks at all of its files on every call. One that sees only the batch's keeps a sweep linear."""
+    ids = (memory.id for change in batch for memory in (*change.originals, change.result) if memory)
+    return MemoryStore(_SomeFiles(files, {paths[id] for id in ids if id in paths}))
+
+
+class _SomeFiles:
+    def __init__(self, files: Files, paths: set[str]) -> None:
+        self._files, self._paths = files, paths
+
+    def stamps(self, folder: str = "", *, deep: bool = True) -> dict[str, str]:
+        found = {}
+        for path in self._paths:
+            with suppress(FileNotFoundError):
+                found[path] = digest(self.read(path))
+        return found
+
+    def read(self, path: str) -> bytes:
+        return self._files.read(path)
+
+    def write(self, path: str, data: bytes) -> None:
+        self._files.write(path, data)
+
+    def delete(self, path: str) -> None:
+        self._files.delete(path)
+
+    def lock(self) -> AbstractContextManager[object]:
+        return self._files.lock()
+
+    def changes(self, stop: threading.Event) -> Iterator[None]:
+        return self._files.changes(stop)

@@ -1,0 +1,56 @@
+"""One backup: a memory's exact bytes, with when and why they left the store. It is kept as one line of JSON."""
+
+import datetime as dt
+import json
+from dataclasses import dataclass
+
+from gateway.digest import digest
+from gateway.memory.store import Entry
+
+FORMAT = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Backup:
+    entry: Entry
+    time: dt.datetime
+    reason: str
+    into: str | None = None
+    """The id of the memory that it was merged into."""
+
+    @property
+    def key(self) -> str:
+        """Names this version of the memory, for `restore`."""
+        return f"{self.entry.id}@{digest(self.entry.data)[:8]}"
+
+    @property
+    def text(self) -> str:
+        memory = self.entry.memory
+        return memory.text if memory else ""
+
+    def line(self) -> bytes:
+        fields = {
+            "format": FORMAT,
+            "id": self.entry.id,
+            "time": self.time.isoformat(),
+            "reason": self.reason,
+            "into": self.into,
+            "path": self.entry.path,
+            "position": self.entry.position,
+            "entry": self.entry.data.decode("utf-8", "surrogateescape"),
+        }
+        return json.dumps(fields, ensure_ascii=False).encode("utf-8", "surrogateescape") + b"\n"
+
+
+def read_backup(line: bytes) -> Backup | None:
+    """None for a line that is damaged, or of a later format."""
+    try:
+        fields = json.loads(line.decode("utf-8-sig", "surrogateescape"))
+        if fields["format"] != FORMAT:
+            return None
+        data = fields["entry"].encode("utf-8", "surrogateescape")
+        entry = Entry(str(fields["id"]), str(fields["path"]), int(fields["position"]), data)
+        time = dt.datetime.fromisoformat(fields["time"]).astimezone(dt.UTC)
+        return Backup(entry, time, str(fields["reason"]), fields["into"] and str(fields["into"]))
+    except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
+        return None

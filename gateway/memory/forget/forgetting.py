@@ -1,0 +1,170 @@
+"""What a user can do about forgetting, from a command or from the inspector."""
+
+import datetime as dt
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
+
+from gateway.errors import GatewayError, WorkspaceError
+from gateway.memory.compress import Change, Compressor
+from gateway.memory.forget.apply import apply
+from gateway.memory.forget.backup import Backup
+from gateway.memory.forget.backups import Backups
+from gateway.memory.forget.cold import ColdStorage
+from gateway.memory.forget.purge import Purge, plan_purge, purge
+from gateway.memory.forget.restore import Restoration, plan_restore, plan_restore_since, restore
+from gateway.memory.forget.review import Review
+from gateway.memory.forget.round import Round
+from gateway.memory.forget.sweep import Sweep
+from gateway.memory.store import Memory, MemoryStore, UnknownMemoryError
+from gateway.settings import Settings
+from gateway.state.database import Database
+from gateway.state.files import OWN_FOLDER
+
+
+@dataclass(frozen=True, slots=True)
+class Waiting:
+    """An important memory that would have been forgotten, and why."""
+
+    memory: Memory
+    reason: str
+
+
+@dataclass(frozen=True)
+class Forgetting:
+    """Every method blocks, is safe beside a running gateway, and fails with a `GatewayError`.
+
+    With `dry_run`, each returns what it would do and writes nothing.
+    """
+
+    store: MemoryStore
+    database: Database
+    tenant: str
+    settings: Settings
+    dry_run: bool = False
+
+    def waiting(self) -> list[Waiting]:
+        """The queue that awaits confirmation, lowest value first."""
+        live = {memory.id: memory for memory in self.store.all() if not memory.pinned}
+        return [Waiting(live[id], why) for id, why in Review(self.store.files).waiting().items() if id in live]
+
+    def confirm(self, memory_id: str, now: dt.datetime) -> Change:
+        """Forget a memory of the queue."""
+        reason = Review(self.store.files).waiting().get(memory_id)
+        if reason is None:
+            raise GatewayError(f"The memory {memory_id} does not wait for confirmation. See `gateway memory review`.")
+        return self.forget(memory_id, now, f"you confirmed: {reason}")
+
+    def keep(self, memory_id: str, now: dt.datetime) -> Memory:
+        """Take a memory off the queue, and leave it alone for a year."""
+        memory = self._get(memory_id)
+        if not self.dry_run:
+            with _writing():
+                Review(self.store.files).settle([memory_id], keep_from=now)
+        return memory
+
+    def forget(self, memory_id: str, now: dt.datetime, reason: str = "you asked") -> Change:
+        """Forget one memory. It can be restored."""
+        change = Change((self._unpinned(self._get(memory_id)),), None, reason)
+        self._apply_one(change, now)
+        return change
+
+    def sweep(self, size: int | None, now: dt.datetime) -> Sweep:
+        """Forget the memories of least value until `size` are left."""
+        round = self._round(now)
+        sweep = round.plan_sweep(self.store, size)
+        if self.dry_run:
+            return sweep
+        with _writing():
+            return Sweep(tuple(round.sweep(self.store, sweep, _never)), sweep.waiting, sweep.excess)
+
+    def compress(self, now: dt.datetime, older_than: float = 0, target: int | None = None) -> list[Change]:
+        round = self._round(now)
+        changes = round.plan_compression(self.store, older_than, target)
+        with _writing():
+            return changes if self.dry_run else round.apply(self.store, changes, _never)
+
+    def compress_one(self, memory_id: str, length: int, now: dt.datetime) -> Change | None:
+        change = Compressor(self.settings.forget, now).alone(self._unpinned(self._get(memory_id)), length)
+        if change:
+            self._apply_one(change, now)
+        return change
+
+    def backups(self, limit: int | None = None, *, cold: bool = False) -> list[Backup]:
+        """What can be restored, newest first. Cold storage is read only if asked for."""
+        live = {memory.id: memory for memory in self.store.all()}
+        found = self._backups.newest_first(cold=cold)
+        return list(islice((b for b in found if b.entry.id not in live or b.entry.memory != live[b.entry.id]), limit))
+
+    def restore(self, key: str, now: dt.datetime) -> Restoration:
+        """`key` is a memory's id, or the `key` of one backup."""
+        return self._restore(plan_restore(self.store, self._backups, key), now)
+
+    def restore_since(self, since: dt.datetime, now: dt.datetime) -> Restoration:
+        return self._restore(plan_restore_since(self.store, self._backups, since), now)
+
+    def purge(self, memory_id: str) -> Purge:
+        """Erase a memory, live or backed up, for good."""
+        if self.dry_run:
+            return self._plan_purge(memory_id)
+        with _writing(), self.store.lock():
+            plan = self._plan_purge(memory_id)
+            purge(self.store, self._backups, self.database, self.tenant, plan)
+        self.database.scrub()
+        return plan
+
+    @property
+    def _backups(self) -> Backups:
+        return Backups(self.store.files, ColdStorage(self.settings.forget.cold_storage, self.tenant))
+
+    def _round(self, now: dt.datetime) -> Round:
+        return Round.at(now, self.database, self.tenant, self.settings)
+
+    def _plan_purge(self, memory_id: str) -> Purge:
+        plan = plan_purge(self.store, self._backups, memory_id)
+        for memory in self.store.all():
+            if memory.id in plan.erased:
+                self._unpinned(memory)
+        return plan
+
+    def _restore(self, restoration: Restoration, now: dt.datetime) -> Restoration:
+        if not self.dry_run:
+            with _writing():
+                restore(self.store, self._backups, restoration, now)
+        return restoration
+
+    def _apply_one(self, change: Change, now: dt.datetime) -> None:
+        if self.dry_run:
+            return
+        memory_id = change.originals[0].id
+        with _writing():
+            if change.result is None:
+                Review(self.store.files).settle([memory_id])
+            if not apply(self.store, self._backups, [change], now):
+                raise GatewayError(f"The memory {memory_id} was changed meanwhile. Look at it, and try again.")
+
+    def _get(self, memory_id: str) -> Memory:
+        memory = self.store.get(memory_id)
+        if memory is None:
+            raise UnknownMemoryError(memory_id)
+        return memory
+
+    def _unpinned(self, memory: Memory) -> Memory:
+        if memory.pinned:
+            raise GatewayError(f"The memory {memory.id} is pinned. Run `gateway memory unpin {memory.id}` first.")
+        return memory
+
+
+def _never() -> bool:
+    return False
+
+
+@contextmanager
+def _writing() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise WorkspaceError(
+            f"{OWN_FOLDER}/ cannot be changed: {error.strerror or error}. Every memory is still live or backed up."
+        ) from error

@@ -1,0 +1,69 @@
+"""The user's say: important memories that wait for confirmation, and memories that they chose to keep."""
+
+import datetime as dt
+from collections.abc import Iterable, Mapping
+from typing import Literal
+
+from pydantic import AwareDatetime, BaseModel, ValidationError
+
+from gateway.errors import WorkspaceError
+from gateway.state.files import OWN_FOLDER, Files
+
+PATH = f"{OWN_FOLDER}/.review.json"
+KEPT_FOR = dt.timedelta(days=365)
+
+
+class _Decisions(BaseModel):
+    format: Literal[1] = 1
+    waiting: dict[str, str] = {}
+    """Why each memory would go, lowest value first."""
+    kept: dict[str, AwareDatetime] = {}
+    """When each memory was kept or restored."""
+
+
+class Review:
+    """Held in the workspace, so that a decision outlasts the state folder."""
+
+    def __init__(self, files: Files) -> None:
+        self._files = files
+
+    def waiting(self) -> dict[str, str]:
+        return self._read().waiting
+
+    def kept(self, now: dt.datetime) -> set[str]:
+        """The memories that are neither compressed nor forgotten unasked."""
+        return {memory_id for memory_id, time in self._read().kept.items() if now - time < KEPT_FOR}
+
+    def ask(self, waiting: Mapping[str, str]) -> None:
+        """Replace the queue."""
+        with self._files.lock():
+            known = self._read()
+            if known.waiting != waiting:
+                self._write(_Decisions(waiting=dict(waiting), kept=known.kept))
+
+    def settle(self, memory_ids: Iterable[str], keep_from: dt.datetime | None = None) -> None:
+        """Take memories off the queue. With `keep_from` they are kept for a year, and without it no longer."""
+        ids = set(memory_ids)
+        with self._files.lock():
+            known = self._read()
+            waiting = {memory_id: why for memory_id, why in known.waiting.items() if memory_id not in ids}
+            kept = {memory_id: time for memory_id, time in known.kept.items() if memory_id not in ids}
+            if keep_from:
+                kept = {memory_id: time for memory_id, time in kept.items() if keep_from - time < KEPT_FOR}
+                kept |= dict.fromkeys(sorted(ids), keep_from)
+            if (waiting, kept) != (known.waiting, known.kept):
+                self._write(_Decisions(waiting=waiting, kept=kept))
+
+    def _read(self) -> _Decisions:
+        try:
+            return _Decisions.model_validate_json(self._files.read(PATH).decode("utf-8-sig"))
+        except FileNotFoundError:
+            return _Decisions()
+        except (ValidationError, UnicodeError) as error:
+            raise WorkspaceError(
+                f"{PATH} is damaged or of a later format, so nothing is forgotten. Mend it, or delete it: "
+                "it holds only the queue and which memories you chose to keep."
+            ) from error
+
+    def _write(self, decisions: _Decisions) -> None:
+        self._files.write(PATH, decisions.model_dump_json(indent=1).encode())
