@@ -1,8 +1,7 @@
 """Keys, tokens, passwords and card numbers, blanked before text is stored. Every pattern runs in linear time."""
 
 import re
-from collections.abc import Callable
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
 
 from gateway.resources import load_data
 
@@ -18,51 +17,81 @@ _FLAGS = re.ASCII | re.IGNORECASE
 _QUOTED = r"""(?P<quoted>(?<=")[^"\n]{1,200}(?=")|(?<=')[^'\n]{1,200}(?=')|(?<=[“「『`])[^”」』`\n]{1,200})"""
 _OPEN = r"""[*"'`“「『]{0,3}"""
 _WORD = r"[!#-&(-_a-~]"  # printable ASCII but for quotes
-# A run of case and digit changes that no word, path or identifier has.
-_SHORTEST_RANDOM, _LEAST_CHANGES = 24, 0.45
+# A long word of digits and both cases is random unless most of it is plain runs, as in an identifier.
+_SHORTEST_RANDOM, _MOST_IN_WORDS = 24, 0.6
+_SYLLABLES = re.compile(r"[A-Z]?[a-z]{3,}|[A-Z]{4,}|\d{4,}|[_-]")
+_KINDS = (str.isdigit, str.isupper, str.islower)
 _SHORTEST_KEY = 8
+_SHORTEST_KNOWN, _MOST_KNOWN = 4, 20
+
+_Span = tuple[int, int]
 
 _LABEL = re.compile(rf"(?P<password>{_PASSWORD})|(?P<key>{_KEY})|(?P<code>{_CODE})", re.ASCII)
 _AFTER_LABEL = re.compile(
-    rf"""(?!{_NOT_ITS_VALUE})[*"'`]{{0,2}}(?:(?P<gap>[^\n.,;!?。，；！？:=：]|\.(?=\w)){{0,48}}?(?P<link>{_LINK})|\s?)"""
-    rf"[ \t]{{0,8}}(?:(?:now|still|just)\s)?[:：]?\s{{0,8}}{_OPEN}"
+    rf"""(?!{_NOT_ITS_VALUE})(?:[*"'`](?!s )){{0,2}}(?:(?:[^\n.,;!?。，；！？:=：]|\.(?=\w)){{0,48}}?(?P<link>{_LINK})|\s?)"""
+    rf"(?:\*\*(?= ))?[ \t]{{0,8}}(?:(?:now|still|just)\s)?[:：]?\s{{0,8}}{_OPEN}"
     rf"(?:{_QUOTED}|(?P<value>{_WORD}+)(?P<more>(?: {_WORD}+){{0,23}})|(?P<han>[^\x00-\x7f，。；！？、]{{1,40}}{_WORD}*))",
     _FLAGS,
 )
 _BEFORE_LABEL = re.compile(
-    rf"""(?<!{_WORD})({_WORD}{{4,80}})["'”」]? ?(?:(?:is|as) (?:my|the|our|your)|就?是|当|當|作[为為]).{{0,20}}\Z""",
+    rf"""(?<!{_WORD})({_WORD}{{4,80}})["'”」]? ?"""
+    r"""(?:(?:is|as) (?:my|the|our|your)|就?是|当|當|作[为為]).{0,20}\Z""",
     _FLAGS,
 )
 _CLAUSE_END = re.compile(r"[.,;!?](?: |\Z)| (?:and|but|so|if|for|because|please) ")
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:[^-]|-(?!----)){0,20000}+(?:-----END [A-Z ]{1,50}-----)?"
 )
-_IN_URL = re.compile(r"(://[^\s:/@]{0,100}:)[^\s/]{1,200}(?=@)")
-_IN_COMMAND = re.compile(
-    r"((?:Bearer|bearer|Basic) (?=[\w.~+/-]{0,40}\d)|\s(?:-u|--user) \w{1,40}:)[\w.~+/=!@#-]{8,}", re.ASCII
-)
+_IN_URL = re.compile(r"://[^\s:/@]{0,100}:([^\s/]{1,200})@")
+_IN_HEADER = re.compile(r"(?:Bearer|bearer|: Basic) (?=[\w.~+/-]{0,40}[\d=])([\w.~+/=-]{8,})", re.ASCII)
+_IN_COMMAND = re.compile(r" -(?:u|-user) \w{1,40}:([\w.~+/=!@#-]{6,})", re.ASCII)
 _LONG_WORD = re.compile(r"(?<![\w+-])[\w+-][\w+.:-]{11,}=*", re.ASCII)
 _DIGITS = re.compile(
-    r"(?<![0-9A-Za-z])(?<!\d\.)[2-6]\d{3}(?:[ -]?\d{4}[ -]?\d{4}[ -]?\d{4}(?:[ -]?\d{3}(?!\d))?|[ -]?\d{6}[ -]?\d{4,5})(?!\d)"
+    r"(?<![0-9A-Za-z])(?<!\d\.)[2-6]\d{3}(?:[ -]?\d{4}[ -]?\d{4}[ -]?\d{4}(?:[ -]?\d{3}(?!\d))?"
+    r"|[ -]?\d{6}[ -]?\d{4,5})(?!\d)"
 )
 
 
-def redact(text: str) -> str:
-    """The text with each secret replaced by `[redacted]`. In doubt, a value beside the word "password" goes."""
-    text = _PRIVATE_KEY.sub(REDACTED, text)
-    for pattern in (_IN_URL, _IN_COMMAND):
-        text = pattern.sub(rf"\1{REDACTED}", text)
-    text = _LONG_WORD.sub(_unless_harmless(_is_key), text)
-    text = _DIGITS.sub(_unless_harmless(_is_card), text)
-    return _redact_labelled(text)
+def redact(text: str, known: Sequence[str] = ()) -> str:
+    """The text with each secret replaced by `[redacted]`. In doubt, a value beside the word "password" goes.
+
+    `known` holds secrets from elsewhere in the conversation, which a reply may repeat with no label.
+    """
+    pieces, done = [], 0
+    for start, end in _spans(text):
+        pieces += [text[done:start], REDACTED]
+        done = end
+    text = "".join([*pieces, text[done:]])
+    for secret in known:
+        text = text.replace(secret, REDACTED)
+    return text
 
 
-def _unless_harmless(is_secret: Callable[[str], bool]) -> Callable[[re.Match[str]], str]:
-    def replace(match: re.Match[str]) -> str:
-        word = match[0].rstrip(".:")
-        return REDACTED + match[0][len(word) :] if is_secret(word) else match[0]
+def secrets_in(text: str) -> list[str]:
+    """The first secrets of a text that are long enough to be told from ordinary words, longest first."""
+    found = dict.fromkeys(text[start:end] for start, end in _spans(text) if end - start >= _SHORTEST_KNOWN)
+    return sorted((secret for secret in list(found)[:_MOST_KNOWN] if secret not in REDACTED), key=len, reverse=True)
 
-    return replace
+
+def _spans(text: str) -> list[_Span]:
+    """In order, with overlapping ones joined."""
+    joined: list[_Span] = []
+    for start, end in sorted([*_by_shape(text), *_by_label(text)]):
+        if joined and start <= joined[-1][1]:
+            joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
+        else:
+            joined.append((start, end))
+    return joined
+
+
+def _by_shape(text: str) -> Iterator[_Span]:
+    yield from (match.span() for match in _PRIVATE_KEY.finditer(text))
+    for pattern in (_IN_URL, _IN_HEADER, _IN_COMMAND):
+        yield from (match.span(1) for match in pattern.finditer(text))
+    for match in _LONG_WORD.finditer(text):
+        if _is_key(word := match[0].rstrip(".:")):
+            yield match.start(), match.start() + len(word)
+    yield from (match.span() for match in _DIGITS.finditer(text) if _is_card(match[0]))
 
 
 def _is_key(word: str) -> bool:
@@ -72,10 +101,9 @@ def _is_key(word: str) -> bool:
 
 
 def _is_random(word: str) -> bool:
-    if len(word) < _SHORTEST_RANDOM:
+    if len(word) < _SHORTEST_RANDOM or not all(any(map(kind, word)) for kind in _KINDS):
         return False
-    kinds = ["0" if c.isdigit() else "A" if c.isupper() else "a" for c in word[:200] if c.isalnum()]
-    return len(set(kinds)) == 3 and sum(a != b for a, b in pairwise(kinds)) >= _LEAST_CHANGES * len(kinds)
+    return sum(map(len, _SYLLABLES.findall(word))) < _MOST_IN_WORDS * len(word)
 
 
 def _is_card(number: str) -> bool:
@@ -87,18 +115,17 @@ def _is_card(number: str) -> bool:
     )
 
 
-def _redact_labelled(text: str) -> str:
+def _by_label(text: str) -> Iterator[_Span]:
     # Lowering bytes keeps every offset, which `str.lower` does not, and searches faster than IGNORECASE.
     lowered = text.encode("utf-8", "surrogatepass").lower().decode("utf-8", "surrogatepass")
-    pieces, done = [], 0
+    done = 0
     for label in _LABEL.finditer(lowered):
         if label.start() >= done and (span := _value_after(text, label) or _value_before(text, label, done)):
-            pieces += [text[done : span[0]], REDACTED]
             done = span[1]
-    return "".join([*pieces, text[done:]])
+            yield span
 
 
-def _value_after(text: str, label: re.Match[str]) -> tuple[int, int] | None:
+def _value_after(text: str, label: re.Match[str]) -> _Span | None:
     match = _AFTER_LABEL.match(text, label.end(), label.end() + 4096)
     if match is None or REDACTED in text[label.end() : match.start("link")]:
         return None
@@ -117,16 +144,16 @@ def _value_after(text: str, label: re.Match[str]) -> tuple[int, int] | None:
     return None
 
 
-def _value_before(text: str, label: re.Match[str], done: int) -> tuple[int, int] | None:
+def _value_before(text: str, label: re.Match[str], done: int) -> _Span | None:
     match = _BEFORE_LABEL.search(text, max(done, label.start() - 120), label.start())
     return match.span(1) if match and match[1] != REDACTED and _fits(label, match[1]) else None
 
 
 def _fits(label: re.Match[str], value: str) -> bool:
     """Whether a word looks like the kind of secret that the label names."""
-    has_digit = any(map(str.isdigit, value))
+    has_digit, has_letter = any(map(str.isdigit, value)), any(map(str.isalpha, value))
     if label.lastgroup == "code":
         return len(value) >= 3 and value.replace("-", "").isdigit()
     if label.lastgroup == "key":
-        return len(value) >= _SHORTEST_KEY and not value.isdigit() and (has_digit or len(value) >= _SHORTEST_RANDOM)
+        return len(value) >= _SHORTEST_KEY and has_letter and (has_digit or len(value) >= _SHORTEST_RANDOM)
     return len(value) >= 4 and (has_digit or any(mark in value[:-1] for mark in "!@#$%^&*"))

@@ -28,7 +28,7 @@ Part = tuple[str, list[str]]
 
 @dataclass(frozen=True, slots=True)
 class Block:
-    """One entry with the blank line above it or, with no memory, whatever stands between entries."""
+    """One entry with the blank line above it or, with no memory, one line between entries."""
 
     parts: list[Part]
     memory: Memory | None = None
@@ -55,13 +55,10 @@ def parse(path: str, text: str) -> list[Block]:
         heading = _HEADING.fullmatch(line.rstrip()) if line.startswith(_HASH) else None
         if heading:
             first = start - 1 if start > done and lines[start - 1].isspace() else start
-            if first > done:
-                blocks.append(Block([(STRAY, lines[done:first])]))
+            blocks += _strays(lines[done:first])
             blocks.append(_read_entry([(HEADING, lines[first : start + 1])], lines, start + 1, heading[1], day))
             done = first + sum(len(part) for _, part in blocks[-1].parts)
-    if done < len(lines):
-        blocks.append(Block([(STRAY, lines[done:])]))
-    return blocks
+    return blocks + _strays(lines[done:])
 
 
 def render(memory: Memory) -> Block:
@@ -92,6 +89,10 @@ def join(blocks: list[Block]) -> str:
     return "".join([*(text if text.endswith("\n") else f"{text}\n" for text in sources[:-1]), *sources[-1:]])
 
 
+def _strays(lines: list[str]) -> list[Block]:
+    return [Block([(STRAY, [line])]) for line in lines]
+
+
 def _place_of(name: str, parts: list[Part]) -> int:
     """Where a field stands or, if it is new, the place before the first field that is written after it."""
     names = [held for held, _ in parts]
@@ -115,7 +116,11 @@ def _read_entry(parts: list[Part], lines: list[str], start: int, id: str, day: d
 
 def _take(values: dict[str, Any], name: str, value: str, group: list[str]) -> bool:
     try:
-        read = unquote(group) if name == TEXT else fields.read_field(name, value, group[1:])
+        read = (
+            unquote(group)
+            if name == TEXT
+            else fields.read_field(name, value, [line for line in group[1:] if line.strip()])
+        )
     except (ValueError, OSError):  # the latter for a time that the platform cannot place
         return False
     values[name] = (*values.get(name, ()), read) if name in fields.REPEATED.values() else read
@@ -133,10 +138,18 @@ def _groups(lines: list[str], start: int) -> Iterator[tuple[str, str, list[str]]
                 end += 1
         else:
             name, value = fields.split_item(lines[start])
-            while end < count and lines[end][0] in " \t" and fields.is_detail(name, lines[end]):
-                end += 1
+            end = _end_of_details(name, lines, end) if name else end
         yield name, value, lines[start:end]
         start = end
+
+
+def _end_of_details(name: str, lines: list[str], end: int) -> int:
+    for place in range(end, len(lines)):
+        if not lines[place].isspace():
+            if lines[place][0] not in " \t" or not fields.is_detail(name, lines[place]):
+                break
+            end = place + 1
+    return end
 
 
 def _day_of(path: str) -> dt.datetime:

@@ -1,0 +1,61 @@
+"""How well the rules decide what to record, on model-labelled exchanges.
+
+python -m benchmarks.recording [--mistakes]    the flag lists the tuning half's mistakes, never the held-out half's
+"""
+
+import datetime as dt
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+from gateway.memory.record import Exchange, Recorder
+from gateway.memory.store import MemoryStore
+from gateway.settings.memory import MemorySettings
+from gateway.state.folder import Folder
+
+DATA = Path(__file__).parent / "data"
+NOW = dt.datetime(2026, 3, 2, 9, tzinfo=dt.UTC)
+TARGETS = {"worth keeping": 0.9, "facts recorded": 0.8, "requests recorded": 1.0}
+
+
+def is_recorded(row):
+    with tempfile.TemporaryDirectory() as folder:
+        store = MemoryStore(Folder(Path(folder)))
+        exchange = Exchange(row["prompt"], row["reply"], NOW, previous=row.get("previous", ""))
+        Recorder(store, MemorySettings()).record(exchange)
+        return bool(store.all())
+
+
+def outcomes(half):
+    lines = (DATA / f"exchanges_{half}.jsonl").read_text(encoding="utf-8").splitlines()
+    return [{**row, "recorded": is_recorded(row)} for row in map(json.loads, lines)]
+
+
+def figures(rows):
+    """Each figure as its hits and its total."""
+    groups = {
+        "worth keeping": [row["label"] != "junk" for row in rows if row["recorded"]],
+        "facts recorded": [row["recorded"] for row in rows if row["label"] == "fact"],
+        "requests recorded": [row["recorded"] for row in rows if row["label"] == "request"],
+    }
+    return {name: (sum(hits), len(hits)) for name, hits in groups.items()}
+
+
+def main():
+    met = True
+    for half in ("tuning", "held_out"):
+        rows = outcomes(half)
+        for language in ("en", "zh-Hans", "zh-Hant", "all"):
+            found = figures([row for row in rows if language in (row["language"], "all")])
+            print(f"{half:9}{language:8}", "  ".join(f"{name} {a}/{b}" for name, (a, b) in found.items()))
+        met &= all(total and hits / total >= TARGETS[name] for name, (hits, total) in figures(rows).items())
+        if half == "tuning" and "--mistakes" in sys.argv:
+            for row in rows:
+                if row["recorded"] == (row["label"] == "junk"):
+                    print(f"  {row['label']}: {row['prompt']}")
+    return met
+
+
+if __name__ == "__main__":
+    sys.exit(0 if main() else 1)

@@ -1,0 +1,27 @@
+"""`gateway memory add`."""
+
+import click
+
+from gateway.cli._site import Site, with_site
+from gateway.memory.api import Memories
+from gateway.memory.record.secrets import REDACTED
+
+
+@click.command("add")
+@click.argument("text", nargs=-1, required=True)
+@click.option("--pin", is_flag=True, help="Pin it too.")
+@click.option("--importance", type=click.FloatRange(0, 1), help="From 0 to 1.")
+@with_site
+def command(site: Site, text: tuple[str, ...], pin: bool, importance: float | None) -> None:
+    """Record a fact, and print its id."""
+    memories = Memories(site.workspace())
+    known = {memory.id for memory in memories.list()}
+    memory = memories.add(" ".join(text), pinned=pin, importance=importance)
+    click.echo(memory.id)
+    if memory.id in known:
+        click.echo("That was already in memory.", err=True)
+        return
+    if REDACTED in memory.text:
+        click.echo("A secret in it was left out.", err=True)
+    if memory.links:
+        click.echo(f"It supersedes {', '.join(memory.links)}.", err=True)

@@ -1,0 +1,122 @@
+"""Memories from a decision, with as much of their context as its strategy keeps."""
+
+import datetime as dt
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from gateway.memory.compress.cut import cut, sentences
+from gateway.memory.record import emotions
+from gateway.memory.record.exchange import Decision, Exchange, Fact, Note
+from gateway.memory.record.secrets import redact
+from gateway.memory.store import EmotionChange, Memory, Thought
+from gateway.memory.terms import terms
+from gateway.memory.traits import derive
+
+BRIEF_LENGTH = 200
+REQUESTED_IMPORTANCE = 0.8
+RECALLED = "[recalled]"
+"""Stands in a memory's context for a sentence that only repeats another memory."""
+_REPEATED_SHARE = 0.8
+
+
+def bare(fact: Fact, time: dt.datetime) -> Memory:
+    """A memory of the fact alone."""
+    traits = derive(fact.text)
+    return Memory(
+        time=time.replace(microsecond=time.microsecond // 1000 * 1000),
+        text=fact.text,
+        type=fact.type or traits.type,
+        importance=max(traits.importance, round(REQUESTED_IMPORTANCE * fact.weight, 2)),
+        people=traits.people,
+        feelings=traits.feelings,
+        emotion=traits.emotion,
+        reason=fact.reason,
+    )
+
+
+def from_exchange(decision: Decision, exchange: Exchange) -> list[Memory]:
+    """One memory for each fact, heaviest first. The first holds the context, and the others link to it."""
+    first, *others = (bare(fact, exchange.time) for fact in sorted(decision.facts, key=lambda fact: -fact.weight))
+    first = _with_emotions(first, emotions.estimate(exchange.prompt, first.time))
+    if decision.strategy != "minimal":
+        first = _with_context(first, decision, exchange)
+    return [first, *(replace(memory, links=(first.id,)) for memory in others)]
+
+
+def from_note(decision: Decision, note: Note) -> Memory:
+    """What the agent chose to say is kept whole: it has done the summarising."""
+    memory = bare(decision.facts[0], note.time)
+    drive = redact(max(note.drives, key=note.drives.__getitem__, default=""))
+    thoughts = tuple(_clean_thought(thought, drive, memory.time) for thought in note.thoughts)
+    changes = tuple(_clean_change(change, memory) for change in note.emotion_changes)
+    memory = replace(memory, drive=drive, situation=redact(note.purpose), action="recorded a note", thoughts=thoughts)
+    if note.importance is not None:
+        memory = replace(memory, importance=note.importance)
+    return _with_emotions(memory, changes or emotions.estimate(memory.text, memory.time))
+
+
+def _with_emotions(memory: Memory, changes: tuple[EmotionChange, ...]) -> Memory:
+    moves = [move for change in changes for move in change.changes.items()]
+    risen = (name for name, move in moves if move > 0 and name != emotions.HAPPINESS)
+    return replace(
+        memory,
+        emotion_changes=changes,
+        happiness=emotions.happiness(changes),
+        feelings=tuple(dict.fromkeys([*memory.feelings, *risen])),
+        emotion=max([memory.emotion, *(abs(move) for _, move in moves)]),
+    )
+
+
+def _with_context(memory: Memory, decision: Decision, exchange: Exchange) -> Memory:
+    shown = [held for text in exchange.injected if (held := set(terms(text)))]
+    reply = _unrepeated(exchange.reply, shown)
+    thoughts = tuple(replace(each, content=_unrepeated(each.content, shown)) for each in decision.thoughts)
+    prompt = "" if exchange.prompt.strip() == memory.text else exchange.prompt.strip()
+    memory = replace(memory, action=f"replied to {exchange.listener or 'the user'}")
+    if decision.strategy == "brief":
+        heaviest = sorted(thoughts, key=lambda thought: -thought.weight)[:1]
+        room = BRIEF_LENGTH // max(1, bool(prompt) + bool(reply) + len(heaviest))
+        kept = tuple(replace(thought, content=cut(thought.content, room)) for thought in heaviest)
+        return replace(memory, situation=cut(prompt, room), outcome=cut(reply, room), thoughts=kept)
+    situation = "\n\n".join(filter(None, [cut(_unrepeated(exchange.previous, shown), 5 * BRIEF_LENGTH), prompt]))
+    opening = cut(next(iter(sentences(reply[: 2 * BRIEF_LENGTH])), ""), BRIEF_LENGTH)
+    outcome = "" if opening == reply.strip() else opening
+    return replace(
+        memory, situation=situation, outcome=outcome, output=reply, output_type=_kind(reply), thoughts=thoughts
+    )
+
+
+def _unrepeated(text: str, shown: Sequence[set[str]]) -> str:
+    """A copy of a memory inside another would outlive its correction or its purge."""
+    if not shown:
+        return text
+    lines = text.split("\n")
+    for place, line in enumerate(lines):
+        for sentence in sentences(line):
+            said = set(terms(sentence))
+            if any(len(held & said) >= _REPEATED_SHARE * len(held) for held in shown):
+                lines[place] = lines[place].replace(sentence, RECALLED, 1)
+    return "\n".join(lines)
+
+
+def _kind(output: str) -> str:
+    text = output.strip()
+    if text[:1] + text[-1:] in ("{}", "[]") and text != RECALLED:
+        return "json"
+    return "code" if "```" in text else "text"
+
+
+def _clean_thought(thought: Thought, drive: str, time: dt.datetime) -> Thought:
+    return replace(
+        thought, content=redact(thought.content), drive=redact(thought.drive) or drive, time=thought.time or time
+    )
+
+
+def _clean_change(change: EmotionChange, memory: Memory) -> EmotionChange:
+    def clean(state: Mapping[str, float]) -> dict[str, float]:
+        return {redact(name): value for name, value in state.items()}
+
+    trigger = redact(change.trigger) or cut(memory.text, emotions.LONGEST_TRIGGER)
+    return EmotionChange(
+        trigger, clean(change.before), clean(change.after), redact(change.reason), change.time or memory.time
+    )

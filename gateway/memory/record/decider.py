@@ -1,0 +1,148 @@
+"""Whether to remember. Nothing here reads or writes a file."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+
+from gateway.memory.model import Model
+from gateway.memory.record import emotions
+from gateway.memory.record.exchange import Decision, Exchange, Fact, Note, decide
+from gateway.memory.record.judge import judge
+from gateway.memory.record.request import is_only_secret, is_small_talk, requested
+from gateway.memory.record.rules import lasting_facts
+from gateway.memory.record.secrets import redact, secrets_in
+from gateway.memory.record.thoughts import read_thoughts, weigh_in
+from gateway.memory.record.wording import DATA, level, pattern
+from gateway.memory.store import Thought
+from gateway.settings.memory import MemorySettings
+
+LONGEST_TEXT = 20_000
+"""Of a prompt, the start and the end up to this length are read. Of reasoning, the start."""
+LONGEST_OUTPUT = 200_000
+THRESHOLD_RISE = 0.1
+NOTE_WEIGHT = 0.65
+PURPOSE_WEIGHT = 0.1
+EXISTING_WEIGHT = 0.2
+"""Times the agent's `existing` drive."""
+REQUEST = "an explicit request"
+
+_MACHINE = pattern(DATA["machine"])
+_REFUSAL = pattern(DATA["refusal"])
+_INJECTED = re.compile(r"<(memory|recall|system-reminder)\b[^<>]{0,200}>.*?(?:</\1>|\Z)", re.DOTALL)
+_LAST_WORD = re.compile(r"[!-~]{1,200}\Z")
+
+
+class Decider:
+    def __init__(self, settings: MemorySettings, fullness: Callable[[], float]) -> None:
+        self._settings = settings
+        self._fullness = fullness
+        self._model = Model(settings.model) if settings.model else None
+
+    def on_exchange(self, exchange: Exchange) -> Decision:
+        prompt = _own_words(exchange.prompt)
+        if _MACHINE.search(prompt):
+            return Decision(False, "not a person's words")
+        if is_small_talk(prompt):
+            return Decision(False, "small talk")
+        if _REFUSAL.search(level(prompt)):
+            return Decision(False, "the user asked that it not be kept")
+        previous = redact(exchange.previous[-LONGEST_TEXT:])
+        if wanted := requested(prompt, previous):
+            return self._on_request(exchange, prompt, wanted)
+        if self._model and (judged := judge(self._model, cleaned(exchange), _thoughts(exchange, prompt))):
+            facts = tuple(fact for fact in judged.facts if not is_only_secret(fact.text))
+            passes = bool(facts) and self._passes(judged.weight)
+            return replace(judged, remember=passes, facts=facts if passes else ())
+        return self._by_rules(exchange, prompt, previous)
+
+    def on_note(self, note: Note) -> Decision:
+        text = redact(note.text).strip()
+        if is_small_talk(text) or _MACHINE.search(text) or _INJECTED.search(text):
+            return Decision(False, "small talk or system text")
+        if is_only_secret(text):
+            return Decision(False, "a secret")
+        weight = (
+            (NOTE_WEIGHT if note.importance is None else note.importance)
+            + PURPOSE_WEIGHT * bool(note.purpose)
+            + EXISTING_WEIGHT * note.drives.get("existing", 0.0)
+            + weigh_in(note.thoughts)
+            + emotions.weigh_in(note.emotion_changes)
+        )
+        found = [Fact(text, round(min(1.0, weight), 2), "the agent's note")]
+        found += lasting_facts(text, "", self._settings.keywords)
+        best = replace(max(found, key=lambda fact: fact.weight), text=text)
+        return (
+            decide((best,), note.thoughts) if self._passes(best.weight) else Decision(False, "too slight", best.weight)
+        )
+
+    def _on_request(self, exchange: Exchange, prompt: str, wanted: list[str]) -> Decision:
+        facts = [Fact(text, 1.0, REQUEST) for text in wanted if text and not is_only_secret(text)]
+        if not facts:
+            return Decision(False, "a secret" if any(wanted) else "a request with nothing to keep")
+        for fact in lasting_facts(prompt, "", self._settings.keywords) if "\n" in prompt else ():
+            if (
+                self._passes(fact.weight)
+                and not requested(fact.text, "")
+                and all(fact.text not in text for text in wanted)
+            ):
+                facts.append(fact)
+        return decide(tuple(facts), _thoughts(exchange, prompt))
+
+    def _by_rules(self, exchange: Exchange, prompt: str, previous: str) -> Decision:
+        facts = lasting_facts(prompt, previous, self._settings.keywords)
+        if not facts:
+            return Decision(False, "nothing lasting")
+        thoughts = _thoughts(exchange, prompt)
+        facts = [_lifted(fact, weigh_in(thoughts), exchange) for fact in facts]
+        if kept := tuple(fact for fact in facts if self._passes(fact.weight)):
+            return decide(kept, thoughts)
+        return Decision(False, "nothing lasting", max(fact.weight for fact in facts), thoughts=thoughts)
+
+    def _passes(self, weight: float) -> bool:
+        """The store is counted only for a weight that its fullness could turn away."""
+        above = round(weight - self._settings.threshold, 6)
+        return above >= THRESHOLD_RISE or (above >= 0 and above >= round(THRESHOLD_RISE * self._fullness(), 2))
+
+
+def cleaned(exchange: Exchange) -> Exchange:
+    """The exchange as it may be stored or shown to a model: bounded, and with no secret."""
+    prompt, hidden = _own_words(exchange.prompt), _secrets_told(exchange)
+    return replace(
+        exchange,
+        prompt=prompt,
+        reply=redact(_head(exchange.reply, LONGEST_OUTPUT), hidden),
+        reasoning="",
+        previous=redact(exchange.previous[-LONGEST_TEXT:], hidden),
+        listener=exchange.listener and redact(exchange.listener),
+    )
+
+
+def _own_words(prompt: str) -> str:
+    if len(prompt) > LONGEST_TEXT:
+        tail = prompt[-LONGEST_TEXT // 2 :]
+        prompt = f"{_head(prompt, LONGEST_TEXT // 2)}\n…\n{tail.partition(chr(10))[2] or tail.partition(' ')[2]}"
+    return redact(_INJECTED.sub("", prompt)).strip()
+
+
+def _head(text: str, length: int) -> str:
+    """A cut through a key would leave a part that no longer looks like one."""
+    if len(text) <= length:
+        return text
+    return text[: length - 200] + _LAST_WORD.sub("", text[length - 200 : length])
+
+
+def _secrets_told(exchange: Exchange) -> list[str]:
+    return secrets_in(f"{exchange.previous[-LONGEST_TEXT:]}\n{exchange.prompt[:LONGEST_TEXT]}")
+
+
+def _thoughts(exchange: Exchange, prompt: str) -> tuple[Thought, ...]:
+    if not exchange.reasoning:
+        return ()
+    return read_thoughts(
+        redact(_head(exchange.reasoning, LONGEST_TEXT), _secrets_told(exchange)), prompt, exchange.time
+    )
+
+
+def _lifted(fact: Fact, by_thoughts: float, exchange: Exchange) -> Fact:
+    by_emotion = emotions.weigh_in(emotions.estimate(fact.text, exchange.time))
+    return replace(fact, weight=round(min(1.0, fact.weight + by_thoughts + by_emotion), 2))

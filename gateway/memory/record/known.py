@@ -1,0 +1,111 @@
+"""What memory already holds: whether a fact is a repeat, and which memories it makes history."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import reduce
+
+import numpy as np
+
+from gateway.memory.chunk import Chunk
+from gateway.memory.corpus import Corpus
+from gateway.memory.marks import without_marks
+from gateway.memory.record.claims import claims, gist, gists, same_days
+from gateway.memory.record.wording import DATA, level, pattern
+from gateway.memory.store import Memory, MemoryStore
+from gateway.memory.terms import terms
+from gateway.memory.traits import derive, traits_of
+
+MOST_COMPARED = 200
+"""Of the user's own notes that have a fact's rarest terms."""
+_RAREST_TERMS = 2
+_ABOUT_USER = pattern(DATA["about_user"])
+_NAMES_SUBJECT = pattern(DATA["names_subject"])
+
+
+@dataclass(frozen=True, slots=True)
+class _Lookup:
+    """One file's memories by the hashes of their gists and slots."""
+
+    memories: tuple[Memory, ...]
+    keys: dict[str, tuple[int, ...]]
+    """By text, so that a file that grew by one memory costs one more reading."""
+
+
+class Known:
+    """Not safe between threads: use it under the store's lock."""
+
+    def __init__(self, store: MemoryStore) -> None:
+        self._store = store
+        self._indexed: dict[str, _Lookup] = {}
+        self._paths: defaultdict[int, list[str]] = defaultdict(list)
+
+    def refresh(self) -> None:
+        files = self._store.by_file()
+        for path in self._indexed.keys() | files.keys():
+            old = self._indexed.get(path)
+            if old is None or old.memories is not files.get(path):
+                self._index(path, files.get(path, ()), old.keys if old else {})
+
+    def repeated(self, memory: Memory) -> Memory | None:
+        """The live memory that already says this."""
+        wanted, day = gist(memory.text), memory.time.date()
+        alike = (old for old in self._having(wanted) if wanted in gists(old.text))
+        return next((old for old in alike if same_days(memory.text, day, old.text, old.time.date())), None)
+
+    def outdated(self, memory: Memory) -> list[Memory]:
+        """The earlier live memories of which this changes something and leaves nothing standing."""
+        values = {claim.slot: claim.value for claim in claims(memory.text) if claim}
+        candidates = {old.id: old for slot in values for old in self._having(slot) if old.time <= memory.time}
+        return [old for old in candidates.values() if old.id != memory.id and _is_replaced(old, values)]
+
+    def _having(self, key: str) -> list[Memory]:
+        wanted = hash(key)
+        lookups = (self._indexed[path] for path in self._paths.get(wanted, ()))
+        return [
+            old for each in lookups for old in each.memories if not old.superseded and wanted in each.keys[old.text]
+        ]
+
+    def _index(self, path: str, memories: tuple[Memory, ...], before: dict[str, tuple[int, ...]]) -> None:
+        keys = {memory.text: before.get(memory.text) or _keys(memory.text) for memory in memories}
+        old, new = ({key for held in each.values() for key in held} for each in (before, keys))
+        for key in old - new:
+            self._paths[key].remove(path)
+            if not self._paths[key]:
+                del self._paths[key]
+        for key in new - old:
+            self._paths[key].append(path)
+        self._indexed[path] = _Lookup(memories, keys)
+        if not memories:
+            del self._indexed[path]
+
+
+def in_own_notes(corpus: Corpus, memory: Memory, listener: str | None) -> Chunk | None:
+    """The line of the user's own files that already says this."""
+    index, wanted = corpus.snapshot.index, gist(memory.text)
+    postings = sorted(filter(len, (index.occurrences(term)[0] for term in set(terms(memory.text)))), key=len)
+    slots = reduce(np.intersect1d, postings[:_RAREST_TERMS]) if postings else ()
+    for chunk in (index.chunks[slot] for slot in slots[-MOST_COMPARED:]):
+        text = without_marks(chunk.text).removeprefix(listener or "")
+        if chunk.traits is None and wanted in gists(text) and _is_about_user(chunk, listener):
+            if same_days(memory.text, memory.time.date(), text, chunk.date) and not traits_of(chunk).superseded:
+                return chunk
+    return None
+
+
+def _is_about_user(chunk: Chunk, listener: str | None) -> bool:
+    """A line such as "Likes tea" is about whoever its heading or parent bullet names."""
+    above = " ".join((*chunk.headings[-1:], chunk.lead)).strip()
+    if not above or (listener and listener in above):
+        return True
+    names_subject = _NAMES_SUBJECT.match(level(chunk.text))
+    return bool(names_subject or (_ABOUT_USER.search(level(above)) and not derive(above).people))
+
+
+def _keys(text: str) -> tuple[int, ...]:
+    return tuple({*map(hash, gists(text)), *(hash(claim.slot) for claim in claims(text) if claim)})
+
+
+def _is_replaced(old: Memory, values: dict[str, str]) -> bool:
+    held = claims(old.text)
+    changed = any(claim and values.get(claim.slot, claim.value) != claim.value for claim in held)
+    return changed and all(claim and claim.slot in values for claim in held)

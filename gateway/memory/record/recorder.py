@@ -1,0 +1,159 @@
+"""Recording: decide, leave out repeats, supersede what changed, and write."""
+
+import datetime as dt
+import logging
+import threading
+from collections import deque
+from dataclasses import replace
+
+from gateway.errors import GatewayError, StateError, WorkspaceError
+from gateway.memory.record import compose
+from gateway.memory.record.claims import gist, gists
+from gateway.memory.record.decider import LONGEST_TEXT, REQUEST, Decider, cleaned
+from gateway.memory.record.exchange import Decision, Exchange, Fact, Note
+from gateway.memory.record.known import Known, in_own_notes
+from gateway.memory.record.request import is_only_secret
+from gateway.memory.record.secrets import redact
+from gateway.memory.store import Memory, MemoryStore
+from gateway.memory.workspace import Workspace
+from gateway.settings.memory import MemorySettings
+
+log = logging.getLogger(__name__)
+
+USUAL_CAPACITY = 5000
+DUPLICATE = "already in memory"
+_CANNOT_WRITE = (OSError, StateError, WorkspaceError)
+
+
+class RefusedMemoryError(GatewayError):
+    """A text cannot be a memory."""
+
+
+class Recorder:
+    """Safe between threads. `capacity` is the number of memories at which the threshold stops rising."""
+
+    def __init__(
+        self,
+        store: MemoryStore,
+        settings: MemorySettings,
+        workspace: Workspace | None = None,
+        capacity: int | None = USUAL_CAPACITY,
+    ) -> None:
+        self.store = store
+        self._workspace = workspace
+        self._capacity = capacity
+        self._decider = Decider(settings, self._fullness)
+        self._known = Known(store)
+        self._held: deque[Memory] = deque()
+        self._writing = threading.RLock()
+
+    def record(self, exchange: Exchange) -> Decision:
+        """Keep what the exchange holds that is worth keeping. A failed write is held for the next call."""
+        decision = self._decider.on_exchange(exchange)
+        if not decision.remember:
+            self.flush()
+            return decision
+        memories = compose.from_exchange(decision, cleaned(exchange))
+        # Recorded memories are checked in the store, which knows whether what was shown still stands.
+        shown = set().union(*map(gists, exchange.injected)) if self._workspace is None else set()
+        return self._keep(decision, [each for each in memories if gist(each.text) not in shown], exchange.listener)
+
+    def note(self, note: Note) -> Decision:
+        """Keep what an agent asks for, unless it is slight, secret or known."""
+        decision = self._decider.on_note(note)
+        return self._keep(decision, [compose.from_note(decision, note)], None) if decision.remember else decision
+
+    def add(self, text: str, time: dt.datetime, *, pinned: bool = False, importance: float | None = None) -> Memory:
+        """Write a fact at the user's word, and return its memory: the old one if it is a repeat. May raise `OSError`."""
+        memory = replace(compose.bare(Fact(_checked(text, importance), 1.0, REQUEST), time), pinned=pinned)
+        with self.store.lock():
+            stored = self._write(memory if importance is None else replace(memory, importance=importance))
+            wanted = replace(stored, pinned=stored.pinned or pinned)
+            wanted = wanted if importance is None else replace(wanted, importance=importance)
+            if wanted != stored:
+                self.store.replace(wanted)
+            return wanted
+
+    def flush(self) -> bool:
+        """Try again to write what is held, and say whether nothing is left."""
+        if self._held:
+            self._drain(warn=False)
+        return not self._held
+
+    def _keep(self, decision: Decision, memories: list[Memory], listener: str | None) -> Decision:
+        fresh = [memory for memory in memories if not self._in_own_notes(memory, listener)]
+        with self._writing:
+            self._held += fresh
+            stored = self._drain(warn=True)
+        kept = tuple(stored.get(memory.id, memory) for memory in fresh)
+        new = tuple(memory for memory, meant in zip(kept, fresh, strict=True) if memory.id == meant.id)
+        if not new:
+            return replace(decision, remember=False, reason=DUPLICATE)
+        return replace(decision, memories=new, held=any(memory.id not in stored for memory in new))
+
+    def _in_own_notes(self, memory: Memory, listener: str | None) -> bool:
+        """A return to what the notes say is news if a recorded memory has since said otherwise."""
+        if not (self._workspace and in_own_notes(self._workspace.corpus, memory, listener)):
+            return False
+        try:
+            with self.store.lock():
+                self._known.refresh()
+                return not self._known.outdated(memory)
+        except _CANNOT_WRITE:
+            return False
+
+    def _drain(self, *, warn: bool) -> dict[str, Memory]:
+        stored: dict[str, Memory] = {}
+        with self._writing:
+            try:
+                while self._held:
+                    memory = self._held[0]
+                    links = tuple(stored[link].id if link in stored else link for link in memory.links)
+                    stored[memory.id] = self._write(replace(memory, links=links))
+                    self._held.popleft()
+            except _CANNOT_WRITE as error:
+                message = (
+                    "Memory cannot be written (%s). %d held in RAM will be tried again: make the workspace writable."
+                )
+                log.log(logging.WARNING if warn else logging.DEBUG, message, error, len(self._held))
+        return stored
+
+    def _write(self, memory: Memory) -> Memory:
+        """The new fact is written before the old is marked, so that a crash between leaves both live."""
+        with self.store.lock():
+            self._known.refresh()
+            outdated = self._known.outdated(memory)
+            stored = self._known.repeated(memory)
+            if stored is None:
+                pinned = memory.pinned or any(old.pinned for old in outdated)
+                stored = replace(memory, links=(*memory.links, *(old.id for old in outdated)), pinned=pinned)
+                self.store.add(stored)
+            # Only the first of two entries with one id can be changed, and it may not be the one that was compared.
+            if outdated := [old for old in outdated if old.id != stored.id and self.store.get(old.id) == old]:
+                self.store.replace(*(replace(old, superseded_by=stored.id) for old in outdated))
+            return stored
+
+    def _fullness(self) -> float:
+        if not self._capacity:
+            return 0.0
+        try:
+            return min(1.0, sum(map(len, self.store.by_file().values())) / self._capacity)
+        except _CANNOT_WRITE:
+            return 0.0
+
+
+def _checked(text: str, importance: float | None) -> str:
+    if not text.strip():
+        raise RefusedMemoryError("A memory needs some text.")
+    if len(text) > LONGEST_TEXT:
+        raise RefusedMemoryError(
+            f"A memory holds {LONGEST_TEXT:,} characters at most. Put a longer text in a file under memory/."
+        )
+    if importance is not None and not 0 <= importance <= 1:
+        raise RefusedMemoryError(f"Importance runs from 0 to 1, and {importance} is outside that.")
+    redacted = redact(text).strip()
+    if is_only_secret(redacted):
+        raise RefusedMemoryError(
+            "That looks like a key, password or card number, which memory never holds. Use a password manager."
+        )
+    return redacted

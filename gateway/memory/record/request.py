@@ -1,0 +1,88 @@
+"""An explicit request to remember, and what it asks to have kept."""
+
+import re
+
+from gateway.memory.compress.cut import cut, join, sentences
+from gateway.memory.record.clauses import clauses
+from gateway.memory.record.secrets import REDACTED
+from gateway.memory.record.wording import DATA, level, pattern
+
+LONGEST_POINTED_AT = 600
+"""How much of the assistant's message "remember that" keeps as the fact. The rest stays in the situation."""
+
+_REQUEST = pattern(DATA["request"])
+_HINT = pattern(DATA["request_hint"])
+_POLITE = pattern(DATA["polite"])
+_NOT_REQUEST = pattern(DATA["not_request"])
+_POINTS = pattern(DATA["points"])
+_SMALL_TALK = pattern(DATA["small_talk"])
+_LOOSE_ENDS = " \t\n,;:，；：、—–-"
+_BEFORE_REQUEST = re.compile(r"(?:^把|[,，]\s*(?:so|and|这个|這個|这点|這點)?)\s*\Z|^把")
+_AFTER_REQUEST = re.compile(
+    r"\A(?:\s*(?:for me|please|了?[啊喔哦吧呀])(?=[,:，：]))?[\s,:，：、!！—–-]*|(?:[,，]?\s*(?:ok(?:ay)?|please|好?[吗嗎]))?\s*[?？]\Z"
+)
+_STOPS = tuple(".!?;。！？；")
+_AND = re.compile(r"[,;，；。\n]|\. | and ")
+
+
+def requested(prompt: str, previous: str) -> list[str]:
+    """The text that each request asks to have kept. It is empty for a request that points at nothing."""
+    wanted: list[str] = []
+    lines = prompt.split("\n") if _HINT.search(level(prompt)) else []
+    for number, line in enumerate(lines):
+        if line.startswith(">") or (own := _in_line(line)) is None:
+            continue
+        above, below = ("\n".join(part).strip() for part in (lines[:number], lines[number + 1 :]))
+        if below and (not own or line.rstrip().endswith((":", "："))):
+            return [*wanted, f"{own}:\n{below}" if own else below]
+        wanted.append(own or (above if not wanted else "") or cut(previous, LONGEST_POINTED_AT))
+    return wanted
+
+
+def _in_line(line: str) -> str | None:
+    """What a line states, without the words that ask for it to be kept. None if it has no such words."""
+    said = sentences(line) if _HINT.search(level(line)) else []
+    requests = list(map(_find, said))
+    if not any(requests):
+        return None
+    kept = (
+        _without(sentence, found) if found else sentence if _states(sentence) else ""
+        for sentence, found in zip(said, requests, strict=True)
+    )
+    return join([part if part.endswith(_STOPS) else f"{part};" for part in kept if part]).removesuffix(";")
+
+
+def is_small_talk(text: str) -> bool:
+    return bool(_SMALL_TALK.match(level(text)))
+
+
+def is_only_secret(text: str) -> bool:
+    """Whether nothing is left to keep once the clauses that held a secret are set aside."""
+    rest = (part for part in _AND.split(text) if REDACTED not in part)
+    return REDACTED in text and all(_POINTS.match(level(part)) or is_small_talk(part) for part in rest)
+
+
+def _find(sentence: str) -> re.Match[str] | None:
+    levelled = level(sentence)
+    found = _REQUEST.search(levelled)
+    if found is None:
+        return None
+    lead = levelled[: found.end()]
+    if _NOT_REQUEST.search(lead.rpartition(",")[2] or lead):
+        return None
+    asks = levelled.endswith(("?", "吗", "没", "呢")) and "," not in levelled[found.end() :].partition("?")[0]
+    return None if asks and not _POLITE.search(levelled) and ":" not in levelled else found
+
+
+def _without(sentence: str, request: re.Match[str]) -> str:
+    before = _BEFORE_REQUEST.sub("", sentence[: request.start()])
+    after = _AFTER_REQUEST.sub("", sentence[request.end() :])
+    label, colon, rest = after.replace("：", ":", 1).partition(":")
+    after = after[len(label) + 1 :] if colon and rest and _POINTS.match(level(label)) else after
+    parts = [part.strip(_LOOSE_ENDS) for part in (before, after)]
+    return " ".join(part for part in parts if not _POINTS.match(level(part)) and not is_small_talk(part))
+
+
+def _states(sentence: str) -> bool:
+    parts = clauses(sentence)
+    return not is_small_talk(sentence) and not all(part.asks or part.commands for part in parts)
