@@ -10,3 +10,5 @@ class RecallSettings(Section):
     """Now and then, ask the model to bring up one memory unprompted."""
     probability: float = Field(0.15, ge=0.05, le=0.5)
     """The base chance of a recall on a turn, from 0.05 to 0.5."""
+    cooldown_hours: float = Field(72.0, ge=0, le=24 * 365)
+    """How long a recalled memory rests before any conversation may recall it again."""

@@ -1,0 +1,7 @@
+"""Proactive recall: now and then, the model is asked to bring up one memory unprompted."""
+
+from gateway.assemble.recall.choice import choose_recall
+from gateway.assemble.recall.feedback import note_reaction, note_recall
+from gateway.assemble.recall.moment import Moment, Recall
+
+__all__ = ["Moment", "Recall", "choose_recall", "note_reaction", "note_recall"]

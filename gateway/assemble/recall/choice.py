@@ -1,0 +1,110 @@
+"""Whether to bring a memory up on this turn, and which."""
+
+import datetime as dt
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+
+from gateway.assemble.recall import formula
+from gateway.assemble.recall.block import write_block
+from gateway.assemble.recall.candidate import Candidate
+from gateway.assemble.recall.keywords import context_keywords
+from gateway.assemble.recall.moment import Moment, Recall
+from gateway.assemble.recall.pool import Pool, pool_of
+from gateway.assemble.recall.scene import SCENE_FACTORS, scene_of
+from gateway.errors import StateError
+from gateway.memory.corpus import Corpus
+from gateway.memory.lexicon import words
+from gateway.settings.recall import RecallSettings
+from gateway.state.recalls import Recalled, RecallHistory
+
+SHARED_PERSON = 2
+SHARED_FEELING = 1
+LEAST_WELCOME_LINK = 0.5
+"""A memory that the user turned down does not come back as another's link."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Option:
+    candidate: Candidate
+    score: float
+    welcome: float
+    follow_up: bool
+
+
+def choose_recall(
+    corpus: Corpus, moment: Moment, history: RecallHistory, settings: RecallSettings, random: Random
+) -> Recall:
+    """The recall for this turn, or silence with its reason. Nothing is written: see `note_recall`."""
+    if not settings.enabled:
+        return _silence("recall is off")
+    pool = pool_of(corpus, moment.now.date())
+    try:
+        options = _options(pool, moment, history, dt.timedelta(hours=settings.cooldown_hours))
+    except StateError as error:
+        return _silence(f"the recall history cannot be read: {error}")
+    if not options:
+        return _silence("every candidate is in the conversation or resting" if pool.candidates else "no dated memory")
+    passing = [option for option in options if moment.force or option.score > formula.THRESHOLD]
+    if not passing:
+        return _silence(f"no score is above {formula.THRESHOLD}", max(option.score for option in options))
+
+    best = max(passing, key=lambda option: option.score * option.welcome)
+    scene = scene_of(moment)
+    chance = formula.chance(best.candidate, moment.now, settings.probability, SCENE_FACTORS[scene] * best.welcome)
+    roll = None if moment.force else random.random()
+    if roll is not None and roll >= chance:
+        return Recall("", (), best.score, chance, roll, f"the roll was above the chance ({scene} scene)")
+
+    link = _link(best.candidate, options, moment.listener)
+    block = write_block(best.candidate, link, moment.now, follow_up=best.follow_up)
+    chunks = tuple(each.chunk for each in (best.candidate, link) if each)
+    notes = {"forced": moment.force, "follow-up": best.follow_up, f"{scene} scene": True, "with a link": bool(link)}
+    return Recall(block, chunks, best.score, chance, roll, ", ".join(note for note, holds in notes.items() if holds))
+
+
+def _silence(reason: str, score: float = 0.0) -> Recall:
+    return Recall("", (), score, 0.0, None, reason)
+
+
+def _options(pool: Pool, moment: Moment, history: RecallHistory, cooldown: dt.timedelta) -> list[_Option]:
+    fresh = [each for each in pool.candidates if each.chunk.key not in moment.exclude]
+    pasts = history.read([each.chunk.key for each in fresh])
+    rested = [each for each in fresh if _has_rested(pasts.get(each.chunk.key), moment.now, cooldown)]
+    keywords = context_keywords(moment.prompt, moment.earlier) if rested else frozenset()
+    return [_option(each, each in pool.follow_ups, pasts.get(each.chunk.key), keywords, moment) for each in rested]
+
+
+def _has_rested(past: Recalled | None, now: dt.datetime, cooldown: dt.timedelta) -> bool:
+    """An unwelcome memory rests longer."""
+    return past is None or now.timestamp() - past.at.timestamp() >= cooldown.total_seconds() / min(1.0, past.welcome)
+
+
+def _option(
+    candidate: Candidate, is_due: bool, past: Recalled | None, keywords: frozenset[str], moment: Moment
+) -> _Option:
+    age = candidate.age(moment.now)
+    due = candidate.due if is_due else None
+    follow_up = False
+    if due and not (past and past.at.date() > due):  # a thread is asked about once
+        # It is as fresh as its occasion, however long ago the note was made.
+        follow_up, age = True, moment.now.date() - due
+    score = formula.score(candidate, keywords, age, moment.listener)
+    return _Option(candidate, score, past.welcome if past else 1.0, follow_up)
+
+
+def _link(memory: Candidate, options: Sequence[_Option], listener: str | None) -> Candidate | None:
+    """The candidate that shares the most with a memory. The listener is in too many memories to link them."""
+    people = {person for person in _people(memory) if not formula.names_listener(person, listener)}
+
+    def strength(other: Candidate) -> int:
+        feelings = set(memory.traits.feelings) & set(other.traits.feelings)
+        return SHARED_PERSON * len(people & _people(other)) + SHARED_FEELING * len(feelings)
+
+    others = [each for each in options if each.candidate.text != memory.text and each.welcome >= LEAST_WELCOME_LINK]
+    best = max(others, key=lambda each: (strength(each.candidate), each.score), default=None)
+    return best.candidate if best and strength(best.candidate) else None
+
+
+def _people(candidate: Candidate) -> set[str]:
+    return {f" {' '.join(words(person))} " for person in candidate.traits.people}

@@ -1,0 +1,202 @@
+# The grammar of casual messages. A message is casual only if these phrases cover all of it.
+# One phrase a line: (a|b) is a choice, [a] is optional, <name> is a part. Case, apostrophes, punctuation and
+# Chinese script do not matter.
+
+parts:
+  you: you|u|ya|yall
+  very: so|very|really|super|truly|most|so very|such|always|just
+  much: so much|very much|so very much|a lot|a ton|a bunch|a million|loads|heaps|kindly|muchly|tons|a heap
+  nice: >-
+    nice|good|great|lovely|wonderful|pleasant|fun|cool|enjoyable|awesome|amazing|fantastic|excellent|brilliant|
+    delightful|terrific|superb|perfect|helpful|useful|swell|splendid|interesting
+  well: ok|okay|well|good|alright|all right|fine|great
+  today: today|tonight|now|right now|lately|these days|so far|(on this|this) [fine|lovely] (day|morning|afternoon|evening)
+  iam: im|i am|we are
+  youare: youre|you are|ur|you were|youve been|you have been
+  itwas: it was|its|it is|its been|it has been|this was|that was|this has been|it sure was
+  help: >-
+    help|assistance|answer|answers|response|reply|info|information|time|effort|efforts|support|advice|tip|tips|work|
+    patience|kindness|cooperation|explanation|input|service|aid|chat|talk|conversation|suggestion|suggestions|
+    reminder|update|heads up|gesture|guidance|company|feedback
+  thehelp: >-
+    [all] [of] (the|your|ur|that|this) [<nice>|kind|quick|hard|prompt] <help> [you [just] (gave|provided) [me]]
+    [with (that|this|it)]|that|this|it|everything|[all] (that|what) (you did|you do|youve done|you have done) [for me]
+  helping: >-
+    (helping|assisting) [me|us] [out] [with (that|this|it)]|answering [me|that|(my|the|that) (question|questions)]|
+    (letting me know|telling me|reminding me)|(doing|providing|explaining|checking|fixing|sorting) (that|this|it) [for me]|
+    (listening|trying|asking|checking|explaining|sharing)|giving me [the|an|a|some] <help>|being (here|there|[so] helpful)|
+    <talking>
+  talking: >-
+    (talking|chatting|speaking|conversing|catching up) [(to|with) (you|me)]|(seeing|meeting|hearing from) you|
+    having (a|this) (chat|talk|conversation) [with (you|me)]
+  talk: >-
+    (talk|chat|speak|converse|catch up|get in touch) [(to|with) you]|(see|meet|hear from) you|
+    have (a|this) (chat|talk|conversation) [with you]
+  soon: >-
+    later|soon|around|tomorrow|next time|again|again soon|in a (bit|while)|some other time|another time|then|
+    in the morning|on the flip side
+  nin: 你|您|你们|大家|你哋
+  hen: 很|好|真|太|超|非常|十分|万分|真的|真是|真系|实在|真的很|真是太|超级
+  bang: 帮忙|帮助|协助|回答|回复|回覆|解答|建议|提醒|说明|解释|陪伴|耐心|支持|帮手|分享|关心
+
+phrases:
+  # Casual unless the assistant is waiting for something.
+  greeting: |
+    (hi|hello|hey|heya|hiya|hai|hallo|hullo|helo|howdy|yo|ahoy|ahoy hoy|hola|bonjour|aloha|ciao|namaste|salut) [there|again|all|everyone|you]
+    (greetings|salutations|gday|gm|konnichiwa|ohayo|shalom|guten tag|buenos dias|wake up) [to you]
+    [[a] [very] good|top of the] (morning|afternoon|evening|mornin) [to you] [too]
+    good day [to you]
+    [i] [just] (wanted to say|saying|came to say|stopping by to say) (hi|hello|hey|good morning)
+    long time no (see|talk|chat)
+    (<iam> back|its me [again]|welcome back|its been a while)
+    (happy|merry) (birthday|new year|christmas|holidays|monday|friday|weekend|easter|thanksgiving) [to you] [too]
+    [<itwas>] [<very>] (<nice>|a pleasure|pleasure|pleased|glad|happy) (<talking>|to [be able to|get to] <talk>) [again] [today] [too]
+    <nin> 好
+    (嗨|哈啰|哈罗|哈喽|嘿|安安|嗨嗨|雷猴|喂)
+    [<nin>] (早|早安|早晨|早上好|上午好|中午好|午安|下午好|晚上好)
+    (好久不见|好耐冇见|好耐无见|我回来了|我回来啦|我返嚟啦|我来了|我来啦|幸会)
+    [很] 高兴 (认识|见到) <nin>
+    [祝] [<nin>] (新年|生日|圣诞|圣诞节|周末|中秋|中秋节|春节|端午节|元旦|假期) (快乐|愉快)
+    (新年好|过年好|恭喜发财)
+  enquiry: |
+    [[can you] tell me] how (are <you>|r u|re you|you|youre|you are|have you been|youve been|ve you been|you been) [doing|feeling|keeping|going|holding up] [<today>]
+    (howre you|howve you been|how ya|howve you) [doing|feeling|been] [<today>]
+    how (are|r) <you> doin
+    (how is|hows|how has|how was) (life|your (day|morning|evening|night|weekend|week)|(the|my) (ai|assistant)) [been] [going|doing|treating you] [<today>]
+    (how is|hows|how are|howre) (it|everything|things|life) [going|hanging|treating you] (with|for) you [<today>]
+    (how is|hows|how are) (it|everything|things) (hanging|treating you) [<today>]
+    (how do you (do|feel)|how goes it|hows tricks) [<today>]
+    (are <you>|r u|you|have you been) [doing|feeling|keeping] <well> [<today>]
+    (is everything|are things) [going] <well> (with|for) you
+    [i] hope (<youare> [doing|keeping]|all is|your day is [going]) <well> [<today>]
+    (whats|what is) (up|new|good|happening|going on) with you
+    (sup|wassup|whassup|wazzup|whats up|what up|what is up|whats good|whats crackin|whats cracking)
+    [are] <you> [still] (there|here|around|awake|up)
+    [is] (anyone|anybody) (there|here|home)
+    (and|how about|what about) (you|yourself)
+    [<nin>] [还] 在 (吗|么|嘛|不|不在|不在线|线吗)
+    (有人吗|有人在吗|有冇人)
+    [<nin>] (喺唔喺度|喺度吗|系唔系度|在唔在)
+    (<nin> [最近|今天]|最近 [<nin>]|今天) [过得] [还] (好吗|好么|好嘛|好不好|好唔好)
+    (<nin> [最近|今天] [过得]|最近 [过得]|今天过得) (怎么样|怎样|如何|点样|点)
+    [<nin>] (吃 [饭|饱|过] [了] (吗|没|没有)|食 [咗|左] 饭未|呷饱未|食饱未)
+    <nin> 呢
+  # Small talk as a first message; later it may ask about work in hand.
+  opener: |
+    (how is|hows|how are|howre|how have|how has) (it going|everything|things) [been] [going] [<today>]
+    (is everything|are things) [going] <well>
+    (whats|what is) (new|happening|going on)
+  thanks: |
+    [i|many|big|huge|a big|i (want|wanted|would like|need|have) to|id like to|let me|i really] (thanks|thank <you>|thankyou|thx|thanx|thnx|tks|thks|ty|tysm|tyvm|cheers|ta) [<much>] [again|anyway|anyways|as always|too] [for (<thehelp>|<helping>)] [<much>] [today]
+    [i] [just] (want|wanted) to say (thanks|thank you)
+    i (cant|cannot|can not) thank you enough
+    (gracias|muchas gracias|merci|merci beaucoup|danke|danke schon|grazie|arigato|obrigado|much obliged|much appreciated|appreciated|kudos)
+    [i|we] [<very>|do|greatly|sure] appreciate (<thehelp>|<you> [<helping>]) [<much>]
+    (<thehelp>|its|thats) [is|was] [<very>|much|greatly] appreciated
+    [<iam>] [<very>] (grateful|thankful) [to you] [for (<thehelp>|<helping>|you)]
+    [you have|i have] (my|much) (gratitude|thanks) [for <thehelp>]
+    <iam> [<very>] (glad|happy|pleased) (you (helped|could help) [me]|with <thehelp>)
+    <youare> [<very>] (the best|a (star|lifesaver|life saver|legend|gem|doll|genius|champ)|[a|an] [big|huge|<nice>] help|<nice>|kind|thoughtful|sweet) [to (do that|help [me]|think of me)]
+    (you rock|i owe you [one]|you saved (me|my day)|good looking out|love you|i love you|you made my day)
+    [you did|youve done] [a] [<very>] <nice> (job|work) [[with] <helping>]
+    (well done|nicely done|(that|this|it|you) [really] (helped|helps) [me] [a lot])
+    (that was|thats|that is|this is|this was|your <help> (was|is)) [<very>] (helpful|useful|kind [of you])
+    your <help> (was|is) [<very>] <nice>
+    <nice> (answer|response|explanation)
+    (youre welcome|you are welcome|my pleasure)
+    (3q|3 q|3qq)
+    [<hen>|再次|先] (谢谢|感谢|多谢|谢啦|谢了|谢咯|谢喽|感恩|感激|感温|唔该|谢) [晒|哂] [<nin>] [[的|嘅] <bang>|帮我|告诉我|提醒我|陪我]
+    [<hen>] (辛苦 [<nin>] [了|晒]|麻烦 <nin> 了|感激不尽|有心)
+    [<nin>] (帮了 [我] 大忙|帮大忙了|最棒|最好了|做得 [<hen>] 好|干得好|干得漂亮|<hen> (厉害|贴心|有帮助))
+    (有你真好|爱你|不客气|不用谢|唔使客气)
+  farewell: |
+    (bye|goodbye|good bye|byebye|buhbye|buh bye|bye bye|farewell|fairwell|adios|adieu|au revoir|sayonara|cheerio|toodles|tootles|tata|ta ta|so long|peace|peace out|ttyl|ttfn|gtg|g2g|brb|later|laters) [for now|now|to you|then]
+    (good night|goodnight|gnight|gn|night|nite|nighty night|sweet dreams|sleep (well|tight)) [to you] [too]
+    [ill|i will|hope to] (see <you>|cya|catch <you>|seeya|be seeing you) [<soon>]
+    [ill|i will|well|we will|lets] (talk|speak|chat) [(to|with) <you>] <soon>
+    (until|till|til) (next time|tomorrow|later|then|we (meet|talk|speak) again)
+    later (gator|gater|alligator)
+    (take care|take it easy|stay safe|be well|all the best|you too|same to you|likewise) [of yourself] [now]
+    [hope you] (have a|have an|enjoy your|enjoy the) [<very>] [<nice>] (day|night|evening|weekend|one|afternoon|rest of (the|your) day) [too]
+    [i] (have to|need to|must|gotta|have got to|got to|should|better|had better) (go|run|leave|get going|head (out|off)|be going|say (goodbye|bye)) [now]
+    (ive (got to|gotta)|its time to|it is time to|time to) (go|run|say (goodbye|bye)) [now]
+    <iam> (off|out|out of here|outta here|leaving|heading (out|off)|signing off|saying (goodbye|bye)) [now] [for (now|today|the day|the night)]
+    (ill|i will) be (leaving|going|off) [now]
+    [<iam>] (off|going|heading) to (bed|sleep) [now]
+    (thats|that is|thatll be|that will be) (all|it|everything) [i (need|needed)] [for (now|today|tonight)]
+    [<itwas>] [a|an] [<very>] <nice> (talk|chat|conversation)
+    [i|ive|i have] [<very>] (enjoyed|loved|liked|had (fun|a pleasure|a <nice> time)) (<talking>|(our|this|the) [little] (talk|chat|conversation))
+    [<iam>] [<very>] (glad|happy) (we|i) (got to <talk>|could <talk>|talked|chatted|spoke) [again]
+    (再见|再会|拜拜|掰掰|掰|拜|拜了|88|886|晚安|早唞|早抖|好梦|保重|慢走|告辞)
+    (明天|下次|回头|待会|待会儿|等会|一会儿|改天|晚点|听日|迟啲|有空|得闲|之后) [再] (见|聊|倾)
+    [我] (先|要) [去] (走|睡|睡觉|忙|休息|下|瞓|闪) (了|啦|啰|咯|喇)
+    [我] (去睡|去睡觉|睡觉|睡|走) (了|啦|啰|咯|先)
+    (我瞓先|瞓觉先|早点休息|做个好梦|<nin> 也是|祝 <nin> [有] [愉快|美好] 的一天|今天 [就] [先] 到这 [里])
+  # How the human is: an answer to the assistant's own courtesy.
+  wellbeing: |
+    (<iam>|im doing|i am doing|doing) [<very>|pretty] <well> [too]
+    (not bad|not too bad|pretty good|cant complain|all good)
+    我 [也] (很好|还好|还不错|挺好|几好)
+  # These may accept an offer.
+  acknowledgement: |
+    (ok|okay|okey|k|kk|okie|okie dokie|okey dokey|oki|alright|all right|alrighty|righto|roger|roger that|noted|understood|gotcha|got it|i see|i get it|i understand) [then]
+    [thats|that is|that was|sounds|looks] [<very>] (<nice>|sweet|neat|fine|beautiful)
+    ([that] makes sense|fair enough|good to know|no problem|no worries|np|nice one|love it|thatll work|that works|will do)
+    (lol|lmao|rofl|haha|hahaha|hahahaha|hehe|hehehe|heh|ha|hah|xd|wow|yay|woohoo|aha|aw|aww|phew)
+    (好|好的|好滴|好哒|好嘞|好咧|嗯|恩|收到|了解|瞭解|明白|明白了|知道了|我知道了|懂了|我懂了|晓得了|知道|明晒|原来如此|原来是这样|没问题|冇问题|没事|没关系|欧克)
+    [<nin>] [<hen>] (棒|赞|不错|厉害|完美|酷|正|犀利) [了]
+    (太好了|很好|真好|非常好|哈哈|哈哈哈|呵呵|嘻嘻|嘿嘿|笑死|哇|哦|噢|喔|666)
+  # These answer something, even when the question is not in the request.
+  agreement: |
+    (yes|yeah|yep|yup|yea|sure|of course|please|absolutely|definitely|right)
+    (是|是的|对|对的|可以|行|要|系|得|当然|没错)
+  refusal: |
+    (no|nope|nah|not now|not right now|not really|nothing|nothing else|not today|no need) [for now]
+    (不|不用|不用了|不了|不必了|不需要|没有|没有了|没了|暂时没有|唔使|冇|没别的了|没事了)
+  # These count only beside another phrase.
+  filler: |
+    (oh|ah|well|so|and|but|why|um|anyway|anyways|omg)
+    [my] [dear|good|old|helpful|little] (friend|buddy|bud|pal|mate|man|dude|bro|dear|sir|fellow|folks|guys|sunshine|alligator|ai|ai (assistant|device)|assistant|bot|robot|computer|claude|chatgpt|gpt|siri|alexa|gemini)
+    (啊|呀|啦|喇|吖|哟|唷|呦|耶|啰|咯|喽|嘞|哈|呢|吧|捏|内|那|那就|朋友|亲|亲爱的|老兄|助手|小助手|助理)
+
+emoji:
+  acknowledgement: 👍👌✅✔☑🆗💯🫡🤝
+  # Each asks for something by itself.
+  task: 👎❌✖🚫⛔🛑❓❔⁉🆘🚨⚠🔁🔄⏭⏮⏸⏹⏯▶⏩⏪➡⬅⬆⬇👆👇👉👈☝🔍🔎🗑📌📎📅📆⏰⏲🔔🔇📞📧📝🚑
+
+# What the assistant's preceding message leaves open.
+previous:
+  # Whole clauses that ask nothing in particular.
+  courtesy: |
+    [is there] (anything|something) (else|more) [[that] (i can|you need|youd like|you would like|you want) [me to] [help|do|assist|know] [you] [with|for you]] [today|for now]
+    [do you] (need|want) [help with] anything [else|more] [today]
+    (can|may) i (help|assist|do) [you] [with] (anything|something) [else] [for you] [today]
+    (how|what) [else] (can|may) i (help|assist|do) [you] [with|for you] [today|tonight|this (morning|afternoon|evening)]
+    [do you have] any (other|more|further) questions
+    (does|did) (that|this) (help|make sense|answer (it|your question))
+    (whats on your mind|what do you need|what would you like to (do|talk about|work on)) [today]
+    [just|please] [feel free to] (let me know|ask|tell me|shout|reach out) [if (you (need|want|have)|youd like|theres|there is) (anything|any|more|further|something) [else|other|more|further] [help|questions|details] [i can (help with|do)]]
+    if (you (need|want|have)|theres) (anything|any) [else|other|more|further] [help|questions]
+    [im|i am] [always] (glad|happy|here) (i could|to) help
+    [请问] [还] 有 (什么|甚么|咩|乜|其他|别的) [其他|别的] [事|问题] [我] [可以|能|需要] [我] [帮|帮忙|帮到|帮助|协助|为 <nin> (做|效劳|服务)] [<nin>] [的|的地方] [吗|呢]
+    [<nin>] 还 (需要|要) (什么|其他|别的) [帮助|帮忙|协助] [吗|呢]
+    [如果|如|若] [还] [有] (需要|[任何|其他] 问题) [的话] [[请|欢迎] [随时|再] (告诉|找|问|叫) 我]
+    [请|欢迎] 随时 (告诉|找|问|叫) 我
+    (仲有冇 [其他] (嘢|问题)|有咩可以帮到你)
+  # The assistant waits for a word, or is still at work: any reply may set something in motion.
+  waiting: >-
+    shall i, shall we, should i, want me to, like me to, would you like, do you want, if you want, if you like,
+    if youd like, if you would like, if you wish, if you prefer, if you agree, if thats ok, if that works, i can, i could,
+    happy to, let me, ill, i will, im going to, i am going to, about to, say the word, just say, tell me, send me,
+    give me, reply, confirm, confirmation, approve, approval, go ahead, your ok, your call, up to you, ready to,
+    ready when, once you, when youre ready, unless you, waiting for, choose, pick one, which one, please, one moment,
+    hold on, working on, in progress, still running, repeat after me, your turn, type, 要不要, 要唔要, 使唔使, 需不需要,
+    是否, 要我, 需要我, 我可以, 我能, 可以帮, 我来, 我会, 我将, 我就, 我先, 我再, 我帮, 让我, 等我, 请, 确认, 告诉我,
+    跟我说, 说一声, 话我知, 回复, 回覆, 的话, 稍等, 稍候, 正在, 吗, 好不好, 好唔好, 可不可以, 行不行, 如何, 怎么样
+  # The assistant put something forward: "ok" may accept it, while "thanks" only closes.
+  suggesting: >-
+    suggest, suggestion, recommend, recommendation, propose, proposal, proposed, plan, draft, drafted, option, options,
+    next step, next steps, next, lets, we can, we could, we should, we need, you could, you should, id, i would, how about,
+    maybe, might, try, should, needs, ready, this will, that will, it would, instead, failed, couldnt, cant, unable,
+    建议, 提议, 方案, 计划, 草稿, 草案, 下一步, 接下来, 不如, 不妨, 可以, 应该, 试试, 准备, 打算, 需要, 最好, 吧, 失败, 无法
+  ignored: 申请, 邀请, 请假, 请客, 请求, i can see, i cant wait, next to, next week, next month, next year

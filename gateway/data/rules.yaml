@@ -1,0 +1,89 @@
+# How a standing rule is told from an ordinary note. Patterns are regular expressions over lower-case, Simplified
+# text with plain apostrophes; each line is one alternative.
+
+# Every entry under such a heading is a rule.
+headings: |
+  (?:(?:standing|permanent|hard|ground|golden|general|my|assistant|agent|behaviou?r|response|reply) )?(?:rules|instructions|directives)(?: for (?:you|the assistant))?
+  standing orders|red lines|dos? and don'?ts
+  (?:常驻|常设|固定|长期|基本|回复|回覆|行为|助理|助手)?(?:规则|守则|准则|指示|规矩|铁律)
+
+# An entry under such a heading means nothing without it, so the two are kept together.
+command_headings: |
+  (?:things? (?:to|you must) )?(?:always|never|do not|don'?ts?)(?: do)?(?: this| these)?
+  禁止事项|禁止|不要|绝对不要|务必
+safety_headings: |
+  (?:food |drug |known )?allerg(?:y|ies|ens)|(?:食物|药物)?过敏[原源史]?
+
+# "Rule: ..." is a label. In a daily note any other word before a colon is taken for a speaker.
+labels: |
+  (?:new |standing )?rule|instruction|note|important|warning|remember|preference|lesson|safety|allerg(?:y|ies)
+  新?规则|注意|重要|记住|备注|提醒|过敏[原源]?
+
+# Skipped at the start of a sentence.
+lead_ins: |
+  (?:please|and|but|also|so|remember to|remember|make sure to|be sure to)\b
+  请你?|麻烦你?|记得|记住|你
+
+# Like lead-ins, and they make a rule of any order that follows.
+lasting: |
+  (?:from now on|going forward|in (?:the )?future|by default|at all times|every time|whenever [^,]{1,60},)
+  从现在(?:起|开始)|从今以后|今后|以后|往后|每次
+
+# The opening of an order that holds for good. The next word must be able to be a command.
+commands: |
+  (?:(?:when|if|before|after|for|in|on|with) [^,]{1,60}, )?(?:always|never(?: ever)?|under no circumstances)
+  (?:you|the assistant|assistant|the agent) (?:(?:must|should|shall|are to|is to)(?: always| never| not)?|mustn't|shouldn't)
+  .{1,40} (?:wants|asked|asks|told|expects|would like) (?:you|me|the assistant) (?:to always|to never|never to|always to)
+
+# Openings that are an order for good only in a file of lasting notes.
+lasting_commands: |
+  do not|don't
+
+# Not a command: "Never mind", "Always a pleasure", "Never been to Rome". So is a word in -ed, -ing or -s.
+not_commands: >-
+  a an the so too very really quite that this there here in on at up for with about again before once been was were had
+  did went got saw seen met thought knew known felt made took gave came heard said told found kept left lost ate drank
+  wore won understood meant forgot spoke slept sat ran brought bought paid mind know worry think happy glad good great
+  nice fun late early busy tired hungry ready cold hot full open-minded enough better more one i we he she they it you
+  able sure
+commands_like_other_forms: bring ping need feed embed proceed exceed focus speed seed ring sing string
+
+# Whole statements about how to answer.
+manner: |
+  (?:only )?(?:reply|respond|answer|write|speak|talk)(?: to \w+)?(?: only)? (?:in|with|using|briefly|concisely)\b
+  keep (?:all |your |the )?(?:answers|replies|responses|messages)\b
+  (?:call|address|refer to) (?:me|her|him|them|the user) (?:as|by)\b
+  (?:ask|check|confirm)(?: with)?(?: \w+)?(?: first)? before\b
+  (?:no|avoid|avoid using) (?:emojis?|markdown|jargon|small talk|em[ -]dashes|bullet points|exclamation marks)\b
+  .{0,40}\b(?:prefers?|wants?|likes?) (?:\w+,? ){0,3}(?:answers|replies|responses)\b(?! (?:from|to (?!be)))
+  (?:all )?(?:answers|replies|responses) (?:must|should)\b
+  (?:回复|回覆|回答|答复|称呼)[^,。]{0,8}?(?:一律|要|请|用|必须|务必|尽量|别|保持|避免)
+  (?:都|一律|只)?用[^,。]{1,8}(?:回复|回覆|回答)(?![了过])
+  (?:叫我|称呼我)(?![去来们把帮])
+
+chinese_commands: |
+  (?:永远|绝对|千万|任何时候都?|无论如何都?)(?:不要|不能|不可|不准|别|都?要|唔好)(?!忘)
+  (?:永远|总是|始终)(?:使用|用|先|以|保持)
+  务必|切勿|严禁|禁止|绝不(?!会)
+  (?![^,。]{0,12}[他她])[^,。]{0,12}一律
+  (?![^,。]{0,12}[他她我])[^,。]{1,12}前,?(?:一定要|务必|必须|都要|要)先?(?:问|确认|征求)
+lasting_chinese_commands: |
+  (?:不要|不准|不得(?![不了])|不可(?![能思])|别(?![人的墅名处])|唔好(?!意思)|唔准|勿|必须|一定要)(?!忘|担心|紧)
+# After a word from `lasting`.
+chinese_orders: |
+  (?![^,。]{0,12}(?:[他她]|想|打算|可能|会))[^,。]{0,12}?(?:都|请|不要|别|一律|记得|要先|唔好|叫我)
+
+# Facts that keep someone from harm, anywhere in a sentence.
+safety: |
+  (?<!not )(?<!n't )(?<!longer )(?<!never )\ballergic (?:to|reactions? to)\b
+  \b(?:has|have|with) (?!no\b)(?:an? )?(?:[\w-]+ ){1,3}allerg(?:y|ies)(?=$|[.,;:]| (?:to|and|so)\b| \()
+  \b(?:has|have) (?:an allergy|allergies) to\b|^(?!no\b)(?:[\w-]+ ){0,2}allerg(?:y|ies)(?::(?! ?(?:none|no)\b)|\.?$)
+  \banaphyla|\bcarr(?:y|ies) an? (?:epi-?pen|inhaler|adrenaline)
+  (?:\bis|\bam|'m|\bare) (?:a |an )?(?:type [12] )?(?:diabetic|epileptic|asthmatic|co?eliac|\w+[ -]intolerant)\b
+  \b(?:has|have) (?:an? |severe |type [12] )*(?:diabetes|epilepsy|asthma|co?eliac disease|ha?emophilia|pacemaker|g6pd)\b
+  \b(?:takes?|is on|am on) (?:warfarin|insulin|blood thinners?|anticoagulants?)\b
+  \b(?:must not|must never|mustn't|cannot|can't) (?:eat|be given|be fed)\b
+  对(?![^,。]{0,12}(?:不|没有?|不会|不再)过敏)[^,。]{1,16}过敏
+  (?:花生|海鲜|坚果|芝麻|鸡蛋|牛奶|虾|蟹|药物|青霉素|盘尼西林|麸质|酒精)(?:会|严重)?(?:过敏|敏感)
+  ^过敏[原源史]?:(?!无|没)|过敏性休克|乳糖不耐|蚕豆症|心[脏律]起搏器|心律调节器
+  (?<!没)(?:患有|有)(?:[一二12]型|严重的?)?(?:糖尿病|癫痫|气喘|哮喘|血友病)|不能吃|唔食得
