@@ -1,20 +1,67 @@
 """YAML to typed settings."""
 
-from pydantic import Field
+from itertools import pairwise
+from typing import Annotated, Literal, Self
+
+from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
 from gateway.settings.bootstrap import BootstrapSettings
+from gateway.settings.clients import Profile
 from gateway.settings.forget import ForgetSettings
+from gateway.settings.keeping import LedgerSettings, TraceSettings
+from gateway.settings.lean import LeanSettings
 from gateway.settings.memory import MemorySettings
 from gateway.settings.recall import RecallSettings
 from gateway.settings.search import SearchSettings
-from gateway.settings.section import LocalPath, Section
+from gateway.settings.section import LocalPath, Section, Strings, beside_the_file
+from gateway.settings.server import ServerSettings, TenantName, TenantSettings
+from gateway.settings.upstream import UpstreamSettings
+
+
+def _folder_or_url(location: str, info: ValidationInfo) -> str:
+    if "://" not in location:
+        return str(beside_the_file(location, info))
+    if not location.startswith(("postgresql://", "postgres://")):
+        raise ValueError("give a folder or a postgresql:// URL")
+    return location
 
 
 class Settings(Section):
+    upstream: UpstreamSettings = Field(default_factory=UpstreamSettings)
     workspace: LocalPath | None = None
-    """The folder with MEMORY.md and memory/."""
+    """The folder with MEMORY.md and memory/. A relative path starts at this file's folder."""
+    owner: Strings = ()
+    """Where a request names its end user, the workspace serves only these (ids, addresses or names)."""
+    state: Annotated[str, AfterValidator(_folder_or_url)] | None = None
+    """The folder for the database and index, or a postgresql:// URL. By default, the user data folder."""
+    preset: Literal["default", "lean"] = "default"
+    """lean also loads a client's skills and deferred tools on demand."""
     bootstrap: BootstrapSettings = Field(default_factory=BootstrapSettings)
     search: SearchSettings = Field(default_factory=SearchSettings)
     recall: RecallSettings = Field(default_factory=RecallSettings)
     memory: MemorySettings = Field(default_factory=MemorySettings)
     forget: ForgetSettings = Field(default_factory=ForgetSettings)
+    lean: LeanSettings = Field(default_factory=LeanSettings)
+    server: ServerSettings = Field(default_factory=ServerSettings)
+    ledger: LedgerSettings = Field(default_factory=LedgerSettings)
+    traces: TraceSettings = Field(default_factory=TraceSettings)
+    clients: dict[str, Profile] = Field(default_factory=dict)
+    """Your own client profiles, by name (docs/clients.md)."""
+    tenants: dict[TenantName, TenantSettings] = Field(default_factory=dict)
+    """Users with a key, a workspace and an upstream of their own, by name (docs/deployment.md)."""
+
+    @model_validator(mode="after")
+    def _keep_tenants_apart(self) -> Self:
+        owners: dict[str, str] = {}
+        for name, tenant in self.tenants.items():
+            for key in tenant.key_hashes:
+                if owners.setdefault(key, name) != name:
+                    raise ValueError(f"the tenants {owners[key]} and {name} share a key; give each its own")
+        if "default" in self.tenants:
+            raise ValueError("the tenant name `default` stands for the top-level workspace; choose another")
+        folders = {name: tenant.workspace for name, tenant in self.tenants.items()} | {"default": self.workspace}
+        places = sorted((folder.resolve().parts, name) for name, folder in folders.items() if folder)
+        for (outer, first), (inner, second) in pairwise(places):
+            if inner[: len(outer)] == outer:
+                raise ValueError(f"the workspaces of {first} and {second} overlap; give each its own folder")
+        return self

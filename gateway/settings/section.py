@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationInfo
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, ValidationInfo
 
 
 class Section(BaseModel):
@@ -12,17 +12,31 @@ class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True, coerce_numbers_to_str=True)
 
 
-def _beside_the_file(path: Path, info: ValidationInfo) -> Path:
+def beside_the_file(path: Path | str, info: ValidationInfo) -> Path:
     folder: Path = (info.context or {}).get("folder", Path.cwd())
-    return folder / path.expanduser()
+    return folder / Path(path).expanduser()
 
 
 def _plugin_beside_the_file(name: str, info: ValidationInfo) -> str:
-    return str(_beside_the_file(Path(name), info)) if name.lower().endswith(".py") else name
+    return str(beside_the_file(name, info)) if name.lower().endswith(".py") else name
 
 
-LocalPath = Annotated[Path, AfterValidator(_beside_the_file)]
+LocalPath = Annotated[Path, AfterValidator(beside_the_file)]
 """A path; a relative one starts at the folder of the settings file."""
 
 PluginName = Annotated[str, AfterValidator(_plugin_beside_the_file)]
 """A built-in name, an entry-point name, or the path of a .py file."""
+
+Strings = Annotated[
+    tuple[str, ...], BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])
+]
+"""A list of texts, or one alone."""
+
+
+def _variable_name(name: str) -> str:
+    if not (name.isascii() and name.isidentifier()):
+        raise ValueError("give the name of an environment variable, such as OPENAI_API_KEY, not the key itself")
+    return name
+
+
+VariableName = Annotated[str, AfterValidator(_variable_name)]

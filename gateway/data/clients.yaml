@@ -1,0 +1,68 @@
+# Built-in client profiles, tried in order after the user's own. docs/clients.md explains each key.
+openclaw:
+  marks:
+    - '<!-- openclaw:attempt:'
+    - 'assistant running inside (?:OpenClaw|Clawdbot|Moltbot)'
+  files: &project_context
+    start: '(?m)^# Project Context\r?$'
+    header: '(?mi)^## (?P<path>(?:(?:[a-z]:)?[~/\\].{0,1000})?[\w.-]{1,100}\.md)\r?$'
+    end:
+      - '(?m)^<!-- /openclaw:attempt:STABLE -->'
+      - '(?m)^## Silent Replies\r?$(?=(?:\n.*){0,40}?\n<!-- OPENCLAW_CACHE_BOUNDARY -->)'
+      - '(?m)^<!-- OPENCLAW_CACHE_BOUNDARY -->'
+      - '(?m)^## Silent Replies\r?$'
+      - '(?m)^## Heartbeats\r?$'
+      - '(?m)^## Runtime\r?$'
+  light:
+    sections:
+      Safety: all
+      Runtime Context: 2
+      Temporal Context: 2
+      Current Date & Time: 2
+      Reply Tags: all
+      Silent Replies: 2
+      Runtime: 1
+    unless:
+      - 'visible reply MUST use `message' # the reply itself needs a tool
+  catalogues:
+    - name: skill
+      entry: '(?m)^ *<skill>\s*<name>(?P<name>[^<]+)</name>\s*<description>(?P<about>[^<]*)</description>\s*<location>(?P<location>[^<]+)</location>\s*</skill>\n'
+    - name: deferred tool
+      entry: '(?m)^- (?P<name>[\w.-]+) \([\w.-]+\): (?P<about>.+)\n'
+  carriers: ['<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>']
+  envelope:
+    - '(?s)\n<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>.*'
+    - '(?m)^[^\n]{0,100}(?:\(untrusted[^\n)]{0,40}\):|⟦openclaw:ctx⟧:?)\n```json\n(?:(?!```).*\n)*+```$'
+    - '\A\s*\[[^\]\n]{0,120}\d{4}-\d\d-\d\d[ T]\d\d:\d\d[^\]\n]{0,40}\] ?'
+    - '(?m)^Runtime: agent=.*$'
+    - '(?m)^\[message_id: [^\]\n]*\]$'
+  automated:
+    - 'Read HEARTBEAT\.md|Follow the heartbeat monitor|Run the following periodic tasks|\[OpenClaw [\w ]+\]'
+    - '\[cron:|\[Inter-session message\]|\[System Message\]|\[Subagent Context\]|System(?: \(untrusted\))?: \['
+    - 'Pre-compaction memory flush|A new session was started via|A scheduled reminder has been triggered'
+    - 'Attached image\(s\) from tool result|The conversation history before this point was compacted'
+  shared:
+    - '(?m)^Runtime: .*\bsession=\S*:(?:group|channel|subagent|cron):'
+    - '"chat_type": ?"(?:group|channel)"'
+
+# Other agents that embed their files as OpenClaw does. Their own prompts and tools are never cut.
+project-context:
+  marks: ['(?m)^# Project Context\r?\n(?:.*\n){0,10}?## .*\.md\r?$']
+  files: *project_context
+
+# These two have no mark in the system prompt, so they apply to every request.
+openclaw-compaction:
+  background: ['You are a context summarization assistant\.']
+
+open-webui:
+  background:
+    - '### Task:\s*(?:Generate|Suggest|Predict|Analyze|Create)\b[^\n]*\b(?:chat history|title|tags|follow-up|messages this user|image generation)'
+    - '(?s)### Task:(?!\s*Respond to the user query).*<chat_history>'
+    - '### Task:\s*You are an autocompletion system'
+    - 'Create a concise, 3-5 word title|Available Tools: \[|You are a text-to-speech renderer'
+    - "Your task is to reflect the speaker's likely facial expression"
+    - 'You have been provided with a set of responses from various models'
+  envelope:
+    - '(?s)\A### Task:\s*Respond to the user query.*</context>'
+    - '</?user_query>'
+  user_headers: [x-openwebui-user-id, x-openwebui-user-email, x-openwebui-user-name, x-openwebui-user-jwt]

@@ -1,0 +1,50 @@
+# Prompt caching by provider, as of December 2026. `read` and `write` are multiples of a fresh token's price,
+# `minimum` is the shortest cached prompt in tokens, and `lifetime` is in seconds. `upstream.prices` overrides these.
+unknown: {per_million: 3, read: 0.1, write: 1.25, minimum: 1024, lifetime: 300}
+
+providers:
+  - {hosts: [api.openai.com], models: [gpt-, o1, o3, o4], write: 1}
+  - {hosts: [api.anthropic.com], models: [claude-], needs_markers: true}
+  - {hosts: [api.deepseek.com], models: [deepseek-], read: 0.03, write: 1, minimum: 64, lifetime: 3600}
+  - {hosts: [generativelanguage.googleapis.com], models: [gemini-], write: 1}
+
+# By the longest matching start of the model's name. Dollars for a million input tokens, from LiteLLM's price table.
+models:
+  claude-fable-5: {per_million: 10}
+  claude-fable-5-1: {per_million: 10, read: 0.025}
+  claude-haiku-4-5: {per_million: 1, minimum: 4096}
+  claude-haiku-5-5: {per_million: 0.1}
+  claude-opus-4-5: {per_million: 5, minimum: 4096}
+  claude-opus-4-6: {per_million: 5, minimum: 4096}
+  claude-opus-4-7: {per_million: 5}
+  claude-opus-4-8: {per_million: 5}
+  claude-opus-5: {per_million: 5}
+  claude-opus-5-5: {per_million: 4, read: 0.05}
+  claude-sonnet-4: {per_million: 3}
+  claude-sonnet-5: {per_million: 2}
+  claude-sonnet-5-5: {per_million: 2, read: 0.05}
+  deepseek-chat: {per_million: 0.28, read: 0.1}
+  deepseek-v4-flash: {per_million: 0.3, read: 0.02}
+  deepseek-v4-pro: {per_million: 1.32}
+  gemini-2.5-flash: {per_million: 0.3}
+  gemini-2.5-flash-lite: {per_million: 0.1}
+  gemini-2.5-pro: {per_million: 1.25}
+  gpt-4.1: {per_million: 2, read: 0.25}
+  gpt-4.1-mini: {per_million: 0.4, read: 0.25}
+  gpt-4.1-nano: {per_million: 0.1, read: 0.25}
+  gpt-4o: {per_million: 2.5, read: 0.5}
+  gpt-4o-mini: {per_million: 0.15, read: 0.5}
+  gpt-5: {per_million: 1.25}
+  gpt-5-mini: {per_million: 0.25}
+  gpt-5-nano: {per_million: 0.05}
+  gpt-5.2: {per_million: 1.75}
+  gpt-5.4: {per_million: 2.5}
+  gpt-5.4-mini: {per_million: 0.75}
+  gpt-5.4-nano: {per_million: 0.2}
+  gpt-5.5: {per_million: 5}
+  gpt-5.6: {per_million: 4, write: 1.25, lifetime: 1800}
+  gpt-5.6-luna: {per_million: 0.2, write: 1.25, lifetime: 1800}
+  gpt-5.6-terra: {per_million: 2, write: 1.25, lifetime: 1800}
+  gpt-6-astra: {per_million: 10, write: 1.25, lifetime: 1800}
+  gpt-6-luna: {per_million: 0.1, write: 1.25, lifetime: 1800}
+  gpt-6-sol: {per_million: 2, write: 1.25, lifetime: 1800}

@@ -1,0 +1,179 @@
+"""The ledger's rows. What they mean is in `assemble/thread.py`."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from gateway.state.codec import Mentions
+from gateway.state.database import Database, marks
+
+_BATCH = 400
+_ROW_OVERHEAD = 600
+_RECENT_LINKS = 12
+# An embedded MEMORY.md may be anyone's. An entry is this requester's if their files or their memory are the same.
+_SAME_PERSON = "(persona = ? OR memory = ?)"
+
+
+class Person(NamedTuple):
+    """Digests of the embedded files that tell whose conversation it is; both empty if there are none."""
+
+    persona: str = ""
+    memory: str = ""
+
+
+class EntryRow(NamedTuple):
+    id: str
+    conversation: str
+    link: str
+    length: int
+    persona: str
+    memory: str
+    prefix: str
+    light: int
+    bootstrap: str
+    created: float
+    body: str
+
+
+class Ledger:
+    def __init__(self, database: Database, tenant: str) -> None:
+        self.database = database
+        self.tenant = tenant
+
+    def add(self, row: EntryRow, bootstrap: str | None) -> None:
+        """`bootstrap` is the body of the row's bootstrap, unless an earlier entry of its conversation has stored it."""
+        if bootstrap and not self._first("SELECT 1 FROM ledger_bootstraps WHERE tenant = ? AND id = ?", row.bootstrap):
+            with self.database.transaction():
+                sql = "INSERT INTO ledger_bootstraps VALUES (?, ?, ?) ON CONFLICT DO NOTHING"
+                self.database.execute(sql, (self.tenant, row.bootstrap, bootstrap))
+                self.add(row, None)
+        else:
+            self.database.execute(f"INSERT INTO ledger_entries VALUES (?, {marks(row)})", (self.tenant, *row))
+
+    def add_replies(self, rows: Sequence[tuple[str, str, float, str]]) -> None:
+        """Each row is a name, an entry's id, a time and a body."""
+        self.database.execute_many(
+            "INSERT INTO ledger_replies VALUES (?, ?, ?, ?, ?) "
+            "ON CONFLICT (tenant, name, entry) DO UPDATE SET created = excluded.created, body = excluded.body",
+            [(self.tenant, *row) for row in rows],
+        )
+
+    def entry(self, entry_id: str) -> str | None:
+        row = self._first("SELECT body FROM ledger_entries WHERE tenant = ? AND id = ?", entry_id)
+        return row[0] if row else None
+
+    def bootstrap(self, bootstrap_id: str) -> str | None:
+        row = self._first("SELECT body FROM ledger_bootstraps WHERE tenant = ? AND id = ?", bootstrap_id)
+        return row[0] if row else None
+
+    def longest(self, links: Sequence[str], person: Person) -> tuple[str, int] | None:
+        """The id and length of the newest entry at the last of `links` that has one."""
+        end, step = len(links), _RECENT_LINKS
+        while end > 0:
+            batch = links[max(0, end - step) : end]
+            if row := self._first(
+                f"SELECT id, length FROM ledger_entries WHERE tenant = ? AND link IN ({marks(batch)}) "
+                f"AND {_SAME_PERSON} ORDER BY length DESC, memory = ? DESC, created DESC",
+                *batch,
+                *person,
+                person.memory,
+            ):
+                return row[0], int(row[1])
+            end, step = end - step, _BATCH
+        return None
+
+    def latest(self, link: str, person: Person, since: float) -> str | None:
+        row = self._first(
+            "SELECT id FROM ledger_entries WHERE tenant = ? AND link = ? AND created > ? AND memory = ? "
+            "ORDER BY created DESC",
+            link,
+            since,
+            person.memory,
+        )
+        return row[0] if row else None
+
+    def answered(self, name: str, person: Person | None = None) -> tuple[str, str] | None:
+        """The entry that the reply of this name answered, and the reply's body."""
+        row = self._first(
+            "SELECT r.entry, r.body FROM ledger_replies r JOIN ledger_entries e ON e.tenant = r.tenant "
+            f"AND e.id = r.entry WHERE r.tenant = ? AND r.name = ? AND {_SAME_PERSON if person else 'TRUE'} "
+            "ORDER BY memory = ? DESC, r.created DESC",
+            name,
+            *(person or ()),
+            person.memory if person else "",
+        )
+        return (row[0], row[1]) if row else None
+
+    def last_used(self, prefix: str) -> tuple[float | None, float | None]:
+        """When a request with this prefix last went out full, and when light."""
+        latest = "(SELECT MAX(created) FROM ledger_entries WHERE tenant = ? AND prefix = ? AND light = ?)"
+        full, light = self.database.query(f"SELECT {latest}, {latest}", (self.tenant, prefix, 0, self.tenant, prefix, 1))[0]
+        return full, light
+
+    def trim(self, idle_since: float, max_bytes: float) -> int:
+        """Drop whole conversations, idle longest first, until none is too old and the rest fit. Returns how many."""
+        rows = self.database.query(
+            "SELECT conversation, bootstrap, MAX(e.created), "
+            f"SUM(LENGTH(e.body) + {_ROW_OVERHEAD}) FROM ledger_entries e WHERE tenant = ? GROUP BY 1, 2",
+            (self.tenant,),
+        )
+        replies = self.database.query(
+            "SELECT conversation, SUM(LENGTH(r.body)) FROM ledger_replies r JOIN ledger_entries e "
+            "ON e.tenant = r.tenant AND e.id = r.entry WHERE r.tenant = ? GROUP BY 1",
+            (self.tenant,),
+        )
+        shared = dict(self.database.query("SELECT id, LENGTH(body) FROM ledger_bootstraps WHERE tenant = ?", (self.tenant,)))
+        sizes, used = Counter(dict(replies)), dict[str, float]()
+        for conversation, bootstrap, created, size in sorted(rows, key=lambda row: -row[2]):
+            used.setdefault(conversation, created)
+            sizes[conversation] += size + shared.pop(bootstrap, 0)  # charged to its newest user, the last to go
+        total, dropped = 0, []
+        for conversation, created in used.items():
+            total += sizes[conversation]
+            if total > max_bytes or created < idle_since:
+                dropped.append(conversation)
+        self._drop(dropped)
+        return len(dropped)
+
+    def erase(self, texts: Sequence[str]) -> int:
+        """Drop every conversation that holds any of the texts. Returns how many."""
+        mentions = Mentions(texts)
+        bootstraps = {key for key, body in self._scan("ledger_bootstraps", "id") if mentions(body)}
+        entries = {key for key, body in self._scan("ledger_replies", "entry") if mentions(body)}
+        entries |= {key for key, body in self._scan("ledger_entries", "id") if mentions(body)}
+        rows = self.database.query("SELECT id, bootstrap, conversation FROM ledger_entries WHERE tenant = ?", (self.tenant,))
+        dropped = {conversation for key, bootstrap, conversation in rows if key in entries or bootstrap in bootstraps}
+        self._drop(dropped)
+        self._drop_orphans()
+        return len(dropped)
+
+    def _scan(self, table: str, key: str) -> Iterator[tuple[str, str]]:
+        yield from self.database.query(f"SELECT {key}, body FROM {table} WHERE tenant = ?", (self.tenant,))
+
+    def _drop(self, conversations: Collection[str]) -> None:
+        if not conversations:
+            return
+        doomed = set(conversations)
+        rows = self.database.query("SELECT id, conversation FROM ledger_entries WHERE tenant = ?", (self.tenant,))
+        ids = [key for key, conversation in rows if conversation in doomed]
+        for start in range(0, len(ids), _BATCH):  # in short transactions, so that requests can write between them
+            batch = ids[start : start + _BATCH]
+            sql = f"DELETE FROM ledger_entries WHERE tenant = ? AND id IN ({marks(batch)})"
+            self.database.execute(sql, (self.tenant, *batch))
+        self._drop_orphans()
+
+    def _drop_orphans(self) -> None:
+        self.database.execute(
+            "DELETE FROM ledger_replies WHERE tenant = ? AND NOT EXISTS "
+            "(SELECT 1 FROM ledger_entries e WHERE e.tenant = ledger_replies.tenant AND e.id = ledger_replies.entry)",
+            (self.tenant,),
+        )
+        self.database.execute(
+            "DELETE FROM ledger_bootstraps WHERE tenant = ? "
+            "AND id NOT IN (SELECT bootstrap FROM ledger_entries WHERE tenant = ?)",
+            (self.tenant, self.tenant),
+        )
+
+    def _first(self, sql: str, *parameters: object) -> tuple[str, ...] | None:
+        rows = self.database.query(sql + " LIMIT 1", (self.tenant, *parameters))
+        return rows[0] if rows else None

@@ -1,0 +1,126 @@
+"""Stored traces, bounded in age and size, and the hourly totals that outlive them."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+from gateway.state.codec import Mentions, decode, encode
+from gateway.state.database import Database, marks
+from gateway.state.trace import Trace
+
+HOUR = 3600
+_BATCH = 500
+_LONGEST_MODEL_NAME = 100
+
+
+class Totals(NamedTuple):
+    requests: int = 0
+    light: int = 0
+    measured: int = 0
+    """How many of the requests have the provider's own usage figures."""
+    assumed: int = 0
+    """How many are priced by a stand-in."""
+    tokens_direct: int = 0
+    tokens_sent: int = 0
+    tokens_cached: int = 0
+    dollars_direct: float = 0
+    dollars_whole: float = 0
+    dollars_sent: float = 0
+
+    def plus(self, other: "Totals") -> "Totals":
+        return Totals._make(a + b for a, b in zip(self, other, strict=True))  # type: ignore[operator]
+
+
+class Hour(NamedTuple):
+    start: int
+    model: str
+    shadow: bool
+    totals: Totals
+
+
+_ADD_TOTALS = (
+    f"INSERT INTO totals VALUES (?, ?, ?, ?, {marks(Totals._fields)}) ON CONFLICT (tenant, hour, model, shadow) "
+    f"DO UPDATE SET {', '.join(f'{name} = totals.{name} + excluded.{name}' for name in Totals._fields)}"
+)
+
+
+class Traces:
+    def __init__(self, database: Database, tenant: str) -> None:
+        self._database = database
+        self._tenant = tenant
+
+    def add(self, traces: Sequence[Trace], diffs: Mapping[str, str] | None = None) -> None:
+        bodies = [(trace, encode(trace)) for trace in traces]
+        with self._database.transaction():
+            rows = [(self._tenant, trace.id, trace.created, len(body), body) for trace, body in bodies]
+            self._database.execute_many("INSERT INTO traces VALUES (?, ?, ?, ?, ?)", rows)
+            self._database.execute_many(_ADD_TOTALS, [(self._tenant, *key, *sums) for key, sums in _by_hour(traces)])
+            for key, text in sorted((diffs or {}).items()):
+                self._database.execute(
+                    "INSERT INTO trace_diffs VALUES (?, ?, ?, ?) "
+                    "ON CONFLICT (tenant, id) DO UPDATE SET used = excluded.used",
+                    (self._tenant, key, traces[-1].created, encode(text)),
+                )
+
+    def get(self, trace_id: str) -> Trace | None:
+        rows = self._database.query("SELECT body FROM traces WHERE tenant = ? AND id = ?", (self._tenant, trace_id))
+        return decode(rows[0][0], Trace) if rows else None
+
+    def newest(self, limit: int, *, before: str = "g", after: str = "") -> list[Trace]:
+        """Newest first, between two ids."""
+        sql = "SELECT body FROM traces WHERE tenant = ? AND id < ? AND id > ? ORDER BY id DESC LIMIT ?"
+        return [decode(body, Trace) for (body,) in self._database.query(sql, (self._tenant, before, after, limit))]
+
+    def diff(self, diff_id: str) -> str | None:
+        rows = self._database.query("SELECT body FROM trace_diffs WHERE tenant = ? AND id = ?", (self._tenant, diff_id))
+        return str(json.loads(rows[0][0])) if rows else None
+
+    def hours(self, since: float = 0) -> list[Hour]:
+        sql = "SELECT * FROM totals WHERE tenant = ? AND hour > ? ORDER BY hour"
+        rows = self._database.query(sql, (self._tenant, since - HOUR))
+        return [Hour(hour, model, bool(shadow), Totals(*sums)) for _, hour, model, shadow, *sums in rows]
+
+    def trim(self, oldest: float, max_bytes: float) -> None:
+        # A diff's time is renewed once an hour at most.
+        rows = self._database.query(
+            "SELECT created, size FROM traces WHERE tenant = ? "
+            f"UNION ALL SELECT used + {HOUR}, LENGTH(body) FROM trace_diffs WHERE tenant = ? ORDER BY 1 DESC",
+            (self._tenant, self._tenant),
+        )
+        total = 0
+        for created, size in rows:
+            if (total := total + size) > max_bytes:
+                oldest = max(oldest, created)
+                break
+        old = "SELECT id FROM traces WHERE tenant = ? AND created <= ?"
+        self._delete("traces", [key for (key,) in self._database.query(old, (self._tenant, oldest))])
+        self._database.execute(f"DELETE FROM trace_diffs WHERE tenant = ? AND used + {HOUR} <= ?", (self._tenant, oldest))
+
+    def erase(self, texts: Sequence[str]) -> int:
+        """Drop every trace and diff that holds any of the texts. Returns how many."""
+        mentions, count = Mentions(texts), 0
+        for table in ("traces", "trace_diffs"):
+            sql, after = f"SELECT id, body FROM {table} WHERE tenant = ? AND id > ? ORDER BY id LIMIT {_BATCH}", ""
+            while rows := self._database.query(sql, (self._tenant, after)):
+                count += self._delete(table, [key for key, body in rows if mentions(body)])
+                after = rows[-1][0]
+        return count
+
+    def _delete(self, table: str, ids: Sequence[str]) -> int:
+        for start in range(0, len(ids), _BATCH):
+            batch = ids[start : start + _BATCH]
+            self._database.execute(f"DELETE FROM {table} WHERE tenant = ? AND id IN ({marks(batch)})", (self._tenant, *batch))
+        return len(ids)
+
+
+def _by_hour(traces: Iterable[Trace]) -> list[tuple[tuple[int, str, int], Totals]]:
+    sums: dict[tuple[int, str, int], Totals] = {}
+    for trace in traces:
+        if bill := trace.bill:
+            model = "".join(filter(str.isprintable, trace.model[:_LONGEST_MODEL_NAME]))
+            key = (int(trace.created // HOUR * HOUR), model, int(trace.shadow))
+            counts = (1, int(trace.bootstrap == "light"), int(bill.measured), int(bill.assumed))
+            sizes = (bill.tokens_direct, bill.tokens_sent, bill.tokens_cached)
+            one = Totals(*counts, *sizes, bill.dollars_direct, bill.dollars_whole, bill.dollars_sent)
+            sums[key] = sums.get(key, Totals()).plus(one)
+    return sorted(sums.items())

@@ -1,0 +1,208 @@
+"""What the three APIs have in common: reading a request's turns, and writing edits back into its bytes."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import takewhile
+from typing import Any, ClassVar
+
+from gateway import tokens
+from gateway.digest import digest
+from gateway.errors import RequestError
+from gateway.memo import MEGABYTE, Memo
+from gateway.wire.content import with_texts
+from gateway.wire.rawjson import as_array, as_object, dump, items, load, members
+from gateway.wire.replies import Replies
+from gateway.wire.request import Edits, Request, Splice, Tool, Turn
+from gateway.wire.shapes import Json, object_of, objects_of, text_of
+
+MAX_TURNS = 50_000
+_TOOL_FIELDS = ("tools", "tool_choice", "parallel_tool_calls", "max_tool_calls", "functions", "function_call")
+
+
+@dataclass(frozen=True, slots=True)
+class _Tools:
+    names: frozenset[str]
+    tokens: int
+    digest: str
+
+
+class Adapter(ABC):
+    """One API. A turn that was read once is not parsed, hashed or counted again."""
+
+    name: ClassVar[str]
+    replies: ClassVar[Replies]
+    turns_field: ClassVar[str]
+    system_field: ClassVar[str | None] = None
+    no_tool_choice: ClassVar[bytes] = b'"none"'
+
+    def __init__(self) -> None:
+        self._turns: Memo[tuple[bool, bytes], Turn] = Memo(32 * MEGABYTE)
+        self._tools: Memo[tuple[bool, bytes], _Tools] = Memo(4 * MEGABYTE)
+        self._written: Memo[tuple[object, ...], bytes] = Memo(16 * MEGABYTE)
+
+    def read(self, raw: bytes) -> Request:
+        """Raises `RequestError` for what is not a JSON object, or is past a limit."""
+        fields = members(raw.removeprefix(b"\xef\xbb\xbf"))
+        large = (self.turns_field, self.system_field, "tools")
+        options = {key: load(value, 1) for key, value in fields.items() if key not in large}
+        every = tuple(self.turn(item) for item in self._items(fields.get(self.turns_field, b"null")))
+        leading = tuple(takewhile(lambda turn: turn.role == "system", every))
+        opening = (*self._system_turn(fields), *leading)
+        instructions = tuple(text for turn in opening for text in turn.texts) or ("",)
+        tools = self._read_tools(fields.get("tools", b"null"))
+        common: dict[str, Any] = {
+            "open_slot": len(instructions) - 1,
+            "model": text_of(options.get("model")),
+            "stream": options.get("stream") is True,
+            "tool_names": tools.names,
+            "tool_tokens": tools.tokens,
+            "tools_digest": tools.digest,
+        }
+        turns = every[len(leading) :]
+        return Request(raw, fields, opening, turns, instructions, **common | self._options(options))
+
+    def turn(self, raw: bytes) -> Turn:
+        return self._turns.fetch(
+            (tokens.is_exact(), raw), 4 * len(raw), lambda: self._turn(raw, object_of(load(raw, 2)))
+        )
+
+    def _items(self, raw: bytes) -> list[bytes]:
+        if not raw.startswith(b"["):
+            load(raw, 1)
+            return []
+        found = items(raw)
+        if len(found) > MAX_TURNS:
+            raise RequestError(413, f"The request has more than {MAX_TURNS:,} turns.")
+        return found
+
+    def _system_turn(self, fields: Mapping[str, bytes]) -> tuple[Turn, ...]:
+        """A system prompt that has a field of its own, read as if it were the first turn."""
+        if self.system_field is None:
+            return ()
+        content = fields.get(self.system_field, b"null")
+        turn = self.turn(b'{"role":"system","content":%b}' % content)
+        return (turn if turn.texts else self.turn(b'{"role":"system","content":""}'),)
+
+    def _read_tools(self, raw: bytes) -> _Tools:
+        def read() -> _Tools:
+            tools = [{k: v for k, v in tool.items() if k != "cache_control"} for tool in objects_of(load(raw, 1))]
+            named = (object_of(tool.get("function") or tool.get("custom")) or tool for tool in tools)
+            names = frozenset(text_of(tool.get("name") or tool.get("type")) for tool in named)
+            return _Tools(names, tokens.count(dump(tools).decode()) if tools else 0, digest(dump(tools)))
+
+        return self._tools.fetch((tokens.is_exact(), raw), len(raw), read)
+
+    def write(self, request: Request, edits: Edits) -> bytes:
+        """The request with the edits made. With none to make, it is the very bytes that came."""
+        fields = dict(request.fields)
+        opening = [turn.raw for turn in request.opening]
+        if edits.instructions is not None and edits.instructions != request.instructions:
+            opening = self._rewritten_opening(request, edits.instructions)
+            if self.system_field and opening[0] != request.opening[0].raw:
+                fields[self.system_field] = opening[0].removeprefix(b'{"role":"system","content":')[:-1]
+        skipped = 1 if self.system_field else 0
+        turns = opening[skipped:] + self._rewritten_turns(request.turns, edits)
+        if turns != [turn.raw for turn in (*request.opening[skipped:], *request.turns)]:
+            fields[self.turns_field] = as_array(turns)
+        if edits.without_tools:
+            fields = {key: value for key, value in fields.items() if key not in _TOOL_FIELDS}
+        if edits.added_tools:
+            own = items(fields["tools"]) if fields.get("tools", b"").startswith(b"[") else []
+            fields["tools"] = as_array([*own, *(dump(self._tool(tool)) for tool in edits.added_tools)])
+        if edits.continues and "previous_response_id" in fields:
+            fields["previous_response_id"] = dump(edits.continues)
+        return request.raw if fields == request.fields else as_object(fields)
+
+    def _rewritten_opening(self, request: Request, instructions: tuple[str, ...]) -> list[bytes]:
+        if not any(turn.texts for turn in request.opening):
+            return [dump({"role": "system", "content": instructions[0]}), *(turn.raw for turn in request.opening)]
+        opening, start = [], 0
+        for turn in request.opening:
+            texts = instructions[start : start + len(turn.texts)]
+            start += len(texts)
+            opening.append(turn.raw if texts == turn.texts else self._edited(turn, _retexted, texts))
+        return opening
+
+    def _rewritten_turns(self, turns: Sequence[Turn], edits: Edits) -> list[bytes]:
+        written: list[bytes] = []
+        owed, index = edits.owed, 0
+        while index < len(turns):
+            turn, end = turns[index], index + 1
+            if index in edits.splices:
+                while end < len(turns) and turns[end].role == "assistant":
+                    end += 1
+                made = _spliced(edits.splices[index], turns[index:end])
+            elif index in edits.prefaces:
+                made = [self._edited(turn, self._prefaced, edits.prefaces[index])]
+            else:
+                made = [turn.raw]
+            if index in edits.unsigned:
+                made = [bare for raw in made if (bare := self.without_reasoning(raw))]
+            if owed and made:
+                made, owed = [*self._with_results(made[0], [result.encode() for result in owed]), *made[1:]], ()
+            if index in edits.splices:
+                owed = edits.splices[index].owed
+            written += made
+            index = end
+        return written
+
+    def _edited(self, turn: Turn, edit: Callable[[bytes, Any], bytes], argument: object) -> bytes:
+        def apply() -> bytes:
+            fields = members(turn.raw)
+            return as_object(fields | {"content": edit(fields.get("content", b"null"), argument)})
+
+        size = 4 * len(turn.raw) + 4 * sum(map(len, argument if isinstance(argument, tuple) else [str(argument)]))
+        return self._written.fetch((turn.raw, argument), size, apply)
+
+    def continued(self, body: bytes, said: Sequence[bytes], results: Sequence[bytes], *, last: bool) -> bytes:
+        """A forwarded request, extended by a round in which the model called only the gateway's tools."""
+        fields = members(body)
+        turns = [*self._items(fields[self.turns_field]), *said, *self.result_turns(results)]
+        fields[self.turns_field] = as_array(turns)
+        return as_object(fields | ({"tool_choice": self.no_tool_choice} if last else {}))
+
+    def result_turns(self, results: Sequence[bytes]) -> list[bytes]:
+        return list(results)
+
+    def _with_results(self, turn: bytes, results: Sequence[bytes]) -> list[bytes]:
+        """The turn that follows a reply, preceded by the results of the gateway's calls in that reply."""
+        return [*results, turn]
+
+    def error(self, status: int, message: str) -> Json:
+        kind = "server_error" if status >= 500 else "rate_limit_error" if status == 429 else "invalid_request_error"
+        return {"error": {"message": message, "type": kind, "param": None, "code": None}}
+
+    @abstractmethod
+    def result(self, call_id: str, text: str, *, failed: bool) -> bytes: ...
+
+    @abstractmethod
+    def without_reasoning(self, turn: bytes) -> bytes | None:
+        """The turn less any reasoning that the provider verifies; None if nothing else is in it."""
+
+    @abstractmethod
+    def _turn(self, raw: bytes, message: Json) -> Turn: ...
+
+    @abstractmethod
+    def _options(self, options: Json) -> dict[str, Any]:
+        """The fields of `Request` that each API spells in its own way."""
+
+    @abstractmethod
+    def _prefaced(self, content: bytes, preface: str) -> bytes: ...
+
+    @abstractmethod
+    def _tool(self, tool: Tool) -> Json: ...
+
+
+def _retexted(content: bytes, texts: tuple[str, ...]) -> bytes:
+    return with_texts(content, iter(texts))
+
+
+def _spliced(splice: Splice, shown: Sequence[Turn]) -> list[bytes]:
+    """What the model really said, under the call ids by which the client's results now go."""
+    said = [turn.encode() for turn in splice.said]
+    for given, call in zip(splice.client_calls, (call for turn in shown for call in turn.calls), strict=False):
+        holders = [n for n, turn in enumerate(said) if dump(given) in turn]
+        if given != call.id and holders:
+            said[holders[-1]] = said[holders[-1]].replace(dump(given), dump(call.id))
+    return said

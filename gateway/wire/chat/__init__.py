@@ -1,0 +1,64 @@
+"""OpenAI Chat Completions."""
+
+from typing import Any
+
+from gateway.wire.adapter import Adapter
+from gateway.wire.chat.replies import ChatReplies, calls_of
+from gateway.wire.content import attachments_of, texts_of, with_first_block, with_texts
+from gateway.wire.rawjson import as_object, dump, load, members
+from gateway.wire.request import Role, Tool, Turn
+from gateway.wire.shapes import Json, object_of, objects_of, text_of
+
+ROLES: dict[str, Role] = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant"}
+# Where routers put Anthropic's signed thinking when they serve it through this API.
+_SIGNED_FIELDS = ("thinking_blocks", "reasoning_details")
+
+
+def is_forced(choice: object) -> bool:
+    return choice not in (None, "auto", "none")
+
+
+def named_users(options: Json) -> tuple[str, ...]:
+    return tuple(str(options[key]) for key in ("user", "safety_identifier") if options.get(key) not in (None, ""))
+
+
+class Chat(Adapter):
+    name = "chat"
+    turns_field = "messages"
+    replies = ChatReplies()
+
+    def _turn(self, raw: bytes, message: Json) -> Turn:
+        role, content = ROLES.get(text_of(message.get("role")), "tool"), message.get("content")
+        if role == "tool":
+            return Turn(raw, role, results=("".join(texts_of(content)),))
+        signed = any(part.get("signature") for field in _SIGNED_FIELDS for part in objects_of(message.get(field)))
+        return Turn(raw, role, texts_of(content), calls_of(message), (), attachments_of(content), signed)
+
+    def _options(self, options: Json) -> dict[str, Any]:
+        audio = "audio" in options
+        return {
+            "tool_forced": is_forced(options.get("tool_choice")) or is_forced(options.get("function_call")),
+            "takes_tools": options.get("n") in (None, 1) and "functions" not in options and not audio,
+            "structured": object_of(options.get("response_format")).get("type") not in (None, "text"),
+            "thinking": object_of(options.get("thinking")).get("type") not in (None, "disabled"),
+            "users": named_users(options),
+        }
+
+    def _prefaced(self, content: bytes, preface: str) -> bytes:
+        # Joined to the first text, since many servers take only strings and a client may resend a list as one.
+        texts = texts_of(load(content))
+        if not texts:
+            return with_first_block(content, preface, "text")
+        return with_texts(content, iter((f"{preface}\n\n{texts[0]}", *texts[1:])))
+
+    def _tool(self, tool: Tool) -> Json:
+        function = {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+        return {"type": "function", "function": function}
+
+    def result(self, call_id: str, text: str, *, failed: bool) -> bytes:
+        return dump({"role": "tool", "tool_call_id": call_id, "content": text})
+
+    def without_reasoning(self, turn: bytes) -> bytes | None:
+        if not self.turn(turn).signed:
+            return turn
+        return as_object({key: value for key, value in members(turn).items() if key not in _SIGNED_FIELDS})

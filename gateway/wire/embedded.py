@@ -1,0 +1,111 @@
+"""Bootstrap files inside a client's system prompt: finding them, and writing others in their place."""
+
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from gateway.settings.clients import FileLayout
+
+MEMORY = "MEMORY.md"
+_NAMES = ("AGENTS", "SOUL", "TOOLS", "IDENTITY", "USER", "HEARTBEAT", "BOOTSTRAP", "MEMORY")
+_CANONICAL = {f"{name.lower()}.md": f"{name}.md" for name in _NAMES}
+
+
+@dataclass(frozen=True, slots=True)
+class EmbeddedFile:
+    name: str
+    path: str
+    content: str
+    before: str
+    after: str
+    """The client's own text on either side of the content, up to the next file."""
+
+    @property
+    def is_missing(self) -> bool:
+        """Whether the client only says that it has no such file."""
+        return self.content.startswith("[MISSING]") and "\n" not in self.content
+
+
+@dataclass(frozen=True, slots=True)
+class Embedded:
+    slot: int
+    """The instruction that holds the files."""
+    before: str
+    files: tuple[EmbeddedFile, ...]
+    after: str
+
+    def written(self, files: Iterable[tuple[str, str]]) -> str:
+        """Other (path, content) pairs in the client's own framing. A file that is unchanged keeps its bytes."""
+        frames = {file.path: file for file in self.files}
+        first, parts = self.files[0], []
+        for path, content in files:
+            frame = frames.get(path, first)
+            after = frame.after if "\n" in frame.after else frame.after + "\n"
+            parts += [frame.before.replace(frame.path, " ".join(path.splitlines())), content, after]
+        return "".join(parts)
+
+
+def find_embedded(instructions: Sequence[str], layout: FileLayout) -> Embedded | None:
+    """None if there are no files, or if it is not certain where the last one ends."""
+    for slot, text in enumerate(instructions):
+        opening = layout.start.search(text) if layout.start else None
+        if opening or not layout.start:
+            headers = _headers(layout.header.finditer(text, opening.end() if opening else 0), layout)
+            if headers:
+                return _cut(slot, text, headers, layout)
+    return None
+
+
+def _split(path: str) -> tuple[str, str]:
+    cut = max(path.rfind("/"), path.rfind("\\")) + 1
+    return path[:cut], path[cut:]
+
+
+def _headers(matches: Iterable[re.Match[str]], layout: FileLayout) -> list[re.Match[str]]:
+    """The matches that begin a file, without the files' own headings that only look so."""
+    found: dict[str, re.Match[str]] = {}
+    for match in matches:
+        folder, name = _split(match["path"])
+        is_known = name.lower() in _CANONICAL
+        root = _split(next(iter(found), match["path"]))[0]
+        is_beside = folder.startswith(root) if root else is_known and not folder
+        if layout.footer or is_beside or (is_known and folder):
+            found.setdefault(match["path"], match)
+    return list(found.values())
+
+
+def _cut(slot: int, text: str, headers: list[re.Match[str]], layout: FileLayout) -> Embedded | None:
+    end = _end(text, headers, layout)
+    if end is None:
+        return None
+    headers = [header for header in headers if header.end() <= end]
+    root = _split(headers[0]["path"])[0]
+    files = []
+    for header, stop in zip(headers, [*(header.start() for header in headers[1:]), end], strict=True):
+        footer = _last(layout.footer, text, header.end(), stop) if layout.footer else None
+        body = text[header.end() : footer.start() if footer else stop]
+        content = body.strip("\r\n")
+        begin = header.end() + (len(body) - len(body.lstrip("\r\n")) if content else min(1, len(body)))
+        folder, name = _split(header["path"])
+        # A MEMORY.md of some other folder is not this agent's memory.
+        name = header["path"] if name.lower() == "memory.md" and folder != root else _CANONICAL.get(name.lower(), name)
+        before, after = text[header.start() : begin], text[begin + len(content) : stop]
+        files.append(EmbeddedFile(name, header["path"], content, before, after))
+    return Embedded(slot, text[: headers[0].start()], tuple(files), text[end:])
+
+
+def _end(text: str, headers: list[re.Match[str]], layout: FileLayout) -> int | None:
+    if layout.footer:
+        footer = _last(layout.footer, text, headers[-1].end(), len(text))
+        return footer.end() + text.startswith("\n", footer.end()) if footer else None
+    if not layout.end:
+        return len(text)
+    # What follows the end of MEMORY.md is the client's, even if more files come after it.
+    start = next((header for header in headers if header["path"].lower().endswith("memory.md")), headers[-1]).end()
+    # A file may quote a marker, so the last one counts.
+    ends = [match.start() for pattern in layout.end if (match := _last(pattern, text, start, len(text)))]
+    return ends[0] if ends else None
+
+
+def _last(pattern: re.Pattern[str], text: str, start: int, stop: int) -> re.Match[str] | None:
+    return max(pattern.finditer(text, start, stop), key=re.Match.start, default=None)

@@ -1,0 +1,80 @@
+"""Anthropic Messages."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from gateway.wire.adapter import Adapter
+from gateway.wire.content import attachments_of, blocks_of, texts_of, with_first_block
+from gateway.wire.messages.replies import MessagesReplies, calls_of
+from gateway.wire.rawjson import as_array, dump, load, members, with_member
+from gateway.wire.request import Role, Tool, Turn
+from gateway.wire.shapes import Json, object_of, objects_of
+
+_THINKING = ("thinking", "redacted_thinking")
+_ERROR_TYPES = {
+    401: "authentication_error",
+    403: "permission_error",
+    404: "not_found_error",
+    413: "request_too_large",
+    429: "rate_limit_error",
+    504: "timeout_error",
+}
+
+
+class Messages(Adapter):
+    name = "messages"
+    turns_field = "messages"
+    system_field = "system"
+    no_tool_choice = b'{"type":"none"}'
+    replies = MessagesReplies()
+
+    def _turn(self, raw: bytes, message: Json) -> Turn:
+        content = message.get("content")
+        blocks = objects_of(content)
+        results = tuple("".join(texts_of(b.get("content"))) for b in blocks if b.get("type") == "tool_result")
+        role: Role = "tool"
+        if message.get("role") in ("system", "user", "assistant") and not results:
+            role = message["role"]
+        attachments = attachments_of(content, ("tool_use", "tool_result", *_THINKING))
+        signed = any(block.get("type") in _THINKING for block in blocks)
+        return Turn(raw, role, texts_of(content), calls_of(blocks), results, attachments, signed)
+
+    def _options(self, options: Json) -> dict[str, Any]:
+        user = object_of(options.get("metadata")).get("user_id")
+        return {
+            "tool_forced": object_of(options.get("tool_choice")).get("type") in ("any", "tool"),
+            "structured": bool(options.get("output_format") or object_of(options.get("output_config")).get("format")),
+            "thinking": object_of(options.get("thinking")).get("type") not in (None, "disabled"),
+            "users": () if user in (None, "") else (str(user),),
+        }
+
+    def _prefaced(self, content: bytes, preface: str) -> bytes:
+        return with_first_block(content, preface, "text")
+
+    def _tool(self, tool: Tool) -> Json:
+        return {"name": tool.name, "description": tool.description, "input_schema": tool.parameters}
+
+    def result(self, call_id: str, text: str, *, failed: bool) -> bytes:
+        return dump({"type": "tool_result", "tool_use_id": call_id, "content": text, "is_error": failed})
+
+    def result_turns(self, results: Sequence[bytes]) -> list[bytes]:
+        return [b'{"role":"user","content":%b}' % as_array(results)]
+
+    def _with_results(self, turn: bytes, results: Sequence[bytes]) -> list[bytes]:
+        if self.turn(turn).role != "tool":
+            return [*self.result_turns(results), turn]
+        return [with_member(turn, "content", as_array([*results, *_blocks(turn)]))]
+
+    def without_reasoning(self, turn: bytes) -> bytes | None:
+        if not self.turn(turn).signed:
+            return turn
+        kept = [block for block in _blocks(turn) if object_of(load(block)).get("type") not in _THINKING]
+        return with_member(turn, "content", as_array(kept)) if kept else None
+
+    def error(self, status: int, message: str) -> Json:
+        kind = _ERROR_TYPES.get(status, "api_error" if status >= 500 else "invalid_request_error")
+        return {"type": "error", "error": {"type": kind, "message": message}}
+
+
+def _blocks(turn: bytes) -> list[bytes]:
+    return blocks_of(members(turn).get("content", b"null"), "text")

@@ -1,0 +1,136 @@
+"""Anthropic Messages replies: whole, streamed, and woven from several rounds."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from gateway.wire.content import texts_of
+from gateway.wire.rawjson import dump
+from gateway.wire.replies import Replies, Weaver, total_usage
+from gateway.wire.reply import Reply, Usage
+from gateway.wire.request import Call
+from gateway.wire.shapes import Json, number_of, object_of, objects_of, text_of
+from gateway.wire.sse import Event, encode_event, parse_object
+
+
+def calls_of(blocks: Iterable[Json]) -> tuple[Call, ...]:
+    return tuple(
+        Call(text_of(block.get("id")), text_of(block.get("name")), dump(block.get("input")).decode())
+        for block in blocks
+        if block.get("type") == "tool_use"
+    )
+
+
+def _completed(block: Json, deltas: Sequence[Json]) -> Json:
+    block = dict(block)
+    for key in ("text", "thinking", "signature"):
+        if pieces := [text_of(delta[key]) for delta in deltas if key in delta]:
+            block[key] = text_of(block.get(key)) + "".join(pieces)
+    if arguments := "".join(text_of(delta.get("partial_json")) for delta in deltas):
+        block["input"] = parse_object(arguments.encode("utf-8", "backslashreplace"))
+    if citations := [delta["citation"] for delta in deltas if "citation" in delta]:
+        block["citations"] = citations
+    return block
+
+
+def _updated(usage: object, update: object) -> Json:
+    """A stream's counts are running totals, so a later one replaces an earlier."""
+    return object_of(usage) | {key: value for key, value in object_of(update).items() if value is not None}
+
+
+class MessagesReplies(Replies):
+    def gathered(self, events: Iterable[Json]) -> Json:
+        reply: Json = {}
+        blocks: dict[int, tuple[Json, list[Json]]] = {}
+        for event in events:
+            index = number_of(event.get("index"))
+            match event.get("type"):
+                case "message_start":
+                    reply = dict(object_of(event.get("message")))
+                case "content_block_start":
+                    blocks[index] = (object_of(event.get("content_block")), [])
+                case "content_block_delta" if index in blocks:
+                    blocks[index][1].append(object_of(event.get("delta")))
+                case "message_delta":
+                    reply |= object_of(event.get("delta")) | {"usage": _updated(reply.get("usage"), event.get("usage"))}
+                case "error":
+                    reply["error"] = event.get("error") or True
+        return reply | {"content": [_completed(block, deltas) for block, deltas in blocks.values()]}
+
+    def summary(self, reply: Json) -> Reply:
+        blocks = objects_of(reply.get("content"))
+        return Reply(
+            id=text_of(reply.get("id")),
+            text="".join(texts_of(blocks)),
+            reasoning="\n".join(text_of(block["thinking"]) for block in blocks if "thinking" in block),
+            calls=calls_of(blocks),
+            usage=_usage(object_of(reply.get("usage"))),
+            complete=bool(reply.get("stop_reason")) and not reply.get("error"),
+        )
+
+    def said(self, reply: Json) -> list[Json]:
+        # The API may send an empty text block, but does not take one back.
+        blocks = [block for block in objects_of(reply.get("content")) if block.get("text") != ""]
+        return [{"role": "assistant", "content": blocks}] if blocks else []
+
+    def merged(self, rounds: Sequence[Json], hidden: Collection[str]) -> Json:
+        blocks = [block for reply in rounds for block in objects_of(reply.get("content"))]
+        shown = [block for block in blocks if block.get("type") != "tool_use" or block.get("name") not in hidden]
+        reply = rounds[-1] | {"content": shown, "usage": total_usage(rounds)}
+        if reply.get("stop_reason") == "tool_use" and not calls_of(shown):
+            reply["stop_reason"] = "end_turn"
+        return reply
+
+    def weaver(self, hidden: Collection[str]) -> Weaver:
+        return _MessagesWeaver(hidden)
+
+
+def _usage(usage: Json) -> Usage | None:
+    if "input_tokens" not in usage:
+        return None
+    cached, written = (usage.get(f"cache_{kind}_input_tokens") for kind in ("read", "creation"))
+    return Usage(
+        number_of(usage["input_tokens"]) + number_of(cached) + number_of(written),
+        number_of(usage.get("output_tokens")),
+        None if cached is None else number_of(cached),
+        None if written is None else number_of(written),
+    )
+
+
+class _MessagesWeaver(Weaver):
+    def __init__(self, hidden: Collection[str]) -> None:
+        super().__init__(hidden)
+        self._positions: dict[int, int | None] = {}
+        self._shown = 0
+        self._usage: Json = {}
+
+    def pass_on(self, event: Event, value: Json) -> bytes:
+        match value.get("type"):
+            case "message_start":
+                self._usage = object_of(object_of(value.get("message")).get("usage"))
+                return b"" if self.earlier else event.raw
+            case "content_block_start" | "content_block_delta" | "content_block_stop":
+                return self._block_event(event, value)
+            case "message_delta" | "message_stop" if self._goes_on:
+                return b""
+            case "message_delta" if not self._is_plain:
+                delta = dict(object_of(value.get("delta")))
+                if delta.get("stop_reason") == "tool_use" and not self._showed:
+                    delta["stop_reason"] = "end_turn"
+                usage = total_usage([*self.earlier, {"usage": _updated(self._usage, value.get("usage"))}])
+                return encode_event(value | {"delta": delta, "usage": usage}, named=True)
+            case _:
+                return event.raw
+
+    def _block_event(self, event: Event, value: Json) -> bytes:
+        index = number_of(value.get("index"))
+        if value["type"] == "content_block_start":
+            block = object_of(value.get("content_block"))
+            hidden = block.get("type") == "tool_use" and self._hides(block.get("name"))
+            self._positions[index] = None if hidden else self._shown
+            self._shown += not hidden
+        position = self._positions.get(index, index)
+        if position is None:
+            return b""
+        return event.raw if position == index else encode_event(value | {"index": position}, named=True)
+
+    def failure(self, error: Json) -> bytes:
+        return encode_event(error, named=True)

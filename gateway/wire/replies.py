@@ -1,0 +1,82 @@
+"""What each API must know about its replies: how to read one, and how to show several rounds as one."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Sequence
+
+from gateway.wire.reply import Reply
+from gateway.wire.shapes import Json, object_of, summed
+from gateway.wire.sse import Event, parse_object, read_events
+
+
+class Weaver(ABC):
+    """Turns the streams of several rounds into the one stream that the client expects.
+
+    Until the model calls a hidden tool, events pass as they came.
+    """
+
+    def __init__(self, hidden: Collection[str]) -> None:
+        self.hidden = hidden
+        self.earlier: list[Json] = []
+        """The rounds that have ended, each as a whole reply."""
+        self.last = False
+        """Set when no round may follow this one."""
+        self._hid = self._showed = False
+
+    @property
+    def _goes_on(self) -> bool:
+        return self._hid and not self._showed and not self.last
+
+    @property
+    def _is_plain(self) -> bool:
+        return not self._hid and not self.earlier
+
+    def next_round(self, ended: Json, *, last: bool) -> None:
+        self.earlier.append(ended)
+        self.last, self._hid, self._showed = last, False, False
+
+    def _hides(self, name: object) -> bool:
+        """Take note of a call in this round, and say whether the client is to be kept from it."""
+        hidden = isinstance(name, str) and name in self.hidden
+        self._hid, self._showed = self._hid or hidden, self._showed or not hidden
+        return hidden
+
+    @abstractmethod
+    def pass_on(self, event: Event, value: Json) -> bytes:
+        """What the client gets for an event, whose parsed data is `value`."""
+
+    @abstractmethod
+    def failure(self, error: Json) -> bytes:
+        """The event that ends a stream whose next round could not be had."""
+
+
+class Replies(ABC):
+    def read(self, body: bytes, *, streamed: bool) -> Reply:
+        return self.summary(self.whole(body, streamed=streamed))
+
+    def whole(self, body: bytes, *, streamed: bool) -> Json:
+        return self.gathered(event.json() for event in read_events(body)) if streamed else parse_object(body)
+
+    @abstractmethod
+    def gathered(self, events: Iterable[Json]) -> Json:
+        """A stream's events as the reply would have been without streaming."""
+
+    @abstractmethod
+    def summary(self, reply: Json) -> Reply: ...
+
+    @abstractmethod
+    def said(self, reply: Json) -> list[Json]:
+        """The reply as turns of a later request."""
+
+    @abstractmethod
+    def merged(self, rounds: Sequence[Json], hidden: Collection[str]) -> Json:
+        """Several rounds as one reply, with summed usage and no call of a hidden tool."""
+
+    @abstractmethod
+    def weaver(self, hidden: Collection[str]) -> Weaver: ...
+
+
+def total_usage(rounds: Iterable[Json]) -> Json:
+    total: Json = {}
+    for reply in rounds:
+        total = summed(total, object_of(reply.get("usage")))
+    return total

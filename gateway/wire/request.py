@@ -1,0 +1,117 @@
+"""A request as the core sees it, whatever its API, and the edits that the core may ask for."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from gateway import tokens
+from gateway.digest import digest
+
+Role = Literal["system", "user", "assistant", "tool"]
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A tool call; `arguments` is JSON text."""
+
+    id: str
+    name: str
+    arguments: str
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    """One item of the conversation. A user message that holds tool results has the role `tool`."""
+
+    raw: bytes
+    role: Role
+    texts: tuple[str, ...] = ()
+    calls: tuple[Call, ...] = ()
+    results: tuple[str, ...] = ()
+    attachments: tuple[str, ...] = ()
+    """A digest of each image, file or other part that is not text."""
+    signed: bool = False
+    """Whether it holds reasoning that is bound to everything before it."""
+    identity: str = field(init=False)
+    """Empty if the turn says nothing. Call ids, reasoning and cache markers do not count: clients change them."""
+    tokens: int = field(init=False)
+
+    def __post_init__(self) -> None:
+        texts = [text.strip() for text in self.texts if text.strip()]
+        names = [call.name for call in self.calls]
+        parts = [*texts, *names, *self.results, *self.attachments]
+        prose = [*self.texts, *self.results, *names, *(call.arguments for call in self.calls)]
+        object.__setattr__(self, "identity", digest(self.role, *parts) if parts else "")
+        object.__setattr__(self, "tokens", sum(map(tokens.count, prose)))
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    raw: bytes
+    fields: Mapping[str, bytes]
+    opening: tuple[Turn, ...]
+    """The system turns before the conversation."""
+    turns: tuple[Turn, ...]
+    instructions: tuple[str, ...]
+    """Each text of the system prompt, in order. There is always one, if only an empty one."""
+    open_slot: int
+    """The instruction that added files are appended to."""
+    model: str = ""
+    stream: bool = False
+    tool_names: frozenset[str] = frozenset()
+    tool_tokens: int = 0
+    tools_digest: str = ""
+    tool_forced: bool = False
+    takes_tools: bool = True
+    """False where the gateway could not run a tool of its own, as with several choices at once."""
+    structured: bool = False
+    thinking: bool = False
+    """Whether the reply is to hold reasoning that is bound to this request's prefix."""
+    users: tuple[str, ...] = ()
+    continues: str = ""
+    """The name under which the provider holds the earlier turns, if it does."""
+    stored: bool = False
+    """Whether the provider keeps this request's turns for a later request to continue."""
+
+    @property
+    def tokens(self) -> int:
+        return self.tool_tokens + sum(turn.tokens for turn in (*self.opening, *self.turns))
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    """A tool that the gateway adds and runs itself."""
+
+    name: str
+    description: str
+    parameters: Mapping[str, Any]
+
+
+@dataclass(frozen=True, slots=True)
+class Splice:
+    """What the model really said and was told in a reply with hidden tool calls, as JSON texts."""
+
+    said: tuple[str, ...]
+    """The turns that stand in for the one that the client was shown."""
+    owed: tuple[str, ...] = ()
+    """Results of the gateway's calls in the last round, which go beside the client's own results."""
+    client_calls: tuple[str, ...] = ()
+    """The ids of the calls that the client was given. It may send them back rewritten."""
+
+
+@dataclass(frozen=True, slots=True)
+class Edits:
+    """Every way in which a request may change. Turns are named by their index in `Request.turns`."""
+
+    instructions: tuple[str, ...] | None = None
+    without_tools: bool = False
+    added_tools: Sequence[Tool] = ()
+    prefaces: Mapping[int, str] = field(default_factory=dict)
+    """Text to put before the human's words."""
+    splices: Mapping[int, Splice] = field(default_factory=dict)
+    """By the first turn of the reply that each replaces."""
+    unsigned: frozenset[int] = frozenset()
+    """Turns whose reasoning can no longer be verified, and is left out."""
+    owed: tuple[str, ...] = ()
+    continues: str = ""
+    """For a conversation that the provider holds: results still owed to it, and the reply that really came last."""

@@ -1,0 +1,72 @@
+"""OpenAI Responses."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from gateway.wire.adapter import Adapter
+from gateway.wire.chat import ROLES, is_forced, named_users
+from gateway.wire.content import attachments_of, texts_of, with_first_block
+from gateway.wire.rawjson import as_object, dump, load, members
+from gateway.wire.request import Tool, Turn
+from gateway.wire.responses.replies import ResponsesReplies, calls_of
+from gateway.wire.shapes import Json, object_of, text_of
+
+
+class Responses(Adapter):
+    name = "responses"
+    turns_field = "input"
+    system_field = "instructions"
+    replies = ResponsesReplies()
+
+    def _items(self, raw: bytes) -> list[bytes]:
+        return [b'{"role":"user","content":%b}' % raw] if raw.startswith(b'"') else super()._items(raw)
+
+    def _turn(self, raw: bytes, message: Json) -> Turn:
+        kind, content = text_of(message.get("type")), message.get("content")
+        if role := ROLES.get(text_of(message.get("role"))):
+            return Turn(raw, role, texts_of(content), attachments=attachments_of(content))
+        if kind == "reasoning":
+            return Turn(raw, "assistant")
+        if kind.endswith(("_output", "_response")):
+            return Turn(raw, "tool", results=("".join(texts_of(message.get("output"))),))
+        return Turn(raw, "assistant", calls=calls_of([message]), attachments=() if calls_of([message]) else (kind,))
+
+    def _options(self, options: Json) -> dict[str, Any]:
+        conversation = options.get("conversation")
+        held_as = options.get("previous_response_id") or object_of(conversation).get("id") or conversation
+        return {
+            # `instructions` is the one place that the provider does not carry forward, so files are never doubled.
+            "open_slot": 0,
+            "tool_forced": is_forced(options.get("tool_choice")),
+            "takes_tools": not options.get("background") and "prompt" not in options,
+            "structured": object_of(object_of(options.get("text")).get("format")).get("type") not in (None, "text"),
+            "users": named_users(options),
+            "continues": text_of(held_as),
+            "stored": options.get("store") is not False or bool(conversation),
+        }
+
+    def _prefaced(self, content: bytes, preface: str) -> bytes:
+        return with_first_block(content, preface, "input_text")
+
+    def _tool(self, tool: Tool) -> Json:
+        # Left out, `strict` would make every optional argument required.
+        function = {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+        return {"type": "function", **function, "strict": False}
+
+    def result(self, call_id: str, text: str, *, failed: bool) -> bytes:
+        return dump({"type": "function_call_output", "call_id": call_id, "output": text})
+
+    def continued(self, body: bytes, said: Sequence[bytes], results: Sequence[bytes], *, last: bool) -> bytes:
+        fields = members(body)
+        if fields.get("conversation", b"null") != b"null":  # it already holds the input and what was said
+            return super().continued(as_object(fields | {"input": b"[]"}), (), results, last=last)
+        return super().continued(body, said, results, last=last)
+
+    def without_reasoning(self, turn: bytes) -> bytes | None:
+        item = object_of(load(turn))
+        if item.get("type") == "reasoning":
+            return None
+        if "id" in item and item.get("type") in ("message", "function_call"):
+            # An id would have the provider look for the reasoning that went with it.
+            return as_object({key: value for key, value in members(turn).items() if key != "id"})
+        return turn

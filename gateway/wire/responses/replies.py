@@ -1,0 +1,132 @@
+"""OpenAI Responses replies: whole, streamed, and woven from several rounds."""
+
+from collections.abc import Collection, Iterable, Sequence
+
+from gateway.wire.content import texts_of
+from gateway.wire.replies import Replies, Weaver, total_usage
+from gateway.wire.reply import Reply, Usage
+from gateway.wire.request import Call
+from gateway.wire.shapes import Json, number_of, object_of, objects_of, text_of
+from gateway.wire.sse import Event, encode_event
+
+_OPENINGS = ("response.created", "response.queued", "response.in_progress")
+_ENDINGS = ("response.completed", "response.incomplete", "response.failed")
+
+
+def calls_of(output: Iterable[Json]) -> tuple[Call, ...]:
+    """The calls that a client must answer; the provider runs the others itself, and they have no `call_id`."""
+    return tuple(
+        Call(text_of(item["call_id"]), text_of(item.get("name") or item.get("type")), text_of(item.get("arguments")))
+        for item in output
+        if "call_id" in item and not text_of(item.get("type")).endswith("_output")
+    )
+
+
+def _is_hidden(item: Json, hidden: Collection[str]) -> bool:
+    return item.get("type") == "function_call" and text_of(item.get("name")) in hidden
+
+
+class ResponsesReplies(Replies):
+    def gathered(self, events: Iterable[Json]) -> Json:
+        reply: Json = {}
+        done = []
+        for event in events:
+            reply = object_of(event.get("response")) or reply
+            if event.get("type") == "response.output_item.done":
+                done.append(event.get("item"))
+        return reply | {"output": reply.get("output") or done}
+
+    def summary(self, reply: Json) -> Reply:
+        output = objects_of(reply.get("output"))
+        thoughts = (item for item in output if item.get("type") == "reasoning")
+        parts = (part for item in thoughts for part in objects_of(item.get("summary") or item.get("content")))
+        return Reply(
+            id=text_of(reply.get("id")),
+            text="".join(text for item in output for text in texts_of(item.get("content"))),
+            reasoning="\n".join(text_of(part.get("text")) for part in parts),
+            calls=calls_of(output),
+            usage=_usage(object_of(reply.get("usage"))),
+            complete=reply.get("status") in ("completed", "incomplete"),
+        )
+
+    def said(self, reply: Json) -> list[Json]:
+        output = objects_of(reply.get("output"))
+        if reply.get("store") is not False:
+            return output
+        # Unstored reasoning can be sent back only in its encrypted or plain form, and an id points at nothing.
+        lost = [
+            i for i in output if i.get("type") == "reasoning" and not (i.get("encrypted_content") or i.get("content"))
+        ]
+        return [{k: v for k, v in item.items() if k != "id" or not lost} for item in output if item not in lost]
+
+    def merged(self, rounds: Sequence[Json], hidden: Collection[str]) -> Json:
+        output = [item for reply in rounds for item in objects_of(reply.get("output")) if not _is_hidden(item, hidden)]
+        reply = rounds[-1] | {"output": output, "usage": total_usage(rounds) or None}
+        if "tools" in reply:
+            reply["tools"] = [tool for tool in objects_of(reply["tools"]) if text_of(tool.get("name")) not in hidden]
+        return reply
+
+    def weaver(self, hidden: Collection[str]) -> Weaver:
+        return _ResponsesWeaver(hidden, self)
+
+
+def _usage(usage: Json) -> Usage | None:
+    if "input_tokens" not in usage:
+        return None
+    details = object_of(usage.get("input_tokens_details"))
+    cached, written = (
+        number_of(details[key]) if key in details else None for key in ("cached_tokens", "cache_write_tokens")
+    )
+    return Usage(number_of(usage["input_tokens"]), number_of(usage.get("output_tokens")), cached, written)
+
+
+class _ResponsesWeaver(Weaver):
+    def __init__(self, hidden: Collection[str], replies: Replies) -> None:
+        super().__init__(hidden)
+        self._replies = replies
+        self._positions: dict[object, int | None] = {}
+        self._shown = 0
+        self._sequence = 0
+
+    def next_round(self, ended: Json, *, last: bool) -> None:
+        super().next_round(ended, last=last)
+        self._positions = {}
+
+    def pass_on(self, event: Event, value: Json) -> bytes:
+        kind = value.get("type")
+        shown = self._visible(value) if kind else value
+        if shown is None:
+            return b""
+        if not kind or self._is_plain:
+            self._sequence = max(self._sequence, number_of(value.get("sequence_number")) + 1)
+            return event.raw
+        return self._numbered(shown)
+
+    def _visible(self, value: Json) -> Json | None:
+        kind = value["type"]
+        if kind in _OPENINGS:
+            return None if self.earlier else value
+        if kind in _ENDINGS:
+            if self._goes_on and kind != "response.failed":
+                return None
+            rounds = [*self.earlier, object_of(value.get("response"))]
+            return value | {"response": self._replies.merged(rounds, self.hidden)}
+        item = object_of(value.get("item"))
+        # Not every server numbers its items.
+        named = text_of(value.get("item_id") or item.get("id") or item.get("call_id"))
+        key = number_of(value["output_index"]) if "output_index" in value else named
+        if item and key not in self._positions:
+            hidden = bool(calls_of([item])) and self._hides(item.get("name") if _is_hidden(item, self.hidden) else None)
+            self._positions[key] = None if hidden else self._shown
+            self._shown += not hidden
+        if key not in self._positions:
+            return value
+        return None if self._positions[key] is None else value | {"output_index": self._positions[key]}
+
+    def _numbered(self, value: Json) -> bytes:
+        self._sequence += 1
+        return encode_event(value | {"sequence_number": self._sequence - 1}, named=True)
+
+    def failure(self, error: Json) -> bytes:
+        detail = object_of(error.get("error"))
+        return self._numbered({"type": "error", "code": detail.get("type"), "message": detail.get("message")} | error)

@@ -1,0 +1,64 @@
+"""Server-sent events. Only CR and LF end a line, and a chunk may end anywhere."""
+
+import json
+import re
+from dataclasses import dataclass
+
+from gateway.wire.rawjson import dump
+from gateway.wire.shapes import Json, object_of
+
+_BLANK_LINE = re.compile(rb"(?>\r\n|\r|\n){2}")
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    raw: bytes
+    """The event as it came, with the blank line that ends it."""
+
+    def data(self) -> bytes:
+        lines = self.raw.splitlines()
+        return b"\n".join(line[5:].removeprefix(b" ") for line in lines if line.startswith(b"data:"))
+
+    def json(self) -> Json:
+        """The event's object; empty for a comment, `[DONE]` or anything else."""
+        return parse_object(self.data())
+
+
+def parse_object(data: bytes) -> Json:
+    try:
+        return object_of(json.loads(data))
+    except (ValueError, RecursionError):
+        return {}
+
+
+def encode_event(value: Json, *, named: bool) -> bytes:
+    name = b"event: %b\n" % dump(value.get("type", ""))[1:-1] if named else b""
+    return b"%bdata: %b\n\n" % (name, dump(value))
+
+
+class EventReader:
+    """Cuts a stream into events. Together they hold every byte that was fed."""
+
+    def __init__(self) -> None:
+        self._pending = bytearray()
+
+    def feed(self, chunk: bytes) -> list[Event]:
+        searched = max(0, len(self._pending) - 3)
+        self._pending += chunk
+        events, start = [], 0
+        for blank in _BLANK_LINE.finditer(self._pending, searched):
+            # A last CR may be half of a CRLF.
+            if blank.end() < len(self._pending) or not self._pending.endswith(b"\r"):
+                events.append(Event(bytes(self._pending[start : blank.end()])))
+                start = blank.end()
+        self._pending = self._pending[start:] if start else self._pending
+        return events
+
+    def finish(self) -> list[Event]:
+        rest, self._pending = bytes(self._pending), bytearray()
+        return [Event(rest)] if rest else []
+
+
+def read_events(stream: bytes) -> list[Event]:
+    reader = EventReader()
+    return reader.feed(stream) + reader.finish()
