@@ -60,7 +60,7 @@ def classify(text: str, previous: str, settings: BootstrapSettings, names: Seque
 
 
 def _has_task_phrase(said: Sequence[str], phrases: tuple[str, ...]) -> bool:
-    spaced = f" {' '.join(said)} "
+    spaced = f" {' '.join(word for word in said if word not in _PUNCTUATION)} "
     return any(f" {' '.join(phrase)} " in spaced for phrase in _own_phrases(phrases, ()))
 
 

@@ -24,7 +24,12 @@ threads:
     dentist, doctor, vet, 面试, 见工, 考试, 期末考, 期中考, 考驾照, 口试, 答辩, 手术, 开刀, 检查, 体检, 回诊, 复诊, 覆诊,
     看医生, 睇医生, 看诊, 牙医, 报告, 简报, 演讲, 开会, 会议, 截止, 比赛, 马拉松, 演出, 表演, 婚礼, 约会, 旅行, 出差,
     搬家, 上线, 发表
-  closed: cancelled, canceled, called off, went well, went badly, every, 取消, 每周, 每个, 每天, 每年
+  closed: cancelled, canceled, called off, went well, went badly, 取消
+  moved: moved, postponed, rescheduled, put off, put back, 改期, 改到, 延期, 延后, 推迟
+  recurring: every, 每周, 每个, 每天, 每年
+
+# What follows one of these lies ahead, even in a sentence that began in the past: "She said that it is on Friday".
+ahead: '\b(?:is|are|has|have|will|due|coming|booked|scheduled|arranged)\b|[约订定排]好?了|要|将|在|是'
 
 reactions:
   refused: >-

@@ -39,9 +39,11 @@ class Lexicon:
         """The label of each phrase among the words, in order and with repeats."""
         return [label for _, labels in self._find(said) for label in labels]
 
-    def phrases(self, said: list[str]) -> list[str]:
-        """The listed phrases among the words, as text."""
-        return [(" " if phrase[0].isascii() else "").join(phrase) for phrase, labels in self._find(said) if labels]
+    def phrases(self, said: list[str], label: str) -> list[str]:
+        """The phrases of one label among the words, as text."""
+        return [
+            (" " if phrase[0].isascii() else "").join(phrase) for phrase, labels in self._find(said) if label in labels
+        ]
 
     def _find(self, said: list[str]) -> Iterator[tuple[list[str], list[str]]]:
         covered = 0

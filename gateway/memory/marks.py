@@ -10,6 +10,7 @@ from gateway.memory.terms import fold
 _MARK = re.compile(r"[\[［【] ?(\w{2,12})(?: ?[:：]{1,2} ?([^\[\]［］【】\n]{1,120}))? ?[\]］】](?!\()|📌")
 _LIST_SEPARATOR = re.compile(r"[,，、;]")
 _LEVELS = {"high": 0.9, "medium": 0.5, "low": 0.2, "高": 0.9, "中": 0.5, "低": 0.2}
+_SWITCHES = {"": True, "true": True, "yes": True, "是": True, "false": False, "no": False, "否": False}
 _ALIASES = {
     "pin": "pinned",
     "置顶": "pinned",
@@ -45,7 +46,7 @@ def _read(match: re.Match[str]) -> tuple[str, Any] | None:
 def _value(name: str, text: str) -> bool | float | str | tuple[str, ...] | dt.date | None:
     match name:
         case "pinned" | "superseded":
-            return fold(text) not in ("false", "no", "否")
+            return _SWITCHES.get(fold(text))
         case "importance" | "emotion":
             return _fraction(fold(text))
         case "type" if text:

@@ -43,6 +43,7 @@ _STAMP = re.compile(r"^[\W\d_]+(?:[ap]m\b\W*)?")
 _LABELLED = re.compile(r"([^:,.。]{1,40}):(?!\d|//) ?")
 _SPEECH = re.compile(r"\b(?:said|says|wrote|writes|quote|motto|saying)\b|[说曰]|名言|座右铭")
 _QUOTED = re.compile(r'"[^"]{0,300}"|“[^“”]{0,300}”|「[^「」]{0,300}」')
+_TITLE = re.compile(r"(?:Always|Never|Don't)(?: [A-Z][a-z]+){1,6}(?= (?:is|was|by)\b)")
 _SENTENCE = re.compile(r"(?:[^.!?;。]|\.(?=\S))+[.!?;。]?")
 
 
@@ -113,7 +114,7 @@ def _bare(title: str) -> str:
 
 def _own_sentences(text: str, lasting: bool) -> list[str]:
     """The statements of an entry, without questions or anything that it only quotes."""
-    text = fold(without_marks(text[:MOST_READ])).replace("’", "'").replace("*", "")
+    text = fold(_TITLE.sub("it", without_marks(text[:MOST_READ]))).replace("’", "'").replace("*", "")
     text = _STAMP.sub("", _QUOTED.sub("…", text) if not text.startswith("```") else "")
     found = [text]
     if labelled := _LABELLED.match(text):

@@ -1,6 +1,7 @@
 """A dated memory, with what recall needs to know about it."""
 
 import datetime as dt
+import re
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,14 +11,17 @@ from gateway.memory.dates import find_date, find_periods
 from gateway.memory.lexicon import Lexicon, words
 from gateway.memory.marks import read_marks, without_marks
 from gateway.memory.rules import urgency_of
-from gateway.memory.terms import terms
+from gateway.memory.terms import fold, terms
 from gateway.memory.traits import MOST_READ, traits_of
 from gateway.resources import load_data
 
 EMOTIONAL = 0.5
 """A memory of at least this emotional weight is emotional."""
 _NOON = dt.time(12)
-_THREADS = Lexicon(load_data("recall")["threads"])
+_DATA = load_data("recall")
+_THREADS = Lexicon(_DATA["threads"])
+_AHEAD = re.compile(_DATA["ahead"])
+_CLAUSE_END = re.compile(r"[;。]|[,.](?! ?\d)")
 
 
 def day_of(chunk: Chunk) -> dt.date | None:
@@ -67,19 +71,26 @@ class Candidate:
         return f" {' '.join(words(' '.join((self.text, *self.traits.people))))} "
 
     @cached_property
+    def cues(self) -> frozenset[str]:
+        return frozenset(_THREADS.labels(words(self.text)))
+
+    @cached_property
     def due(self) -> dt.date | None:
         """The last day of the occasion that this memory looks forward to, if it is an open thread."""
         marked: dt.date | None = read_marks(self.chunk.text).get("due")
-        if marked or set(_THREADS.labels(words(self.text))) != {"occasion"}:
+        if marked or self.cues - {"moved"} != {"occasion"}:
             return marked
-        named = find_date(self.text, self.day)
-        ends = [period.last for period in find_periods(self.text, self.day) if not period.repeats]
-        return min((day for day in (named, *ends) if day and day > self.day), default=None)
+        periods = find_periods(self.text, self.day)
+        days: list[dt.date | None] = [period.last for period in periods if not period.repeats]
+        if len(days) < len(periods):  # which Friday is meant depends on the tense of its clause
+            clauses = _CLAUSE_END.split(fold(self.text))
+            days += [find_date(part, self.day) for each in clauses for part in {each, _AHEAD.split(each)[-1]}]
+        return max((day for day in days if day and day > self.day), default=None)
 
     @cached_property
     def occasion(self) -> frozenset[str]:
         """The keywords that name what an open thread is about."""
-        return frozenset(keywords(" ".join(_THREADS.phrases(words(self.text)))))
+        return frozenset(keywords(" ".join(_THREADS.phrases(words(self.text), "occasion"))))
 
     def age(self, now: dt.datetime) -> dt.timedelta:
         """A note with only a date counts from that day's noon."""

@@ -97,13 +97,19 @@ def _follow_ups(files: Sequence[_File], today: dt.date) -> list[Candidate]:
         each for file in files for each in file.threads if each.due and earliest <= each.due < today and each.eligible
     ]
     likeliest = heapq.nlargest(MOST_THREADS, due, key=_importance)
-    return [thread for thread in likeliest if not _is_answered(thread, files)]
+    return [thread for thread in likeliest if not _is_settled(thread, files)]
 
 
-def _is_answered(thread: Candidate, files: Sequence[_File]) -> bool:
-    due = thread.due or thread.day
-    later = (each for file in files if file.last_day and file.last_day >= due for each in file.since(due))
-    return any(each is not thread and thread.occasion and thread.occasion <= each.terms for each in later)
+def _is_settled(thread: Candidate, files: Sequence[_File]) -> bool:
+    """Whether a later note speaks of the same occasion: after its day, or to call it off or move it."""
+    later = (each for file in files if file.last_day and file.last_day >= thread.day for each in file.since(thread.day))
+    return any(
+        (each.day >= (thread.due or thread.day) or not each.cues.isdisjoint(("closed", "moved")))
+        and _recency(each) > _recency(thread)
+        and not thread.occasion.isdisjoint(each.terms)
+        for each in later
+        if "occasion" in each.cues
+    )
 
 
 _SURVEY = Survey(_File, _gather)
