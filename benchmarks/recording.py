@@ -1,6 +1,6 @@
 """How well the rules decide what to record, on model-labelled exchanges.
 
-python -m benchmarks.recording [--mistakes]    the flag lists the tuning half's mistakes, never the held-out half's
+python -m benchmarks.recording [--mistakes]    the flag lists mistakes in the tuning sets, never the held-out ones
 """
 
 import datetime as dt
@@ -22,7 +22,7 @@ TARGETS = {"worth keeping": 0.9, "facts recorded": 0.8, "requests recorded": 1.0
 def is_recorded(row):
     with tempfile.TemporaryDirectory() as folder:
         store = MemoryStore(Folder(Path(folder)))
-        exchange = Exchange(row["prompt"], row["reply"], NOW, previous=row.get("previous", ""))
+        exchange = Exchange(row["prompt"], row.get("reply", "OK."), NOW, previous=row.get("previous", ""))
         Recorder(store, MemorySettings()).record(exchange)
         return bool(store.all())
 
@@ -44,13 +44,13 @@ def figures(rows):
 
 def main():
     met = True
-    for half in ("tuning", "held_out"):
+    for half in ("tuning", "held_out", "hard_tuning", "hard_held_out"):
         rows = outcomes(half)
         for language in ("en", "zh-Hans", "zh-Hant", "all"):
             found = figures([row for row in rows if language in (row["language"], "all")])
-            print(f"{half:9}{language:8}", "  ".join(f"{name} {a}/{b}" for name, (a, b) in found.items()))
+            print(f"{half:15}{language:8}", "  ".join(f"{name} {a}/{b}" for name, (a, b) in found.items()))
         met &= all(total and hits / total >= TARGETS[name] for name, (hits, total) in figures(rows).items())
-        if half == "tuning" and "--mistakes" in sys.argv:
+        if half.endswith("tuning") and "--mistakes" in sys.argv:
             for row in rows:
                 if row["recorded"] == (row["label"] == "junk"):
                     print(f"  {row['label']}: {row['prompt']}")

@@ -10,8 +10,8 @@ words:
     (?:wife|husband|partner|spouse|(?:girl|boy)?friend|fianc[eé]e?|ex|(?:step|grand)?(?:son|daughter|mother|father|parent|kid|child)
     |children|baby|toddler|twin|mum|mom|dad|grand?ma|grand?pa|grandd?ad|granny|nan|brother|sister|sibling|aunt|uncle|cousin|niece
     |nephew|in-law|family|youngest|eldest|oldest|boss|manager|supervisor|advis[eo]r|colleague|co-?worker|co-?founder|(?:room|flat|house|team)mate
-    |neighbou?r|landlord|landlady|tenant|doctor|gp|dentist|therapist|vet|lawyer|accountant|teacher|tutor|coach|mentor|assistant
-    |dog|cat|puppy|kitten|pet|horse|rabbit|parrot)s?
+    |neighbou?r|landlord|landlady|tenant|doctor|gp(?!s)|dentist|therapist|vet|lawyer|accountant|teacher|tutor|coach|mentor|assistant
+    |boy|girl|dog|cat|puppy|kitten|pet|horse|rabbit|parrot)s?
   亲: |-
     (?:老婆|老公|太太|先生|妻子|丈夫|媳妇|爱人|对象|另一半|伴侣|未婚[夫妻]|[男女]朋?友|前[任夫妻]|儿子|女儿|闺女|孩子|小孩|宝宝|娃|[大二]宝|孙[子女]
     |爸爸?|妈妈?|父母|[父母]亲|爷爷|奶奶|外[公婆甥]|姥[姥爷]|阿[公嬷妈姨]|公公|婆婆|岳[父母]|[表堂]?[哥姐姊弟妹]{1,2}|[叔舅姑]{1,2}|侄[子女]|家人
@@ -19,7 +19,7 @@ words:
   attribute: |-
     (?:(?:sur|nick|user|first |last )?name|birthday|anniversary|age|address|e-?mail|number|extension|size|height|weight|type|pronouns
     |time ?zone|language|job|title|role|occupation|profession|major|employer|company|salary|rent|mortgage|budget|goal|dream|hobby|hobbies
-    |deadline|favou?rite [a-z]+|preferred [a-z]+|go-to|usual [a-z]+|hometown|home|office|school|bank|car|editor|stack|plate|id|handle|diet|routine)
+    |deadline|favou?rite [a-z]+|preferred [a-z]+|go-to|usual [a-z]+|hometown|thesis|first language|editor|stack|plate|id|handle|diet|routine)
   属性: |-
     (?:名字|姓名|[小英文]+名|昵称|生日|纪念日|年龄|[地住]址|邮箱|信箱|电话|手机号?|分机|[号尺]码|[工学账帐房]号|车牌|身高|体重|血型|星座|时区|母语|职[业位称]
     |工作|专业|科系|公司|单位|学校|老家|家乡|[月年]薪|工资|薪水|房[租贷]|预算|目标|梦想|爱好|兴趣|截止日?期?|预产期|最爱|最喜欢的.{1,5})
@@ -35,23 +35,27 @@ words:
   habit: |-
     \b(?:always|never|usually|normally|typically|generally|regularly|rarely|seldom|often|mostly|tend to|used to|any ?more|no longer|for good
     |these days|nowadays|daily|weekly|monthly|(?:every|each|most) (?:other )?(?:day|morning|evening|night|week|weekday|weekend|month|year|summer|winter|@weekday)s?
-    |@weekday(?:s| (?:morning|afternoon|evening|night)s)|(?:on|at) week(?:day|end)s|(?:once|twice|times|days) a (?:day|week|month|year))\b
+    |(?<!hate )(?<!love )@weekday(?:s| (?:morning|afternoon|evening|night)s)|(?:on|at) week(?:day|end)s|(?:once|twice|times|days) a (?:day|week|month|year))\b
   习惯: '(?:每个?(?:[天日晚早年月季]|@周|逢)|平[时常日]|通常|一般都?|经常|常常|习惯|固定|一向|向来|从来|从不|从小|很少|天天|长期|一@周@数[次天]|周末都|都是?[搭坐骑开用])'
-  span: '\b(?:for (?:about |over |almost |nearly |the (?:last|past) )?(?:@count )?(?:year|month|decade)s?|since (?:\d{4}|@month|last (?:year|month)|childhood|college|school|birth|i was)|all my life)\b'
+  span: '\b(?:for (?:about |over |almost |nearly |the (?:last|past) )?(?:@count )?(?:year|month|decade)s?|since (?:\d{4}|@month|last (?:year|month)|childhood|my \w+|college|school|birth|i was)|(?:all|most of) my life)\b'
   时长: '(?:@数 ?多?(?:年|个多?月)多?半?了|了 ?@数 ?多?(?:年|个多?月))'
-  pointer: '(?:it|that|this|these|those|them|you|your|both|either|what|how|where|the (?:first|second|third|last|other|new|old|same|idea|way|look|sound)|option|version|number \d)'
-  指: '(?:[这那](?![边里])|你|第.[个种版张段]|[前后]者|[上下]面|刚)'
+  # Signs that a clause is about this conversation or this hour.
+  dialogue: |-
+    (?:\b(?:you|your|u|it|this(?! (?:year|summer|winter|spring|autumn|fall))|that(?! is my)|these(?! days)|those|them|there|above|below|again|today|yesterday|tomorrow|lol|brb|lunch|answer|guess|point|question|requests?|favou?r\b|stuck|download|upload|cursor|bad$|steps?|lists?|columns?|rows?|docs|items?|screen|page|link|button|options?|minutes?|suddenly|halfway|so far|yet|the same|too$|either$|twice$|nothing|ha(?:s|ve) not \w+(?:ed|en|me))\b
+    |[你您]|[这那](?![几两]年|辈子|个?人)|突然|忽然|之前的|原[本来]的|请求|要求|下载|上传|[光游]标|卡[在住]|\d%|乱[跳码]|还没|没有?(?:反应|用|动静|声音|回应|[到来]$)|[同一]样|差点|最好|好几次|[替帮].{1,4}问|话题|数据|资料|[屏萤]幕|页面|网[路络]|登[录入]|安装|心情|分钟|[今昨明][天晚早]|[上下]面|第.[个段行步]|答案|问题|[又再]|一下|[午晚早]餐吃|[吧呀啦哈]$)
+  pointer: '(?:it|that|this|these|those|them|you|your|both|either|what|how|where|the (?:first|second|third|last|other|new|old|same|earlier|previous|original|former|latter|\w+er (?:one|version)|idea|way|look|sound)|option|version|number \d|corrected|mondays)'
+  指: '(?:[这那](?![边里])|你|第.[个种版张段]|[前后]者|之前|原[来本先]|现在这|[上下]面|刚)'
   # Verbs that in the simple present speak of the conversation, not of the speaker's life.
   talk: |-
     (?:@aux|not|think|guess|suppose|believe|feel|mean|see|know|understand|get|got|agree|disagree|hope|wish|wonder|want|wanna|need|require|like|love
     |hate|prefer|appreciate|thank|apologi[sz]e|forget|remember|recall|keep|try|seem|bet|assume|doubt|expect|suspect|imagine|hear|say|ask|mind|care|follow
-    |swear|promise|admit|accept|insist|suggest|recommend|figure|reckon|notice|realise|realize|give|tell|click|press|type|open|call|add|set|put|find|look
+    |desire|decide|choose|flew|drove|bent|swear|promise|admit|accept|insist|suggest|recommend|figure|reckon|notice|realise|realize|give|tell|click|press|type|open|call|add|set|put|find|look
     |receive|check|change|cancel|start|stop|order|request|demand|miss|gotta|better|continue|begin|let|make|said|saw|went|made|took|came|found|thought|told|forgot|meant
     |ran|wrote|read|sent|left|lost|felt|knew|heard|gave|ate|drank|slept|woke|broke|spent|paid|kept|began|sat|hit|cut|fell|understood|bought|met|won|and|or|to|in|[a-z]+(?<!e)ed|[a-z]+ly)
   ailment: |-
     (?:allerg\w+|intoleran\w+|diabet\w+|asthma\w*|co?eliac|epilep\w+|adhd|ocd|ptsd|ibs|autis\w+|dyslexi\w+|migraines|cancer|anxiety|depression|insomnia|eczema
-    |blood pressure|cholesterol|chronic|disease|disorder|syndrome|disability|condition|wheelchair|pacemaker|[a-z]{3,}(?:itis|osis|emia|phobia|ism))
-  病: '(?:过敏|不耐|[^毛\s]病(?!毒)|[^\s][炎癌症]|[哮气]喘|血[压糖脂]|痛风|失眠|[抑忧]郁|近视|色[盲弱]|结石|贫血|偏头痛|胃不好)'
+    |deficiency|injury|blood pressure|cholesterol|chronic|disease|disorder|syndrome|disability|condition|wheelchair|pacemaker|[a-z]{3,}(?:itis|osis|emia|phobia|ism))
+  病: '(?:过敏|敏感|不耐|[^毛\s]病(?!毒)|[^\s][炎癌症]|[哮气]喘|血[压糖脂]|痛风|失眠|[抑忧]郁|近视|[色夜][盲弱]|结石|贫血|偏头痛|逆流|溃疡|[胃腰肝肾椎盖脏睛眠]不太?好)'
 
 contractions:
   "\\b(?:i'?m)\\b": i am
@@ -69,6 +73,7 @@ contractions:
 
 filler:
   - '^(?:(?:oh|ok(?:ay)?|so|well|and|but|also|plus|btw|fyi|by the way|anyway|hey|hi|yeah|yes|um+|tbh|to be honest|for (?:context|the record)|just so you know|guess what|good news|because|since|given(?: that)?)\b[ :!-]*)+'
+  - '^(?:i (?:should (?:mention|say)|forgot to (?:mention|say))|did i (?:mention|tell you)|you should know|as you know|the thing is|fun fact)(?: that|:)? '
   - '\b(?:really|just|actually|also|finally|honestly|still|absolutely|totally|definitely|basically|personally|currently|recently|officially|already|simply|kind of|kinda|very|pretty|quite|super|please|pls|plz|kindly) '
   - '^(?:对了|另外|还有|而且|不过|但是?|因为|所以|话说|顺便说一?下?|跟你说|告诉你|说实话|[嗯哦喔啊唉欸])+'
   - '其实|真的|非常|特别|[超很蛮挺](?=[喜爱讨怕不])|已经|终于|目前|比较|个人(?=[喜偏觉])|最后|最终|完全|麻烦你?'
@@ -76,29 +81,45 @@ filler:
 # A request to remember. What it matches is cut from the memory, so these meet the words as they were typed.
 request:
   - |-
-    (?:^|(?<=[,;:(—–-])|\b(?=please|pls)|\b(?:and|so|but|also|just|now|oh|ok|okay|hey|btw) |\b(?:can|could|would|will) (?:you|u) |\b(?:i(?: want| need|'d like| would like) you to|you (?:should|must|need to|have to|can)|(?:be|make) sure (?:to|you)|try to|help me|(?:something|things?|important) to) ) ?(?:(?:please|pls|plz|kindly|just|also|always|do) ){0,3}
-    (?:(?:remember|memori[sz]e)\b(?! (?:when|how|what|where|who|why|if|whether|me\b|the time|that time))(?: (?:that|this))?
+    (?:^|(?<=[,;:(—–-])|\b(?=please|pls)|\b(?:and|so|but|also|just|now|oh|ok|okay|hey|btw) |\b(?:can|could|would|will) (?:you|u) |\b(?:i(?: want| need|'d like| would like) you to|you (?:should|must|need to|have to|can)|(?:be|make) sure (?:to|you)|try to|help me|(?:something|things?|important) to|you(?:'ll| will) (?:need|want|have) to|(?:would|do) you mind|worth) ) ?(?:(?:please|pls|plz|kindly|just|also|always|do) ){0,3}
+    (?:(?:remember(?:(?<=mind remember)ing|(?<=worth remember)ing)?|memori[sz]e)\b(?! (?:when|how(?! i (?:like|take|prefer))|what|where|who|why|if|whether|me\b|the time|that time))(?: (?:that|this))?
     |(?:do not|don'?t|never) (?:you |ever )?(?:let me )?forget(?: (?:that|about|this))?
-    |(?:keep|bear) (?:(?:this|that|it) )?in mind(?: that)?|keep(?= .{3,80} in mind\b)|keep track of
-    |(?:make|take|keep|add) (?:a )?(?:mental |quick )?(?:note|record)(?: of| that|(?= ?[:,.!]|$))|(?:jot|note|write|put|take) (?:(?:this|that|it) )?down(?: that)?(?! (?:a|an|some|all|\d+|the steps)\b)
+    |(?:keep|bear) (?:(?:this|that|it) )?in mind(?: that)?|keep(?= .{3,80} in mind\b)|keep track of|(?:hold|hang) on ?to (?:this|that)|(?:file|tuck|stash) (?:this|that|it) away|(?:save|store|note|record|log)(?= (?:my|our) (?!life|work|file|change|progress|doc|time|money|screen|voice|marriage))|worth noting(?: that)?
+    |(?:make|take|keep|add) (?:a )?(?:mental |quick )?(?:note|record)(?: of(?: the fact that)?| that|(?= ?[:,.!]|$| (?:my|i|we|our|the)\b))|(?:jot|note|write|put|take) (?:(?:this|that|it) )?down(?: that)?(?! (?:@count|some|all|the steps)\b)
     |note(?: to self| for \w+(?: \w+)?(?=[:,])| that| this|(?=:| my\b))|(?:save|store|record|log) (?:this|that|it)(?: (?:fact|info|detail|for \w+(?: time| reference)?))?(?= ?[:,]| (?:my|i|we)\b)|save (?:this|that|it) for (?:later|next time|future \w+)
     |(?:save|add|commit|store|put|keep|write)(?: (?:this|that|it))? (?:to|in|into) (?:your |my |the )?(?:long.term )?(?:memory|memories|notes)\b(?: that)?|update your (?:memory|notes)|know for (?:next time|later|the future)(?: that)?)
+  # Whatever leads up to a colon, if it speaks of keeping and not of the speaker's own memory.
+  - |-
+    ^(?![^:]*\b(?:i|we) (?:\S+ ){0,2}(?:remember|forg[eo]t|recall|noted?)\b)[^:?]{0,60}
+    \b(?:remember(?:ed|ing)?|not (?:to )?forget|to note|noting|on (?:file|record)|for (?:later|the future)|your (?:memory|notes|records|files)|in mind|(?:hang|hold) on ?to|(?:keep|store|save|record|retain|note) (?:this|that|these|hold|the following))\b[^:?]{0,30}(?=:\s)
+  - '^[^:?我]{0,8}(?:我[^:?记]{0,6}(?<=[帮替给你]我)|)(?<![日笔标登游忘])(?:记(?![者账帐忆号事叙])|存(?![在款钱档]))[^:?的]{0,8}(?=:)'
+  - |-
+    (?<!do )(?<!did )(?<!n't )(?<!hope )\byou (?:(?!not|never|still|may|might|probably|won't|don't|can't|didn't)\S+ ){0,2}(?:remembered|remember|noted)(?= that| my| i\b| we\b)(?: that)?
+    |^(?:mind|care to|any chance you could) (?:not(?:e|ing)|remember(?:ing)?|sav(?:e|ing)|keep(?:ing)? in mind)(?: down)?(?: that)?
+    |\b(?:i (?:want|need)|i'?d like|get|have) (?:this|that|it) (?:to be )?(?:remembered|noted|saved|recorded|written down)
+    |\b(?:keep|put) (?:this|that|it) on (?:file|record)|\b(?:this|that) (?:should|must|needs to) be (?:remembered|noted|saved)
   - '\bfor (?:(?:your |future )+(?:reference|records)|next time(?=[,:]))'
   - '^(?:memo|reminder|for the record)(?= ?[:,])'
   - |-
     (?:请你?|麻烦你?|拜托|(?:你?(?:能不能|可不可以|可以|能))|我?(?:希望|要|想让|需要)你|你)?(?:一定|千万|务必|先|再|也)?(?:要|得)?(?:[帮给替]我|帮忙)?
-    (?:(?<![我不没还日笔标登忘传游速书惦样么何速易法难助])(?<![才就]能)(?:记(?:住|下来?|一下下?|一笔|起来|着|好|牢|上|[在到进]心[里上])|牢记|谨记)(?!了[吗没]|的)了?
-    |(?<=[帮给替]我)记(?![不账帐])[录得着住好]?(?:一?下来?)?|(?<![天易史志议])[记纪]录(?:一下|下来?)|做个(?:记录|笔记|备忘)|(?:备注|笔记|备忘)一?下|^(?:备忘|备注|记录)(?=[:：])
-    |(?:不要|别|不能|不可以|不许|不准)(?:让我)?忘(?:记了?|了|掉)|(?:[存写加记放]|保存|储存|添加)[到进入在]你?的?(?:长期)?(?:记忆(?!体|卡)|备忘录?)[里中]?|存(?:一下|起来)(?=[:：,，]))
-  - '(?:^|(?<=[,，:：]))(?:请你?|你要|你?一定要|要)?记得(?!不|吗|我们|上次|以前|小时候|那)|(?:请你?|你要|一定要)记得'
+    (?:(?<![我不没还笔标登忘传游速书惦样么何速易法难助])(?<![才就]能)(?<![^生]日)(?:记(?:住|低|下来?|一下下?|一笔|起来|着|好|牢|上|[在到进]心[里上])|牢记|谨记)(?!了[吗没]|的)了?
+    |(?<=[帮给替]我|帮忙)记(?![不账帐])[录得着住好]?(?:一?下来?)?|(?<![天易史志议])[记纪]录(?:一下|下来?)|做个(?:记录|笔记|备忘)|(?:备注|笔记|备忘)一?下|^(?:备忘|备注|记录)(?=[:：])
+    |(?:不要|别|不能|不可以|不许|不准)(?:让我|给我?)?忘(?:记了?|了|掉)|(?:[存写加记放]|保存|储存|添加)[到进入在]你?的?(?:长期)?(?:记忆(?!体|卡)|备忘录?)[里中]?|存(?:一下|起来|下来?)(?=[:：,，])|(?:保存|储存)(?:一下|这[条个]?(?:信息|资讯|讯息)?)(?=[:：,，])|(?<=[帮给替]我)存(?:一?下|起来))
+  - '(?:^|(?<=[,，:：]))(?:请你?|你要|你?一定要|要)?记得(?!不[记得]|吗|我们|上次|以前|小时候|那)|(?:请你?|你?要|一定要?|务必|千万|麻烦你?|[下每]次|以后|顺便)记得'
+# A missed request costs more than a needless memory, so outside a question these words are one unless `of_another` fits.
+last_resort: '\b(?:remember(?:ed)?|memori[sz]e)\b(?! (?:when|how|what|where|who|why|if|whether|me)\b)(?: that)?|(?<![笔日登标忘])记[住得牢下]来?'
+# What, earlier in the clause, shows that it is not the assistant who is to remember.
+of_another: '\b(?:i|we|he|she|they|people|one|who|to|be|is|was|not|never|still|may|might|if|as|do|did|can)\b|n''t|[我他她不没还难易么何能]|大家|人们'
 # Every request has one of these, and looking for them is quick.
-request_hint: 'remember|memo|forget|mind|note|record|down|track|save|store|log|reference|next time|know for|[记纪忘存]|备注'
+request_hint: 'remember|memo|forget|mind|not(?:e|ing)|record|down|track|save|store|log|reference|next time|know for|away|hold|hang on|retain|on file|for (?:later|the future)|keep|saving|[记纪忘存]|备注'
 # A question that holds a request is one only if it asks politely, not whether or how something is remembered.
-polite: '\b(?:can|could|would|will) (?:you|u)\b|\b(?:please|ok|okay)\b|能不能|可不可以|可以|你能|[请帮]|麻烦|[好行][吗不]'
+polite: '\b(?:can|could|would|will) (?:you|u)\b|\b(?:please|ok|okay|mind|care to|will you)\b|能不能|可不可以|可以|你能|[请帮]|麻烦|[好行][吗不]'
 not_request: '怎[么样]|如何|为什么|有没有|什么方法|还记得|记不记得|^(?:how|what|why) |\bhow (?:to|do|can)\b|(?:[我他她]们?(?:已经|都|会|要|想|得|也|先)?)(?<![帮给替]我)记[住下着]'
-refusal: '\b(?:do not|don''?t|never|no need to) (?:remember|record|save|store|memori[sz]e) (?:this|that|it|any|what)|off the record|\bforget (?:that|what) i\b|(?:不要|不用|别|不必|无需)(?:帮我)?(?:记(?![错混])|保存|存下)|当我没说'
+# The words of a request, used for advice on remembering or for a step of the task at hand.
+figurative: '的(?:技巧|方法|诀窍|窍门|秘诀)|(?:note that|(?:forget|remember) to) .*\b(?:function|variable|snippet|code|handle|return|import)s?\b|\b(?:of things|help me) (?:to )?remember (?:for|my|the|how|what)'
+refusal: '(?<!\bi )(?<!we )\b(?:do not|don''?t|never|no need to) (?:remember|record|save|store|memori[sz]e) (?:this|that|it|any|what)|off the record|(?<!never )(?<!t )\bforget (?:that |what )?i (?:just |ever )?(?:said|told|mentioned)|(?:不要|不用|(?<![特分个区性类])别|不必|无需)(?:帮我)?(?:记(?![错混])|保存|存下)|当我没说'
 # What is left of a request that only points at something.
-points: '^(?:(?:all |of )?(?:it|this|that|these|those|the (?:following|above|below)|one|thing|things|fact|info|for (?:me|later|next time)|please|thanks|ok|okay|is|important|will you|[把将这那它个些点件事条段话以上下面内容信息资讯很重要一好了吗啊喔哦吧呀啦嘛]+)|(?u:[\W_]))*+$'
+points: '^(?:(?:all |of )?(?:it|this|that|these|those|the (?:following|above|below)|one|thing|things|fact|info|for (?:me|later|next time)|please|thanks|ok|okay|is|important|will you|quick|[把将这那它个些点件事条段话以上下面内容信息资讯很重要一好了吗啊喔哦吧呀啦嘛]+)|(?u:[\W_]))*+$'
 
 # What a client or the gateway wrote, not a person.
 machine: 'HEARTBEAT(?:_OK|\.md)|NO_REPLY|\A\s*(?:\[(?:cron|[Ss]ystem|[Ss]ubagent|Proactive Recall)\b|System(?: \(untrusted\))?: |### Task:)'
@@ -106,18 +127,20 @@ small_talk: '^(?:(?:hi|hello|hey|thanks?|thank you|cheers|bye|goodbye|good|morni
 
 # From here on in a message, "I" may be anybody.
 material:
-  - '^(?:(?:can|could|would) you |help me )?(?:translate|proofread|rewrite|rephrase|paraphrase|reword|edit|correct|polish|improve|summari[sz]e|analy[sz]e|classify|pretend|imagine|suppose|assume|role-?play|act as|solve|repeat)\b'
+  - '^(?:(?:can|could|would) you |help me )?(?:translate|proofread|rewrite|rephrase|paraphrase|reword|edit|correct|polish|improve|summari[sz]e|analy[sz]e|classify|pretend|imagine|suppose|assume|role-?play|act as|solve|repeat|write (?:me )?an? (?:\w+ )?(?:story|poem|song|scene|dialogue))\b'
   - '^(?:let''?s (?:say|pretend|imagine|play)|say (?:i|we|that)|you are (?:an?|my|now)|hypothetically|how (?:do|would) (?:you|i) say|(?:check|fix) (?:the |my |this )?(?:grammar|spelling|sentence))\b'
   - '\b(?:this|following|below|here is (?:an?|the|my)) (?:e-?mail|message|text|letter|essay|paragraph|sentence|review|post|draft|story)\b|\b(?:wrote|writes|says|said|reads):'
-  - '翻译(?:[成一这下:：])|^(?:请|帮我)*(?:翻译|改写|总结|摘要|分析|修改)|润[色饰]|校对|假[装设如]|扮演|想象|造句|(?:[这以下]+面?[段封篇句])|[英日韩法德][文语]怎么说'
+  - '翻译(?:[成一这下:：])|^(?:请|帮我)*(?:翻译|改写|总结|摘要|分析|修改)|润[色饰]|^[改修].{0,6}:|校对|假[装设如]|扮演|想象|造句|(?:[这以下]+面?[段封篇句])|[英日韩法德][文语]怎么说'
 question:
   - '^(?:what|which|who|whose|whom|where|why|how|when(?= @aux)|any|anyone)\b'
   - '^@aux (?:not )?(?:i|you|u|we|he|she|it|they|there|this|that|my|our|the)\b'
-  - '[吗呢么没]$|什么(?!都|也)|怎[么样]|如何|为[什啥何]|哪(?!怕|里都|儿都)|多[少久]|[谁啥](?!都|也)|(?<![好十这前])几[点个岁号天月时次]|是否|能否|(.)[不没]\1|请问|对[吧不]'
+  - '(?:[吗呢没]|(?<!老)么)$|什么(?!都|也)|怎[么样]|如何|为[什啥何]|哪(?!怕|里都|儿都)|多[少久]|[谁啥](?!都|也)|(?<![好十这前])几[点个岁号天月时次]|是否|能否|(.)[不没]\1|请问|对[吧不]'
 command:
-  - '^(?:(?:can|could|would|will) you|let''?s|let me|help|tell|show|give|write|make|create|find|list|explain|suggest|recommend|send|set|add|check|look|search|fix|run|open|play|draft|plan|book|order|remind|generate|compare|describe|calculate|convert|change|update|remove|delete|cancel|try)\b'
-  - '^i (?:would like|want|need) (?:you\b|to (?:know|ask|see|find|check)|help|an? |some )'
+  - '^(?:(?:can|could|would|will) you|let''?s(?! (?:go with|stick with|settle on))|provide|locate|notify|inform|alert|erase|confirm|share|text|let me|help|tell|show|give|write|make|create|find|list|explain|suggest|recommend|send|set|add|check|look|search|fix|run|open|play|draft|plan|book|order|remind|generate|compare|describe|calculate|convert|change|update|remove|delete|cancel|try)\b'
+  - '^i (?:would like|want|need) (?:you\b|to (?:know|ask|see|find|check|get|book|make|put|change)|help|an? |some )'
   - '^(?:请|[帮给替教]我|帮忙|推荐|介绍|告诉我|解释|写|查|找|列|提醒我|我想[问请知了]|我们(?:来|继续))'
+# A task that is put neither as a question nor as a command.
+wants: '\b(?:need|help|would like|what|how|why|(?:can|should|do) i)\b|需要|帮'
 # A sentence that carries on about the one before.
 carries_on: '^(?:he|she|they|his|her|their|it is (?:called|at|on|in)|its|named|[他她它牠]|名字|叫)(?![a-z])'
 # The assistant's question about the user's life, which a bare answer then settles.
@@ -127,68 +150,72 @@ asks_about_user:
   - '你.{0,6}(?:@属性|@亲).{0,6}(?:什么|哪|几|多少|多大|谁)|你.{0,3}(?:住在?哪|哪里人|做什么|在哪.{0,3}(?:工作|上班)|几岁|多大|叫什么|过敏)|怎么称呼'
 evades: '^(?:no|nope|none|not|never mind|why|i do not|i would rather|guess|dunno|不|没|算了|你猜|秘密)(?![a-z])'
 
-# A clause weighs as much as its best cue, and a little more for each further one.
+# A sentence weighs as much as its best cue, and a little more for each further one. `unless` rules a cue out.
 cues:
   - reason: a fact of health
     type: fact
     weight: 0.8
     patterns:
       - '(?:\b(?:i|we|my \w+) |^)(?:am|are|is|have|has|suffers? from|lives? with|got)\b(?! an? (?:question|\w+ condition in)).{0,30}\b@ailment\b|^(?:severely )?allergic to\b'
-      - '\b(?:diagnosed with|prescribed me|put me on|(?:gives?|makes?) me (?:hives|a rash|migraines|sick|ill))|\b(?:i|my @kin) (?:take|takes|am on|is on|am taking|started)\b.{0,30}(?:\d ?(?:mg|mcg|iu)\b|medication|meds|pills|insulin)'
-      - '(?:我|@亲).{0,8}(?:[有患得]|对.{1,12}).{0,8}@病|^(?:我|对).{0,10}(?:过敏|不耐)|确诊|诊断[出为]|医[生师](?:说|让|叫|要)我|(?:我|在|开始)[吃服].{0,6}药'
+      - '\b(?:diagnosed with|prescribed me|put me on (?!an? (?:call|list)|hold|the)|(?:gives?|makes?) me (?:hives|a rash|migraines|headaches|heartburn|sick|ill|gag|itch\w*|bloated|nause\w+))|\b(?:i|my @kin) (?:take|takes|am on|is on|am taking|started)\b.{0,30}(?:\d ?(?:mg|mcg|iu)\b|medication|meds|pills|insulin)'
+      - '(?:我|@亲).{0,8}(?:[有患得]|对.{1,12}).{0,8}@病|^(?:我|对).{0,10}(?:过敏|不耐)|^我的?\S{0,2}@病$|确诊|诊断[出为]|医[生师](?:说|让|叫|要)我|(?:我|在|开始)[吃服].{0,6}药'
   - reason: a standing instruction
     type: preference
     weight: 0.8
     patterns:
-      - '\b(?:from now on|from here on|going forward|in (?:the )?future(?=,| [a-z]+ (?:me|my|all|the|your))|by default(?=,| use| give)|whenever (?:i|you)|every time (?:i ask|you)|in all (?:your )?(?:replies|answers|responses))\b'
+      - '\b(?:from now on|from here on|going forward|in future\b|in the future(?=,| [a-z]+ (?:me|my|all|the|your))|by default(?=,| use| give)|whenever (?:i|you)|every time (?:i ask|you)|in all (?:your )?(?:replies|answers|responses))\b'
       - '^(?:you should |i (?:want|need|would like) you to )?(?:always|never|do not ever) (?!mind|been|heard|seen|thought|knew|had|gonna|going|\w+ed\b|a |the |good|happy|nice)[a-z]+ '
-      - '^(?:you can |everyone |people |friends )?calls? me (?!an? |at |back|when|later|tomorrow|in |on |if )|^stop (?:using|calling|saying|adding|apologi)|^keep (?:your |all )?(?:answers|replies|responses)\b'
-      - '^(?:请|你)*(?:以后|今后|往后|从(?:现在|今天?)(?:开始|起|以后))(?!再[说聊]|有[空机]|会|的|可能).{0,10}(?:[都别请要用叫给]|不|一律|记得|统一)|一律|(?:不要|别)(?:每次|总是|老是|再叫)|永远(?:不要|别|用)|^(?:你的?)?回[答复覆].{0,4}(?:尽量|都|请|不要)|(?:叫|称呼)我(?![起去来们做])\S{1,6}(?:就[行好可]|吧|即可)|^(?:请|可以|大家都?|朋友都?)叫我(?![起去来])'
+      - '^(?:you can |everyone |people |friends )?calls? me (?!an? |at |back|when|later|tomorrow|in |on |if )|^stop (?:using|calling|saying|adding|apologi)|^(?:only )?(?:use|speak|write in|answer in|reply in) .{2,30} (?:with|to) me\b|^keep (?:(?:your |all )?(?:answers|replies|responses)\b|(?:it|things) \w+ with me)|^do not call me\b'
+      - '^(?:请|你)*(?:以后|今后|往后|之后(?=.{0,6}都)|从(?:现在|今天?)(?:开始|起|以后))(?!再[说聊]|有[空机]|会|的|可能).{0,10}(?:[都别请要用叫给]|不|一律|记得|统一)|一律|^每次.{2,12}[前后时]候?[都先请要记]|(?:不要|别)(?:每次|总是|老是|再?叫我)|永远(?:不要|别|用)|^(?:你的?)?回[答复覆].{0,4}(?:尽量|都|请|不要)|(?:叫|称呼)我(?![起去来们做])\S{1,6}(?:就[行好可]|吧|即可)|^(?:请|可以|大家都?|朋友都?)叫我(?![起去来])'
   - reason: who the user is
     type: fact
     weight: 0.7
     patterns:
-      - '\bi am (?:now |not )?an? (?!bit|little|lot|tad|idiot|fool|moron|mess|genius|few|step|day|minute)[a-z0-9]|^as an? (?!result|rule|matter|example|first|test|start|reminder|side|follow|next|bonus|list|table)[a-z -]{3,40}\b(?:i|my)\b'
+      - '\bi am (?:now |not )?an? (?!bit|little|lot|tad|fan of (?:this|that|it|you)|robot|idiot|fool|moron|mess|genius|few|step|day|minute)[a-z0-9]|^as an? (?!result|rule|matter|example|first|test|start|reminder|side|follow|next|bonus|list|table)[a-z -]{3,40}\b(?:i|my)\b'
       - '\bi am (?:the |head of )\w.{0,30}\b(?:at|of|for)\b|\bi am \d\d(?! ?(?:%|min|sec|hour|km|mile|\d|percent))|\bi (?:turn|turned) \d\d\b|\bi am \d(?:''|ft| foot)|\bi go by\b'
-      - '\b(?:i am|we are) (?:now |not |originally |both |\d+ (?:weeks|months) )?(?:from|based|living|staying at|married|engaged|divorced|widowed|single|retired|pregnant|expecting an?|self-employed|unemployed|vegan|deaf|blind|gay|sober|fluent|bilingual|native|learning(?! (?:a lot|so))|studying|training for|saving (?:up )?for|raising|majoring|in my (?:\w+ year|\d0s|\w+ties)|on an? \S+ diet|(?:afraid|scared|terrified) of|[a-z]+-(?:handed|free|blind)|colou?r.?blind|[a-z]{3,}(?:ian|ese|ican)|(?:brit|span|ir|scott|jew|pol|swed|dan|turk)ish|french|german|dutch|muslim|hindu|catholic|buddhist)\b'
-      - '\bi (?:was born|grew up|was raised|come from|majored|studied (?!for|all))|\b(?:i|we) (?:have|have got|got|own) (?:@count|no) (?:[\w-]+ ){0,3}@kin\b|\bi have an? (?:degree|phd|master|bachelor|mortgage)|\bi (?:do not have|have no) (?:an? |any )?(?:car|kids|children|driv|oven)'
-      - '^(?:我|我们)(?:现在|也|就|以前|原本)?(?:是|不是)(?!说|想|要|不是|在|觉得|指|问|这|那|来|为了|因为|真|有|很|太|故意|用|从[这那]|谁|你|怕|看|第一次|按|照|让|希望|开玩笑)\S{2}|^(?:身|作)为一?[个名位]?\S{2,10}$'
+      - '\b(?:i am|we are) (?:now |not |originally |both |\d+ (?:weeks|months) )?(?:from|based|living|staying at|married|engaged|divorced|widowed|single|retired|pregnant|expecting an?|self-employed|unemployed|vegan|deaf|blind|gay|sober|fluent|bilingual|native|learning(?! (?:a lot|so))|studying|training for|saving (?:up )?for|raising|majoring|in my (?:\w+ year|\d0s|\w+ties)|on an? \S+ diet|(?:afraid|scared|terrified) of|[a-z]+[- ](?:handed|blind)|[a-z]+-free|colou?r.?blind|[a-z]{3,}(?:ian|ese|ican)|(?:brit|span|ir|scott|jew|pol|swed|dan|turk)ish|french|german|dutch|muslim|hindu|catholic|buddhist)\b'
+      - '@me(?:was born|born and raised|grew up|was raised|come from|majored|studied (?!for|all))|\b(?:i|we) (?:have|have got|got|own) (?:@count|no) (?:[\w-]+ ){0,3}@kin\b|\bi have an? (?:degree|phd|master|bachelor|mortgage)|\bi (?:do not have|have no) (?:an? |any )?(?:car|kids|children|driv|oven)'
+      - '^(?:我|我们)(?:现在|也|就|以前|原本)?(?:是|不是)(?!说|想|要|不是|在|觉得|指|问|这|那|来|为了|因为|真|有|很|太|故意|用|从[这那]|[替帮]|谁|你|怕|看|第一次|按|照|让|希望|开玩笑)\S{2}|^(?:身|作)为一?[个名位]?\S{2,10}$'
       - '我(?:的名字)?(?:叫(?![你他她了车外])|姓|属[鼠牛虎兔龙蛇马羊猴鸡狗猪]|来自|出生|毕业于)|(?:我|今年).{0,4}@数 ?岁|^(?:我们?|我?家)?(?:一家|全家)?(?:现在|一直|一个人)?(?:住在?|定居)(?![院手口])\S{2}'
-      - '(?:我|^)(?:现在)?在.{1,16}(?:工作|上班|任职|实习|教书|读[书研博大高]|念[书研大]|上[学大]|长大|生活|[当做]\S{0,6}[师员生理监管务发计营售政])|我(?:现在)?(?:从事|负责|经营|主修|开了一?[家间])|我(?:现在)?(?:读|念|上)[大高研博][一二三四士]'
-      - '(?:我|家里?|^)\S{0,2}(?:养[了着有]?|有)@数[只条]|我\S{0,2}养|我有@数个(?:@亲)|我们?(?:没有?|不会开)(?:车|驾照|小孩|孩子)|(?:我|最近)\S{0,2}在(?:学|练|备考|准备考|减肥|[存攒]钱)|我\S{0,2}会[说讲弹拉]'
+      - '(?:我|^)(?:现在)?在.{1,16}(?:工作|上班|任职|实习|教书|读[书研博大高]|念[书研大]|上[学大]|长大|生活|[当做]\S{0,6}[师员生理监管务发计营售政])|我(?:现在)?(?:从事|负责|经营|主修|开了一?[家间])|我(?:现在|今年)?[读念上]?[大高研博初国][一二三四士]'
+      - '(?:我|家里?|^)\S{0,2}(?:养[了着有]?|有)@数[只条]|我\S{0,2}养|我们?家?有@数个(?:@亲)|我们?(?:没有?|不会开)(?:车|驾照|小孩|孩子)|(?:我|最近)\S{0,2}在(?:学|练|备考|准备考|减肥|[存攒]钱)|我\S{0,2}会[说讲弹拉]'
   - reason: a preference
     type: preference
     weight: 0.65
     patterns:
-      - '\b(?:i|we) (?:do |do not |much |strongly |would |never |no longer |now )?(?:(?<!would )like|(?<!would )love|adore|enjoy|prefer|hate|dislike|detest|loathe|avoid|can not (?:stand|bear|eat|drink|tolerate))\b(?! @pointer\b| to (?:know|see|ask)| not\b) \S'
-      - '\bi am (?:not )?(?:an? (?:\w+ )?fan of|into|obsessed with|passionate about|fond of|keen on|crazy about) (?!@pointer\b)|\b(?:is|are) my (?:all-time |absolute )?favou?rite|\bi (?:would|''d) rather (?!not|you|@pointer)\w+.{3,60} than\b'
-      - '(?:我|^)[也都就还]?(?:一直|最|更|不太?|不怎么|有点)?(?:喜欢|喜爱|热爱|爱[吃喝看听玩用打]|讨厌|偏[好爱]|受不了|迷上|害?怕(?=[高黑冷热辣狗猫蛇虫水]))(?!@指|[的了啊呀]?$|的话)'
-      - '我.{0,5}(?:不能?|不[敢爱太]|只|从不)(?:[吃喝抽碰](?![了下完到饱]|饭)|吸烟)|^不(?:吃|喝|抽烟)(?![了饭])|我们?(?:家|全家)?(?:吃[全纯蛋奶]*素|忌口)|是我的?最爱'
+      - '\b(?:i|we) (?:do |do not |much |strongly |would |never |no longer |now )?(?:(?<!would )like|(?<!would )love|adore|enjoy|prefer|hate|dislike|detest|loathe|avoid|can not (?:stand|bear|eat|drink|tolerate|stomach|digest|(?:do|have)(?= [a-z]+$)(?! (?:any|math|much|one|so|today|now))))\b(?! @pointer\b| to (?:know|see|ask)| not\b) \S'
+      - '\bi am (?:not )?(?:an? (?:\w+ )?fan of|into|obsessed with|passionate about|fond of|keen on|crazy about) (?!@pointer\b)|\b(?:is|are) my (?:all-time |absolute )?favou?rite|\bi (?:would|''d) rather (?!not|you|@pointer)\w+ (?!@pointer)\S+ \S'
+      - '(?:我(?:这个?人)?|^)[也都就还]?(?:一直|最|更|不太?|不怎么|有点)?(?:喜欢|喜爱|热爱|爱[吃喝看听玩用打]|讨厌|偏[好爱]|受不了|迷上|害?怕(?=[高黑冷热辣狗猫蛇虫水]))(?!@指|[的了啊呀]?$|的话)'
+      - '我.{0,5}(?:不太?能?|不[敢爱]|只|从不)(?:[吃喝抽碰](?![了下完到饱]|饭)|吸烟)|^不(?:吃|喝|抽烟)(?![了饭])|我们?(?:家|全家)?(?:吃[全纯蛋奶]*素|忌口)|是我的?最爱'
   - reason: a decision
     type: decision
+    unless: ['\b(?:you|try|again|instead$)\b|再试|试[试一]|[问听]你']
     weight: 0.7
     patterns:
-      - '(?:@me|\bteam )(?:have |has |all )?(?:decided|agreed (?:to|on|that)|settled on|chose|chosen|opted|committed to|standardi[sz]ed on)\b(?! @pointer\W*$)|\bwe (?:are|will be|will) (?:going to use|going with|go with|sticking with|switching|migrating|adopting|dropping)\b(?! @pointer\b)|\b(?:the|our|my) (?:final )?decision is\b|\bi have made up my mind'
-      - '(?:我们?|^|公司|团队|组里?|大家)\S{0,3}(?:决定|商量好|说好|选定|敲定|下定决心)(?!不了|权|的)\S{2}|定下来|拍板|确定[用采要]|(?:统一|正式)[改采使]?用'
+      - '(?:@me|\bteam )(?:have |has |all )?(?:decided|agreed (?:to|on|that)|settled on|chose|chosen|picked(?! up)|went with|ended up (?:choos|pick|go|buy)ing|opted|committed to|standardi[sz]ed on)\b(?! @pointer\W*$)|\bwe (?:are|will be|will) (?:going to use|going with|go with|sticking with|switching|migrating|adopting|dropping)\b(?! @pointer\b)|\b(?:the|our|my) (?:final )?decision is\b|\bi have made up my mind|^let''?s (?:go with|stick with|settle on) (?!@pointer\b)\S+ .*\bfor\b'
+      - '(?:我们?|^|公司|团队|组里?|大家)\S{0,3}(?:决定|选了(?!第)|选择了|商量好|说好|选定|敲定|下定决心)(?!不了|权|的)\S{2}|定下来|拍板|确定[用采要]|(?:统一|正式)[改采使]?用'
   - reason: a change in life
     type: event
+    unless: ['\b(?:tab|window|page|branch|mode|line|screen|view|folder)\b|^i quit$|^(?!.*(?:我|@亲|了|过|[刚要]|@之后|上个?(?:月|@周)|[去今]年)).*[^\x00-\x7f]|(?<!\d)1[0-8]\d\d ?年|^[^我]*19[0-4]\d ?年']
     weight: 0.7
     patterns:
-      - '(?:@me|@kin (?:\w+ )?)(?:have |has |had |am |are |is |was |were |got |have been |has been )?(?:mov(?:ed|ing) (?:back |over )?(?:to|into|in|house|out)\b(?! (?:the (?:next|file|folder|top)|@pointer)\b)|relocat|emigrat|married|engaged|divorc|separated|broke up|split up|graduat|retir(?:ed|ing)|resign|quit\b(?! (?:the app|vim|it))|promoted|hired|fired\b(?! up)|laid off|made redundant|accepted (?:to|into|at|an?|the (?:job|offer))|adopted|enrolled|signed (?:up for|a lease|the lease)|joined(?! the (?:table|two|call|meeting))|founded|launched|gave birth|gave up (?!on)|given up (?!on)|took up|taken up|inherited|proposed to|switched (?:to|from|jobs|careers)|passed away|died|was born|hospitali[sz]ed)'
+      - '(?:@me|@kin (?:\w+ )?)(?:have |has |had |am |are |is |was |were |got |have been |has been )?(?:mov(?:ed|ing) (?:back |over )?(?:to|into|in|house|out)\b(?! (?:the (?:next|file|folder|top)|@pointer)\b)|relocat|emigrat|married|engaged|divorc|separated|broke up|split up|graduat|retir(?:ed|ing)|resign|quit\b(?! (?:the app|vim|it))|promoted|hired|fired\b(?! up)|laid off|made redundant|accepted (?:to|into|at|an?|the (?:job|offer))|adopted|enrolled|signed (?:up for|a lease|the lease)|joined(?! the (?:table|two|call|meeting))|founded|launched|gave birth|gave up (?!on)|given up (?!on)|chang(?:ed|ing) (?:careers?|jobs?|schools?)|paid off|went (?:freelance|vegan|part.time|self)|took up|taken up|inherited|proposed to|(?:switched|migrated) (?:(?:\w+ ){1,3}over )?(?:to|from|jobs|careers)|passed away|died|was born|hospitali[sz]ed)'
       - '@me(?:have |am |are )?(?:start(?:ed|ing)? (?:at |as |(?:an? |my )(?:new )?(?:job|business|company|course|degree|role|phd)|(?:learn|work|study|tak|go|see|dat|train|teach)ing\b(?! (?:on (?:it|this)|an error)))|(?:bought|sold|got|ordered|leased) (?:an? |my |our |the )(?:new|first|\w+ )?\s?(?:house|flat|apartment|condo|car|bike|@kin)\b|(?:bought|got) an? new\b(?! (?:error|message|question))|(?:got|landed|lost|left) (?:an? |my |the )(?:new )?(?:job|offer|promotion|visa|licen[cs]e)|passed (?:my|the) \w+|broke my (?:arm|leg|wrist|ankle|foot)|had (?:a baby|surgery)|stopped (?:eat|drink|smok|tak)ing|lost my @kin)'
-      - '搬[到去来家]|移民|[结订离]婚|分手|怀孕|生了[个一]|出生了|毕业了|退休了|[辞离入]职|跳槽|升[职迁]|转行|创业|被(?:裁|开除|资遣|录取)|失业|考[上到过]|录取|拿到.{0,8}(?:offer|证|照)|报名了|报了.{0,8}[班课]|[领收]养|[去过]世|住院|[开动做]了?(?:手术|刀)|骨折|戒[了掉烟酒糖]|换了?(?:工作|公司)|(?:我|^)\S{0,4}买了(?:一?[辆台套间栋部]|新|房|车)|我\S{0,8}(?:改[用喝吃]|换成).{2,20}了'
+      - '搬[到去来家]|移民|[结订离]婚|分手|怀孕|生了[个一]|出生了|毕业了|退休了|[辞离入]职|跳槽|转职|[还缴付][清完]了|升[职迁]|转行|创业|被(?:裁|开除|资遣|录取)|失业|考[上到过]|录取|拿到.{0,8}(?:offer|证|照)|报名了|报了.{0,8}[班课]|[领收]养|[去过]世|住院|[开动做]了?(?:手术|刀)|骨折|戒[了掉烟酒糖]|换了?(?:工作|公司)|(?:我|^)\S{0,4}买了(?:一?[辆台套间栋部]|新|房|车)|我\S{0,8}(?:改[用喝吃]|换成).{2,20}了'
   - reason: a plan with a date
     type: plan
     weight: 0.65
     patterns:
-      - '^(?=.*@later).*(?:\b(?:i|we) (?:am|are|will|have(?! (?:been|\w+ed)\b)|start|leave|fly|move|plan|need to|booked)\b(?! (?:looking|wondering|trying|asking|not sure))|\b(?:my|our) (?:[\w''-]+ ){1,4}(?:is|are|starts?|ends?|begins?|expires?|arrives?|leaves?|will|has)\b|\b(?:deadline|due|launch)\b)'
+      - '^(?=.*@later)(?!.*\b(?:since|last) @later).*(?:\b(?:i|we) (?:am|are|will|have(?! (?:been|\w+ed)\b)|start|leave|fly|move|plan|booked)\b(?! (?:looking|wondering|trying|asking|inquiring|needing|going to need|not sure|check|try|look|see|let|had|what))|\b(?:my|our) (?:[\w''-]+ ){1,4}(?:is|are|starts?|ends?|begins?|expires?|arrives?|leaves?|will|has)\b|\b(?:deadline|due|launch)\b)'
       - '\b(?:i|we) (?:am |are )?(?:plan(?:ning)?|intend|aim(?:ing)?) (?:to|on) (?!use (?:it|this))|\bmy (?:long-term )?(?:plan|goal|aim|dream) is\b'
-      - '^(?=.*@之后)(?=.*(?:我|@亲)|@之后).*(?:要(?![一的])|[去飞搬考]|开始|打算|准备|计划|预计|参加|[有约]|到期|截止|上线|出[发差国]|面试)|我们?\S{0,2}(?:打算|计划)(?![先用把这])\S{3}'
+      - '^(?=.*@之后)(?=.*(?:我|@亲)|@之后).*(?:要(?![一的])|[去飞搬考调转起]|开始|打算|准备|计划|预计|参加|[有约]|到期|截止|上线|出[发差国]|面试)|我们?\S{0,2}(?:打算|计划)(?![先用把这])\S{3}'
   - reason: a habit
     type: fact
+    unless: ['一般来说|^[^我]*的\S{2,3}$|你|比较好|\b(?:you|each other|will always)\b']
     weight: 0.65
     patterns:
-      - '^(?=.*@habit)(?!.*\b(?:forget|wonder|thought|knew|said|heard|confus|get (?:this|that|an error)|mix)).*\b(?:i|we|my|our)\b(?! (?:want|need|would))'
+      - '^(?=.*@habit)(?!.*\b(?:need\w*|require\w*|necessary|want|wanna|know|forget|wonder|thought|knew|said|heard|confus|get (?:this|that|an error)|mix)).*\b(?:i|we|my|our)\b(?! (?:want|need|would))'
+      - '^(?:the )?@kin\b.*(?:@habit|\bat \d)'
       - '^(?=.*@span)(?:.*\b(?:i|we|my|our)\b(?! (?:want|need|would))|been\b)'
       - '^(?=.*@习惯)(?!.*(?:记不|忘|搞[不混错]|报错|没[想听见]))(?:.*(?:我|@亲)|@习惯).{3}|^(?=.*@时长)(?:.*我|.{0,4}[学住做养练用])'
   - reason: a fact about someone close
@@ -196,17 +223,18 @@ cues:
     weight: 0.6
     patterns:
       - '^(?:my|our) (?:[\w-]+ ){0,3}?@kin(?:''s? \w+)?\b(?! (?:said|says|asked|asks|told|sent|wants (?:me|to know)|called me|texted|thinks|and i (?:were|had)|was|is (?:calling|here|asking|being|annoying)))(?: \w+){2}'
-      - '\b(?:is|are) (?:my|our) (?:[\w-]+ ){0,2}@kin\b|^(?:my|our) (?:[\w-]+ ){0,2}@kin$|^@kin(?:''s \w+)? (?:is|has|lives|works|turns)\b'
-      - '^(?:我们?家?的?|家里的?)[大小二老新]?\S{0,2}?@亲(?!.{0,2}(?:说|问|让我|叫我|要我|刚|发[了来给]|传))\S{0,8}?(?:[是叫姓住在有对爱]|喜欢|讨厌|不[吃喝能会]|今年|岁|[上读念][小中大高初幼国]|怕|满|当)\S|\S是我的?\S{0,3}@亲|^@亲\S{0,4}(?:[叫姓]|今年|住在|喜欢|不[吃能])(?!我)'
+      - '\b(?:is|are) (?:my|our) (?:[\w-]+ ){0,2}@kin\b|^(?:my|our) (?:[\w-]+ ){0,2}@kin(?: [a-z]+)?$(?<!calling)|^@kin(?:''s \w+)? (?:is|has|lives|works|turns)\b'
+      - '^(?:我们?家?的?|家里的?)[大小二老新]?\S{0,3}?@亲(?!.{0,2}(?:说|问|让我|叫我|要我|刚|发[了来给]|传))\S{0,8}?(?:[是叫姓住在有对爱]|喜欢|讨厌|不[吃喝能会]|今年|岁|[上读念][小中大高初幼国]|怕|满|当)\S|\S是我的?\S{0,3}@亲|^(?![猫狗犬])@亲\S{0,4}(?:[叫姓]|今年|住在|喜欢|不[吃能])(?!我)'
   - reason: a personal detail
     type: fact
     weight: 0.65
     patterns:
-      - '\b(?:my|our) (?:[\w''-]+ ){0,3}@attribute (?:(?:at|for|in|of) (?:[\w-]+ ){1,3})?(?:is|are|has changed|changed)\b(?! (?:not|wrong|broken|missing|too|so|being|\w+ing)\b) \S'
+      - '\b(?:my|our) (?:[\w''-]+ ){0,3}@attribute (?:(?:at|for|in|of) (?:[\w-]+ ){1,3})?(?:is|are|has changed|changed)\b(?! (?:not|what|wrong|broken|missing|too|so|being|\w+ing)\b) \S'
       - '^(?:我们?|@亲)\S{0,8}?@属性(?:现在)?(?:[是叫在为:]|改[成为到]|换成| ?\d)\S'
   - reason: a personal detail
     type: fact
     weight: 0.55
+    unless: ['@dialogue']
     patterns:
       - '^(?:my|our) (?:[\w''-]+ ){1,6}(?:is|are) (?:now )?(?:(?:an?|at|on|in|number|the) )?(?:called|named|[#$£€]?\d|\w+\d)'
       - '^我们?的\S{1,10}(?:是|在|改[成到]) ?[a-z]*-?\d'
@@ -215,14 +243,37 @@ cues:
     weight: 0.6
     patterns:
       # In English the simple present of a verb of action states a habit or a standing fact.
-      - '^(?:i|we) (?:both |only |now |do not |mainly )?(?!(?:always|never|often|usually|sometimes|almost|even)\b|@talk\b)[a-z]{2,} (?!@pointer\b)\S|^(?:at (?:work|home) )?(?:i|we) (?:do (?:my|our|\w+ing|yoga)|can not (?:drive|swim|cook|hear|walk))\b|^i do not (?:drink|smoke|drive|cook)$'
+      - '^(?:i|we) (?:both |only |now |do not |mainly )?(?!(?:all|no|last|hereby|always|never|often|usually|sometimes|almost|even)\b|@talk\b)[a-z]{2,} (?!@pointer\b)\S|^(?:i|we) keep (?!\w+ing\b|@pointer)\S|^(?:at (?:work|home) )?(?:i|we) (?:do (?:my|our|a lot of|\w+ing|yoga)|can not (?:drive|swim|cook|walk))\b|^i do not (?:drink|smoke|drive|cook)$'
       - '^our (?:[\w-]+ ){0,2}(?:team|company|project|product|app|stack|office|startup|backend|frontend) (?:uses|runs on|is (?:built|based|written|called|in)|has \d)'
       - '\bi am (?:working on|building|writing|developing) (?:an?|my) (?:\w+ ){0,3}(?:novel|book|thesis|dissertation|startup|game|app|business|album)\b|\b(?:upsets|disagrees with) (?:me|my stomach)'
       - '^我们?(?:公司|团队|组|家|项目)?(?:现在|主要|都|一直)?(?:[用开]的是|主要[用做写]|都用)|^我们(?:公司|团队|项目)(?:是做|使?用|有\d)'
+  # Whoever states something about themselves and asks for nothing is telling, not setting a task.
   - reason: a statement about the user
+    weight: 0.55
+    beside_a_task: 0.3
+    patterns:
+      - '^(?:turns out |apparently |at \w+ |these days )?(?:i|we) (?:am|are|have|own|(?<=i )can(?! not (?:find|locate|get|use|see|open|log|access|believe|wait|tell|figure|seem|decide))|do not have|no longer(?! need| want)|only|never|(?:want|hope) to(?=.* (?:before|by|one day|someday)))\b(?: \S+){2}'
+      - '^(?:my|our) (?:\S+ ){1,5}(?:is|are|has|have|(?<=[a-z]s )\S+) \S|\b(?:is|are) (?:not )?(?:my|our) \w|\b(?:is|are) .{2,30} for us$|\b(?:[a-z]+s(?<!address)|(?:is|^no) .{2,20} for|not agree with|(?:moved|transferred|promoted)) me\b(?! (?:laugh|think|wonder|smile|feel))|^(?:i|we) (?:bought|got(?! to)|paid off|left|won|finished|completed|earned|became|built|published|learned|learnt|studied|lived|worked|served|spent \S+ years) (?:\S+ ?){2}'
+      - '^(?:我(?!们(?![家公团组俩夫两店学]))|家里).{4}|^我(?:信|吃|练|会|戴|晕|怕|是)\S|^\S{2,6}是我们?家?的\S{2}|^[^,]{2,6}我(?:都|只|不|从|[吃喝用穿]).{2}'
+    unless:
+      - '@dialogue'
+      - '^(?:i|we) (?:am|are) (?:not |so |too |all |only |a bit |a little |almost |now )?(?:going|getting|grateful|(?!trying to (?:cut|lose|quit|eat|save|learn|be)|doing an? |doing my |building|writing|renovating|taking an? |working (?:as|at|for|from|part|full|night))\w+ing|\w+ed\b(?<!handed)|sure|sorry|glad|happy|sad|good(?! at)|fine|ok|okay|ready|back|here|home|done|late|busy|hungry|thirsty|sleepy|sick|cold|hot|stuck|lost|curious|unsure|unable|able|about|out|off|on (?:my way|the (?:way|bus|train|phone))|at(?! uni| college)|in (?:need|the|an?|bed)|low|afraid|new to|all)\b'
+      - '^(?:i|we) (?:have|do not have) (?:to|had|(?!lived|worked|played|owned|moved|studied|retired|switched)\w+ed|been (?:trying|getting|having|wonder|think|wait|look)|tried|no (?:idea|clue)|got to|seen|heard|done|added|checked|attached|finished|lost|made|some|enough|any|time|an? (?:\w+ )?(?:problem|issue|idea|request|list|meeting|call|headache|cold|feeling|doubt|minute|look|reservation))\b|^(?:i|we) can (?:not )?(?:see|do|try|wait|tell|help|imagine|understand|send|remember|recall)\b'
+      - '\b(?:wrong|broken|dead|slow|down|stolen|lost|declined|missing|damaged|frozen|locked|blocked|empty|full|low|flat tire|not (?:work|load|start)|being|(?:is|are) \w+ing|was|will be|(?:is|are)$|has been \w+ed|needs?|wants?|said|asked|told)\b'
+      - '^我们?(?:也|就|还|都|只是|现在|正在?|在)?(?:想|要(?!当)|遇到|碰到|重[试启开新]|说(?!话)|[先再来去回走试问找等猜懂叫给把被帮让得该能选]|看[看到了不一]|听[说到不]|觉得|感觉|认为|以为|知道|明白|了解|理解|同意|希望|需要|应该|可以|发现|怀疑|建议|记|忘|搞|弄|打错|收到|有(?:点|些|一?个(?:问题|想法|疑问)|事)|[好太很超快][累困饿烦无忙冷热开高难生]|不(?:太|是很)?(?:懂|知|明|确|想|要|记|理解|清楚|行|同意|是)|没(?:有?[看听想说收]|懂|事|问题)|是(?:说|想|来|问|指|开玩)|在(?:想|看|找|等|忙|吃|\S{1,3}[上里]$|工作$)|的(?:意思|问题|天|妈|错))|[坏卡慢丢]了?$|不[了起出开动]来?$(?<![吃喝受]不了)|不[见对]|^我.{0,4}了$|怪怪'
+  - reason: a date or an address
     type: fact
-    weight: 0.3 # too little alone: a strong feeling, a thought or a keyword must add to it
-    patterns: ['\b(?:i|we|my|our)\b', '我']
+    weight: 0.55
+    beside_a_task: 0.3
+    patterns:
+      - '^the (?:[\w''-]+ ){1,4}(?:is|starts|ends|expires|has moved|moved) (?:now |due |set |booked )?(?:on|at|in|to|for|by) (?:.{0,12}@later|\d+ \w+ (?:street|road|lane|avenue))'
+      - '^\S{2,8}?(?:[定订排改]在|改到|[是在])@之后|^新?[地住]址是'
+    unless: ['@dialogue', '\b1\d{3}\b|^(?:[今明昨]天|现在)']
+  # Too little alone: a strong feeling or a thought must add to it.
+  - reason: a remark about the user
+    weight: 0.3
+    patterns: ['^(?=(?:\S+ ){4}).*\b(?:i|we|my|our)\b', '^(?=.{5}).*我']
+    unless: ['\b(?:you|your|it|this|that|thankful|grateful)\b|[你这]|跑通|成功了|搞定']
 
 # The one cue that counts in a command.
 cue_in_commands: a standing instruction
@@ -288,6 +339,8 @@ idle: |-
   |我们?|用户|使用者|现在|[的了是很啊呀喔哦啦吧新也都]
 ordered: '\b(?:over|than|not|before|after|from|instead|but)\b|[比不从而]'
 
+# A reply that gives its word.
+promise: '\bi(?:''ll| will) (?:remember|keep (?:that|this|it) in mind)|\bi(?:''ve| have) (?:noted|made a note)|我?会记[住得]|记[住下]了'
 pleasant_feelings: [joy, excitement, pride, gratitude, relief, love]
 
 thoughts:

@@ -11,9 +11,13 @@ from gateway.memory.api import Memory
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
-def one_line(text: str) -> str:
+def printable(text: str) -> str:
     """The text with nothing that a terminal would act on."""
-    return _UNPRINTABLE.sub("\ufffd", " ".join(text.split()))
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
 
 
 def as_object(memory: Memory) -> dict[str, Any]:

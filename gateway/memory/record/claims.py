@@ -6,8 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import accumulate
 
-from gateway.memory.compress.cut import HAN, sentences
+from gateway.memory.compress.cut import sentences
 from gateway.memory.dates import find_periods
+from gateway.memory.lexicon import HAN
 from gateway.memory.record.clauses import clauses
 from gateway.memory.record.wording import DATA, level, pattern, spell_out
 from gateway.memory.terms import terms

@@ -12,7 +12,8 @@ _QUESTION = pattern(DATA["question"])
 _COMMAND = pattern(DATA["command"])
 _CLAUSE_START = re.compile(
     r"(?<=[,;])(?!\d{3})|(?<=[—–])|(?<= - )|(?<=[\u3400-\u9fff] )(?=[\u3400-\u9fff])"
-    r"|(?<= )(?=(?:and|but|so|because|since|as|given(?: that)?) (?:i|we|my|our|the password|what|how|can you)\b(?! was))"
+    r"|(?<= )(?=(?:and|but|so|because|since|as|given(?: that)?) "
+    r"(?:i|we|(?:my|our)(?= (?:\S+ ){1,4}\S)|the password|what|how|can you)\b(?! was))"
     r"|(?<=[a-z] )(?=so (?:please|do|don't|no|keep|skip)\b|(?:can|could) you\b|(?:what|how) (?:should|can|do) i\b)"
     r"|(?<=[^,])(?=所以|但是|可是|请问|有什么|有没有|怎么办)"
 )

@@ -20,6 +20,8 @@ LONGEST_TEXT = 20_000
 """Of a prompt, the start and the end up to this length are read. Of reasoning, the start."""
 LONGEST_OUTPUT = 200_000
 THRESHOLD_RISE = 0.1
+PROMISE_WEIGHT = 0.25
+"""Added where the reply says that it will remember: the user now counts on it."""
 NOTE_WEIGHT = 0.65
 PURPOSE_WEIGHT = 0.1
 EXISTING_WEIGHT = 0.2
@@ -27,6 +29,8 @@ EXISTING_WEIGHT = 0.2
 REQUEST = "an explicit request"
 
 _MACHINE = pattern(DATA["machine"])
+_OPENING = 200
+_PROMISE = pattern(DATA["promise"])
 _REFUSAL = pattern(DATA["refusal"])
 _INJECTED = re.compile(r"<(memory|recall|system-reminder)\b[^<>]{0,200}>.*?(?:</\1>|\Z)", re.DOTALL)
 _LAST_WORD = re.compile(r"[!-~]{1,200}\Z")
@@ -145,4 +149,5 @@ def _thoughts(exchange: Exchange, prompt: str) -> tuple[Thought, ...]:
 
 def _lifted(fact: Fact, by_thoughts: float, exchange: Exchange) -> Fact:
     by_emotion = emotions.weigh_in(emotions.estimate(fact.text, exchange.time))
-    return replace(fact, weight=round(min(1.0, fact.weight + by_thoughts + by_emotion), 2))
+    by_promise = PROMISE_WEIGHT * bool(_PROMISE.search(level(exchange.reply[:_OPENING])))
+    return replace(fact, weight=round(min(1.0, fact.weight + by_thoughts + by_emotion + by_promise), 2))

@@ -32,7 +32,7 @@ class _Lookup:
 
 
 class Known:
-    """Not safe between threads: use it under the store's lock."""
+    """Not safe between threads."""
 
     def __init__(self, store: MemoryStore) -> None:
         self._store = store
@@ -81,14 +81,14 @@ class Known:
 
 def in_own_notes(corpus: Corpus, memory: Memory, listener: str | None) -> Chunk | None:
     """The line of the user's own files that already says this."""
-    index, wanted = corpus.snapshot.index, gist(memory.text)
+    index, wanted, day = corpus.snapshot.index, gist(memory.text), memory.time.date()
     postings = sorted(filter(len, (index.occurrences(term)[0] for term in set(terms(memory.text)))), key=len)
-    slots = reduce(np.intersect1d, postings[:_RAREST_TERMS]) if postings else ()
+    slots: list[int] = reduce(np.intersect1d, postings[:_RAREST_TERMS]).tolist() if postings else []
     for chunk in (index.chunks[slot] for slot in slots[-MOST_COMPARED:]):
         text = without_marks(chunk.text).removeprefix(listener or "")
-        if chunk.traits is None and wanted in gists(text) and _is_about_user(chunk, listener):
-            if same_days(memory.text, memory.time.date(), text, chunk.date) and not traits_of(chunk).superseded:
-                return chunk
+        says_it = chunk.traits is None and wanted in gists(text) and _is_about_user(chunk, listener)
+        if says_it and same_days(memory.text, day, text, chunk.date) and not traits_of(chunk).superseded:
+            return chunk
     return None
 
 

@@ -64,15 +64,13 @@ class Recorder:
         return self._keep(decision, [compose.from_note(decision, note)], None) if decision.remember else decision
 
     def add(self, text: str, time: dt.datetime, *, pinned: bool = False, importance: float | None = None) -> Memory:
-        """Write a fact at the user's word, and return its memory: the old one if it is a repeat. May raise `OSError`."""
-        memory = replace(compose.bare(Fact(_checked(text, importance), 1.0, REQUEST), time), pinned=pinned)
-        with self.store.lock():
-            stored = self._write(memory if importance is None else replace(memory, importance=importance))
-            wanted = replace(stored, pinned=stored.pinned or pinned)
-            wanted = wanted if importance is None else replace(wanted, importance=importance)
-            if wanted != stored:
-                self.store.replace(wanted)
-            return wanted
+        """Write a fact at the user's word and return its memory, the old one for a repeat. May raise `OSError`."""
+        memory = compose.bare(Fact(_checked(text, importance), 1.0, REQUEST), time)
+        with self._writing:
+            stored = self._write(_as_asked(memory, pinned, importance))
+        if _as_asked(stored, pinned, importance) == stored:
+            return stored
+        return self.store.update(stored.id, lambda old: _as_asked(old, pinned, importance))
 
     def flush(self) -> bool:
         """Try again to write what is held, and say whether nothing is left."""
@@ -96,7 +94,7 @@ class Recorder:
         if not (self._workspace and in_own_notes(self._workspace.corpus, memory, listener)):
             return False
         try:
-            with self.store.lock():
+            with self._writing:
                 self._known.refresh()
                 return not self._known.outdated(memory)
         except _CANNOT_WRITE:
@@ -120,6 +118,7 @@ class Recorder:
 
     def _write(self, memory: Memory) -> Memory:
         """The new fact is written before the old is marked, so that a crash between leaves both live."""
+        self._known.refresh()  # the first reading of a large store is slow, and other writers need not wait for it
         with self.store.lock():
             self._known.refresh()
             outdated = self._known.outdated(memory)
@@ -140,6 +139,12 @@ class Recorder:
             return min(1.0, sum(map(len, self.store.by_file().values())) / self._capacity)
         except _CANNOT_WRITE:
             return 0.0
+
+
+def _as_asked(memory: Memory, pinned: bool, importance: float | None) -> Memory:
+    return replace(
+        memory, pinned=memory.pinned or pinned, importance=memory.importance if importance is None else importance
+    )
 
 
 def _checked(text: str, importance: float | None) -> str:

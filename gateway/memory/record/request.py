@@ -11,16 +11,21 @@ LONGEST_POINTED_AT = 600
 """How much of the assistant's message "remember that" keeps as the fact. The rest stays in the situation."""
 
 _REQUEST = pattern(DATA["request"])
+_LAST_RESORT = pattern(DATA["last_resort"])
+_OF_ANOTHER = pattern(DATA["of_another"])
 _HINT = pattern(DATA["request_hint"])
 _POLITE = pattern(DATA["polite"])
 _NOT_REQUEST = pattern(DATA["not_request"])
+_FIGURATIVE = pattern(DATA["figurative"])
 _POINTS = pattern(DATA["points"])
 _SMALL_TALK = pattern(DATA["small_talk"])
 _LOOSE_ENDS = " \t\n,;:，；：、—–-"
-_BEFORE_REQUEST = re.compile(r"(?:^把|[,，]\s*(?:so|and|这个|這個|这点|這點)?)\s*\Z|^把")
-_AFTER_REQUEST = re.compile(
-    r"\A(?:\s*(?:for me|please|了?[啊喔哦吧呀])(?=[,:，：]))?[\s,:，：、!！—–-]*|(?:[,，]?\s*(?:ok(?:ay)?|please|好?[吗嗎]))?\s*[?？]\Z"
+_LINK = re.compile(r"[,，]\s*(?:so|and|[这這][个個点點])?\s*\Z")
+_LEAD = re.compile(r"(?:\A|(?<=[,，;；:：—–]))[^,，;；:：—–把]*\Z")
+_OPENING = re.compile(
+    r"\A(?: for (?:me|next time|later)\b(?: that)?|\s*(?:please|了?[啊喔哦吧呀哈囉])(?=[,:，：]))?[\s,:，：、!！—–-]*"
 )
+_TAG_QUESTION = re.compile(r"(?:(?:[,，]? ?\b(?:ok(?:ay)?|please))? ?[?？]|[,，]?好?[吗嗎][?？]?)\Z")
 _STOPS = tuple(".!?;。！？；")
 _AND = re.compile(r"[,;，；。\n]|\. | and ")
 
@@ -59,13 +64,13 @@ def is_small_talk(text: str) -> bool:
 def is_only_secret(text: str) -> bool:
     """Whether nothing is left to keep once the clauses that held a secret are set aside."""
     rest = (part for part in _AND.split(text) if REDACTED not in part)
-    return REDACTED in text and all(_POINTS.match(level(part)) or is_small_talk(part) for part in rest)
+    return REDACTED in text and all(map(_is_empty, rest))
 
 
 def _find(sentence: str) -> re.Match[str] | None:
     levelled = level(sentence)
-    found = _REQUEST.search(levelled)
-    if found is None:
+    found = _REQUEST.search(levelled) or _last_resort(levelled)
+    if found is None or _FIGURATIVE.search(levelled):
         return None
     lead = levelled[: found.end()]
     if _NOT_REQUEST.search(lead.rpartition(",")[2] or lead):
@@ -74,13 +79,25 @@ def _find(sentence: str) -> re.Match[str] | None:
     return None if asks and not _POLITE.search(levelled) and ":" not in levelled else found
 
 
+def _last_resort(levelled: str) -> re.Match[str] | None:
+    found = None if "?" in levelled else _LAST_RESORT.search(levelled)
+    return None if found and _OF_ANOTHER.search(levelled[: found.start()].rpartition(",")[2]) else found
+
+
 def _without(sentence: str, request: re.Match[str]) -> str:
-    before = _BEFORE_REQUEST.sub("", sentence[: request.start()])
-    after = _AFTER_REQUEST.sub("", sentence[request.end() :])
-    label, colon, rest = after.replace("：", ":", 1).partition(":")
-    after = after[len(label) + 1 :] if colon and rest and _POINTS.match(level(label)) else after
-    parts = [part.strip(_LOOSE_ENDS) for part in (before, after)]
-    return " ".join(part for part in parts if not _POINTS.match(level(part)) and not is_small_talk(part))
+    before = _LINK.sub("", sentence[: request.start()])
+    after = _TAG_QUESTION.sub("", _OPENING.sub("", sentence[request.end() :]))
+    label, _, rest = after.replace("：", ":", 1).partition(":")
+    if rest and _is_empty(label):
+        after = after[len(label) + 1 :]
+    if not _is_empty(after) and "把" not in before:
+        before = _LEAD.sub("", sentence[: request.start()])  # "I hope you will", of "I hope you will remember X"
+    parts = (part.strip(_LOOSE_ENDS) for part in (before.removeprefix("把"), after))
+    return ", ".join(part for part in parts if not _is_empty(part))
+
+
+def _is_empty(text: str) -> bool:
+    return bool(_POINTS.match(level(text))) or is_small_talk(text)
 
 
 def _states(sentence: str) -> bool:

@@ -3,8 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
+from typing import Any
 
 from gateway.memory.compress import cut
+from gateway.memory.lexicon import HAN
 from gateway.memory.record.clauses import Clause, clauses, join
 from gateway.memory.record.exchange import Fact
 from gateway.memory.record.request import is_small_talk
@@ -25,22 +28,30 @@ MOST_SENTENCES = 24
 @dataclass(frozen=True, slots=True)
 class _Cue:
     reason: str
-    type: str
+    type: str | None
     weight: float
+    beside_a_task: float
+    """Its weight where the prompt also asks for something, and the clause may only be setting the scene."""
     pattern: re.Pattern[str]
+    unless: re.Pattern[str]
 
 
-def _cues(*, chinese: bool) -> list[_Cue]:
-    """English text need not meet the Chinese patterns, which halves its cost."""
-    chosen = (
-        (cue, [each for each in cue["patterns"] if chinese or each.isascii() or "£" in each]) for cue in DATA["cues"]
+def _cue(entry: dict[str, Any], *, chinese: bool) -> _Cue:
+    """Text in ASCII need not meet the Chinese patterns, which halves its cost."""
+    sources = [source for source in entry["patterns"] if chinese or not _HAN.search(source)]
+    weight, unless = entry["weight"], pattern(entry.get("unless", "(?!)"))
+    return _Cue(
+        entry["reason"], entry.get("type"), weight, entry.get("beside_a_task", weight), pattern(sources), unless
     )
-    return [_Cue(cue["reason"], cue["type"], cue["weight"], pattern(sources)) for cue, sources in chosen]
 
 
-_ALL_CUES, _ENGLISH_CUES = _cues(chinese=True), _cues(chinese=False)
+# Only its capital tells a name from an adjective, so this one meets the text as it was typed.
+_INTRODUCES = re.compile(r" ?I(?:['’]m| am) [A-Z][a-z]+(?: [A-Z][a-z]+)?(?: by the way| btw)?[,.!]?\Z")
+_HAN = re.compile(f"[{HAN}]")
+_ALL_CUES, _ENGLISH_CUES = ([_cue(entry, chinese=chinese) for entry in DATA["cues"]] for chinese in (True, False))
 _DOUBTS = [(doubt["weight"], pattern(doubt["pattern"])) for doubt in DATA["doubts"]]
 _MATERIAL = pattern(DATA["material"])
+_WANTS = pattern(DATA["wants"])
 _SUPPOSES = pattern(DATA["supposes"])
 _CARRIES_ON = pattern(DATA["carries_on"])
 _ASKS_ABOUT_USER = pattern(DATA["asks_about_user"])
@@ -55,8 +66,10 @@ def lasting_facts(prompt: str, previous: str, keywords: Sequence[str]) -> list[F
     """Each sentence that may be worth keeping, with its weight. The caller applies the threshold."""
     facts: list[Fact] = []
     adjoining = False
-    for parts in _own_sentences(prompt):
-        fact = _weigh(parts, keywords)
+    said = list(_own_sentences(prompt))
+    has_task = any(part.asks or part.commands or _WANTS.search(part.said) for parts in said for part in parts)
+    for parts in said:
+        fact = _weigh(parts, keywords, has_task=has_task or len(prompt) > PASTED_LENGTH)
         if (
             adjoining
             and _CARRIES_ON.match(parts[0].said)
@@ -86,35 +99,37 @@ def _own_sentences(prompt: str) -> Iterator[list[Clause]]:
             return
 
 
-def _weigh(parts: list[Clause], keywords: Sequence[str]) -> Fact | None:
-    cues: list[tuple[float, str, str]] = []
+def _weigh(parts: list[Clause], keywords: Sequence[str], *, has_task: bool) -> Fact | None:
+    found: list[Fact] = []
     kept: list[Clause] = []
-    for part in parts:
-        if _SUPPOSES.search(part.said):
-            break
-        if part.asks or REDACTED in part.text:
-            continue
-        found = _cues_in(part, keywords)
-        cues += found
-        if found or not part.commands:
-            kept.append(part)
-    if not cues:
+    for part in takewhile(lambda part: not _SUPPOSES.search(part.said), parts):
+        if not part.asks and REDACTED not in part.text:
+            cues = _cues_in(part, keywords, has_task=has_task)
+            found += cues
+            kept += [part] if cues or not part.commands else []
+    if not found:
         return None
-    weight, reason, type_ = max(cues, key=lambda cue: cue[0])
-    further = len({cue[1] for cue in cues if cue[0] >= KEYWORD_WEIGHT} - {reason})
-    text = cut.cut(join(kept), LONGEST_FACT)
-    return Fact(text, round(min(1.0, weight + FURTHER_CUE * further), 2), reason, type_ or None)
+    best = max(found, key=lambda fact: fact.weight)
+    further = len({fact.reason for fact in found if fact.weight >= KEYWORD_WEIGHT} - {best.reason})
+    weight = round(min(1.0, best.weight + FURTHER_CUE * further), 2)
+    return replace(best, text=cut.cut(join(kept), LONGEST_FACT), weight=weight)
 
 
-def _cues_in(part: Clause, keywords: Sequence[str]) -> list[tuple[float, str, str]]:
-    cues = _ENGLISH_CUES if part.said.isascii() else _ALL_CUES
-    found = [(cue.weight, cue.reason, cue.type) for cue in cues if cue.pattern.search(part.said)]
-    if part.commands:
-        found = [cue for cue in found if cue[1] == DATA["cue_in_commands"]]
-    elif any(fold(keyword) in part.said for keyword in keywords if keyword):
-        found.append((KEYWORD_WEIGHT, "a keyword", ""))
-    doubt = sum(weight for weight, doubt in _DOUBTS if doubt.search(part.said)) if found else 0
-    return [(weight - doubt, reason, type_) for weight, reason, type_ in found if weight > doubt]
+def _cues_in(part: Clause, keywords: Sequence[str], *, has_task: bool) -> list[Fact]:
+    said = part.said
+    found = [
+        Fact(part.text, cue.beside_a_task if has_task else cue.weight, cue.reason, cue.type)
+        for cue in (_ENGLISH_CUES if said.isascii() else _ALL_CUES)
+        if (not part.commands or cue.reason == DATA["cue_in_commands"])
+        and cue.pattern.search(said)
+        and not cue.unless.search(said)
+    ]
+    if not part.commands and any(fold(keyword) in said for keyword in keywords if keyword):
+        found.append(Fact(part.text, KEYWORD_WEIGHT, "a keyword"))
+    if _INTRODUCES.match(part.text):
+        found.append(Fact(part.text, ANSWER_WEIGHT, "who the user is", "fact"))
+    doubt = sum(weight for weight, doubt in _DOUBTS if doubt.search(said)) if found else 0
+    return [replace(fact, weight=fact.weight - doubt) for fact in found if fact.weight > doubt]
 
 
 def _answer(prompt: str, previous: str) -> Fact | None:

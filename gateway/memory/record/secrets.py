@@ -28,16 +28,15 @@ _Span = tuple[int, int]
 
 _LABEL = re.compile(rf"(?P<password>{_PASSWORD})|(?P<key>{_KEY})|(?P<code>{_CODE})", re.ASCII)
 _AFTER_LABEL = re.compile(
-    rf"""(?!{_NOT_ITS_VALUE})(?:[*"'`](?!s )){{0,2}}(?:(?:[^\n.,;!?。，；！？:=：]|\.(?=\w)){{0,48}}?(?P<link>{_LINK})|\s?)"""
+    rf"""(?!{_NOT_ITS_VALUE})(?:[*"'`](?!s )){{0,2}}"""
+    rf"""(?:(?:[^\n.,;!?。，；！？:=：]|\.(?=\w)){{0,48}}?(?P<link>{_LINK})|\s?)"""
     rf"(?:\*\*(?= ))?[ \t]{{0,8}}(?:(?:now|still|just)\s)?[:：]?\s{{0,8}}{_OPEN}"
-    rf"(?:{_QUOTED}|(?P<value>{_WORD}+)(?P<more>(?: {_WORD}+){{0,23}})|(?P<han>[^\x00-\x7f，。；！？、]{{1,40}}{_WORD}*))",
+    rf"(?:{_QUOTED}|(?P<value>{_WORD}+)(?P<more>(?: {_WORD}+){{0,23}})"
+    rf"|(?P<han>[^\x00-\x7f，。；！？、]{{1,40}}{_WORD}*))",
     _FLAGS,
 )
-_BEFORE_LABEL = re.compile(
-    rf"""(?<!{_WORD})({_WORD}{{4,80}})["'”」]? ?"""
-    r"""(?:(?:is|as) (?:my|the|our|your)|就?是|当|當|作[为為]).{0,20}\Z""",
-    _FLAGS,
-)
+_BEFORE_LABEL = re.compile(r"(?:(?:is|as) (?:my|the|our|your)|就?是|当|當|作[为為]).{0,20}\Z", _FLAGS)
+_LAST_WORD = re.compile(rf"""(?<!{_WORD})({_WORD}{{4,80}}+)["'”」]? ?\Z""")
 _CLAUSE_END = re.compile(r"[.,;!?](?: |\Z)| (?:and|but|so|if|for|because|please) ")
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:[^-]|-(?!----)){0,20000}+(?:-----END [A-Z ]{1,50}-----)?"
@@ -127,7 +126,7 @@ def _by_label(text: str) -> Iterator[_Span]:
 
 def _value_after(text: str, label: re.Match[str]) -> _Span | None:
     match = _AFTER_LABEL.match(text, label.end(), label.end() + 4096)
-    if match is None or REDACTED in text[label.end() : match.start("link")]:
+    if match is None or (match["link"] and REDACTED in text[label.end() : match.start("link")]):
         return None
     stated = label.lastgroup == "password" and match["link"] is not None
     if match["han"]:
@@ -145,7 +144,8 @@ def _value_after(text: str, label: re.Match[str]) -> _Span | None:
 
 
 def _value_before(text: str, label: re.Match[str], done: int) -> _Span | None:
-    match = _BEFORE_LABEL.search(text, max(done, label.start() - 120), label.start())
+    link = _BEFORE_LABEL.search(text, max(done, label.start() - 30), label.start())
+    match = link and _LAST_WORD.search(text, max(done, link.start() - 90), link.start())
     return match.span(1) if match and match[1] != REDACTED and _fits(label, match[1]) else None
 
 

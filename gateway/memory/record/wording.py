@@ -9,7 +9,8 @@ from gateway.resources import load_data
 DATA: dict[str, Any] = load_data("record")
 
 _NAME = re.compile("@(" + "|".join(sorted(DATA["words"], key=len, reverse=True)) + ")")
-_CURLY = str.maketrans("’‘", "''")
+# Folding leaves the particle 著 alone, since Simplified has that character too.
+_VARIANTS = str.maketrans("’‘著妳", "''着你")
 
 
 def pattern(source: str | list[str]) -> re.Pattern[str]:
@@ -30,7 +31,7 @@ def level(text: str) -> str:
     folded = fold(text)
     if len(folded) != len(text):
         folded = "".join(one if len(one := fold(character)) == 1 else character for character in text)
-    return folded.translate(_CURLY)
+    return folded.translate(_VARIANTS)
 
 
 def spell_out(levelled: str) -> str:

@@ -48,6 +48,9 @@ def with_notes(folder, notes):
         ("Remember that the shed key is with Ola.", ["the shed key is with Ola."]),
         ("Hi! The unit is C-9. Can you remember that? What time is it?", ["The unit is C-9."]),
         ("Remember this:\n- row 4\n- seat 12", ["- row 4\n- seat 12"]),
+        ("Never forget that I hate being called Bob", ["I hate being called Bob"]),
+        ("One for you to hang on to: the safe is upstairs", ["the safe is upstairs"]),
+        ("先記著喔，電梯停用到五月", ["電梯停用到五月"]),
         ("幫我記下來：停車位是 31 號", ["停車位是 31 號"]),
         ("I ride a Brompton, what tyres fit it?", ["I ride a Brompton"]),
         ("I have a dog. His name is Rex. Is rice safe?", ["I have a dog. His name is Rex."]),
@@ -118,6 +121,7 @@ def test_thoughts_are_weighed_and_typed(recorder):
 def test_a_thought_or_a_keyword_can_tip_a_weak_statement_but_long_reasoning_alone_cannot(store, recorder):
     weak = "We painted the Heron green"
     assert not tell(recorder, weak, reasoning="Let me think about paint for a while. " * 50).remember
+    assert tell(recorder, "We painted the shed roof red", "I'll remember that.").remember
     assert tell(recorder, weak, reasoning="I should remember this about their boat.").remember
     assert tell(Recorder(store, MemorySettings(keywords=("heron",))), "The Heron needs a mast").reason == "a keyword"
 

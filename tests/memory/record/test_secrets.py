@@ -32,6 +32,7 @@ RANDOM = "q7Zk2Lm9Xv4Rt8Bn1Wc5Yh3Jd6"
         ("my PIN is {}", "4821"),
         ("我的密碼是{}，別忘了", "abc123"),
         ("wifi密码 {}", "88886666"),
+        ("password {} and [redacted] later", "hunter2"),
         ("密码是{}", "芝麻开门"),
         ("密碼：{}", "１２３４５６"),
         ("验证码是 {}", "482913"),

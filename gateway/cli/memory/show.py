@@ -1,0 +1,32 @@
+"""`gateway memory show`."""
+
+import click
+
+from gateway.cli._site import Site, with_site
+from gateway.cli.memory._upkeep import now
+from gateway.cli.memory._view import as_json, as_object, printable
+from gateway.memory.forget.explain import explain_value
+from gateway.memory.store import MemoryStore, UnknownMemoryError
+from gateway.memory.store.escape import unescape
+from gateway.memory.store.page import render
+
+
+@click.command("show")
+@click.argument("id")
+@click.option("--json", "wants_json", is_flag=True, help="Print its fields as an object.")
+@with_site
+def command(site: Site, id: str, wants_json: bool) -> None:
+    """Show one memory in full, with its value to forgetting."""
+    store = MemoryStore(site.workspace())
+    memory = store.get(id)
+    if memory is None:
+        raise UnknownMemoryError(id)
+    if wants_json:
+        click.echo(as_json(as_object(memory)))
+        return
+    lines = [*map(unescape, render(memory).source.strip().split("\n")), ""]
+    if summary := memory.emotion_summary():
+        lines.append("emotions in all: " + ", ".join(f"{name} {move:+g}" for name, move in summary.items()))
+    lines += [f"file: {entry.path}" for entry in store.entries([id])]
+    lines += explain_value(memory, store, site.database, site.tenant, site.settings, now())
+    click.echo("\n".join(map(printable, lines)))
