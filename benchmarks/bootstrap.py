@@ -59,9 +59,7 @@ def measure(size: int, history: RecallHistory) -> tuple[float, float, float]:
         return cpu(turn)
 
     first, later, after_change = cpu(turn), min(cpu(turn, 300) for _ in range(5)), min(changed() for _ in range(5))
-    print(
-        f"{size} chunks: first turn {first:.2f} s, later {later * 1e6:.0f} µs, after a change {after_change * 1e3:.1f} ms"
-    )
+    print(f"{size} chunks: first {first:.2f} s, later {later * 1e6:.0f} µs, after a change {after_change * 1e3:.1f} ms")
     return first, later, after_change
 
 

@@ -65,10 +65,11 @@ chinese_commands: |
   (?:永远|绝对|千万|任何时候都?|无论如何都?)(?:不要|不能|不可|不准|别|都?要|唔好)(?!忘)
   (?:永远|总是|始终)(?:使用|用|先|以|保持)
   务必|切勿|严禁|禁止|绝不(?!会)
-  (?![^,。]{0,12}[他她])[^,。]{0,12}一律(?:用|使用|采用|不|要|先|以|请|都|禁|[写回称改加附放存标走按给])
+  (?![^,。]{0,12}[他她])[^,。]{0,12}一律(?:用|使用|采用|不|要|先|以|请|都|禁|[写回称改加附放存标走按给含发送记])
   [^,。他她我]{1,12}前,?(?:一定要|务必|必须|都要|要)先?(?:问|确认|征求)
 lasting_chinese_commands: |
   (?:不要|不准|不得(?![不了])|不可(?![能思])|别(?![人的墅名处])|唔好(?!意思)|唔准|勿|必须|一定要)(?!忘|担心|紧)
+  (?![^,。]{0,12}(?:[他她先]|这次|今天|明天))[^,。]{1,12}(?:不要|别|唔好)(?:给|帮|替|跟|吵|打扰)我
 # After a word from `lasting`.
 chinese_orders: |
   (?![^,。]{0,12}(?:[他她]|想|打算|可能|会))[^,。]{0,12}?(?:都|请|不要|别|一律|记得|要先|唔好|叫我)
@@ -87,3 +88,16 @@ safety: |
   (?:花生|海鲜|坚果|芝麻|鸡蛋|牛奶|虾|蟹|药物|青霉素|盘尼西林|麸质|酒精)(?:会|严重)?(?:过敏|敏感)
   ^过敏[原源史]?:(?!无|没)|过敏性休克|乳糖不耐|蚕豆症|心[脏律]起搏器|心律调节器
   (?<!没)(?:患有|有)(?:[一二12]型|严重的?)?(?:糖尿病|癫痫|气喘|哮喘|血友病)|不能吃|唔食得
+
+# Every pattern above that reads a sentence holds one of these, so a text with none is passed over unread, which is
+# several times quicker. They are matched before folding, and so list both scripts.
+cues: |
+  always|never|circumstances|must|should|shall|are to |is to |do not|don.t|can(?:not|.t)
+  from now|going forward|future|by default|all times|every time|whenever
+  repl[iy]|respon[ds]|answer|write |speak |talk|messages|call (?:me|her|him|the)|address |refer to|before
+  emoji|markdown|jargon|dashes|bullet|exclamation
+  allerg|anaphyla|carr[iy]|diabet|epilep|asthma|eliac|intolerant|mophilia|pacemaker|g6pd
+  warfarin|insulin|thinner|anticoagulant
+  回[复覆復答]|答[复覆復]|[称稱]呼|叫我|永[远遠]|[绝絕][对對不]|千[万萬]|任何|如何|[总總]是|始[终終]|[务務]必|[勿禁律敏]
+  不[要准準得可能耐]|[别別]|唔[好准準食]|必[须須]|一定要|前.{0,5}[问問确確征徵]|[从從][现現今]|[今以往][后後]|每次
+  豆症|起搏|糖尿|[癫癲喘]|血友

@@ -80,6 +80,7 @@ not_names: >-
   october november december english chinese mandarin cantonese french spanish german japanese christmas easter
   mum mom dad mother father grandma grandpa aunt auntie uncle mr mrs ms dr let and but also then now ok okay yes no
   note rule todo reminder update important work home rent lunch dinner life
+  doctor dentist optician vet nurse plumber teacher landlord client team incident project meeting new year
 
 # A capitalised word that opens a sentence is a name only when one of these follows it.
 after_names: >-

@@ -28,6 +28,8 @@ _ALIASES = {
 
 def read_marks(text: str) -> dict[str, Any]:
     """The marks in a text, by name. Brackets that are not a valid mark are ordinary text."""
+    if not ("[" in text or "［" in text or "【" in text or "📌" in text):  # nearly every note, and ten times quicker
+        return {}
     return dict(filter(None, map(_read, _MARK.finditer(text))))
 
 

@@ -33,6 +33,7 @@ def _pattern(*names: str, then: str = "") -> re.Pattern[str]:
 _HEADING, _COMMAND_HEADING, _SAFETY_HEADING = map(_pattern, ("headings", "command_headings", "safety_headings"))
 _LABEL, _MANNER, _SAFETY, _CHINESE_ORDER = map(_pattern, ("labels", "manner", "safety", "chinese_orders"))
 _LEAD_IN, _LASTING = (_pattern(name, then="[ ,:]*") for name in ("lead_ins", "lasting"))
+_CUE = _pattern("cues")
 _VERB = r",? (?P<verb>[a-z][a-z-]*)"
 _COMMAND = {False: _pattern("commands", then=_VERB), True: _pattern("commands", "lasting_commands", then=_VERB)}
 _CHINESE_COMMAND = {False: _pattern("chinese_commands"), True: _pattern("chinese_commands", "lasting_chinese_commands")}
@@ -85,7 +86,8 @@ def urgency_of(chunk: Chunk) -> Urgency | None:
     lasting = bool(stored) or chunk.date is None or path in _LASTING_FILES
     # A type that the user marked settles the matter, either way.
     overruled = not stored and marks.get("type", "rule") not in _RULE_TYPES
-    sentences = [] if overruled else _own_sentences(chunk.text, lasting)
+    unpromising = overruled or not _CUE.search(chunk.text[:MOST_READ].lower())
+    sentences = [] if unpromising else _own_sentences(chunk.text, lasting)
     topic = "" if overruled else _topic(chunk.lead, chunk.headings)
     if _SAFETY_HEADING.fullmatch(topic) or any(map(_SAFETY.search, sentences)):
         return Urgency.SAFETY

@@ -46,6 +46,7 @@ Ana prefers short, direct answers.
 Ask before sending any email.
 不要用表情符號。
 唔好用簡體字。
+週末不要幫我排行程。
 回答要簡短。
 """.strip().splitlines()
 NEVER_RULES = """
@@ -75,6 +76,7 @@ Always Sunny is on at nine.
 別人都說這家店好吃。
 以後想去日本住。
 不要忘記買牛奶。
+這次不要幫我訂位。
 停車場禁止吸菸。
 門票一律兩百元。
 """.strip().splitlines()

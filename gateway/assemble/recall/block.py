@@ -1,17 +1,14 @@
 """The text that asks the model to bring a memory up."""
 
 import datetime as dt
-import html
 import re
 
-from gateway import tokens
 from gateway.assemble.recall.candidate import Candidate
 from gateway.resources import load_data
 
 TAG = "proactive_recall"
-MEMORY_TOKENS = 60
-LINK_TOKENS = 30
-_FIELD_TOKENS = 15
+_LONGEST_TYPE = 20
+_LONGEST_PEOPLE = 60
 _INSTRUCTIONS = load_data("recall")["instructions"]
 _MEMORY_LINE = re.compile(r"^(?:Memory|Linked) \([^\n]*?\): (.*)", re.MULTILINE)
 _UNITS_IN_DAYS = (("year", 365), ("month", 30), ("week", 7), ("day", 1))
@@ -22,10 +19,10 @@ def write_block(memory: Candidate, link: Candidate | None, now: dt.datetime, *, 
     lines = [
         f"<{TAG}>",
         _INSTRUCTIONS["follow_up" if follow_up else "mention"],
-        f"Memory ({_as_data(traits.type, _FIELD_TOKENS)}, {when(memory, now)}): {_as_data(memory.text, MEMORY_TOKENS)}",
-        f"Related to: {_as_data(', '.join(traits.people), _FIELD_TOKENS)}" if traits.people else "",
+        f"Memory ({_as_data(traits.type[:_LONGEST_TYPE])}, {when(memory, now)}): {_as_data(memory.text)}",
+        f"Related to: {_as_data(', '.join(traits.people)[:_LONGEST_PEOPLE])}" if traits.people else "",
         f"Emotional weight: {traits.emotion:.1f}",
-        f"Linked ({when(link, now)}): {_as_data(link.text, LINK_TOKENS)}" if link else "",
+        f"Linked ({when(link, now)}): {_as_data(link.text)}" if link else "",
         f"</{TAG}>",
     ]
     return "\n".join(filter(None, lines))
@@ -52,11 +49,6 @@ def _ago(count: int, unit: str) -> str:
     return f"{count} {unit}{'s' * (count != 1)} ago"
 
 
-def _as_data(text: str, budget: int) -> str:
-    """One line, within the budget, that can neither open nor close a tag."""
-    text = whole = html.escape(" ".join(text.split()), quote=False).replace("&amp;", "&")
-    while (size := tokens.count(text)) > budget:
-        text = text[: len(text) * budget // size]
-    if text == whole:
-        return text
-    return f"{text.rpartition(' ')[0] if ' ' in text[-15:] else text}…"
+def _as_data(text: str) -> str:
+    """One line that can neither open nor close a tag."""
+    return " ".join(text.split()).replace("<", "&lt;")

@@ -17,6 +17,8 @@ from gateway.resources import load_data
 
 EMOTIONAL = 0.5
 """A memory of at least this emotional weight is emotional."""
+LONGEST_MEMORY = 640
+"""In UTF-8 bytes. A memory is quoted whole or not at all, because a search will not send it again."""
 _NOON = dt.time(12)
 _DATA = load_data("recall")
 _THREADS = Lexicon(_DATA["threads"])
@@ -51,7 +53,13 @@ class Candidate:
     def eligible(self) -> bool:
         """A pinned entry is eligible: it is left out as a standing rule only where the conversation holds it."""
         traits = self.traits
-        return traits.importance > 0 and not traits.superseded and (traits.pinned or urgency_of(self.chunk) is None)
+        if traits.superseded or not traits.importance or self.size > LONGEST_MEMORY:
+            return False
+        return traits.pinned or urgency_of(self.chunk) is None
+
+    @cached_property
+    def size(self) -> int:
+        return len(f"{self.chunk.lead}{self.chunk.text}".encode("utf-8", "surrogatepass"))
 
     @property
     def emotional(self) -> bool:
@@ -59,7 +67,7 @@ class Candidate:
 
     @cached_property
     def text(self) -> str:
-        return without_marks(self.chunk.text[:MOST_READ])
+        return without_marks(" › ".join(filter(None, (self.chunk.lead, self.chunk.text[:MOST_READ]))))
 
     @cached_property
     def terms(self) -> frozenset[str]:

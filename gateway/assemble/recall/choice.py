@@ -20,6 +20,8 @@ from gateway.state.recalls import Recalled, RecallHistory
 
 SHARED_PERSON = 2
 SHARED_FEELING = 1
+LONGEST_LINK = 200
+"""In UTF-8 bytes."""
 LEAST_WELCOME_LINK = 0.5
 """A memory that the user turned down does not come back as another's link."""
 
@@ -101,7 +103,10 @@ def _link(memory: Candidate, options: Sequence[_Option], listener: str | None) -
         feelings = set(memory.traits.feelings) & set(other.traits.feelings)
         return SHARED_PERSON * len(people & _people(other)) + SHARED_FEELING * len(feelings)
 
-    others = [each for each in options if each.candidate.text != memory.text and each.welcome >= LEAST_WELCOME_LINK]
+    if not (people or memory.traits.feelings):
+        return None
+    short = (each for each in options if each.candidate.size <= LONGEST_LINK)
+    others = [each for each in short if each.candidate.text != memory.text and each.welcome >= LEAST_WELCOME_LINK]
     best = max(others, key=lambda each: (strength(each.candidate), each.score), default=None)
     return best.candidate if best and strength(best.candidate) else None
 

@@ -29,6 +29,7 @@ class Pool:
 
 
 def pool_of(corpus: Corpus, today: dt.date) -> Pool:
+    """The first call reads the whole corpus: make it in the background once a workspace is indexed."""
     return _SURVEY.of(corpus, today)
 
 
