@@ -5,6 +5,7 @@ numbers: >-
   zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
   eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion dozen half
   quarter once twice first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth twentieth
+loose_numbers: one once first second half quarter 一 半
 months: >-
   january february march april may june july august september october november december
   jan feb mar apr jun jul aug sep sept oct nov dec
@@ -21,14 +22,14 @@ openers: >-
   a about actually add after again all also always an and another any anyway are as ask asked at avoid because before
   both but by call can check could decided did do does don't during each even every finally for from fyi get good got
   great had has have he her here hers hi his how however i i'd i'll i'm i've if in instead is it it's its just keep
-  last let let's like likes look make many maybe met more most much my need needs never next no not note noted now of
+  last let let's like likes look make many maybe met more most much my need needs never next no nobody not nothing note noted now of
   oh ok okay on only or other our otherwise overall over please prefer prefers put remember reminder said see she should
   since so some sorry still sure take tell than thank thanks that that's the their then there these they this those
   though to told try under until use user uses want wants was we we'll we're well went were what when where which while
   who why will with without would yes yet you you'll you're your
 # A Chinese full name is one of these surnames and up to two more characters. Surnames that are everyday words are left out.
 surnames: 王李张刘陈杨黄赵吴徐孙朱胡郭林罗郑梁谢宋唐韩冯邓曹彭肖萧董潘袁蔡蒋杜叶魏苏吕沈姚卢姜崔谭廖汪陆贾韦邱侯邹孟秦阎薛尹黎陶贺郝龚邵赖洪詹柯翁
-before_names: 和跟与给是叫找请问对向由帮陪替同带约见了的友事生师子妹姐弟哥
+not_before_names: 一两几这那每主紧夸慌扩开纸行森树园丛竹国女大登着感多道蛋金茶落二包复网保
 after_names: 的是在说和跟与给要会有了也都就去来把被请问对从住今明昨每下上这那不很
 
 # Words that may be left out, or added, without changing what a sentence says. Negations, pronouns, tenses and

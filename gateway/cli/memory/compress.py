@@ -18,11 +18,11 @@ from gateway.memory.store import Memory, page
 @with_site
 def command(site: Site, id: str | None, length: int | None, target: int | None, older_than: int, dry_run: bool) -> None:
     """Merge similar memories and shorten their context, or shorten one memory. The originals are backed up."""
-    if (target or older_than) if id else length:
+    if (id is None and length) or (id is not None and (target or older_than)):
         raise click.UsageError("--length goes with an ID; --target and --older-than go without one.")
     forgetting = open_forgetting(site, dry_run)
     count = len(forgetting.store.all())
-    if id:
+    if id is not None:
         change = forgetting.compress_one(id, length or site.settings.forget.compress_length, now())
         changes = [change] if change else []
     else:

@@ -19,12 +19,13 @@ from gateway.memory.forget import Forgetting
 @with_site
 def command(site: Site, id: str | None, size: int | None, purge: bool, yes: bool, dry_run: bool) -> None:
     """Forget one memory or, when the store is past its size, those of least value. Each is backed up first."""
-    if size is not None if id else purge:
+    # An empty ID, as from an unset shell variable, must not start a sweep.
+    if (id is None and purge) or (id is not None and size is not None):
         raise click.UsageError("--purge goes with an ID, and --size without one.")
     forgetting = open_forgetting(site, dry_run)
-    if id and purge:
+    if id is not None and purge:
         _purge(forgetting, id, ask=not yes and sys.stdin.isatty())
-    elif id:
+    elif id is not None:
         show_forgotten(forgetting.forget(id, now()))
         conclude(f"Forgot 1 memory. `gateway memory restore {id}` brings it back.", dry_run)
     else:

@@ -17,12 +17,12 @@ from gateway.memory.forget import Backup, Forgetting
 @with_site
 def command(site: Site, id: str | None, since: dt.datetime | None, cold: bool, dry_run: bool) -> None:
     """Bring back a forgotten or compressed memory, byte for byte. With no ID, list the backups."""
-    if id and since:
+    if id is not None and since:
         raise click.UsageError("Give an ID or --since, not both.")
     forgetting = open_forgetting(site, dry_run)
     if since:
         restoration = forgetting.restore_since(since.astimezone(), now())
-    elif id:
+    elif id is not None:
         restoration = forgetting.restore(id, now())
     else:
         _list(forgetting, cold)

@@ -9,7 +9,9 @@ from gateway.memory.store import Thought
 
 LEAST_THOUGHT_WEIGHT = 0.1
 LEAST_ROOM = 20
-"""A few words cut from the start of a text say nothing, so room is shared among no more texts than get this much."""
+"""The first word or two of a text say nothing, so one that must be cut to less than this is left out."""
+USEFUL_ROOM = 50
+"""Where many texts compete, room goes to no more of them than can have this much."""
 _MOST_TRIES = 4
 
 
@@ -17,25 +19,28 @@ def compress_thoughts(thoughts: Sequence[Thought], length: int) -> tuple[Thought
     """The thoughts that carry weight, heaviest first, each cut to its share of `length` characters."""
     kept = sorted((each for each in thoughts if each.weight >= LEAST_THOUGHT_WEIGHT), key=lambda each: -each.weight)
     total = sum(thought.weight for thought in kept)
-    shortened = (replace(each, content=cut(each.content, round(each.weight / total * length))) for each in kept)
+    shortened = (replace(each, content=fit(each.content, round(each.weight / total * length))) for each in kept)
     return tuple(thought for thought in shortened if thought.content)
 
 
-def condense(text: str, room: int, said: str = "", people: Sequence[str] = ()) -> str:
-    """The text in `room` characters. Details that the cut would lose follow it in brackets, unless `said` has them.
+def fit(text: str, room: int) -> str:
+    return cut(text, room) if room >= min(LEAST_ROOM, len(text)) else ""
+
+
+def condense(text: str, room: int, wanted: Sequence[Detail]) -> str:
+    """The text in `room` characters. Those `wanted` details that the cut loses follow it in brackets.
 
     The result is longer than `room` only when those details alone are.
     """
     text = text.strip()
     if len(text) <= room:
         return text
-    wanted = missing(details(text, people), said)
     telling = _telling_sentences(text, room, wanted)
-    kept, lost = "", wanted
+    kept, lost = "", list(wanted)
     # The list takes room from the text, which may push one more detail into the list.
     reserved = 0
     for _ in range(_MOST_TRIES):
-        head = cut(telling, room - reserved)
+        head = fit(telling, room - reserved)
         rest = missing(wanted, head)
         if len(_listing(rest)) <= reserved:
             kept, lost = head, rest
@@ -45,24 +50,25 @@ def condense(text: str, room: int, said: str = "", people: Sequence[str] = ()) -
     return shortened if len(shortened) < len(text) else text
 
 
-def blend(texts: Sequence[str], weights: Sequence[float], room: int, said: str = "") -> list[str]:
-    """Each text condensed to its share of the room. A repeat, or a text that `said` holds, becomes empty."""
+def blend(texts: Sequence[str], weights: Sequence[float], room: int, said: str, people: Sequence[str]) -> list[str]:
+    """Each text condensed to its share of the room, with the details that neither `said` nor a text before it has."""
     seen: set[str] = set()
     needs = []
     for text in texts:
         needs.append(0 if text in seen or text.strip() in said else len(text))
         seen.add(text)
     wanting = sorted((place for place, need in enumerate(needs) if need), key=lambda place: -weights[place])
-    served = set(wanting[: max(1, room // LEAST_ROOM)])
+    served = set(wanting[: max(1, room // USEFUL_ROOM)])
     shares = share(room, weights, [need if place in served else 0 for place, need in enumerate(needs)])
     pieces = []
     for text, need, own in zip(texts, needs, shares, strict=True):
-        pieces.append(condense(text, own, said) if need else "")
+        wanted = missing((each for each in details(text, people) if each.sure), said) if need > own else []
+        pieces.append(condense(text, own, wanted) if need else "")
         said += f"\n{pieces[-1]}"
     return pieces
 
 
-def _telling_sentences(text: str, room: int, wanted: list[Detail]) -> str:
+def _telling_sentences(text: str, room: int, wanted: Sequence[Detail]) -> str:
     """The first sentence and, as far as they fit, those with a detail and then the others, in their own order."""
     parts = list(dict.fromkeys(sentences(text)))
     keys = {detail.key for detail in wanted}

@@ -1,7 +1,7 @@
 """The names, numbers and dates in a text. In doubt a word counts as one, which only makes compression keep more."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -18,6 +18,7 @@ _NUMBERS, _MONTHS, _WEEKDAYS, _RELATIVE_DAYS, _OPENERS, _NOT_NUMBERS, _HABITS = 
     frozenset(_WORDS[name].split())
     for name in ("numbers", "months", "weekdays", "relative_days", "openers", "not_numbers", "habits")
 )
+_LOOSE_NUMBERS = frozenset(_WORDS["loose_numbers"].split())
 _LETTER = rf"[^\W_{HAN}\u3040-\u30ff\uac00-\ud7a3]"
 # A sign, a currency and inner punctuation belong to the word: -5, $1,200.50, 09:30, MQT-5821, ann@example.org.
 _WORD = re.compile(rf"(?:(?<!\w)[-+](?=\d))?[$€£¥]?{_LETTER}+(?:[-.,:/@_'’+$]{_LETTER}+)*[%°]?")
@@ -32,7 +33,7 @@ _CHINESE = re.compile(
             + "|".join(sorted(word for word in _RELATIVE_DAYS if not word.isascii()))
             + ")",
             rf"(?P<number>[{_NUMERALS}]+[{HAN}]?)",
-            rf"(?P<name>[「『《“][^」』》”\n]{{1,20}}[」』》”]|(?:(?<![{HAN}])|(?<=[{_WORDS['before_names']}]))"
+            rf"(?P<name>[「『《“][^」』》”\n]{{1,20}}[」』》”]|(?<![{_WORDS['not_before_names']}])"
             rf"[{_WORDS['surnames']}](?!谢)[{HAN}](?:(?![{_WORDS['after_names']}])[{HAN}])?)",
         ]
     )
@@ -44,6 +45,8 @@ _SHIFTED = re.compile(r"\b(?:next|last|this) (?:week(?:end)?|month|year|night|mo
 class Detail:
     written: str
     kind: Kind
+    sure: bool = True
+    """Not so for a capital at the start of a sentence, or a number word that is as often none, such as "one"."""
 
     @property
     def key(self) -> str:
@@ -52,16 +55,25 @@ class Detail:
         return self.written.replace(" ", "") if is_code else fold(self.written)
 
 
-def details(text: str, people: Iterable[str] = ()) -> list[Detail]:
+def details(text: str, people: Sequence[str] = ()) -> list[Detail]:
     """Each detail once. `people` are names that are known to be names."""
-    found = [detail for sentence in sentences(text) for detail in _spaced(sentence)]
+    known = {word for name in people for word in name.split()}
+    found = [detail for sentence in sentences(text) for detail in _spaced(sentence, known)]
     found += [Detail(match[0], "date") for match in _SHIFTED.finditer(text)]
     if not text.isascii():
         found += _chinese(text)
         people = [*people, *(name for name in derive(text).people if not name.isascii())]
     names = [detail.written for detail in found if detail.kind == "name"]
-    found += [Detail(name, "name") for name in people if name in text and not any(name in known for known in names)]
-    return list({detail.key: detail for detail in found}.values())
+    found += [
+        Detail(name, "name")
+        for name in people
+        if name in text and not name.isascii() and not any(name in each for each in names)
+    ]
+    unique: dict[str, Detail] = {}
+    for detail in found:
+        if detail.sure or detail.key not in unique:
+            unique[detail.key] = detail
+    return list(unique.values())
 
 
 def missing(wanted: Iterable[Detail], text: str) -> list[Detail]:
@@ -94,19 +106,23 @@ def _bare(word: str) -> str:
     return word.removesuffix("'s").removesuffix("’s")
 
 
-def _spaced(sentence: str) -> Iterator[Detail]:
+def _spaced(sentence: str, people: Collection[str]) -> Iterator[Detail]:
+    measured = 0
     for place, match in enumerate(_WORD.finditer(sentence)):
+        if match.end() <= measured:
+            continue
         word = _bare(match[0])
         lower = word.lower()
         if any(map(str.isdigit, word)):
             measure = _MEASURE.match(sentence, match.end())
+            measured = measure.end() if measure else 0
             yield Detail(word + (measure[0] if measure else ""), "number")
         elif lower in _RELATIVE_DAYS or lower.removesuffix("s") in _WEEKDAYS or (lower in _MONTHS and word != "may"):
             yield Detail(word, "date")
         elif lower.partition("-")[0] in _NUMBERS:
-            yield Detail(word, "number")
+            yield Detail(word, "number", lower not in _LOOSE_NUMBERS)
         elif "@" in word or (word != lower and not _is_capitalised_by_rule(lower.replace("’", "'"), place)):
-            yield Detail(word, "name")
+            yield Detail(word, "name", place > 0 or not word.istitle() or word in people)
 
 
 def _is_capitalised_by_rule(lower: str, place: int) -> bool:
@@ -119,4 +135,8 @@ def _chinese(text: str) -> Iterator[Detail]:
     source = text if len(folded) == len(text) else folded
     kinds: tuple[Kind, ...] = ("name", "number", "date")
     for match in _CHINESE.finditer(folded):
-        yield from (Detail(source[match.start() : match.end()], kind) for kind in kinds if match[kind])
+        written = source[match.start() : match.end()]
+        sure = not match["number"] or (
+            match[0][0] not in _LOOSE_NUMBERS or match[0][-1] in _NUMERALS or len(written) > 2
+        )
+        yield from (Detail(written, kind, sure) for kind in kinds if match[kind])

@@ -5,8 +5,9 @@ from dataclasses import replace
 from typing import TypeVar
 
 from gateway.digest import digest
-from gateway.memory.compress.condense import blend, compress_thoughts, condense
-from gateway.memory.compress.cut import cut, join, share
+from gateway.memory.compress.condense import USEFUL_ROOM, blend, compress_thoughts, condense, fit
+from gateway.memory.compress.cut import join, share
+from gateway.memory.compress.details import details
 from gateway.memory.compress.similar import Group, group_by
 from gateway.memory.store import Memory
 
@@ -15,6 +16,7 @@ T = TypeVar("T")
 ROOM_PER_FURTHER_TEXT = 0.5
 """A merged text has the base length, and this share of it for each further thing that it says."""
 _ID_LENGTH = 12
+_MOST_COMPARED = 16
 
 
 def trim(memory: Memory, room: int) -> Memory:
@@ -27,8 +29,8 @@ def merged_text(group: Group, length: int, important: float) -> str:
 
     Texts from different days keep their dates, and an important one is never cut.
     """
-    repeats = sorted(group_by(group, lambda each: each.meaning), key=lambda same: max(e.memory.time for e in same))
-    told = [max(same, key=lambda each: each.memory.time).memory for same in repeats]
+    repeats = _repeats(group)
+    told = [same[-1].memory for same in repeats]
     if len(told) == 1:
         return told[0].text
     room = round(length * (1 + ROOM_PER_FURTHER_TEXT * (len(told) - 1)))
@@ -38,7 +40,7 @@ def merged_text(group: Group, length: int, important: float) -> str:
     lines = []
     for memory, same, own in zip(told, repeats, rooms, strict=True):
         whole = any(each.memory.importance >= important for each in same)
-        text = memory.text.strip() if whole else condense(memory.text, own, people=memory.people)
+        text = memory.text.strip() if whole else condense(memory.text, own, details(memory.text, memory.people))
         if text:
             lines.append(f"{memory.time.date()}: {text}" if dated else text)
     return "\n".join(lines) or told[-1].text
@@ -69,25 +71,40 @@ def merge(group: Group, text: str, length: int, reason: str) -> Memory:
     return _with_context(merged, members, weights, round(length * max(weights)))
 
 
+def _repeats(group: Group) -> list[Group]:
+    """The statements by what they say, oldest first. The last of each says all that the others do."""
+    repeats = group_by(sorted(group, key=lambda each: each.memory.time), lambda each: each.meaning)
+    for same in list(repeats) if len(repeats) <= _MOST_COMPARED else ():
+        if fuller := next((other for other in repeats if other[-1].includes(same[-1])), None):
+            repeats.remove(same)
+            fuller[:0] = same
+    return sorted(repeats, key=lambda same: same[-1].memory.time)
+
+
 def _with_context(memory: Memory, members: Sequence[Memory], weights: Sequence[float], room: int) -> Memory:
     """`memory` with the members' thoughts, situations, actions, outcomes and the heaviest's output, made to fit."""
-    names = ("situation", "action", "outcome")
-    texts = [getattr(member, name) for name in names for member in members]
-    pieces = blend(texts, [*weights] * len(names), room, said=memory.text)
-    situation, action, outcome = (
+    names = ("situation", "outcome", "action")  # between equal weights, the earlier is served first
+    texts = [getattr(member, name).removesuffix(member.text).strip() for name in names for member in members]
+    pieces = blend(texts, [*weights] * len(names), room, memory.text, memory.people)
+    situation, outcome, action = (
         join([piece for piece in pieces[start : start + len(members)] if piece])
         for start in range(0, len(pieces), len(members))
     )
     _, heaviest = max(zip(weights, members, strict=True), key=lambda pair: (bool(pair[1].output), pair[0]))
-    thoughts = {thought.content: thought for member in members for thought in member.thoughts}
+    thoughts = list({thought.content: thought for member in members for thought in member.thoughts}.values())
+    if len(members) > 1:
+        thoughts = sorted(thoughts, key=lambda thought: -thought.weight)[: max(1, room // USEFUL_ROOM)]
     return replace(
         memory,
         situation=situation,
         action=action,
         outcome=outcome,
-        output=cut(heaviest.output, room - sum(map(len, pieces))),
+        output=fit(heaviest.output, room - sum(map(len, pieces))),
         output_type=heaviest.output_type,
-        thoughts=compress_thoughts(list(thoughts.values()), room),
+        thoughts=tuple(
+            replace(thought, time=None) if thought.time == memory.time else thought  # the memory says so already
+            for thought in compress_thoughts(thoughts, room)
+        ),
     )
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from gateway.memory.compress.condense import condense
+from gateway.memory.compress.details import details
 from gateway.memory.compress.merge import merge, merged_text, trim
 from gateway.memory.compress.patterns import find_patterns, tell_pattern
 from gateway.memory.compress.similar import Group, reduce_groups, similar_groups
@@ -52,7 +53,7 @@ class Compressor:
 
     def alone(self, memory: Memory, length: int) -> Change | None:
         """One memory with at most `length` characters of text, unless its names, numbers and dates need more."""
-        text = condense(memory.text, length, people=memory.people) or memory.text
+        text = condense(memory.text, length, details(memory.text, memory.people)) or memory.text
         shorter = trim(replace(memory, text=text), length)
         return Change((memory,), shorter, f"cut to {length} characters") if size(shorter) < size(memory) else None
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from gateway.memory.compress.details import missing
 from gateway.memory.compress.statement import Statement
 
-SIMILAR = 0.6
+SIMILAR = 0.5
 """The share of their terms that two memories must have in common to be merged unasked."""
 # Reaching a target count takes these steps in turn, so that the most alike are merged first.
 _LOOSER = (0.5, 0.35, 0.2, 0.1)

@@ -4,6 +4,7 @@ import datetime as dt
 import re
 from dataclasses import dataclass
 
+from gateway.memory.compress.cut import sentences
 from gateway.memory.compress.details import Detail, details, names_a_near_day
 from gateway.memory.lexicon import HAN
 from gateway.memory.store import Memory
@@ -28,7 +29,7 @@ class Statement:
     """Its compression weight, decayed by its age."""
     details: tuple[Detail, ...]
     wording: str
-    """Its words in order, without filler or punctuation. Two texts of one wording say the same."""
+    """Its words in order, without filler or punctuation, each sentence between two line ends."""
     terms: frozenset[str]
     day: dt.date | None
     """The day on which it was recorded, if it is about that day. Said on another day, it would be another fact."""
@@ -42,6 +43,11 @@ class Statement:
     def meaning(self) -> tuple[object, ...]:
         """Equal for duplicates, and only for them."""
         return self.wording, self.figures, self.day
+
+    def includes(self, other: "Statement") -> bool:
+        """Whether it has the other's sentences, and more."""
+        longer = len(self.wording) > len(other.wording)
+        return longer and other.wording in self.wording and other.figures <= self.figures and self.day == other.day
 
 
 def read_statement(memory: Memory, now: dt.datetime) -> Statement:
@@ -67,4 +73,6 @@ def decayed_weight(memory: Memory, now: dt.datetime) -> float:
 
 def _wording(text: str, found: list[Detail]) -> str:
     filler = _FILLER.difference(detail.key for detail in found)  # the A of "plan A" is a name
-    return " ".join(token for token in _TOKEN.findall(_FILLER_PHRASE.sub(" ", fold(text))) if token not in filler)
+    said = (_TOKEN.findall(_FILLER_PHRASE.sub(" ", fold(sentence))) for sentence in sentences(text))
+    worded = filter(None, (" ".join(token for token in tokens if token not in filler) for tokens in said))
+    return "\n".join(["", *worded, ""])

@@ -82,7 +82,8 @@ class Backups:
                     ids = {id for each in self._backups(name) for id in (each.entry.id, each.into) if id}
                     cold_name = f"{name}-{digest(data)[:16]}"  # two workspaces may share one cold storage
                     slip = {"format": FORMAT, "name": cold_name, "ids": sorted(ids)}
-                    # The slip comes first, so that a purge knows of every copy.
+                    self._cold.prepare(cold_name)
+                    # The slip comes before the copy, so that a purge knows of every copy.
                     self._files.write(_path(name, _SLIP), json.dumps(slip, ensure_ascii=False).encode())
                     self._cold.write(cold_name, data)
                 self._files.delete(_path(name, _FILE))

@@ -23,14 +23,16 @@ class ColdStorage:
         with self._reaching(name) as (system, path):
             return gzip.decompress(system.cat_file(path))
 
+    def prepare(self, name: str) -> None:
+        with self._reaching(name) as (system, path):
+            system.makedirs(path.rpartition("/")[0], exist_ok=True)
+
     def write(self, name: str, data: bytes) -> None:
         """Returns only once the data has been read back."""
         with self._reaching(name) as (system, path):
-            system.makedirs(path.rpartition("/")[0], exist_ok=True)
-            with system.open(path, "wb") as file:
-                file.write(gzip.compress(data))
-                if getattr(system, "local_file", False):
-                    file.flush()
+            system.pipe_file(path, gzip.compress(data))
+            if getattr(system, "local_file", False):
+                with system.open(path, "ab") as file:
                     os.fsync(file.fileno())
         if self.read(name) != data:
             raise ColdStorageError(f"{name} came back changed from forget.cold_storage, so it stays in the workspace.")

@@ -10,7 +10,7 @@ from gateway.memory.compress.statement import PASSING_TYPES, age_days
 from gateway.memory.dates import find_date
 from gateway.memory.forget.usage import Habits, buckets
 from gateway.memory.store import Memory
-from gateway.memory.terms import fold, terms
+from gateway.memory.terms import terms
 from gateway.settings.forget import ForgetSettings
 
 
@@ -27,18 +27,21 @@ STRATEGIES = {
     "balanced": Factors(0.25, 0.25, 0.25, 0.25),
     "aggressive": Factors(0.1, 0.2, 0.3, 0.4),
 }
-TYPE_WORTH = {"preference": 1.0, "decision": 0.9, "fact": 0.9, "plan": 0.9, "event": 0.6, "feeling": 0.4}
+TYPE_WORTH = {"preference": 1.0, "decision": 0.9, "fact": 0.9, "plan": 0.9, "event": 0.7, "feeling": 0.5}
 OTHER_TYPE_WORTH = 0.7
 IMPORTANCE_SHARE = 0.25
 """How much of the type factor is the memory's own importance."""
-PASSING_HALF_LIFE_DAYS = 30
+PASSING_HALF_LIFE_DAYS = 14
+BYGONE_SHARE = 0.5
+"""What is left of relevance and links to an event long past: talk of a friend is seldom about one outing."""
 HISTORY_SHARE = 0.25
-"""What is left of its type, relevance and links to a memory that has been superseded."""
+"""What is left of type, relevance and links to a memory that has been superseded."""
 NEW_HALF_LIFE_DAYS = 21
 """Being recorded counts as a use, since a new memory has had no chance of one. It fades this fast."""
-HALF_ACCESS_USES = 0.5
+HALF_ACCESS_USES = 0.8
 HALF_RELEVANCE_DAYS = 1.0
-HALF_LINKS = 1.0
+TOPIC_HOLDERS = 4
+"""A word that fewer memories hold is more often an accident of wording than a topic, and counts for less."""
 _MOST_READ = 1000
 
 
@@ -75,71 +78,66 @@ class Appraiser:
 
     def __init__(self, memories: Sequence[Memory], habits: Habits, weights: Factors, now: dt.datetime) -> None:
         self._habits, self._weights, self._now = habits, weights, now
-        self._live = {memory.id for memory in memories}
-        self._work = (1 - 0.5 ** (habits.work / HALF_RELEVANCE_DAYS)).tolist()
-        self._words = {memory.id: buckets(terms(memory.text[:_MOST_READ])) for memory in memories}
-        holders = Counter(word for words in self._words.values() for word in words)
-        self._rarity = {word: math.log(1 + len(memories) / count) ** 2 for word, count in holders.items()}
+        self._work: list[float] = (1 - 0.5 ** (habits.work / HALF_RELEVANCE_DAYS)).tolist()
+        self._words = {memory.id: _words_of(memory) for memory in memories}
         self._access = {memory.id: self._access_of(memory) for memory in memories}
-        self._linked: defaultdict[str, set[str]] = defaultdict(set)
-        self._circles: defaultdict[str, list[float]] = defaultdict(list)
+        self._holders = Counter(word for words in self._words.values() for word in words)
+        self._rarity = {
+            word: math.log(1 + len(memories) / holders) ** 2 * min(1, holders / TOPIC_HOLDERS) ** 2
+            for word, holders in self._holders.items()
+        }
+        self._holders_access: defaultdict[int, float] = defaultdict(float)
+        self._linked_access: defaultdict[str, float] = defaultdict(float)
         for memory in memories:
-            for other in self._live.intersection(memory.links) - {memory.id}:
-                self._linked[memory.id].add(other)
-                self._linked[other].add(memory.id)
-            for person in _people(memory):
-                self._circles[person].append(self._access[memory.id])
-        self._circle_access = {person: sum(circle) for person, circle in self._circles.items()}
+            for word in self._words[memory.id]:
+                self._holders_access[word] += self._access[memory.id]
+            for link in (link for link in memory.links if link in self._words and link != memory.id):
+                for one, other in (memory.id, link), (link, memory.id):
+                    self._linked_access[one] = max(self._linked_access[one], self._access[other])
 
     def value(self, memory: Memory) -> Value:
+        freshness = self._freshness(memory)
+        worth = TYPE_WORTH.get(memory.type.lower(), OTHER_TYPE_WORTH) * freshness
         standing = HISTORY_SHARE if memory.superseded else 1.0
+        bearing = standing * (BYGONE_SHARE + (1 - BYGONE_SHARE) * freshness)
         factors = Factors(
-            standing * self._type(memory),
+            standing * ((1 - IMPORTANCE_SHARE) * worth + IMPORTANCE_SHARE * memory.importance),
             self._access[memory.id],
-            standing * self._relevance(memory),
-            standing * self._links(memory),
+            bearing * self._by_rarity({word: self._work[word] for word in self._words[memory.id]}),
+            bearing * self._links(memory),
         )
         return Value(factors, self._weights)
 
     def uses(self, memory: Memory) -> float:
         """Its own, and those of the memories that it was merged from."""
-        ids = (memory.id, *(link for link in memory.links if link not in self._live))
+        ids = (memory.id, *(link for link in memory.links if link not in self._words))
         return sum(self._habits.uses.get(each, 0.0) for each in ids)
 
-    def _type(self, memory: Memory) -> float:
-        worth = TYPE_WORTH.get(memory.type.lower(), OTHER_TYPE_WORTH)
-        if memory.type.lower() in PASSING_TYPES:
-            worth *= 0.5 ** (self._days_past(memory) / PASSING_HALF_LIFE_DAYS)
-        return (1 - IMPORTANCE_SHARE) * worth + IMPORTANCE_SHARE * memory.importance
-
-    def _days_past(self, memory: Memory) -> float:
-        """A plan does not age until the day that it names."""
-        due = find_date(memory.text[:_MOST_READ], memory.time.date()) if memory.type.lower() == "plan" else None
-        age = age_days(memory, self._now)
-        return max(0, min(age, (self._now.date() - due).days)) if due else age
+    def _freshness(self, memory: Memory) -> float:
+        """A fact does not age, and a plan not until the day that it names."""
+        if memory.type.lower() not in PASSING_TYPES:
+            return 1.0
+        days = age_days(memory, self._now)
+        if memory.type.lower() == "plan" and (due := find_date(memory.text[:_MOST_READ], memory.time.date())):
+            days = max(0, min(days, (self._now.date() - due).days))
+        return float(0.5 ** (days / PASSING_HALF_LIFE_DAYS))
 
     def _access_of(self, memory: Memory) -> float:
         newness = 0.5 ** (age_days(memory, self._now) / NEW_HALF_LIFE_DAYS)
-        return _saturated((self.uses(memory) + newness) / HALF_ACCESS_USES)
-
-    def _relevance(self, memory: Memory) -> float:
-        """The share of its words that came up in recent turns, a rare word counting for more."""
-        words = self._words[memory.id]
-        total = sum(self._rarity[word] for word in words)
-        return float(sum(self._rarity[word] * self._work[word] for word in words) / total) if total else 0.0
+        return float(1 - 0.5 ** ((self.uses(memory) + newness) / HALF_ACCESS_USES))
 
     def _links(self, memory: Memory) -> float:
-        """A link counts for as much as the other memory is used. All memories about one person make one link."""
-        strength = sum(self._access[other] for other in self._linked.get(memory.id, ()))
-        for person in _people(memory):
-            if others := len(self._circles[person]) - 1:
-                strength += max(0.0, self._circle_access[person] - self._access[memory.id]) / others
-        return _saturated(strength / HALF_LINKS)
+        """How much its neighbours are used: those that it is linked with, or those that share its rarer words."""
+        own = self._access[memory.id]
+        shared = (word for word in self._words[memory.id] if self._holders[word] > 1)
+        others = {word: max(0, self._holders_access[word] - own) / (self._holders[word] - 1) for word in shared}
+        return max(self._linked_access.get(memory.id, 0.0), min(1.0, self._by_rarity(others)))
+
+    def _by_rarity(self, scores: dict[int, float]) -> float:
+        total = sum(self._rarity[word] for word in scores)
+        return sum(self._rarity[word] * score for word, score in scores.items()) / total if total else 0.0
 
 
-def _people(memory: Memory) -> set[str]:
-    return {fold(person) for person in memory.people}
-
-
-def _saturated(halvings: float) -> float:
-    return float(1 - 0.5**halvings)
+def _words_of(memory: Memory) -> list[int]:
+    """Without its numbers, which are what a question asks for and not what it says."""
+    return buckets(term for term in terms(memory.text[:_MOST_READ]) if not term.isdigit())

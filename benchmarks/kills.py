@@ -1,0 +1,125 @@
+"""Kill a process at a random moment of recording, compressing or forgetting. Is every memory live or restorable?
+
+python -m benchmarks.kills [--kills N]    POSIX only
+"""
+
+import argparse
+import datetime as dt
+import os
+import random
+import shutil
+import signal
+import sys
+import tempfile
+import time
+from collections import Counter
+from pathlib import Path
+
+from benchmarks.year.world import END, World
+from gateway.digest import digest
+from gateway.memory.forget import Forgetting
+from gateway.memory.forget.backups import Backups
+from gateway.memory.forget.cold import ColdStorage
+from gateway.memory.record import Recorder
+from gateway.memory.store import MemoryStore
+from gateway.settings import Settings
+from gateway.state import open_database
+from gateway.state.folder import Folder
+
+MEMORIES = 240
+RECORDED = 25
+
+
+def recording(forgetting, acknowledge):
+    recorder = Recorder(forgetting.store, forgetting.settings.memory)
+    for number in range(RECORDED):
+        time = END - dt.timedelta(days=number % 5, minutes=number)
+        acknowledge(recorder.add(f"Crate {number} holds the spare parts of batch {7 * number}.", time).id)
+
+
+def compressing(forgetting, _):
+    forgetting.compress(END + dt.timedelta(days=200), target=MEMORIES // 2)
+
+
+def forgetting_half(forgetting, _):
+    later = END + dt.timedelta(days=200)
+    forgetting.sweep(MEMORIES // 3, later)
+    cold = ColdStorage(forgetting.settings.forget.cold_storage, forgetting.tenant)
+    Backups(forgetting.store.files, cold).move_to_cold(dt.date.max)
+
+
+def opened(site, database):
+    settings = Settings.model_validate({"forget": {"cold_storage": str(site / "cold")}})
+    return Forgetting(MemoryStore(Folder(site / "workspace")), database, "default", settings)
+
+
+def run(job, site, seconds):
+    """Run the job in a child, and kill it after `seconds`. Returns whether it was killed, its time and what it said."""
+    reading, writing = os.pipe()
+    if (pid := os.fork()) == 0:
+        status = 1
+        try:
+            forgetting = opened(site, open_database(site / "state"))
+            os.write(writing, b"!")
+            job(forgetting, lambda id: os.write(writing, f"{id} ".encode()))
+            status = 0
+        finally:
+            os._exit(status)
+    os.close(writing)
+    os.read(reading, 1)
+    started = time.monotonic()
+    if seconds is not None:
+        time.sleep(seconds)
+        os.kill(pid, signal.SIGKILL)
+    status = os.waitstatus_to_exitcode(os.waitpid(pid, 0)[1])
+    if status > 0:
+        raise SystemExit(f"{job.__name__} failed by itself")
+    with os.fdopen(reading) as said:
+        return status < 0, time.monotonic() - started, said.read().split()
+
+
+def contents(site):
+    return {path.name: path.read_bytes() for path in (site / "workspace/memory/gateway").glob("*.md")}
+
+
+def is_whole(site, template, acknowledged):
+    """Whether all that was acknowledged is there, and restoring gives back every file byte for byte."""
+    with open_database(site / "state") as database:
+        forgetting = opened(site, database)
+        forgetting.restore_since(END, END + dt.timedelta(days=300))
+        recorded = {memory.id for memory in forgetting.store.all() if memory.text.startswith("Crate")}
+        forgetting.store.remove(recorded)
+    return recorded.issuperset(acknowledged) and contents(site) == contents(template)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kills", type=int, default=200)
+    wanted, dice, jobs = parser.parse_args().kills, random.Random(1), (recording, compressing, forgetting_half)
+    kills, faults, states = Counter(), Counter(), {job: set() for job in jobs}
+    with tempfile.TemporaryDirectory() as scratch:
+        template, site = Path(scratch, "template"), Path(scratch, "site")
+        (template / "workspace").mkdir(parents=True)
+        MemoryStore(Folder(template / "workspace")).add(*World(1, a_day=8).memories[-MEMORIES:])
+        open_database(template / "state").close()
+
+        def fresh():
+            shutil.rmtree(site, ignore_errors=True)
+            return shutil.copytree(template, site)
+
+        lasts = {job: run(job, fresh(), None)[1] for job in jobs}
+        while kills.total() < wanted:
+            job = jobs[kills.total() % len(jobs)]
+            killed, _, acknowledged = run(job, fresh(), dice.uniform(0, lasts[job]))
+            kills[job] += killed
+            files = sorted(f"{path.relative_to(site)} {path.stat().st_size}" for path in site.glob("[wc]*/**/*.*"))
+            states[job].add(digest(*files))
+            faults[job] += not is_whole(site, template, acknowledged)
+    print("| Killed while | Kills | Different states left on disk | Not restored byte for byte |\n|---|---|---|---|")
+    for job in jobs:
+        print(f"| {job.__name__.partition('_')[0]} | {kills[job]} | {len(states[job])} | {faults[job]} |")
+    return 1 if faults.total() else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,22 @@
+"""A simulated year written to a real workspace and database."""
+
+import tempfile
+from contextlib import contextmanager
+from pathlib import Path
+
+from gateway.memory.forget import Forgetting, Usage
+from gateway.memory.store import MemoryStore
+from gateway.settings import Settings
+from gateway.state import open_database
+from gateway.state.folder import Folder
+
+
+@contextmanager
+def lived(memories, uses=()):
+    """Yields a `Forgetting` with the default settings."""
+    with tempfile.TemporaryDirectory() as workspace, tempfile.TemporaryDirectory() as state:
+        store = MemoryStore(Folder(Path(workspace)))
+        store.add(*memories)
+        with open_database(state) as database:
+            Usage(database, "default").note(uses)
+            yield Forgetting(store, database, "default", Settings())
