@@ -11,7 +11,7 @@ from gateway.memory.chunk import Chunk
 from gateway.memory.meaning.encoder import Encoder, Floats
 from gateway.memory.search.index import Changes, Index
 from gateway.memory.search.vectors import Vectors
-from gateway.state.embeddings import Codes
+from gateway.state.embeddings import Embedding
 
 _versions = itertools.count(1)
 
@@ -77,14 +77,15 @@ class Corpus:
             wanted = wanted & ~snapshot.vectors.filled(slice(len(wanted)))
         return {slot: snapshot.index.chunks[slot] for slot in np.flatnonzero(wanted)[::-1][:limit].tolist()}
 
-    def fill(self, encoder: Encoder, chunks: Mapping[int, Chunk], codes: Codes) -> None:
-        """Store a row of `codes` for each of the chunks that `unembedded` gave, if it still has its slot."""
+    def fill(self, encoder: Encoder, chunks: Mapping[int, Chunk], embeddings: Sequence[Embedding]) -> None:
+        """Store an embedding for each of the chunks that `unembedded` gave, if it still has its slot."""
         with self._writing:
             held, vectors = self.snapshot.index.chunks, self.snapshot.vectors
             if vectors is None or vectors.encoder is not encoder:
-                vectors = Vectors(encoder, codes.shape[1], len(held))
-            unmoved = np.array([slot < len(held) and held[slot] is chunk for slot, chunk in chunks.items()])
-            vectors.fill(np.array(list(chunks), np.intp)[unmoved], codes[unmoved])
+                vectors = Vectors(encoder, len(embeddings[0].codes), len(held))
+            for (slot, chunk), embedding in zip(chunks.items(), embeddings, strict=True):
+                if slot < len(held) and held[slot] is chunk:
+                    vectors.fill(slot, embedding)
             self.snapshot = replace(self.snapshot, vectors=vectors)
 
     def embedded(self) -> int:

@@ -1,17 +1,26 @@
-"""Embeddings on disk, so that a restart embeds only what changed. Vectors are 8-bit, as the index holds them."""
+"""Embeddings on disk, so that a restart embeds only what changed."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
 from gateway.state.database import Database, marks
 
-Codes = NDArray[np.int8]
-
 _DAY = 86_400
 KEPT_UNUSED_SECONDS = 90 * _DAY
 _PER_STATEMENT = 500
+
+
+@dataclass(frozen=True, slots=True)
+class Embedding:
+    """A text's meaning, as compact as the index holds it."""
+
+    codes: NDArray[np.int8]
+    """The whole text's vector, scaled to a byte for each dimension."""
+    words: bytes = b""
+    """The signs of each telling word's vector in its context. An endpoint gives none."""
 
 
 class Embeddings:
@@ -21,20 +30,20 @@ class Embeddings:
         self._database = database
         self._tenant = tenant
 
-    def load(self, model: str, passages: Sequence[str], now: float) -> dict[str, Codes]:
-        found: dict[str, Codes] = {}
+    def load(self, model: str, passages: Sequence[str], now: float) -> dict[str, Embedding]:
+        found: dict[str, Embedding] = {}
         for some in _batches(passages):
             where, values = f"tenant = ? AND model = ? AND passage IN ({marks(some)})", (self._tenant, model, *some)
-            rows = self._database.query(f"SELECT passage, embedding, used FROM embeddings WHERE {where}", values)
-            found |= {passage: _decode(stored) for passage, stored, _ in rows}
+            rows = self._database.query(f"SELECT passage, embedding, words, used FROM embeddings WHERE {where}", values)
+            found |= {passage: Embedding(_decode(codes), bytes(words)) for passage, codes, words, _ in rows}
             if any(used < now - 7 * _DAY for *_, used in rows):
                 self._database.execute(f"UPDATE embeddings SET used = ? WHERE {where}", (now, *values))
         return found
 
-    def save(self, model: str, vectors: Mapping[str, Codes], now: float) -> None:
+    def save(self, model: str, vectors: Mapping[str, Embedding], now: float) -> None:
         self._database.execute_many(
-            "INSERT INTO embeddings VALUES (?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
-            [(self._tenant, passage, model, self._encode(vectors[passage]), now) for passage in sorted(vectors)],
+            "INSERT INTO embeddings VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            [(self._tenant, name, model, self._encode(v.codes), v.words, now) for name, v in sorted(vectors.items())],
         )
 
     def discard(self, passages: Sequence[str]) -> None:
@@ -47,11 +56,11 @@ class Embeddings:
         sql = "DELETE FROM embeddings WHERE tenant = ? AND used < ?"
         self._database.execute(sql, (self._tenant, now - KEPT_UNUSED_SECONDS))
 
-    def _encode(self, codes: Codes) -> bytes | str:
+    def _encode(self, codes: NDArray[np.int8]) -> bytes | str:
         return codes.tobytes() if self._database.dialect == "sqlite" else str(codes.tolist())
 
 
-def _decode(stored: bytes | str) -> Codes:
+def _decode(stored: bytes | str) -> NDArray[np.int8]:
     if isinstance(stored, str):
         return np.array(stored.strip("[]").split(","), np.float32).astype(np.int8)
     return np.frombuffer(stored, np.int8)

@@ -7,17 +7,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from weakref import WeakKeyDictionary, WeakSet
 
-import numpy as np
-
 from gateway.errors import StateError
 from gateway.memory.chunk import Chunk
 from gateway.memory.corpus import Corpus
 from gateway.memory.meaning.encoder import Encoder
 from gateway.memory.meaning.models import RETRY_SECONDS, Models
 from gateway.memory.search.profile import passage, passage_digest
-from gateway.memory.search.vectors import quantise
 from gateway.state import Database
-from gateway.state.embeddings import Codes, Embeddings
+from gateway.state.embeddings import Embedding, Embeddings
 
 log = logging.getLogger(__name__)
 
@@ -102,19 +99,19 @@ class Embedder:
         chunks = corpus.unembedded(encoder, _BATCH) if encoder else {}
         if not encoder or not chunks:
             return False
-        codes = self._models.attempt(encoder.name, lambda: self._codes(encoder, corpus.tenant, list(chunks.values())))
-        if codes is not None:
-            corpus.fill(encoder, chunks, codes)
-        return codes is not None
+        found = self._models.attempt(encoder.name, lambda: self._fetch(encoder, corpus.tenant, list(chunks.values())))
+        if found is not None:
+            corpus.fill(encoder, chunks, found)
+        return found is not None
 
-    def _codes(self, encoder: Encoder, tenant: str, chunks: Sequence[Chunk]) -> Codes:
+    def _fetch(self, encoder: Encoder, tenant: str, chunks: Sequence[Chunk]) -> list[Embedding]:
         stored = self._database and Embeddings(self._database, tenant)
         digests, known, now = [passage_digest(chunk) for chunk in chunks], {}, time.time()
         if stored:
             with self._unless_the_database_fails():
                 known = stored.load(encoder.name, digests, now)
         missing = {name: passage(chunk) for name, chunk in zip(digests, chunks, strict=True) if name not in known}
-        fresh = dict(zip(missing, quantise(encoder.passages(list(missing.values()))), strict=True)) if missing else {}
+        fresh = dict(zip(missing, encoder.passages(list(missing.values())), strict=True)) if missing else {}
         if stored and fresh:
             with self._unless_the_database_fails():
                 stored.save(encoder.name, fresh, now)
@@ -122,7 +119,7 @@ class Embedder:
                     stored.discard_unused(now)
                     self._swept.add(tenant)
         known |= fresh
-        return np.stack([known[name] for name in digests])
+        return [known[name] for name in digests]
 
     @contextmanager
     def _unless_the_database_fails(self) -> Iterator[None]:

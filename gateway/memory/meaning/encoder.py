@@ -9,8 +9,12 @@ from numpy.typing import NDArray
 
 from gateway.errors import GatewayError
 from gateway.memo import MEGABYTE, Memo
+from gateway.state.embeddings import Embedding
 
 Floats = NDArray[np.float32]
+
+WORD_BITS = 192
+MOST_WORDS = 24
 
 
 class ModelError(GatewayError):
@@ -19,12 +23,11 @@ class ModelError(GatewayError):
 
 @dataclass(frozen=True, slots=True)
 class Scale:
-    """Models spread their cosines differently. These two put every model on one scale, from 0 to 1."""
+    """Models spread their cosines differently. This puts them all on one scale: 0 for chance, about 1 for an answer."""
 
     unrelated: float
     """The usual cosine of a question and a note about something else."""
-    answering: float
-    """The usual cosine of a question and the note that answers it."""
+    unit: float
 
 
 class Encoder(ABC):
@@ -36,24 +39,20 @@ class Encoder(ABC):
     def __init__(self, name: str) -> None:
         self.name = name
         """Vectors are comparable only under the same name."""
-        self._questions: Memo[str, Floats] = Memo(2 * MEGABYTE)
+        self._questions: Memo[str, Embedding] = Memo(2 * MEGABYTE)
 
-    def passages(self, texts: Sequence[str]) -> Floats:
-        """A row of unit length for each text."""
-        return _unit(self._embed([_encodable(text) for text in texts], waited_on=False))
+    def passages(self, texts: Sequence[str]) -> list[Embedding]:
+        return self._embed([_encodable(text) for text in texts], waited_on=False)
 
-    def question(self, text: str) -> Floats:
-        vector = self._questions.get(text)
-        if vector is None:
-            vector = _unit(self._embed([_encodable(text)], waited_on=True))[0]
-            self._questions.put(text, vector, vector.nbytes + 2 * len(text))
-        return vector
+    def question(self, text: str) -> Embedding:
+        size = 2 * (len(text) + WORD_BITS * MOST_WORDS // 8)
+        return self._questions.fetch(text, size, lambda: self._embed([_encodable(text)], waited_on=True)[0])
 
     def close(self) -> None:  # noqa: B027
         """Release what garbage collection would not."""
 
     @abstractmethod
-    def _embed(self, texts: Sequence[str], *, waited_on: bool) -> Floats:
+    def _embed(self, texts: Sequence[str], *, waited_on: bool) -> list[Embedding]:
         """`waited_on` is set when a request is held up until this returns."""
 
 
@@ -61,5 +60,14 @@ def _encodable(text: str) -> str:
     return text.encode("utf-8", "replace").decode()
 
 
-def _unit(rows: Floats) -> Floats:
-    return np.asarray(rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-9), np.float32)
+def compact(vector: Floats, words: Floats | None = None) -> Embedding:
+    codes = np.rint(vector * (127 / max(float(np.abs(vector).max()), 1e-9))).astype(np.int8)
+    if words is None or words.shape[1] < WORD_BITS:
+        return Embedding(codes)
+    return Embedding(codes, np.packbits(words[:MOST_WORDS, :WORD_BITS] > 0).tobytes())
+
+
+def direction(embedding: Embedding) -> Floats:
+    """The vector at unit length."""
+    vector = embedding.codes.astype(np.float32)
+    return vector / np.float32(max(float(np.sqrt(np.square(vector).sum())), 1))

@@ -8,7 +8,8 @@ from urllib.parse import urlsplit
 import httpx
 import numpy as np
 
-from gateway.memory.meaning.encoder import Encoder, Floats, ModelError
+from gateway.memory.meaning.encoder import Encoder, Floats, ModelError, compact
+from gateway.state.embeddings import Embedding
 
 _REQUEST_SECONDS = 2.0
 _BACKGROUND_SECONDS = 60.0
@@ -32,11 +33,11 @@ class EndpointEncoder(Encoder):
     def close(self) -> None:
         self._client.close()
 
-    def _embed(self, texts: Sequence[str], *, waited_on: bool) -> Floats:
+    def _embed(self, texts: Sequence[str], *, waited_on: bool) -> list[Embedding]:
         if waited_on and time.monotonic() < self._resting_until:
             raise ModelError(f"{self.name} failed a moment ago.")
         try:
-            return self._ask(texts, _REQUEST_SECONDS if waited_on else _BACKGROUND_SECONDS)
+            return list(map(compact, self._ask(texts, _REQUEST_SECONDS if waited_on else _BACKGROUND_SECONDS)))
         except (httpx.HTTPError, httpx.InvalidURL, ValueError, LookupError, TypeError) as error:
             self._resting_until = time.monotonic() + _REST_SECONDS
             # The error's own text can hold the URL, and with it a password.

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,9 @@ from huggingface_hub import hf_hub_download, model_info, try_to_load_from_cache
 from tokenizers import Tokenizer, Truncation
 
 from gateway.digest import digest
-from gateway.memory.meaning.encoder import Encoder, Floats, ModelError
+from gateway.memory.meaning.encoder import Encoder, Floats, ModelError, compact
+from gateway.memory.terms import terms
+from gateway.state.embeddings import Embedding
 
 log = logging.getLogger(__name__)
 
@@ -59,10 +62,12 @@ class Network:
         self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         self._inputs = [given.name for given in self._session.get_inputs()]
 
-    def run(self, text: str | tuple[str, str]) -> Floats:
+    def run(self, text: str | tuple[str, str]) -> tuple[Floats, list[str]]:
+        """The output, and the tokens that were read."""
         try:
             encoding = self._tokenizer.encode(text)
-            return np.asarray(self._session.run(None, self._feed(encoding.ids, encoding.type_ids))[0][0], np.float32)
+            output = self._session.run(None, self._feed(encoding.ids, encoding.type_ids))[0][0]
+            return np.asarray(output, np.float32), self._tokenizer.decode_tokens(encoding)
         except Exception as error:  # boundary: as above
             raise ModelError(f"{self.name} failed: {type(error).__name__}") from error
 
@@ -78,8 +83,21 @@ class LocalEncoder(Encoder):
         self._network = Network(model)
         super().__init__(self._network.name)
 
-    def _embed(self, texts: Sequence[str], *, waited_on: bool) -> Floats:
-        return np.stack([np.atleast_2d(self._network.run(text)).mean(axis=0) for text in texts])
+    def _embed(self, texts: Sequence[str], *, waited_on: bool) -> list[Embedding]:
+        return [_pool(*self._network.run(text)) for text in texts]
+
+
+def _pool(output: Floats, tokens: list[str]) -> Embedding:
+    if output.ndim == 1:
+        return compact(output)
+    # The first and last tokens are the model's own marks.
+    telling = {token: at for at, token in enumerate(tokens[1:-1], 1) if _tells(token)}
+    return compact(output.mean(axis=0), output[list(telling.values()) or [0]])
+
+
+@lru_cache(1 << 14)
+def _tells(token: str) -> bool:
+    return token not in ("[UNK]", "<unk>") and bool(terms(token))
 
 
 class Reranker:
@@ -89,7 +107,7 @@ class Reranker:
         self._network = Network(model)
 
     def scores(self, question: str, passages: Sequence[str]) -> Floats:
-        return np.array([self._network.run((question, passage)).flat[-1] for passage in passages], np.float32)
+        return np.array([self._network.run((question, passage))[0].flat[-1] for passage in passages], np.float32)
 
 
 def _locate(model: str) -> tuple[Path, str]:

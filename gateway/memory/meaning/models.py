@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 
 from gateway.memory.corpus import Rerank
-from gateway.memory.meaning.encoder import Encoder, Floats, ModelError, Scale
+from gateway.memory.meaning.encoder import Encoder, Floats, ModelError, Scale, direction
 from gateway.resources import load_data
 from gateway.settings.search import SearchSettings
 
@@ -19,6 +19,7 @@ MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 # Below this share of Chinese notes, the English model's speed and better English outweigh what keywords miss.
 MULTILINGUAL_FROM = 0.1
 RETRY_SECONDS = 60.0
+_DEVIATIONS_TO_AN_ANSWER = 7
 
 T = TypeVar("T")
 
@@ -107,13 +108,15 @@ class Models:
 def _calibrate(encoder: Encoder) -> None:
     probes = load_data("probes")
     english, chinese = _cosines(encoder, probes["english"]), _cosines(encoder, probes["chinese"])
-    paired = np.eye(len(english), dtype=bool)
-    encoder.scale = Scale(float(english[~paired].mean()), float(english[paired].mean()))
+    unrelated = english[~np.eye(len(english), dtype=bool)]
+    lift = float(english.diagonal().mean() - unrelated.mean())
+    # Two estimates of how far an answer stands from chance. On so few probes, either alone is rough.
+    encoder.scale = Scale(float(unrelated.mean()), (lift + _DEVIATIONS_TO_AN_ANSWER * float(unrelated.std())) / 2)
     encoder.reads_chinese = bool((chinese.argmax(axis=1) == np.arange(len(chinese))).mean() > 0.6)
-    if encoder.scale.answering <= encoder.scale.unrelated:
+    if lift <= 0:
         raise ModelError(f"{encoder.name} cannot tell an answer from an unrelated note. Choose an embedding model.")
 
 
 def _cosines(encoder: Encoder, pairs: list[list[str]]) -> Floats:
-    vectors = encoder.passages([text for pair in pairs for text in pair])
+    vectors = np.stack(list(map(direction, encoder.passages([text for pair in pairs for text in pair]))))
     return np.asarray(np.einsum("ik,jk->ij", vectors[::2], vectors[1::2]), np.float32)

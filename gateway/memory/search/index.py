@@ -82,8 +82,10 @@ class Index:
         return np.asarray(self.profiles["length"] / max(1.0, self._column("length").sum() / max(1, self.size)), "f4")
 
     @cached_property
-    def days(self) -> NDArray[np.int32]:
-        return np.ascontiguousarray(self.profiles["day"])
+    def calendar(self) -> tuple[NDArray[np.int32], Slots, Slots]:
+        """The distinct days in order, 0 standing for none; each slot's place among them; the chunks on each."""
+        days, places = np.unique(self.profiles["day"], return_inverse=True)
+        return days, places, np.bincount(places[self.alive], minlength=len(days))
 
     @cached_property
     def chinese_share(self) -> float:
@@ -91,9 +93,13 @@ class Index:
 
     @cached_property
     def subjects(self) -> Counter[int]:
-        """How many chunks open with each capitalised word, by its hash."""
-        values, counts = np.unique(self._column("subject"), return_counts=True)
-        return Counter(dict(zip(values.tolist(), counts.tolist(), strict=True)))
+        """How many chunks open with each capitalised word, by its term's hash."""
+        return _tally(self._column("subject"))
+
+    @cached_property
+    def speakers(self) -> Counter[int]:
+        """The same, for the words that label the turns of a conversation."""
+        return _tally(self._column("subject")[self._column("spoken")])
 
     @cached_property
     def _keys(self) -> NDArray[np.int64]:
@@ -101,3 +107,8 @@ class Index:
 
     def _column(self, name: str) -> NDArray[Any]:
         return self.profiles[name][self.alive]
+
+
+def _tally(values: NDArray[np.int64]) -> Counter[int]:
+    distinct, counts = np.unique(values, return_counts=True)
+    return Counter(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))

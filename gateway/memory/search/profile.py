@@ -12,7 +12,8 @@ from gateway import tokens
 from gateway.digest import digest
 from gateway.memory.chunk import Chunk
 from gateway.memory.dates import find_periods
-from gateway.memory.terms import chinese_share, terms
+from gateway.memory.search.cues import CUES
+from gateway.memory.terms import chinese_share, fold, terms
 
 PROFILE = np.dtype(
     [
@@ -22,8 +23,8 @@ PROFILE = np.dtype(
         ("day", "i4"),
         ("tokens", "i4"),
         ("length", "f4"),
-        ("chinese", "?"),
-        ("asks", "?"),
+        ("novelty", "f4"),
+        *((flag, "?") for flag in ("chinese", "spoken", "continues", "asks", "personal", "timed", "specific")),
         ("superseded", "?"),
     ],
     align=True,
@@ -31,34 +32,47 @@ PROFILE = np.dtype(
 TERM_UNIT = 2
 """What a term in the chunk's own text counts. One in its headings or lead counts 1."""
 
-_MARKER_TOKENS = 2
-_SUBJECT = re.compile(r"[*_\[]{0,2}(?:([A-Z][^\W\d_]+)|([^\W\d_]{2,3})[*_]{0,2}[:：])")
+_MARKER_TOKENS = 1
+_TURNS_OF_A_SPEAKER = 3
+_LABEL = re.compile(r"(?:\[?\d\d?:\d\d\]? )?[*_]{0,2}([^\W\d_]{1,20}(?: [A-Z]\w{1,20})?)[*_]{0,2}[:：]")
+_SUBJECT = re.compile(r"[*_\[]{0,2}([A-Z][^\W\d_]+|[^\W\d_]{2,3}$)")
 _NOTION_ID = re.compile(r" [0-9a-f]{32}$")
 _NO_TOPIC = re.compile(r"(?:long.term )?memor(?:y|ies)(?:_full)?(?:\.md)?|notes|index|readme", re.IGNORECASE)
 
-Profile = tuple[int, int, int, int, int, int, bool, bool, bool]
+_PROPER = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+|\d")
 
 
-def describe(chunks: Sequence[Chunk], first_slot: int) -> Iterator[tuple[Profile, Counter[str]]]:
+def describe(chunks: Sequence[Chunk], first_slot: int) -> Iterator[tuple[tuple[float, ...], Counter[str]]]:
     """The profile and the term counts of each chunk of one file."""
-    section = first_slot
+    labels = [match[1] if (match := _LABEL.match(chunk.text)) else "" for chunk in chunks]
+    speakers = {label for label, turns in Counter(labels).items() if label and turns >= _TURNS_OF_A_SPEAKER}
+    section, said, label = first_slot, set[str](), ""
     for at, chunk in enumerate(chunks):
         if at and (chunk.headings != chunks[at - 1].headings or chunk.traits):
-            section = first_slot + at
-        own = terms(chunk.text)
+            section, said = first_slot + at, set()
+        own, lowered = terms(chunk.text), fold(chunk.text)
         counts = Counter(own * TERM_UNIT)
         counts.update(_context_terms(_context(chunk)))
+        cut_off = at > 0 and chunk.start == chunks[at - 1].end
+        label = label if cut_off else labels[at]
         profile = (
             hash(chunk.key),
-            _subject(chunk.text),
+            _subject(label or chunk.text),
             section,
             chunk.date.toordinal() if chunk.date else 0,
             tokens.count(chunk.text) + _MARKER_TOKENS,
             len(own),
+            len(set(own) - said),
             chinese_share(chunk.text) > 0.5,
-            chunk.text.endswith(("?", "？")),
+            label in speakers,
+            label in speakers or cut_off or bool(CUES.continuing.match(lowered)),
+            "?" in lowered,
+            bool(CUES.first_person.search(lowered)),
+            bool(CUES.time.search(lowered)),
+            any(word not in speakers for word in _PROPER.findall(chunk.text)),
             bool(chunk.traits and chunk.traits.superseded),
         )
+        said.update(own)
         yield profile, counts
 
 
@@ -105,5 +119,5 @@ def _context_terms(context: str) -> frozenset[str]:
 
 def _subject(text: str) -> int:
     opening = _SUBJECT.match(text)
-    found = terms(opening[1] or opening[2]) if opening else []
+    found = terms(opening[1]) if opening else []
     return hash(max(found, key=len)) if found else 0

@@ -1,18 +1,14 @@
-"""The embeddings of an index's slots, at a byte for each dimension, with a bit for each to find candidates by."""
+"""The embeddings of an index's slots: a byte for each dimension, and single bits where speed matters more."""
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gateway.memory.meaning.encoder import Encoder, Floats
+from gateway.memory.meaning.encoder import MOST_WORDS, WORD_BITS, Encoder, Floats
 from gateway.memory.search.index import Index, Slots
-from gateway.state.embeddings import Codes
+from gateway.state.embeddings import Embedding
 
 _SPARE_ROOM = 1.25
-
-
-def quantise(vectors: Floats) -> Codes:
-    peaks = np.maximum(np.abs(vectors).max(axis=1, keepdims=True), 1e-9)
-    return np.asarray(np.rint(vectors * (127 / peaks)), np.int8)
+_WORD_PARTS = WORD_BITS // 64
 
 
 class Vectors:
@@ -22,12 +18,15 @@ class Vectors:
         self.encoder = encoder
         self._codes = np.zeros((capacity, width), np.int8)
         self._signs = np.zeros((-(-width // 64), capacity), np.uint64)
+        self._words = np.zeros((capacity, MOST_WORDS, _WORD_PARTS), np.uint64)
         self._norms = np.zeros(capacity, np.float32)
 
-    def fill(self, slots: Slots, codes: Codes) -> None:
-        self._codes[slots] = codes
-        self._signs[:, slots] = self._pack(codes > 0).T
-        self._norms[slots] = np.sqrt(np.maximum(np.einsum("ij,ij->i", codes, codes, dtype=np.float32), 1))
+    def fill(self, slot: int, embedding: Embedding) -> None:
+        self._codes[slot] = embedding.codes
+        self._signs[:, slot] = self._pack(embedding.codes > 0)
+        # Repeating the words fills the row without changing any best match.
+        self._words[slot] = np.resize(np.frombuffer(embedding.words, np.uint64), (MOST_WORDS, _WORD_PARTS))
+        self._norms[slot] = max(1, np.sqrt(np.square(embedding.codes, dtype=np.float32).sum()))
 
     def filled(self, slots: Slots | slice) -> NDArray[np.bool_]:
         return self._norms[slots] > 0
@@ -38,38 +37,47 @@ class Vectors:
         result = self
         if not shared or size > len(self._norms):
             result = Vectors(self.encoder, self._codes.shape[1], int(size * _SPARE_ROOM) + 1)
-            result._codes[:first], result._norms[:first] = self._codes[:first], self._norms[:first]
-            result._signs[:, :first] = self._signs[:, :first]
+            result._copy(self, slice(first), slice(first))
         donors = old.alive & self.filled(slice(len(old.chunks)))
         sources = np.flatnonzero(donors & ~new.alive[:first] if shared else donors)
         by_key = dict(zip(old.profiles["key"][sources].tolist(), sources.tolist(), strict=True))
         origins = np.array([by_key.get(key, -1) for key in new.profiles["key"][first:].tolist()], np.intp)
-        result.fill(first + np.flatnonzero(origins >= 0), self._codes[origins[origins >= 0]])
+        result._copy(self, origins[origins >= 0], first + np.flatnonzero(origins >= 0))
         return result
 
-    def rows(self, slots: Slots) -> Floats:
-        """Unit vectors; zero where a slot has none yet."""
-        norms = self._norms[slots]
-        return np.asarray(self._codes[slots] * ((norms > 0) / np.maximum(norms, 1))[:, None], np.float32)
-
     def cosines(self, question: Floats, slots: Slots) -> Floats:
-        norms = self._norms[slots]
         # einsum, because a matrix product would wake BLAS's threads, which then spin.
         products = np.einsum("ij,j->i", self._codes[slots].astype(np.float32), question)
-        return np.asarray(products * (norms > 0) / np.maximum(norms, 1), np.float32)
+        return np.asarray(products / np.maximum(self._norms[slots], 1), np.float32)
+
+    def word_matches(self, words: bytes, slots: Slots) -> Floats:
+        """For each of a question's words, a row: how like it each slot's nearest word is, from -1 to 1."""
+        asked = np.frombuffer(words, np.uint64).reshape(-1, _WORD_PARTS)
+        held = np.ascontiguousarray(self._words[slots].T)
+        distances = np.zeros((len(asked), len(slots)), np.uint8)
+        for row, word in zip(distances, asked, strict=True):
+            np.bitwise_count(held ^ word[:, None, None]).sum(axis=0, dtype=np.uint8).min(axis=0, out=row)
+        return 1 - distances.astype(np.float32) * np.float32(2 / WORD_BITS)
 
     def nearest(self, question: Floats, alive: NDArray[np.bool_], count: int) -> Slots:
         """About the nearest `count` slots, by how many signs differ."""
         size = len(alive)
         distances = np.zeros(size, np.uint16)
-        for signs, word in zip(self._signs, self._pack(question[None] > 0)[0], strict=True):
-            distances += np.bitwise_count(signs[:size] ^ word)
+        for signs, part in zip(self._signs, self._pack(question > 0), strict=True):
+            distances += np.bitwise_count(signs[:size] ^ part)
         usable = alive & self.filled(slice(size))
         distances[~usable] = self._codes.shape[1] + 1
         reach = np.bincount(distances).cumsum().searchsorted(count)
-        return np.flatnonzero((distances <= reach) & usable)[-2 * count :]
+        near = np.flatnonzero((distances <= reach) & usable)
+        return near[np.argsort(distances[near], kind="stable")[:count]]
+
+    def _copy(self, source: "Vectors", origins: Slots | slice, targets: Slots | slice) -> None:
+        self._codes[targets] = source._codes[origins]
+        self._signs[:, targets] = source._signs[:, origins]
+        self._words[targets] = source._words[origins]
+        self._norms[targets] = source._norms[origins]
 
     def _pack(self, bits: NDArray[np.bool_]) -> NDArray[np.uint64]:
-        padded = np.zeros((len(bits), 64 * len(self._signs)), bool)
-        padded[:, : bits.shape[1]] = bits
-        return np.packbits(padded, axis=1).view(np.uint64)
+        padded = np.zeros(64 * len(self._signs), bool)
+        padded[: len(bits)] = bits
+        return np.packbits(padded).view(np.uint64)

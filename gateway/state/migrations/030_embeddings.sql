@@ -4,6 +4,7 @@ CREATE TABLE embeddings (
     passage TEXT NOT NULL,
     model TEXT NOT NULL,
     embedding {vector} NOT NULL,
+    words {blob} NOT NULL,
     used {real} NOT NULL,
     PRIMARY KEY (tenant, passage, model)
 );

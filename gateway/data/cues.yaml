@@ -1,0 +1,34 @@
+# Words that show what kind of sentence a prompt or a note is. English ones match as whole words; Chinese ones are
+# in Simplified characters, and serve both scripts. An underscore stands for a space.
+
+# A prompt about the user's own life or past.
+own: >-
+  my our mine we i i'm i've i'd remember remind recall usual usually again last_time earlier
+  我的 我们 我家 记得 上次 之前 平常 平时 我
+# A note in which the speaker tells of themselves.
+first_person: i my me we our 我
+# A prompt that asks something.
+asking: >-
+  who whom whose what when where which why how
+  谁 什么 哪 几 多少 多久 怎么 如何 吗 呢 何时
+# A prompt that leans on the turns before it.
+leaning: >-
+  he she him her his hers they them their it its that those there then and what_about how_about
+  他 她 它 那 呢 这个 还有 后来
+# A prompt that wants a time.
+wants_time: >-
+  when how_long what_time what_date what_day what_year what_month which_day which_year which_month which_week
+  什么时候 何时 哪天 哪一天 几点 几号 几月 多久 哪年 哪一年 周几 星期几 礼拜几
+# A note that gives a time.
+time: >-
+  yesterday today tonight tomorrow ago last next recently just since until week weeks weekend month months year years
+  monday tuesday wednesday thursday friday saturday sunday january february march april june july august september
+  october november december
+  昨天 今天 明天 年 月 日 号 点 周 星期 礼拜
+# A note that opens with one of these goes on from the note before it.
+continuing: he she they it its his her their this that these those then also but so 他 她 它 这 那 然后 后来 但 所以 因此
+
+# Words that frame a question about memory and are not its topic.
+framing: >-
+  tell mention say remember remind recall know kind type sort happen thing like likely get go make take use
+  记得 知道

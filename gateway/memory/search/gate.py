@@ -1,0 +1,68 @@
+"""Stage one: the chance that a prompt needs memory at all, judged by the best few chunks."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from gateway.memory.search.index import Index, Slots
+from gateway.memory.search.matches import Matches
+from gateway.memory.search.profile import passage
+from gateway.memory.search.question import Question
+from gateway.memory.terms import terms
+
+JUDGED = 5
+
+
+@dataclass(frozen=True, slots=True)
+class _Weights:
+    """Log-odds: a logistic fit on the tuning sets in benchmarks/data/recall, rounded."""
+
+    base: float
+    meaning: float
+    coverage: float
+    keywords: float
+    size: float
+    """Taken off each time memory grows e-fold: the more notes, the better the best chance match."""
+
+
+_WITH_MEANING = _Weights(base=-8.3, meaning=5.8, coverage=2.5, keywords=0.5, size=0.75)
+_KEYWORDS_ONLY = _Weights(base=-4.6, meaning=0, coverage=4.6, keywords=0.7, size=1.1)
+_SMALL, _LARGE = 100, 1000
+# By how many hold of: the prompt asks something; it is about the user's own life.
+_TONE = (0, 3.0, 4.8)
+_DATE = 2.2
+_KNOWN_NAME = 3.5
+_SUBJECT = 3.5
+_CAPITALISED = re.compile(r"[A-Z][A-Za-z]+")
+
+
+def confidence(index: Index, question: Question, matches: Matches, best: Slots) -> float:
+    """`best` holds the places in `matches` of the best chunks."""
+    embedded = matches.embedded[best]
+    growth = math.log(min(max(index.size, _SMALL), _LARGE) / _SMALL)
+    odds = max(
+        _evidence(weights, matches, places) - weights.size * growth
+        for weights, places in ((_WITH_MEANING, best[embedded]), (_KEYWORDS_ONLY, best[~embedded]))
+        if len(places)
+    )
+    odds += _TONE[question.asks + question.own] + _DATE * float(matches.dated.max())
+    odds += _SUBJECT * bool(matches.named[best].any())
+    odds += _KNOWN_NAME * _shares_a_name(question, [passage(index.chunks[slot]) for slot in matches.slots[best]])
+    return float(0.5 + 0.5 * np.tanh(odds / 2))
+
+
+def _evidence(weights: _Weights, matches: Matches, places: Slots) -> float:
+    return float(
+        weights.base
+        + weights.meaning * matches.meaning[places].max()
+        + weights.coverage * matches.coverage[places].max()
+        + weights.keywords * matches.terms[:, places].sum(axis=0).max()
+    )
+
+
+def _shares_a_name(question: Question, passages: Sequence[str]) -> bool:
+    names = {word for word in _CAPITALISED.findall(question.focus) if terms(word)}
+    return bool(names) and not names.isdisjoint(_CAPITALISED.findall(" ".join(passages)))

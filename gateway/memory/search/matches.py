@@ -1,0 +1,158 @@
+"""Which chunks are worth a close look, and how each one matches a question, by words, meaning and date."""
+
+import logging
+import math
+import re
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gateway.memory.corpus import Snapshot
+from gateway.memory.meaning.encoder import Floats, ModelError, direction
+from gateway.memory.search.index import Index, Slots
+from gateway.memory.search.periods import closeness
+from gateway.memory.search.question import Question
+from gateway.memory.terms import terms
+
+log = logging.getLogger(__name__)
+
+# Up to this size every chunk is a candidate. Past it, the best by each measure are, with their neighbours.
+EXHAUSTIVE = 1000
+_SEEDS = 48
+_BY_SIGNS = 512
+_REACH = np.arange(-2, 3)
+_MOST_TERMS = 32
+_MOST_WORDS_BYTES = 12 * 24
+
+# One shared word is often chance, and no note holds every word of a long prompt.
+_ONE_WORD_DOUBT, _FULL_QUESTION = 0.5, 8.0
+
+K1, B = 0.9, 0.3
+_NAME_SHARE, _NAME_COUNT = 0.01, 5
+_CAPITALISED = re.compile(r"\b([A-Z][a-z]+)(['’]s)?\b")
+_BEFORE_WEIGHT = 0.6
+
+
+@dataclass(frozen=True, slots=True)
+class Matches:
+    """The last axis of each array runs over `slots`."""
+
+    slots: Slots
+    profiles: NDArray[Any]
+    terms: Floats
+    """A row for each term that memory holds: its BM25 score."""
+    coverage: Floats
+    """The share of the question's terms, by rarity, that the chunk holds."""
+    named: NDArray[np.bool_]
+    """Whether the chunk is by or about someone whom the question names."""
+    dated: Floats
+    embedded: NDArray[np.bool_]
+    meaning: Floats
+    """The cosine, on the scale where an unrelated note has 0 and an answer 1."""
+    words: Floats
+    """A row for each of the question's words: how near the chunk's nearest word is in meaning."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Term:
+    rarity: float
+    slots: Slots
+    scores: Floats
+
+
+def match(snapshot: Snapshot, question: Question) -> Matches:
+    index, vectors = snapshot.index, snapshot.vectors
+    enough = max(_NAME_COUNT, _NAME_SHARE * min(index.size, EXHAUSTIVE))
+    names = [term for term in question.terms if index.subjects[hash(term)] >= enough]
+    topic = [_look_up(index, term, weight) for term, weight in question.terms.items() if term not in names]
+    held = sorted((term for term in topic if len(term.slots)), key=lambda term: -term.rarity)[:_MOST_TERMS]
+    vector, words = _embed(snapshot, question)
+    dated = closeness(index, question)
+    slots = _candidates(snapshot, held or [_look_up(index, name, 1) for name in names], vector, dated)
+    profiles = index.profiles[slots]
+
+    embedded, meaning, nearest = np.zeros(len(slots), bool), np.zeros(len(slots), "f4"), np.zeros((0, len(slots)), "f4")
+    if vectors and vector is not None:
+        embedded = vectors.filled(slots) & (vectors.encoder.reads_chinese | ~profiles["chinese"])
+        scale = vectors.encoder.scale
+        meaning = (vectors.cosines(vector, slots) - scale.unrelated) / scale.unit
+        nearest = vectors.word_matches(words, slots)
+    named = np.zeros(len(slots), bool)
+    for name in names:
+        mentions = _at(_look_up(index, name, 1), slots) > 0
+        named |= (profiles["subject"] == hash(name)) | (mentions & ~profiles["spoken"])
+    scores = np.array([_at(term, slots) for term in held], "f4").reshape(len(held), len(slots))
+    covered = ((scores > 0) * np.array([term.rarity for term in held], "f4")[:, None]).sum(axis=0)
+    return Matches(
+        slots,
+        profiles,
+        terms=scores,
+        coverage=covered / (_ONE_WORD_DOUBT + min(sum(term.rarity for term in topic), _FULL_QUESTION)),
+        named=named,
+        dated=np.zeros(len(slots), "f4") if dated is None else dated[slots],
+        embedded=embedded,
+        meaning=meaning,
+        words=nearest,
+    )
+
+
+def _look_up(index: Index, term: str, weight: float) -> _Term:
+    """BM25, with rarity as a share of the most that this index allows, so that scores mean the same at any size."""
+    slots, counts = index.occurrences(term)
+    size = max(index.size, 20)
+    rarity = weight * math.log(1 + size / max(len(slots), 1)) / math.log(1 + size)
+    return _Term(rarity, slots, rarity * counts * (K1 + 1) / (counts + K1 * (1 - B + B * index.lengths[slots])))
+
+
+def _at(term: _Term, slots: Slots) -> Floats:
+    if not len(term.slots):
+        return np.zeros(len(slots), "f4")
+    places = np.minimum(term.slots.searchsorted(slots), len(term.slots) - 1)
+    return np.asarray(term.scores[places] * (term.slots[places] == slots), "f4")
+
+
+def _embed(snapshot: Snapshot, question: Question) -> tuple[Floats | None, bytes]:
+    encoder = snapshot.vectors.encoder if snapshot.vectors else None
+    if encoder is None or not question.terms or (question.chinese and not encoder.reads_chinese):
+        return None, b""
+    try:
+        own = encoder.question(_in_first_person(snapshot.index, question.focus))
+        vector = direction(own)
+        if question.before:
+            vector = vector + _BEFORE_WEIGHT * direction(encoder.question(question.before))
+    except ModelError as error:
+        log.warning("This search went by keywords alone: %s", error)
+        return None, b""
+    return vector / np.sqrt(np.square(vector).sum()), own.words[:_MOST_WORDS_BYTES]
+
+
+def _in_first_person(index: Index, text: str) -> str:
+    """Speakers call themselves "I". Their names would only pull the question towards lines that greet them."""
+
+    def rewrite(word: re.Match[str]) -> str:
+        speaks = any(index.speakers[hash(term)] >= _NAME_COUNT for term in terms(word[1]))
+        return ("my" if word[2] else "I") if speaks else word[0]
+
+    return _CAPITALISED.sub(rewrite, text) if index.speakers else text
+
+
+def _candidates(snapshot: Snapshot, held: list[_Term], vector: Floats | None, dated: Floats | None) -> Slots:
+    index = snapshot.index
+    if index.size <= EXHAUSTIVE:
+        return np.flatnonzero(index.alive)
+    totals = np.zeros(len(index.alive), "f4") if dated is None else dated * index.alive
+    for term in held:
+        totals[term.slots] += term.scores
+    hits = np.flatnonzero(totals > 0.25 * totals.max())
+    seeds = _best(hits, totals[hits])
+    if snapshot.vectors and vector is not None:
+        near = snapshot.vectors.nearest(vector, index.alive, _BY_SIGNS)
+        seeds = np.concatenate([seeds, _best(near, snapshot.vectors.cosines(vector, near))])
+    slots = np.unique(np.clip(seeds[:, None] + _REACH, 0, len(index.alive) - 1))
+    return slots[index.alive[slots]]
+
+
+def _best(slots: Slots, scores: Floats) -> Slots:
+    return slots if len(slots) <= _SEEDS else slots[np.argpartition(-scores, _SEEDS)[:_SEEDS]]

@@ -1,0 +1,47 @@
+"""How near each chunk's date is to the time that a question names."""
+
+import calendar
+import datetime as dt
+from collections.abc import Iterator
+
+import numpy as np
+
+from gateway.memory.dates import Period
+from gateway.memory.meaning.encoder import Floats
+from gateway.memory.search.index import Index
+from gateway.memory.search.question import Question
+
+# A thing is often written down some days after it happens, and now and then a little before.
+_DAYS_AFTER, _DAYS_BEFORE = 7.0, 3.0
+_MOST_PERIODS, _MOST_YEARS = 4, 10
+# The narrowest period is taken to hold this share of the notes.
+_NARROWEST = 0.04
+
+
+def closeness(index: Index, question: Question) -> Floats | None:
+    """For each slot, from 0 to 1: highest inside a period that holds few notes. None if no date bears on it."""
+    if not question.periods:
+        return None
+    days, places, counts = index.calendar
+    best = np.zeros(len(days), "f4")
+    for period in question.periods[:_MOST_PERIODS]:
+        for first, last in _occurrences(period, question.today, int(days[-1])):
+            distance = np.maximum(np.maximum((days - last) / _DAYS_AFTER, (first - days) / _DAYS_BEFORE), 0)
+            share = counts[distance == 0].sum() / (counts.sum() + 1 / _NARROWEST)
+            best = np.maximum(best, np.exp(-distance) * np.log(max(share, _NARROWEST)) / np.log(_NARROWEST))
+    return np.asarray(best, "f4")[places]
+
+
+def _occurrences(period: Period, today: dt.date, newest: int) -> Iterator[tuple[int, int]]:
+    first, length = period.first.toordinal(), (period.last - period.first).days
+    if period.repeats == "weekly":
+        latest = today.toordinal() - (today - period.first).days % 7
+        yield latest, latest
+    elif period.repeats == "yearly":
+        last_year = dt.date.fromordinal(max(newest, 1)).year
+        for year in range(last_year, max(0, last_year - _MOST_YEARS), -1):
+            day = min(period.first.day, calendar.monthrange(year, period.first.month)[1])
+            first = period.first.replace(year=year, day=day).toordinal()
+            yield first, first + length
+    else:
+        yield first, first + length
