@@ -44,6 +44,11 @@ class Memories:
                 text, time or dt.datetime.now().astimezone(), pinned=pinned, importance=importance
             )
 
+    def edit(self, id: str, text: str) -> Memory:
+        """Reword a memory in place. Secrets are left out here too."""
+        with _writing():
+            return self._recorder.edit(id, text)
+
     def pin(self, id: str) -> Memory:
         """Keep a memory among the standing rules, and never compress or forget it."""
         with _writing():

@@ -11,12 +11,12 @@ import numpy as np
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
 
 from gateway import tokens
-from gateway.assemble.search_pass import rank
 from gateway.errors import GatewayError
 from gateway.memory.chunk import Chunk
 from gateway.memory.corpus import Corpus
 from gateway.memory.record import Note, Recorder
 from gateway.memory.record.decider import LONGEST_TEXT
+from gateway.memory.search.ranking import rank
 from gateway.memory.store import EmotionChange, Thought
 from gateway.memory.store.memory import ThoughtType
 from gateway.memory.terms import terms

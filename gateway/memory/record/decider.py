@@ -32,7 +32,7 @@ _MACHINE = pattern(DATA["machine"])
 _OPENING = 200
 _PROMISE = pattern(DATA["promise"])
 _REFUSAL = pattern(DATA["refusal"])
-_INJECTED = re.compile(r"<(memory|recall|system-reminder)\b[^<>]{0,200}>.*?(?:</\1>|\Z)", re.DOTALL)
+_INJECTED = re.compile(r"<(memory|proactive_recall|system-reminder)\b[^<>]{0,200}>.*?(?:</\1>|\Z)", re.DOTALL)
 _LAST_WORD = re.compile(r"[!-~]{1,200}\Z")
 
 

@@ -39,6 +39,10 @@ class Known:
         self._indexed: dict[str, _Lookup] = {}
         self._paths: defaultdict[int, list[str]] = defaultdict(list)
 
+    @property
+    def is_empty(self) -> bool:
+        return not self._indexed
+
     def refresh(self) -> None:
         files = self._store.by_file()
         for path in self._indexed.keys() | files.keys():

@@ -4,6 +4,7 @@ import datetime as dt
 import logging
 import threading
 from collections import deque
+from collections.abc import Sequence
 from dataclasses import replace
 
 from gateway.errors import GatewayError, StateError, WorkspaceError
@@ -54,14 +55,12 @@ class Recorder:
             self.flush()
             return decision
         memories = compose.from_exchange(decision, cleaned(exchange))
-        # Recorded memories are checked in the store, which knows whether what was shown still stands.
-        shown = set().union(*map(gists, exchange.injected)) if self._workspace is None else set()
-        return self._keep(decision, [each for each in memories if gist(each.text) not in shown], exchange.listener)
+        return self._keep(decision, memories, exchange.injected, exchange.listener)
 
     def note(self, note: Note) -> Decision:
         """Keep what an agent asks for, unless it is slight, secret or known."""
         decision = self._decider.on_note(note)
-        return self._keep(decision, [compose.from_note(decision, note)], None) if decision.remember else decision
+        return self._keep(decision, [compose.from_note(decision, note)]) if decision.remember else decision
 
     def add(self, text: str, time: dt.datetime, *, pinned: bool = False, importance: float | None = None) -> Memory:
         """Write a fact at the user's word and return its memory, the old one for a repeat. May raise `OSError`."""
@@ -72,14 +71,21 @@ class Recorder:
             return stored
         return self.store.update(stored.id, lambda old: _as_asked(old, pinned, importance))
 
+    def edit(self, id: str, text: str) -> Memory:
+        """Reword a memory, under the rules for a new one's text. May raise `OSError`."""
+        checked = _checked(text, None)
+        return self.store.update(id, lambda old: replace(old, text=checked))
+
     def flush(self) -> bool:
         """Try again to write what is held, and say whether nothing is left."""
         if self._held:
             self._drain(warn=False)
         return not self._held
 
-    def _keep(self, decision: Decision, memories: list[Memory], listener: str | None) -> Decision:
-        fresh = [memory for memory in memories if not self._in_own_notes(memory, listener)]
+    def _keep(
+        self, decision: Decision, memories: list[Memory], shown: Sequence[str] = (), listener: str | None = None
+    ) -> Decision:
+        fresh = [memory for memory in memories if not self._is_in_notes(memory, shown, listener)]
         with self._writing:
             self._held += fresh
             stored = self._drain(warn=True)
@@ -89,9 +95,10 @@ class Recorder:
             return replace(decision, remember=False, reason=DUPLICATE)
         return replace(decision, memories=new, held=any(memory.id not in stored for memory in new))
 
-    def _in_own_notes(self, memory: Memory, listener: str | None) -> bool:
+    def _is_in_notes(self, memory: Memory, shown: Sequence[str], listener: str | None) -> bool:
         """A return to what the notes say is news if a recorded memory has since said otherwise."""
-        if not (self._workspace and in_own_notes(self._workspace.corpus, memory, listener)):
+        was_shown = any(gist(memory.text) in gists(text) for text in shown)
+        if not (was_shown or (self._workspace and in_own_notes(self._workspace.corpus, memory, listener))):
             return False
         try:
             with self._writing:
@@ -118,7 +125,8 @@ class Recorder:
 
     def _write(self, memory: Memory) -> Memory:
         """The new fact is written before the old is marked, so that a crash between leaves both live."""
-        self._known.refresh()  # the first reading of a large store is slow, and other writers need not wait for it
+        if self._known.is_empty:
+            self._known.refresh()  # the first reading of a large store is slow, and other writers need not wait for it
         with self.store.lock():
             self._known.refresh()
             outdated = self._known.outdated(memory)

@@ -16,8 +16,9 @@ ID = re.compile(r"[\w-]{1,64}")
 
 _HEADER = re.compile(r"^\ufeff?<!-- *gateway memories, format (\d{1,9})(?: *-->)?", re.IGNORECASE | re.MULTILINE)
 _HEADING = re.compile(rf"\ufeff?##[ \t]+memory[ \t]+`({ID.pattern})`", re.IGNORECASE)
+_ENDINGS = ("\n", "\r")
 _HASH = ("#", "\ufeff#")
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_LINE = re.compile(r"[^\r\n]++(?:\r\n|\r|\n)?|\r\n|\r|\n")
 _DAY = re.compile(r"(?:19|2\d)\d\d-\d\d-\d\d")
 _UNDATED = dt.datetime(1970, 1, 1, tzinfo=dt.UTC)
 
@@ -80,13 +81,13 @@ def revise(block: Block, memory: Memory) -> Block:
             parts = [part for part in parts if part[0] != name]
             parts.insert(place, (name, [line + ending for line in lines]))
     parts = [part for part in parts if part[1]]
-    closed = [(name, [line if line.endswith("\n") else line + ending for line in lines]) for name, lines in parts]
+    closed = [(name, [line if line.endswith(_ENDINGS) else line + ending for line in lines]) for name, lines in parts]
     return Block(closed, memory)
 
 
 def join(blocks: list[Block]) -> str:
     sources = [block.source for block in blocks]
-    return "".join([*(text if text.endswith("\n") else f"{text}\n" for text in sources[:-1]), *sources[-1:]])
+    return "".join([*(text if text.endswith(_ENDINGS) else f"{text}\n" for text in sources[:-1]), *sources[-1:]])
 
 
 def _strays(lines: list[str]) -> list[Block]:

@@ -57,6 +57,7 @@ def test_the_python_api_shares_the_files_and_raises_one_kind_of_error(run, folde
     assert added.id in run("list").stdout
     memories = Memories(folder)
     assert memories.list() == (added,) and memories.get(added.id).importance == 0.3
+    assert memories.edit(added.id, "The hall holds 90, PIN 4821").text == "The hall holds 90, PIN [redacted]"
 
     def refuse(path, data):
         raise OSError(errno.ENOSPC, "No space left on device")

@@ -218,7 +218,7 @@ def test_a_changed_fact_supersedes_the_old_one_which_stays(recorder, store, old,
 def test_a_fact_can_change_back_and_keeps_its_pin(recorder, store):
     recorder.add("I live in Ghent", NOW, pinned=True)
     tell(recorder, "I moved to Turin", time=LATER)
-    tell(recorder, "I live in Ghent", time=LATER + dt.timedelta(days=1))
+    tell(recorder, "I live in Ghent", time=LATER + dt.timedelta(days=1), injected=("I live in Ghent",))
     assert [(each.text, each.pinned) for each in store.all() if not each.superseded] == [("I live in Ghent", True)]
 
 

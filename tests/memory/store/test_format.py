@@ -149,6 +149,7 @@ def test_a_markdown_viewer_gets_no_tag_and_no_image():
         lambda text: text.replace("\n", "  \n").replace("- ", "* "),
         lambda text: text.replace("\n", "\n\n").rstrip(),
         lambda text: text.replace("pinned: yes", "Pinned： TRUE").replace("0.5", "50%").replace("Memory", "MEMORY"),
+        lambda text: text.replace("\n", "\r"),
         lambda text: text.replace("2026-03-02 ", "2026/3/2 "),
         lambda text: text.replace("\n  - ", "\n\t- "),
     ],
