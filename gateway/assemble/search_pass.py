@@ -19,10 +19,10 @@ _JOINING_TOKENS = 2
 _NEAR_MISSES = 5
 _SHORTEST_LINE = 8
 # What a line costs beyond its text, with its share of a caption.
-_OVERHEAD = 4
+_OVERHEAD = 3
 # A snippet is sent while its chance per token is above this over the square of the memory's size. The more memory
 # is left out, the more has been saved, and the fainter a chance that is still worth its tokens.
-_WORTH = 1200
+_WORTH = 400
 _MOST_DEMANDED = 1e-4
 _CUT = " [cut short]"
 

@@ -28,12 +28,14 @@ class _Weights:
     """Taken off each time memory grows e-fold: the more notes, the better the best chance match."""
 
 
-_WITH_MEANING = _Weights(base=-8.3, meaning=5.8, coverage=2.5, keywords=0.5, size=0.75)
-_KEYWORDS_ONLY = _Weights(base=-4.6, meaning=0, coverage=4.6, keywords=0.7, size=1.1)
-_SMALL, _LARGE = 100, 1000
+_WITH_MEANING = _Weights(base=-7.8, meaning=5.8, coverage=2.5, keywords=0.5, size=1.2)
+_KEYWORDS_ONLY = _Weights(base=-4.6, meaning=0, coverage=4.6, keywords=0.7, size=1.35)
+_SMALL, _LARGE = 100, 1500
 # By how many hold of: the prompt asks something; it is about the user's own life.
 _TONE = (0, 3.0, 4.8)
-_DATE = 2.2
+# Any two Chinese sentences look more alike than two English ones do to a multilingual model.
+_CHINESE = -1.5
+_DATE = 2.8
 _KNOWN_NAME = 3.5
 _SUBJECT = 3.5
 _CAPITALISED = re.compile(r"[A-Z][A-Za-z]+")
@@ -49,7 +51,7 @@ def confidence(index: Index, question: Question, matches: Matches, best: Slots) 
         if len(places)
     )
     odds += _TONE[question.asks + question.own] + _DATE * float(matches.dated.max())
-    odds += _SUBJECT * bool(matches.named[best].any())
+    odds += _CHINESE * (question.chinese and bool(embedded.any())) + _SUBJECT * bool(matches.named[best].any())
     odds += _KNOWN_NAME * _shares_a_name(question, [passage(index.chunks[slot]) for slot in matches.slots[best]])
     return float(0.5 + 0.5 * np.tanh(odds / 2))
 

@@ -29,7 +29,7 @@ _MOST_WORDS_BYTES = 12 * 24
 # One shared word is often chance, and no note holds every word of a long prompt.
 _ONE_WORD_DOUBT, _FULL_QUESTION = 0.5, 8.0
 
-K1, B = 0.9, 0.3
+K1, B = 0.9, 0.25
 _NAME_SHARE, _NAME_COUNT = 0.01, 5
 _CAPITALISED = re.compile(r"\b([A-Z][a-z]+)(['’]s)?\b")
 _BEFORE_WEIGHT = 0.6

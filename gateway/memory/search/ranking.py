@@ -18,7 +18,7 @@ from gateway.memory.search.question import Question, read_question
 log = logging.getLogger(__name__)
 
 # On the scale where chance is 0 and an answer 1: under this, a chunk with no word in common is no match.
-_FAINTEST_MEANING = 0.45
+_FAINTEST_MEANING = 0.35
 _RERANKED = 32
 _RERANK_WEIGHT = 0.3
 _SUPERSEDED_PENALTY = 1.0

@@ -8,12 +8,12 @@ from gateway.memory.search.question import Question
 
 # docs/search.md shows what each adds; `python -m benchmarks.recall --ablate` measures it again.
 WEIGHTS = {
-    "keywords": 2.0,
+    "keywords": 2.5,
     "keywords in the section": 0.4,
-    "meaning": 2.0,
-    "meaning of neighbours": 0.5,
-    "word meanings": 4.5,
-    "word meanings in the section": 4.0,
+    "meaning": 2.8,
+    "meaning of neighbours": 0.7,
+    "word meanings": 5.5,
+    "word meanings in the section": 4.5,
     "answers a matching question": 0.8,
     "name": 2.6,
     "date": 6.0,
@@ -29,10 +29,10 @@ _LOOSE_BOND = 0.4
 # Keyword scores are shares of the best possible match, unless even that is fainter than this.
 _FAINT_MATCH = 0.6
 # Keywords count this many times over in a chunk that has no usable vector.
-_KEYWORDS_ALONE = 2.8
+_KEYWORDS_ALONE = 2.3
 # And meaning in a note, which states a whole thought where a spoken turn holds part of one.
-_WHOLE_THOUGHT = 2.5
-_LENGTH_DISCOUNT = 0.7
+_WHOLE_THOUGHT = 1.8
+_LENGTH_DISCOUNT = 0.8
 
 
 class _Layout:
