@@ -43,7 +43,7 @@ codes:
   - '(?:信用|[银銀]行|金融)卡(?:的?卡)?[号號]'
 
 # What stands between a label and its value.
-links: ['[:=：]=?', '\b(?:is|was|are|be)\b', '\b(?:to|as)\b(?= \S{0,30}[\d!@#$%]| \S+$)', "'s\\b", '(?:就|还|還)?是', '[为為]', '[改换換设設]成了?']
+links: ['[:=：]=?', "[.,?] (?:it(?:['’]s| is)|which is)\\b", '[，,。]就?是', '\b(?:is|was|are|be)\b', '\b(?:to|as)\b(?= \S{0,30}[\d!@#$%]| \S+$)', "'s\\b", '(?:就|还|還)?是', '[为為]', '[改换換设設]成了?']
 # After a label, these make it part of another noun.
 not_its_value: ['[ -](?:manager|policy|reset|field|hash|length|rule|protect|requirement|prompt)', '管理', '[学學]', '[规規][则則]', '策略']
 # After "the password is", these start a remark about it.

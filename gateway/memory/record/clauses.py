@@ -17,6 +17,11 @@ _CLAUSE_START = re.compile(
     r"|(?<=[a-z] )(?=so (?:please|do|don't|no|keep|skip)\b|(?:can|could) you\b|(?:what|how) (?:should|can|do) i\b)"
     r"|(?<=[^,])(?=所以|但是|可是|请问|有什么|有没有|怎么办)"
 )
+# Code, quoted mail, and blocks in tags: what a client or the gateway added, or the user pasted.
+_NOT_SPOKEN = re.compile(
+    r"```.*?(?:```|\Z)|^[ \t]*>[^\n]*|<([A-Za-z][\w-]{0,40})[^<>]{0,200}>.*?(?:</\1>|\Z)", re.S | re.M
+)
+_MATERIAL = pattern(DATA["material"])
 _ASKS = re.compile(r"\?[\s!?)\"”]*\Z")
 _QUOTED = re.compile(r'"[^"\n]{12,400}"|“[^”\n]{5,400}”|「[^」\n]{5,400}」')
 _LOOSE_ENDS = " \t,;，；、—–-"
@@ -30,6 +35,16 @@ class Clause:
     """As the patterns read it."""
     asks: bool
     commands: bool
+
+    @property
+    def brings_material(self) -> bool:
+        """Whether what follows is text to work on, in which "I" may be anybody."""
+        return bool(_MATERIAL.search(self.said))
+
+
+def spoken(prompt: str) -> str:
+    """The prompt with what the person did not say blanked, and every line in its place."""
+    return _NOT_SPOKEN.sub(lambda block: "\n" * block[0].count("\n") or " ", prompt)
 
 
 def clauses(sentence: str) -> list[Clause]:

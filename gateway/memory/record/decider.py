@@ -125,7 +125,9 @@ def _own_words(prompt: str) -> str:
     if len(prompt) > LONGEST_TEXT:
         tail = prompt[-LONGEST_TEXT // 2 :]
         prompt = f"{_head(prompt, LONGEST_TEXT // 2)}\n…\n{tail.partition(chr(10))[2] or tail.partition(' ')[2]}"
-    return redact(_INJECTED.sub("", prompt)).strip()
+    words = _INJECTED.sub("", prompt).strip()
+    redacted = redact(words)
+    return words if redacted == words else redact(words, secrets_in(words))
 
 
 def _head(text: str, length: int) -> str:

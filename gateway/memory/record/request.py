@@ -3,8 +3,8 @@
 import re
 
 from gateway.memory.compress.cut import cut, join, sentences
-from gateway.memory.record.clauses import clauses
-from gateway.memory.record.secrets import REDACTED
+from gateway.memory.record.clauses import clauses, spoken
+from gateway.memory.record.secrets import REDACTED, names_a_secret
 from gateway.memory.record.wording import DATA, level, pattern
 
 LONGEST_POINTED_AT = 600
@@ -26,6 +26,9 @@ _OPENING = re.compile(
     r"\A(?: for (?:me|next time|later)\b(?: that)?|\s*(?:please|了?[啊喔哦吧呀哈囉])(?=[,:，：]))?[\s,:，：、!！—–-]*"
 )
 _TAG_QUESTION = re.compile(r"(?:(?:[,，]? ?\b(?:ok(?:ay)?|please))? ?[?？]|[,，]?好?[吗嗎][?？]?)\Z")
+_FIRST_PERSON = re.compile(r"\b(?:i|my)\b|我")
+_LONGEST_INSTRUCTION = 400
+_LONGEST_LABEL = len("password")
 _STOPS = tuple(".!?;。！？；")
 _AND = re.compile(r"[,;，；。\n]|\. | and ")
 
@@ -34,8 +37,9 @@ def requested(prompt: str, previous: str) -> list[str]:
     """The text that each request asks to have kept. It is empty for a request that points at nothing."""
     wanted: list[str] = []
     lines = prompt.split("\n") if _HINT.search(level(prompt)) else []
+    said = spoken(prompt).split("\n") if lines else []
     for number, line in enumerate(lines):
-        if line.startswith(">") or (own := _in_line(line)) is None:
+        if not _find_in(said[number]) or (own := _in_line(line)) is None or _is_pasted(said, number):
             continue
         above, below = ("\n".join(part).strip() for part in (lines[:number], lines[number + 1 :]))
         if below and (not own or line.rstrip().endswith((":", "："))):
@@ -44,9 +48,29 @@ def requested(prompt: str, previous: str) -> list[str]:
     return wanted
 
 
+def _find_in(line: str) -> int | None:
+    """Where a line's first request ends."""
+    for sentence in sentences(line) if _HINT.search(level(line)) else ():
+        if found := _find(sentence):
+            return line.find(sentence) + found.end()
+    return None
+
+
+def _is_pasted(lines: list[str], number: int) -> bool:
+    """A request inside text that was given to translate or summarise is its author's. An afterthought is the user's."""
+    line = lines[number]
+    if number and not any(lines[number + 1 :]) and _FIRST_PERSON.search(level(line)):
+        return False
+    opening = "\n".join([*lines[:number], line[: _find_in(line)]])[:_LONGEST_INSTRUCTION]
+    before = [
+        part for sentence in sentences(opening.replace("：", ":").replace(":", ":\n")) for part in clauses(sentence)
+    ]
+    return any(part.brings_material for part in before[:-1])
+
+
 def _in_line(line: str) -> str | None:
     """What a line states, without the words that ask for it to be kept. None if it has no such words."""
-    said = sentences(line) if _HINT.search(level(line)) else []
+    said = sentences(line)
     requests = list(map(_find, said))
     if not any(requests):
         return None
@@ -62,8 +86,8 @@ def is_small_talk(text: str) -> bool:
 
 
 def is_only_secret(text: str) -> bool:
-    """Whether nothing is left to keep once the clauses that held a secret are set aside."""
-    rest = (part for part in _AND.split(text) if REDACTED not in part)
+    """Whether nothing is left once the clauses that held a secret, or end by naming one, are set aside."""
+    rest = (part for part in _AND.split(text) if REDACTED not in part and not names_a_secret(part[-_LONGEST_LABEL:]))
     return REDACTED in text and all(map(_is_empty, rest))
 
 

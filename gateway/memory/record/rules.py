@@ -8,10 +8,10 @@ from typing import Any
 
 from gateway.memory.compress import cut
 from gateway.memory.lexicon import HAN
-from gateway.memory.record.clauses import Clause, clauses, join
+from gateway.memory.record.clauses import Clause, clauses, join, spoken
 from gateway.memory.record.exchange import Fact
 from gateway.memory.record.request import is_small_talk
-from gateway.memory.record.secrets import REDACTED
+from gateway.memory.record.secrets import REDACTED, names_a_secret
 from gateway.memory.record.wording import DATA, level, pattern, spell_out
 from gateway.memory.terms import fold
 
@@ -50,16 +50,11 @@ _INTRODUCES = re.compile(r" ?I(?:['’]m| am) [A-Z][a-z]+(?: [A-Z][a-z]+)?(?: by
 _HAN = re.compile(f"[{HAN}]")
 _ALL_CUES, _ENGLISH_CUES = ([_cue(entry, chinese=chinese) for entry in DATA["cues"]] for chinese in (True, False))
 _DOUBTS = [(doubt["weight"], pattern(doubt["pattern"])) for doubt in DATA["doubts"]]
-_MATERIAL = pattern(DATA["material"])
 _WANTS = pattern(DATA["wants"])
 _SUPPOSES = pattern(DATA["supposes"])
 _CARRIES_ON = pattern(DATA["carries_on"])
 _ASKS_ABOUT_USER = pattern(DATA["asks_about_user"])
 _EVADES = pattern(DATA["evades"])
-# Code, quoted mail, and blocks in tags: what a client or the gateway added, or the user pasted.
-_NOT_SPOKEN = re.compile(
-    r"```.*?(?:```|\Z)|^[ \t]*>[^\n]*|<([A-Za-z][\w-]{0,40})[^<>]{0,200}>.*?(?:</\1>|\Z)", re.S | re.M
-)
 
 
 def lasting_facts(prompt: str, previous: str, keywords: Sequence[str]) -> list[Fact]:
@@ -86,13 +81,13 @@ def lasting_facts(prompt: str, previous: str, keywords: Sequence[str]) -> list[F
 
 
 def _own_sentences(prompt: str) -> Iterator[list[Clause]]:
-    text = _NOT_SPOKEN.sub("\n", prompt).strip()
+    text = spoken(prompt).strip()
     if len(text) > PASTED_LENGTH:
         paragraphs = text.replace("\r\n", "\n").split("\n\n")
         text = "\n".join(each[:PASTED_LENGTH] for each in dict.fromkeys([paragraphs[0], paragraphs[-1]]))
     for sentence in cut.sentences(text)[:MOST_SENTENCES]:
         parts = clauses(sentence[: 2 * LONGEST_FACT])
-        material = next((place for place, part in enumerate(parts) if _MATERIAL.search(part.said)), None)
+        material = next((place for place, part in enumerate(parts) if part.brings_material), None)
         if own := parts[:material]:
             yield own
         if material is not None:
@@ -137,7 +132,7 @@ def _answer(prompt: str, previous: str) -> Fact | None:
     if len(prompt) > LONGEST_ANSWER or REDACTED in prompt or not previous.rstrip().endswith(("?", "？")):
         return None
     question = cut.sentences(previous[-LONGEST_FACT:])[-1]
-    if not _ASKS_ABOUT_USER.search(spell_out(level(question))) or is_small_talk(prompt):
+    if not _ASKS_ABOUT_USER.search(spell_out(level(question))) or is_small_talk(prompt) or names_a_secret(question):
         return None
     if any(part.asks or part.commands or _EVADES.match(part.said) for part in clauses(prompt)):
         return None

@@ -29,7 +29,7 @@ _Span = tuple[int, int]
 _LABEL = re.compile(rf"(?P<password>{_PASSWORD})|(?P<key>{_KEY})|(?P<code>{_CODE})", re.ASCII)
 _AFTER_LABEL = re.compile(
     rf"""(?!{_NOT_ITS_VALUE})(?:[*"'`](?!s )){{0,2}}"""
-    rf"""(?:(?:[^\n.,;!?。，；！？:=：]|\.(?=\w)){{0,48}}?(?P<link>{_LINK})|\s?)"""
+    rf"""(?:(?:[^\n.,;!?。，；！？:=：]|\.(?=\w)){{0,48}}?(?P<link>{_LINK})|[\s,，-]{{0,3}})"""
     rf"(?:\*\*(?= ))?[ \t]{{0,8}}(?:(?:now|still|just)\s)?[:：]?\s{{0,8}}{_OPEN}"
     rf"(?:{_QUOTED}|(?P<value>{_WORD}+)(?P<more>(?: {_WORD}+){{0,23}})"
     rf"|(?P<han>[^\x00-\x7f，。；！？、]{{1,40}}{_WORD}*))",
@@ -70,6 +70,11 @@ def secrets_in(text: str) -> list[str]:
     """The first secrets of a text that are long enough to be told from ordinary words, longest first."""
     found = dict.fromkeys(text[start:end] for start, end in _spans(text) if end - start >= _SHORTEST_KNOWN)
     return sorted((secret for secret in list(found)[:_MOST_KNOWN] if secret not in REDACTED), key=len, reverse=True)
+
+
+def names_a_secret(text: str) -> bool:
+    """Whether a text has a word such as "password", so that the answer to it may be one."""
+    return bool(_LABEL.search(text.lower()))
 
 
 def _spans(text: str) -> list[_Span]:

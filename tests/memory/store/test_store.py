@@ -9,6 +9,7 @@ import pytest
 from gateway.memory.store import EmotionChange, Memory, MemoryStore, UnknownMemoryError
 from gateway.memory.store.catalogue import FULL_BYTES
 from gateway.memory.store.format import chunk_memories
+from gateway.state.place import open_files
 
 NOW = dt.datetime(2026, 3, 2, 9, tzinfo=dt.UTC)
 PATH = "memory/gateway/2026-03-02.md"
@@ -33,6 +34,17 @@ def test_the_markdown_alone_holds_every_memory(store, folder):
     store.add(memory(2))
     assert MemoryStore(folder).all() == added
     assert sorted(contents(folder)) == [PATH, "memory/gateway/2026-03-03.md"]
+
+
+def test_two_stores_on_the_configured_state_see_each_others_changes(database, folder):
+    one, other = (MemoryStore(open_files(database, "default", folder.root)) for _ in range(2))
+    one.add(memory(1), memory(2))
+    entries = other.entries(["m2"])
+    other.remove(["m2"])
+    other.update("m1", lambda old: replace(old, pinned=True))
+    assert one.all() == (memory(1, pinned=True),)
+    one.restore(entries)
+    assert other.get("m2") == memory(2)
 
 
 def test_hand_edits_and_deletions_are_respected(store, folder):
