@@ -17,6 +17,7 @@ habits: every each weekly usually always 每
 # Chinese words that hold a numeral and count nothing.
 not_numbers: 一起 一直 一定 一律 一样 一些 一下 一般 一切 一向 一旦 一边 一共 一致 一会 唯一 统一 万一 千万别 千万不 十分好 零食 零件 百货 四处
 
+never_names: i the my we our this that it
 # A capital letter at the start of a sentence does not make one of these a name.
 openers: >-
   a about actually add after again all also always an and another any anyway are as ask asked at avoid because before

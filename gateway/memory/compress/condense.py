@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gateway.memory.compress.cut import cut, join, sentences, share
-from gateway.memory.compress.details import Detail, details, missing
+from gateway.memory.compress.details import Detail, details, keys_in, missing
 from gateway.memory.store import Thought
 
 LEAST_THOUGHT_WEIGHT = 0.1
@@ -52,19 +52,16 @@ def condense(text: str, room: int, wanted: Sequence[Detail]) -> str:
 
 def blend(texts: Sequence[str], weights: Sequence[float], room: int, said: str, people: Sequence[str]) -> list[str]:
     """Each text condensed to its share of the room, with the details that neither `said` nor a text before it has."""
-    seen: set[str] = set()
-    needs = []
-    for text in texts:
-        needs.append(0 if text in seen or text.strip() in said else len(text))
-        seen.add(text)
+    firsts = {text: place for place, text in reversed(list(enumerate(texts)))}
+    needs = [len(text) if firsts[text] == place else 0 for place, text in enumerate(texts)]
     wanting = sorted((place for place, need in enumerate(needs) if need), key=lambda place: -weights[place])
     served = set(wanting[: max(1, room // USEFUL_ROOM)])
     shares = share(room, weights, [need if place in served else 0 for place, need in enumerate(needs)])
-    pieces = []
+    pieces, held = [], keys_in(said)
     for text, need, own in zip(texts, needs, shares, strict=True):
-        wanted = missing((each for each in details(text, people) if each.sure), said) if need > own else []
+        wanted = [each for each in details(text, people) if each.sure and each.key not in held] if need else []
         pieces.append(condense(text, own, wanted) if need else "")
-        said += f"\n{pieces[-1]}"
+        held.update(each.key for each in wanted)
     return pieces
 
 

@@ -19,6 +19,7 @@ _NUMBERS, _MONTHS, _WEEKDAYS, _RELATIVE_DAYS, _OPENERS, _NOT_NUMBERS, _HABITS = 
     for name in ("numbers", "months", "weekdays", "relative_days", "openers", "not_numbers", "habits")
 )
 _LOOSE_NUMBERS = frozenset(_WORDS["loose_numbers"].split())
+_NEVER_NAMES = frozenset(_WORDS["never_names"].split())
 _LETTER = rf"[^\W_{HAN}\u3040-\u30ff\uac00-\ud7a3]"
 # A sign, a currency and inner punctuation belong to the word: -5, $1,200.50, 09:30, MQT-5821, ann@example.org.
 _WORD = re.compile(rf"(?:(?<!\w)[-+](?=\d))?[$€£¥]?{_LETTER}+(?:[-.,:/@_'’+$]{_LETTER}+)*[%°]?")
@@ -81,13 +82,17 @@ def missing(wanted: Iterable[Detail], text: str) -> list[Detail]:
     wanted = list(wanted)
     if not wanted:
         return []
-    folded = fold(text)
-    held = {detail.key for detail in details(text)} | {_bare(word) for word in _WORD.findall(folded)}
+    folded, held = fold(text), keys_in(text)
     return [
         detail
         for detail in wanted
         if detail.key not in held and not (detail.kind == "name" and _is_phrase(detail) and detail.key in folded)
     ]
+
+
+def keys_in(text: str) -> set[str]:
+    """The key of each detail in the text, and each word, which may be another text's name."""
+    return {detail.key for detail in details(text)} | {_bare(word) for word in _WORD.findall(fold(text))}
 
 
 def names_a_near_day(found: Iterable[Detail], text: str) -> bool:
@@ -126,7 +131,7 @@ def _spaced(sentence: str, people: Collection[str]) -> Iterator[Detail]:
 
 
 def _is_capitalised_by_rule(lower: str, place: int) -> bool:
-    return lower.partition("'")[0] == "i" or (place == 0 and lower in _OPENERS)
+    return lower.partition("'")[0] in _NEVER_NAMES or (place == 0 and lower in _OPENERS)
 
 
 def _chinese(text: str) -> Iterator[Detail]:

@@ -9,6 +9,7 @@ from gateway.memory.compress.condense import USEFUL_ROOM, blend, compress_though
 from gateway.memory.compress.cut import join, share
 from gateway.memory.compress.details import details
 from gateway.memory.compress.similar import Group, group_by
+from gateway.memory.compress.statement import PASSING_TYPES
 from gateway.memory.store import Memory
 
 T = TypeVar("T")
@@ -51,13 +52,14 @@ def merge(group: Group, text: str, length: int, reason: str) -> Memory:
     group = sorted(group, key=lambda each: each.memory.time)
     members = [each.memory for each in group]
     ids = [memory.id for memory in members]
-    weightiest = max(reversed(members), key=lambda memory: memory.importance)
+    # An event fades, and must not take a lasting fact with it.
+    lasting = max(reversed(members), key=lambda memory: (memory.type not in PASSING_TYPES, memory.importance))
     merged = replace(
         members[-1],
         id=digest(*sorted(ids))[:_ID_LENGTH],
         text=text,
-        type=weightiest.type,
-        importance=weightiest.importance,
+        type=lasting.type,
+        importance=max(memory.importance for memory in members),
         people=_union(memory.people for memory in members),
         feelings=_union(memory.feelings for memory in members),
         emotion=max(memory.emotion for memory in members),

@@ -10,6 +10,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 
 from gateway.digest import digest
+from gateway.errors import WorkspaceError
 from gateway.memory.forget.backup import FORMAT, Backup, read_backup
 from gateway.memory.forget.cold import ColdStorage, ColdStorageError
 from gateway.state.files import OWN_FOLDER, Files
@@ -121,7 +122,7 @@ class Backups:
         if slip is None:
             return None
         try:
-            return _COLD_NAME.findall(json.loads(slip)["name"])[0]  # type: ignore[no-any-return]
+            return str(_COLD_NAME.findall(json.loads(slip)["name"])[0])
         except (ValueError, LookupError, TypeError) as error:
             raise ColdStorageError(
                 f"{_path(name, _SLIP)} is damaged. Unpack {name}-*.jsonl.gz from cold storage to {_path(name, _FILE)}, "
@@ -138,6 +139,10 @@ class Backups:
             return self._files.read(_path(name, kind))
         except FileNotFoundError:
             return None
+        except OSError as error:
+            raise WorkspaceError(
+                f"{_path(name, kind)} cannot be read: {error.strerror}. Check its permissions."
+            ) from error
 
 
 def _path(name: str, kind: str) -> str:

@@ -4,7 +4,6 @@ import datetime as dt
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
 
 from gateway.errors import GatewayError, WorkspaceError
 from gateway.memory.compress import Change, Compressor
@@ -94,8 +93,13 @@ class Forgetting:
     def backups(self, limit: int | None = None, *, cold: bool = False) -> list[Backup]:
         """What can be restored, newest first. Cold storage is read only if asked for."""
         live = {memory.id: memory for memory in self.store.all()}
-        found = self._backups.newest_first(cold=cold)
-        return list(islice((b for b in found if b.entry.id not in live or b.entry.memory != live[b.entry.id]), limit))
+        found: dict[str, Backup] = {}
+        for backup in self._backups.newest_first(cold=cold):
+            if len(found) == limit:
+                break
+            if backup.entry.id not in live or backup.entry.memory != live[backup.entry.id]:
+                found.setdefault(backup.key, backup)
+        return list(found.values())
 
     def restore(self, key: str, now: dt.datetime) -> Restoration:
         """`key` is a memory's id, or the `key` of one backup."""

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from gateway.memory.chunk import Chunk
+from gateway.memory.compress.statement import read_statement
 from gateway.memory.forget.apply import entry_like
 from gateway.memory.forget.backup import Backup, read_backup
 from gateway.memory.forget.backups import Backups
@@ -85,9 +86,10 @@ def _lineage(memory_id: str, saved: list[Backup], known: list[Memory]) -> dict[s
             sources[backup.into].add(backup.entry.id)
     found = {memory_id: "you asked"}
     found |= dict.fromkeys(sorted(_reach([memory_id], sources) - found.keys()), "it was merged into that one")
-    texts = {_wording(memory.text) for memory in known if memory.id in found}
-    twins = (each for each in known if each.id not in found and not each.pinned and _wording(each.text) in texts)
-    return found | {twin.id: "it has the same text" for twin in twins}
+    said = {_letters(memory.text): memory for memory in known if memory.id in found}
+    others = (each for each in known if each.id not in found and not each.pinned)
+    twins = (each for each in others if (alike := said.get(_letters(each.text))) and _meaning(alike) == _meaning(each))
+    return found | {twin.id: "it is a duplicate" for twin in twins}
 
 
 def _merges(saved: list[Backup]) -> dict[str, set[str]]:
@@ -155,5 +157,5 @@ def _letters(text: str) -> str:
     return _NOT_LETTERS.sub("", fold(text))
 
 
-def _wording(text: str) -> str:
-    return " ".join(fold(text).split()).rstrip(".。!")
+def _meaning(memory: Memory) -> object:
+    return read_statement(memory, memory.time).meaning

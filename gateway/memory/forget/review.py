@@ -59,6 +59,8 @@ class Review:
             return _Decisions.model_validate_json(self._files.read(PATH).decode("utf-8-sig"))
         except FileNotFoundError:
             return _Decisions()
+        except OSError as error:
+            raise WorkspaceError(f"{PATH} cannot be read: {error.strerror}. Check its permissions.") from error
         except (ValidationError, UnicodeError) as error:
             raise WorkspaceError(
                 f"{PATH} is damaged or of a later format, so nothing is forgotten. Mend it, or delete it: "

@@ -16,7 +16,8 @@ from gateway.state.files import OWN_FOLDER, Files
 
 log = logging.getLogger(__name__)
 
-PAUSE_SECONDS = 0.5
+PAUSE_SECONDS = 10.0
+"""Each batch makes the server index its files again, which slows the requests of that moment. They must be rare."""
 MOST_IN_THREAD = 200
 """A larger store is worth the second that it takes to start a process for it."""
 _DAY = dt.timedelta(days=1)
@@ -30,7 +31,7 @@ class Upkeep:
         self._database = database
         self._counts: dict[str, tuple[str, int]] = {}
         self._last_daily: dt.datetime | None = None
-        self._stuck_at: int | None = None
+        self._left: int | None = None  # by the last round: while it stays so, another would do no better
 
     def interval(self) -> float:
         return interval(self._count())
@@ -39,7 +40,7 @@ class Upkeep:
         """One round, cut short if `stop` is set. It raises `OSError` or `GatewayError` and may then be run again."""
         now, count, size = now.astimezone(), self._count(), self._settings.forget.max_memories
         daily = self._last_daily is None or abs(now - self._last_daily) >= _DAY
-        if stop.is_set() or not (daily or (size is not None and count > size and count != self._stuck_at)):
+        if stop.is_set() or not (daily or (size is not None and count > size and count != self._left)):
             return Report()
         round = Round.at(now, self._database, self._tenant, self._settings, load)
         if count > MOST_IN_THREAD:
@@ -47,7 +48,7 @@ class Upkeep:
         else:
             report = round.run(self._store, lambda: stop.wait(PAUSE_SECONDS), daily=daily)
         self._last_daily = now if daily else self._last_daily
-        self._stuck_at = self._count() if report.excess else None
+        self._left = left if size is not None and (left := self._count()) > size else None
         _tell(report)
         return report
 

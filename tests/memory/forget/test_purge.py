@@ -1,13 +1,18 @@
 import datetime as dt
 import gzip
+import time
 
 import pytest
+from click.testing import CliRunner
 
+from benchmarks.year.serving import serving
+from gateway.cli import main
 from gateway.errors import GatewayError
 from gateway.memory.forget import Usage, Use
 from gateway.memory.forget.backups import Backups
 from gateway.memory.forget.cold import ColdStorage
 from gateway.memory.store import Thought
+from gateway.state import open_database
 
 SECRET = "The safe is behind the zanzibar map."
 
@@ -79,3 +84,35 @@ def test_a_purge_that_cannot_reach_cold_storage_does_not_claim_success(add, conf
     with pytest.raises(GatewayError, match="cold storage"):
         configured(cold_storage=str(tmp_path / "elsewhere")).purge(secret.id)
     assert store.get(secret.id)
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 30
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return found
+
+
+def rows_that_hold(word, state):
+    with open_database(state) as database:
+        return {table for table in database.tables() if word in str(database.query(f"SELECT * FROM {table}"))}
+
+
+def test_a_purge_beside_a_running_gateway_leaves_no_byte_of_the_memory(store, folder, state, holders, tmp_path):
+    (folder.root / "MEMORY.md").write_text("".join(f"- Crate {n} holds spare glaze.\n" for n in range(400)))
+    (tmp_path / "settings.yaml").write_text("search: {meaning: false}")
+    flags = ["--workspace", str(folder.root), "--state", state, "--config", str(tmp_path / "settings.yaml")]
+    with serving(flags) as (_, ask):
+        ask("Good morning! Please remember that the safe is behind the zanzibar map.")
+        (secret,) = wait_for(store.all)
+        wait_for(lambda: b"zanzibar" in ask(f"Where is the safe? {time.monotonic()}"))
+        ask("What is the boiling point of toluene?")  # traces are written in order, so this one's is the last
+        wait_for(lambda: "traces" in rows_that_hold("toluene", state))
+        wait_for(lambda: "memory_use" in rows_that_hold(secret.id, state))
+        assert {"ledger_entries", "traces"} <= rows_that_hold("zanzibar", state)
+        for words in (["forget", secret.id], ["restore", secret.id], ["forget", secret.id, "--purge"]):
+            assert CliRunner().invoke(main, ["memory", *words, *flags]).exit_code == 0
+        assert (holders(b"zanzibar"), rows_that_hold("zanzibar", state)) == ([], set())
+        assert "memory_use" not in rows_that_hold(secret.id, state)
+    assert holders(b"zanzibar") == []
