@@ -26,10 +26,10 @@ def load_vocabulary(wait: float = 3.0) -> bool:
 
     tiktoken downloads it with no timeout, so the load goes on in a thread, and counts turn exact when it ends.
     """
-    if _encoding is None:
-        loader = threading.Thread(target=_load, name="vocabulary", daemon=True)
-        loader.start()
-        loader.join(wait)
+    if _loader.ident is not None:
+        return is_exact()
+    _loader.start()
+    _loader.join(wait)
     if _encoding is None:
         log.warning(
             "Token counts are estimates: tiktoken's %s vocabulary is not at hand. "
@@ -45,6 +45,9 @@ def _load() -> None:
         _encoding = tiktoken.get_encoding(VOCABULARY)
     except (OSError, ValueError) as error:
         log.debug("The vocabulary could not be loaded: %s", error)
+
+
+_loader = threading.Thread(target=_load, name="vocabulary", daemon=True)
 
 
 def is_exact() -> bool:

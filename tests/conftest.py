@@ -1,20 +1,33 @@
 """Fixtures for every test. GATEWAY_TEST_POSTGRESQL names a server; GATEWAY_TEST_STORE=postgresql runs all on it."""
 
+import itertools
 import os
+import shutil
 import uuid
+from contextlib import ExitStack
 from urllib.parse import urlsplit
 
 import psycopg
 import pytest
 from hypothesis import HealthCheck, settings
 
+from gateway import tokens
 from gateway.state import open_database
 from gateway.state.folder import Folder
+from tests import rig
+from tests.agent import SAMPLE
+from tests.model import Model
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _settled_token_counts():
+    """The vocabulary must not arrive in the middle of a test."""
+    tokens.load_vocabulary(wait=60)
 
 
 @pytest.fixture(autouse=True)
@@ -64,3 +77,34 @@ def folder(tmp_path):
     """An empty workspace."""
     (tmp_path / "workspace").mkdir()
     return Folder(tmp_path / "workspace")
+
+
+@pytest.fixture
+def sample(tmp_path):
+    """A copy of the sample workspace."""
+    return shutil.copytree(SAMPLE, tmp_path / "sample")
+
+
+@pytest.fixture
+def model():
+    server = Model()
+    yield server
+    server.close()
+
+
+@pytest.fixture
+def serve(model, state, tmp_path):
+    """Starts a gateway in front of `model`: `serve(workspace, settings, command=False, **flags)`. See tests/rig.py."""
+    numbers = itertools.count()
+    with ExitStack() as everything:
+
+        def start(workspace=None, settings=None, *, command=False, **flags):
+            config = tmp_path / f"gateway-{next(numbers)}.yaml"
+            rig.write_settings(config, settings or {})
+            flags = {"upstream": model.url, "workspace": workspace, "state": state} | flags
+            running = everything.enter_context(ExitStack())
+            gateway = running.enter_context((rig.as_command if command else rig.in_thread)(model, config, flags))
+            gateway.stop = running.close
+            return gateway
+
+        yield start

@@ -51,7 +51,9 @@ def prices_for(destination: Destination, model: str, body: bytes) -> Prices:
 def _listed(destination: Destination, model: str) -> Prices:
     table, host = _table(), urlsplit(destination.url or "").hostname
     name = model.rpartition("/")[2].lower()
-    provider = next((p for p in table["providers"] if host in p["hosts"] or name.startswith(tuple(p["models"]))), {})
+    provider: dict[str, Any] = next(
+        (p for p in table["providers"] if host in p["hosts"] or name.startswith(tuple(p["models"]))), {}
+    )
     listed = table["models"].get(max(filter(name.startswith, table["models"]), key=len, default=""), {})
     known = {k: v for k, v in provider.items() if k not in ("hosts", "models")} | listed
     known |= destination.prices.model_dump(exclude_none=True)

@@ -1,7 +1,9 @@
 """The flags that most commands share, and what they open."""
 
 import functools
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,19 +11,46 @@ from typing import Any
 import click
 
 from gateway import tokens
-from gateway.errors import WorkspaceError
+from gateway.errors import SettingsError, WorkspaceError
 from gateway.settings import Settings
+from gateway.settings.load import load_settings
 from gateway.state import Database, open_database
 from gateway.state.files import Files
-from gateway.state.folder import Folder
+from gateway.state.place import DEFAULT, open_files, row_owner
+
+CONFIG_VARIABLE = "GATEWAY_CONFIG"
+
+workspace_option = click.option(
+    "--workspace", type=click.Path(path_type=Path), metavar="DIR", help="The folder with MEMORY.md and memory/."
+)
+config_option = click.option(
+    "--config",
+    type=click.Path(path_type=Path),
+    default=lambda: os.environ.get(CONFIG_VARIABLE) or None,
+    metavar="FILE",
+    help=f"The settings file. By default, the one that {CONFIG_VARIABLE} names.",
+)
+state_option = click.option(
+    "--state", envvar="GATEWAY_STATE", metavar="DIR|URL", help="The state folder, or a postgresql:// URL."
+)
+tenant_option = click.option("--tenant", default=DEFAULT, metavar="NAME", help="One of the tenants in the settings.")
 
 
 @dataclass(frozen=True)
 class Site:
     settings: Settings
+    """As the chosen tenant has them."""
     database: Database
-    tenant: str
-    files: Files | None
+    name: str
+
+    @property
+    def tenant(self) -> str:
+        """The key of the tenant's rows in the database."""
+        return row_owner(self.database, self.name, self.settings.workspace)
+
+    @functools.cached_property
+    def files(self) -> Files | None:
+        return open_files(self.database, self.name, self.settings.workspace)
 
     def workspace(self) -> Files:
         if self.files is None:
@@ -29,20 +58,40 @@ class Site:
         return self.files
 
 
+def _as_tenant(settings: Settings, name: str, workspace: Path | None) -> Settings:
+    if name == DEFAULT:
+        return settings
+    if name not in settings.tenants:
+        raise SettingsError(
+            f"There is no tenant named {name}. The settings have: {', '.join(settings.tenants) or 'none'}."
+        )
+    if workspace:
+        raise SettingsError("A tenant's workspace is the one in the settings. Give --tenant or --workspace, not both.")
+    tenant = settings.tenants[name]
+    own = {"workspace": tenant.workspace, "owner": tenant.owner, "upstream": tenant.upstream or settings.upstream}
+    return settings.model_copy(
+        update=own | {"search": settings.search.model_copy(update={"folders": (), "sources": ()})}
+    )
+
+
+@contextmanager
+def open_site(workspace: Path | None, config: Path | None, state: str | None, tenant: str) -> Iterator[Site]:
+    settings = _as_tenant(load_settings(config, workspace=workspace, state=state), tenant, workspace)
+    with open_database(settings.state) as database:
+        yield Site(settings, database, tenant)
+
+
 def with_site(function: Callable[..., None]) -> Callable[..., None]:
     """Give a command --workspace, --config, --state and --tenant, and pass it what they open as `site`."""
 
-    @click.option("--workspace", type=click.Path(path_type=Path))
-    @click.option("--config", type=click.Path(path_type=Path))
-    @click.option("--state")
+    @workspace_option
+    @config_option
+    @state_option
+    @tenant_option
     @functools.wraps(function)
-    def command(workspace: Path | None, config: Path | None, state: str | None, **arguments: Any) -> None:
-        import yaml
-
-        settings = Settings.model_validate(yaml.safe_load(config.read_bytes()) if config else {})
-        workspace = workspace or settings.workspace
-        tokens.load_vocabulary()
-        with open_database(state) as database:
-            function(site=Site(settings, database, "default", Folder(workspace) if workspace else None), **arguments)
+    def command(workspace: Path | None, config: Path | None, state: str | None, tenant: str, **arguments: Any) -> None:
+        with open_site(workspace, config, state, tenant) as site:
+            tokens.load_vocabulary()
+            function(site=site, **arguments)
 
     return command

@@ -23,7 +23,9 @@ def _lines(section: BaseModel, indent: str) -> Iterator[str]:
     for name, field in type(section).model_fields.items():
         if not indent:
             yield ""
-        yield from textwrap.wrap(field.description or "", 120, initial_indent=f"{indent}# ", subsequent_indent=f"{indent}# ")
+        yield from textwrap.wrap(
+            field.description or "", 120, initial_indent=f"{indent}# ", subsequent_indent=f"{indent}# "
+        )
         if isinstance(value := getattr(section, name), BaseModel):
             yield f"{indent}{name}:"
             yield from _lines(value, indent + "  ")

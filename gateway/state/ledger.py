@@ -107,7 +107,9 @@ class Ledger:
     def last_used(self, prefix: str) -> tuple[float | None, float | None]:
         """When a request with this prefix last went out full, and when light."""
         latest = "(SELECT MAX(created) FROM ledger_entries WHERE tenant = ? AND prefix = ? AND light = ?)"
-        full, light = self.database.query(f"SELECT {latest}, {latest}", (self.tenant, prefix, 0, self.tenant, prefix, 1))[0]
+        full, light = self.database.query(
+            f"SELECT {latest}, {latest}", (self.tenant, prefix, 0, self.tenant, prefix, 1)
+        )[0]
         return full, light
 
     def trim(self, idle_since: float, max_bytes: float) -> int:
@@ -122,8 +124,10 @@ class Ledger:
             "ON e.tenant = r.tenant AND e.id = r.entry WHERE r.tenant = ? GROUP BY 1",
             (self.tenant,),
         )
-        shared = dict(self.database.query("SELECT id, LENGTH(body) FROM ledger_bootstraps WHERE tenant = ?", (self.tenant,)))
-        sizes, used = Counter(dict(replies)), dict[str, float]()
+        shared = dict[str, int](
+            self.database.query("SELECT id, LENGTH(body) FROM ledger_bootstraps WHERE tenant = ?", (self.tenant,))
+        )
+        sizes, used = Counter(dict[str, int](replies)), dict[str, float]()
         for conversation, bootstrap, created, size in sorted(rows, key=lambda row: -row[2]):
             used.setdefault(conversation, created)
             sizes[conversation] += size + shared.pop(bootstrap, 0)  # charged to its newest user, the last to go
@@ -141,7 +145,9 @@ class Ledger:
         bootstraps = {key for key, body in self._scan("ledger_bootstraps", "id") if mentions(body)}
         entries = {key for key, body in self._scan("ledger_replies", "entry") if mentions(body)}
         entries |= {key for key, body in self._scan("ledger_entries", "id") if mentions(body)}
-        rows = self.database.query("SELECT id, bootstrap, conversation FROM ledger_entries WHERE tenant = ?", (self.tenant,))
+        rows = self.database.query(
+            "SELECT id, bootstrap, conversation FROM ledger_entries WHERE tenant = ?", (self.tenant,)
+        )
         dropped = {conversation for key, bootstrap, conversation in rows if key in entries or bootstrap in bootstraps}
         self._drop(dropped)
         self._drop_orphans()

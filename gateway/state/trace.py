@@ -100,7 +100,7 @@ class Trace:
     shadow: bool = False
     status: int = 0
     outcome: str = ""
-    """complete, incomplete, refused (an error status), failed (the upstream broke off) or abandoned (the client left)."""
+    """complete, incomplete, refused (an error status), failed (by the upstream) or abandoned (by the client)."""
     tool_calls: tuple[str, ...] = ()
     """The gateway's own tools that the model called."""
     assembly_seconds: float = 0

@@ -28,7 +28,7 @@ class Totals(NamedTuple):
     dollars_sent: float = 0
 
     def plus(self, other: "Totals") -> "Totals":
-        return Totals._make(a + b for a, b in zip(self, other, strict=True))  # type: ignore[operator]
+        return Totals._make(a + b for a, b in zip(self, other, strict=True))
 
 
 class Hour(NamedTuple):
@@ -94,7 +94,9 @@ class Traces:
                 break
         old = "SELECT id FROM traces WHERE tenant = ? AND created <= ?"
         self._delete("traces", [key for (key,) in self._database.query(old, (self._tenant, oldest))])
-        self._database.execute(f"DELETE FROM trace_diffs WHERE tenant = ? AND used + {HOUR} <= ?", (self._tenant, oldest))
+        self._database.execute(
+            f"DELETE FROM trace_diffs WHERE tenant = ? AND used + {HOUR} <= ?", (self._tenant, oldest)
+        )
 
     def erase(self, texts: Sequence[str]) -> int:
         """Drop every trace and diff that holds any of the texts. Returns how many."""
@@ -109,7 +111,9 @@ class Traces:
     def _delete(self, table: str, ids: Sequence[str]) -> int:
         for start in range(0, len(ids), _BATCH):
             batch = ids[start : start + _BATCH]
-            self._database.execute(f"DELETE FROM {table} WHERE tenant = ? AND id IN ({marks(batch)})", (self._tenant, *batch))
+            self._database.execute(
+                f"DELETE FROM {table} WHERE tenant = ? AND id IN ({marks(batch)})", (self._tenant, *batch)
+            )
         return len(ids)
 
 
@@ -124,3 +128,7 @@ def _by_hour(traces: Iterable[Trace]) -> list[tuple[tuple[int, str, int], Totals
             one = Totals(*counts, *sizes, bill.dollars_direct, bill.dollars_whole, bill.dollars_sent)
             sums[key] = sums.get(key, Totals()).plus(one)
     return sorted(sums.items())
+
+
+def tenants_with_totals(database: Database) -> list[str]:
+    return [tenant for (tenant,) in database.query("SELECT DISTINCT tenant FROM totals")]

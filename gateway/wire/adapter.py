@@ -43,7 +43,7 @@ class Adapter(ABC):
 
     def read(self, raw: bytes) -> Request:
         """Raises `RequestError` for what is not a JSON object, or is past a limit."""
-        fields = members(raw.removeprefix(b"\xef\xbb\xbf"))
+        fields = members(raw)
         large = (self.turns_field, self.system_field, "tools")
         options = {key: load(value, 1) for key, value in fields.items() if key not in large}
         every = tuple(self.turn(item) for item in self._items(fields.get(self.turns_field, b"null")))
@@ -60,7 +60,7 @@ class Adapter(ABC):
             "tools_digest": tools.digest,
         }
         turns = every[len(leading) :]
-        return Request(raw, fields, opening, turns, instructions, **common | self._options(options))
+        return Request(self.name, raw, fields, opening, turns, instructions, **common | self._options(options))
 
     def turn(self, raw: bytes) -> Turn:
         return self._turns.fetch(

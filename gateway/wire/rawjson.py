@@ -1,5 +1,6 @@
 """JSON taken apart and put together as bytes, so that what is not edited is not even re-encoded."""
 
+import codecs
 import json
 import re
 from collections.abc import Iterable, Mapping
@@ -26,6 +27,7 @@ _ENCODER = json.JSONEncoder(ensure_ascii=False, separators=(",", ":"))
 
 def members(raw: bytes) -> dict[str, bytes]:
     """The members of an object, in order, each value still as its bytes."""
+    raw = raw.removeprefix(codecs.BOM_UTF8)
     try:
         return {key: bytes(value) for key, value in _MEMBERS.decode(raw).items()}
     except (ValueError, RecursionError):

@@ -61,6 +61,10 @@ class Replies(ABC):
         """A stream's events as the reply would have been without streaming."""
 
     @abstractmethod
+    def is_ending(self, event: Json) -> bool:
+        """Whether a client may take this event for the end of the reply."""
+
+    @abstractmethod
     def summary(self, reply: Json) -> Reply: ...
 
     @abstractmethod

@@ -47,6 +47,7 @@ class Turn:
 
 @dataclass(frozen=True, slots=True)
 class Request:
+    api: str
     raw: bytes
     fields: Mapping[str, bytes]
     opening: tuple[Turn, ...]

@@ -95,6 +95,9 @@ class ChatReplies(Replies):
         message = {"role": "assistant", "content": None} | _joined(deltas)
         return reply | {"choices": [{"index": 0, "message": message, "finish_reason": finish}]}
 
+    def is_ending(self, event: Json) -> bool:
+        return bool(_choice(event).get("finish_reason"))
+
     def summary(self, reply: Json) -> Reply:
         message = _message(reply)
         return Reply(

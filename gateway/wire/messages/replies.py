@@ -55,6 +55,9 @@ class MessagesReplies(Replies):
                     reply["error"] = event.get("error") or True
         return reply | {"content": [_completed(block, deltas) for block, deltas in blocks.values()]}
 
+    def is_ending(self, event: Json) -> bool:
+        return event.get("type") == "message_delta"
+
     def summary(self, reply: Json) -> Reply:
         blocks = objects_of(reply.get("content"))
         return Reply(

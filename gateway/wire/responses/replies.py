@@ -36,6 +36,9 @@ class ResponsesReplies(Replies):
                 done.append(event.get("item"))
         return reply | {"output": reply.get("output") or done}
 
+    def is_ending(self, event: Json) -> bool:
+        return event.get("type") in _ENDINGS
+
     def summary(self, reply: Json) -> Reply:
         output = objects_of(reply.get("output"))
         thoughts = (item for item in output if item.get("type") == "reasoning")

@@ -1,0 +1,120 @@
+"""Which memory a request may see. In doubt, none."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+
+from gateway.assemble.light import names_in
+from gateway.assemble.thread import Source, Thread
+from gateway.digest import digest
+from gateway.memo import MEGABYTE, Memo
+from gateway.state.ledger import Person
+from gateway.wire.embedded import MEMORY, Embedded
+from gateway.wire.view import View
+
+_PERSONAL = ("IDENTITY.md", "USER.md")
+# Two copies of one file have at least this share of the shorter one's lines in common.
+_SAME_FILE = 0.5
+
+_comparisons: Memo[tuple[str, ...], tuple[bool, str]] = Memo(16 * MEGABYTE)
+_persons: Memo[Embedded, Person] = Memo(8 * MEGABYTE)
+
+
+@dataclass(frozen=True, slots=True)
+class Access:
+    source: Source
+    reason: str
+    adds_files: bool = False
+    """Whether the workspace's bootstrap files are the gateway's to add."""
+    embedded_memory: str = ""
+    """What must be searched in the request's own MEMORY.md: all of it, or the lines that the workspace lacks."""
+    person: Person = field(default_factory=Person)
+    is_warning: bool = False
+
+    def continuing(self, thread: Thread) -> "Access":
+        """For a request that brings no files because the provider holds them: it is what its conversation was."""
+        if thread.entry.adds_files or (self.source == "none" and thread.entry.source == "workspace"):
+            return self
+        frozen = (thread.bootstrap.frozen or "") if thread.entry.source == "embedded" else ""
+        return Access(thread.entry.source, "as earlier in this conversation", embedded_memory=frozen)
+
+
+def judge(view: View, workspace: Mapping[str, str] | None, owner: Collection[str]) -> Access:
+    """`workspace` holds its bootstrap files by name, or is None if there is no workspace."""
+    client, embedded = view.client, view.client.embedded
+    if client.name and client.profile.files and not embedded:
+        reason = f"the request has the marks of {client.name}, but its bootstrap files cannot be made out"
+        return Access("none", f"{reason}; add a profile under `clients` for this layout", is_warning=True)
+    if view.is_shared or (embedded and not any(file.name == MEMORY for file in embedded.files)):
+        return Access("none", "a group chat or sub-agent: the client keeps private memory out")
+    owners = {name.casefold() for name in owner}
+    is_owner = not view.users or any(user.casefold() in owners for user in view.users)
+    stranger = "the request names an end user who is not listed under `owner` in the settings"
+    if embedded:
+        own = _own_memory(embedded)
+        if workspace is None:
+            return own
+        if not is_owner:
+            return replace(own, reason=f"{own.reason}: {stranger}", is_warning=not owners)
+        same, lacking = _compared(embedded, workspace)
+        if not same:
+            return replace(own, reason=f"{own.reason}: its files are another workspace's", is_warning=True)
+        return Access("workspace", "the workspace", embedded_memory=lacking)
+    if workspace is None:
+        return Access("none", "there is no workspace, and the request embeds no bootstrap files")
+    if not is_owner:
+        return Access("none", stranger, is_warning=not owners)
+    return Access("workspace", "the workspace", adds_files=True)
+
+
+def _content(embedded: Embedded, name: str) -> str:
+    return next((file.content for file in embedded.files if file.name == name and not file.is_missing), "")
+
+
+def _own_memory(embedded: Embedded) -> Access:
+    def person() -> Person:
+        persona = digest(embedded.files[0].path, *(_content(embedded, name) for name in _PERSONAL))
+        return Person(persona, digest(_content(embedded, MEMORY)))
+
+    size = 2 * (len(embedded.before) + sum(len(file.content) for file in embedded.files))
+    return Access(
+        "embedded",
+        "the request's own MEMORY.md",
+        False,
+        _content(embedded, MEMORY),
+        _persons.fetch(embedded, size, person),
+    )
+
+
+def _compared(embedded: Embedded, workspace: Mapping[str, str]) -> tuple[bool, str]:
+    """Whether the files are this workspace's, and the embedded MEMORY.md with the workspace's lines blanked out."""
+    pairs = [(_content(embedded, name), workspace.get(name, "")) for name in (*_PERSONAL, MEMORY)]
+    texts = tuple(text for pair in pairs for text in pair)
+
+    def compare() -> tuple[bool, str]:
+        same = all(_are_alike(*pair) for pair in pairs) and all(_name_alike(*pair) for pair in pairs[:-1])
+        return same, _lacking(*pairs[-1])
+
+    return _comparisons.fetch(texts, 2 * sum(map(len, texts)), compare)
+
+
+def _entries(text: str) -> set[str]:
+    return {line for line in map(str.strip, text.splitlines()) if line and not line.startswith("#")}
+
+
+def _are_alike(sent: str, kept: str) -> bool:
+    first, second = _entries(sent), _entries(kept)
+    return len(first & second) >= _SAME_FILE * min(len(first), len(second))
+
+
+def _name_alike(sent: str, kept: str) -> bool:
+    """Files from one template have most lines in common, but not the name."""
+    first, second = names_in(sent), names_in(kept)
+    return not (first and second) or first[0] == second[0]
+
+
+def _lacking(sent: str, kept: str) -> str:
+    # The client's note that it cut the file, and the lines that its cut went through, are no new memories.
+    extra = {line for line in _entries(sent) - _entries(kept) if "truncated" not in line[:20] and line not in kept}
+    if not extra:
+        return ""
+    return "\n".join(line if line.strip() in extra or line.startswith("#") else "" for line in sent.splitlines())

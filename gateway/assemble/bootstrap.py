@@ -1,0 +1,191 @@
+"""Building what is forwarded before the first turn: the system prompt with its files, and the tools."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from gateway import tokens
+from gateway.assemble import lean
+from gateway.assemble.context import BootstrapContext, BootstrapFile, Kind, MemoryView
+from gateway.assemble.hooks import HookRun, run_hooks
+from gateway.assemble.light import light_files, rules_file
+from gateway.assemble.search_pass import rank
+from gateway.assemble.sections import kept_sections
+from gateway.assemble.situation import Situation
+from gateway.assemble.thread import Bootstrap
+from gateway.errors import WorkspaceError
+from gateway.memo import MEGABYTE, Memo
+from gateway.memory.tools import TOOLS
+from gateway.state.trace import Part
+from gateway.wire.embedded import MEMORY
+from gateway.wire.rawjson import dump
+from gateway.wire.request import Request, Tool
+
+_HOOK_RESULTS = 10
+TOOLS_BY_NAME = {tool.name: Tool(tool.name, tool.description, tool.parameters) for tool in TOOLS}
+
+# Equal system prompts become one object, so that each later look-up of it is by identity.
+_instructions: Memo[tuple[object, ...], tuple[str, ...]] = Memo(16 * MEGABYTE)
+
+
+@dataclass(frozen=True, slots=True)
+class Built:
+    bootstrap: Bootstrap
+    hook_runs: tuple[HookRun, ...] = ()
+
+
+def as_it_came(request: Request, reason: str) -> Bootstrap:
+    size = sum(turn.tokens for turn in request.opening)
+    parts = (Part("system prompt", size, size, reason), Part("tools", request.tool_tokens, request.tool_tokens))
+    return Bootstrap(parts=parts)
+
+
+def full_bootstrap(situation: Situation, kind: Kind) -> Built:
+    """Every file, through the hooks. They see MEMORY.md as it was when this conversation first replaced it."""
+    settings, parent = situation.settings, situation.known.parent
+    frozen = parent.bootstrap.frozen if parent else None
+    rules = _rules(situation, frozen)
+    tools = _offered_tools(situation)
+    came = situation.files()
+    given = [replace(file, content=frozen) if frozen and file.name == MEMORY else file for file in came]
+    files, runs = _hooked(situation, given, kind, rules, searchable=situation.searches or bool(tools))
+    memory = _content(given, MEMORY)
+    if memory == _content(files, MEMORY):
+        files = [replace(file, content=_content(came, MEMORY) or "") if file.name == MEMORY else file for file in files]
+        files, memory = [*files, *_rules_from_notes(situation, files)], None
+    is_lean = settings.preset == "lean" and settings.lean.budget_tokens > 0
+    if is_lean:
+        named = (file for file in files if lean.is_named(file.name, settings.lean.files))
+        for file in named:
+            file.content = lean.shrunk_file(file.name, file.content)
+    catalogues = situation.view.client.profile.catalogues if is_lean else ()
+    instructions = _written(situation, files, ("lean", catalogues), lambda t: lean.shrunk_catalogues(t, catalogues))
+    frozen = memory or (frozen if MEMORY not in situation.texts else None)
+    bootstrap = Bootstrap(instructions, tools=tools, frozen=frozen, rules=rules, lean=is_lean)
+    return Built(_with_parts(bootstrap, situation, came, files, runs), runs)
+
+
+def light_bootstrap(situation: Situation) -> Built:
+    """Who is who and the standing rules. A client with a profile also loses its tools and most of its prompt."""
+    parent, layout = situation.known.parent, situation.view.client.profile.light
+    came, rules = situation.files(), tuple(rule.text for rule in situation.rules)
+    given = [file for file in light_files(came) if file.name in situation.texts]
+    files, runs = _hooked(situation, given + [rules_file(rules)] * bool(rules), "casual", rules, searchable=True)
+    sections = layout.sections if layout and situation.view.client.embedded else None
+    cut = (lambda text: text) if sections is None else (lambda text: kept_sections(text, sections))
+    instructions = _written(situation, files, ("light", repr(sections)), cut)
+    bootstrap = Bootstrap(instructions, light=True, without_tools=sections is not None)
+    if parent:
+        bootstrap = replace(bootstrap, frozen=parent.bootstrap.frozen, rules=parent.bootstrap.rules)
+    return Built(_with_parts(bootstrap, situation, came, files, runs), runs)
+
+
+def _content(files: Sequence[BootstrapFile], name: str) -> str | None:
+    return next((file.content for file in files if file.name == name), None)
+
+
+def _rules(situation: Situation, frozen: str | None) -> tuple[str, ...]:
+    """A conversation keeps the rules that it began with; a later one arrives with a turn."""
+    parent = situation.known.parent
+    if parent and (frozen or parent.last_full):
+        return parent.bootstrap.rules
+    return tuple(rule.text for rule in situation.rules)
+
+
+def _rules_from_notes(situation: Situation, files: Sequence[BootstrapFile]) -> list[BootstrapFile]:
+    """Where no hook replaced MEMORY.md, the rules that stand in other files would not be sent at all."""
+    in_memory = {rule.text for rule in situation.rules if rule.path.lower() == MEMORY.lower()}
+    rules = [r for r in _rules(situation, None) if r not in in_memory and not any(r in f.content for f in files)]
+    return [rules_file(rules)] if rules else []
+
+
+def _offered_tools(situation: Situation) -> tuple[str, ...]:
+    memory, request = situation.settings.memory, situation.view.request
+    if memory.mode == "static_control" or not situation.corpora or not request.takes_tools:
+        return ()
+    taken = request.tool_names | {entry.name for entry in lean.listed_by(situation.view.client)}
+    may_write = memory.record and situation.access.source == "workspace"
+    return tuple(tool.name for tool in TOOLS if tool.name not in taken and (may_write or not tool.writes))
+
+
+def _hooked(
+    situation: Situation, files: list[BootstrapFile], kind: Kind, rules: tuple[str, ...], *, searchable: bool
+) -> tuple[list[BootstrapFile], tuple[HookRun, ...]]:
+    if not (situation.view.client.embedded or situation.access.adds_files):
+        return files, ()
+
+    def search(query: str) -> list[str]:
+        return [hit.chunk.text for each in situation.corpora for hit in rank(each, query, situation.now, _HOOK_RESULTS)]
+
+    def read(path: str) -> str | None:
+        workspace = situation.means.workspace if situation.access.source == "workspace" else None
+        try:
+            return workspace.read(path) if workspace else None
+        except WorkspaceError:
+            return situation.texts.get(path)
+
+    memory = MemoryView(searchable and bool(situation.corpora), rules, search, read)
+    context = BootstrapContext(files, situation.view.prompt, kind, situation.view.request.model, memory=memory)
+    return run_hooks(situation.means.hooks, context)
+
+
+def _written(
+    situation: Situation, files: Sequence[BootstrapFile], how: tuple[str, object], cut: Callable[[str], str]
+) -> tuple[str, ...] | None:
+    """The system prompt with `files` in it and the client's own text `cut`, which `how` stands for in the cache."""
+    request, client = situation.view.request, situation.view.client
+    pairs = tuple((file.path or file.name, file.content) for file in files)
+
+    def write() -> tuple[str, ...]:
+        texts = list(request.instructions)
+        if embedded := client.embedded:
+            marks = client.profile.marks
+            texts = [cut(text) if any(mark.search(text) for mark in marks) else text for text in texts]
+            texts[embedded.slot] = cut(embedded.before) + embedded.written(pairs) + cut(embedded.after)
+        elif pairs:
+            added = (f"## {path}\n{content}" for path, content in pairs)
+            texts[request.open_slot] = "\n\n".join(filter(None, (texts[request.open_slot], *added)))
+        return tuple(texts)
+
+    size = 4 * (sum(map(len, request.instructions)) + sum(len(content) for _, content in pairs))
+    key = (request.instructions, request.open_slot, situation.means.edition, pairs, how)
+    written = _instructions.fetch(key, size, write)
+    return None if written == request.instructions else written
+
+
+def _with_parts(
+    bootstrap: Bootstrap,
+    situation: Situation,
+    came: Sequence[BootstrapFile],
+    files: Sequence[BootstrapFile],
+    runs: Sequence[HookRun],
+) -> Bootstrap:
+    request, is_added = situation.view.request, situation.access.adds_files
+    parts = []
+    for name in dict.fromkeys(file.name for file in (*came, *files)):
+        before, after = (sum(tokens.count(f.content) for f in group if f.name == name) for group in (came, files))
+        hooks = [run.name for run in runs if _content(run.before, name) != _content(run.after, name)]
+        reasons = [f"from the workspace ({before:,} tokens whole)"] if is_added and before else []
+        reasons += [f"hook {hook}" for hook in hooks] or [_why(bootstrap, before, after)]
+        parts.append(Part(name, 0 if is_added else before, after, "; ".join(filter(None, reasons))))
+    before = sum(turn.tokens for turn in request.opening) - sum(part.before for part in parts)
+    after = sum(map(tokens.count, bootstrap.instructions or request.instructions)) - sum(part.after for part in parts)
+    is_cut = bootstrap.without_tools or (bootstrap.lean and situation.view.client.profile.catalogues)
+    own = Part("client's prompt", before, after, _why(bootstrap, before, after) if is_cut else "")
+    added = sum(tokens.count(dump([name, *_described(name)]).decode()) for name in bootstrap.tools)
+    size = 0 if bootstrap.without_tools else request.tool_tokens + added
+    reason = "memory tools added" if added else "withheld on a light turn" if size < request.tool_tokens else ""
+    return replace(bootstrap, parts=(own, Part("tools", request.tool_tokens, size, reason), *parts))
+
+
+def _described(name: str) -> tuple[str, object]:
+    return TOOLS_BY_NAME[name].description, TOOLS_BY_NAME[name].parameters
+
+
+def _why(bootstrap: Bootstrap, before: int, after: int) -> str:
+    if before == after:
+        return ""
+    if not before:
+        return "needed on every turn"
+    if bootstrap.light:
+        return "trimmed on a light turn" if after else "left out on a light turn"
+    return "loaded on demand (lean)"

@@ -1,0 +1,123 @@
+"""Everything that assembly works from."""
+
+import datetime as dt
+import secrets
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from random import Random
+from typing import Literal
+
+from gateway import tokens
+from gateway.assemble.access import Access
+from gateway.assemble.context import BootstrapFile
+from gateway.assemble.hooks import Hook
+from gateway.assemble.prices import Prices
+from gateway.assemble.thread import Known
+from gateway.digest import digest
+from gateway.memory.chunk import Chunk
+from gateway.memory.corpus import Corpus
+from gateway.memory.library import Library
+from gateway.memory.rules import standing_rules
+from gateway.memory.workspace import Workspace
+from gateway.settings import Settings
+from gateway.state.recalls import RecallHistory
+from gateway.wire.embedded import MEMORY
+from gateway.wire.view import View
+
+_PROCESS = secrets.token_hex(8)
+
+
+@dataclass(frozen=True)
+class Means:
+    """What one tenant's requests are assembled with."""
+
+    tenant: str
+    settings: Settings
+    hooks: Sequence[Hook]
+    library: Library
+    workspace: Workspace | None
+    owner: Sequence[str]
+    recalls: RecallHistory
+    edition: str = ""
+    """Changes with the settings and the hooks' code."""
+    process: str = _PROCESS
+    """Tells this process from every other."""
+
+
+@dataclass(frozen=True, slots=True)
+class Wishes:
+    """What the client asked for in headers."""
+
+    listener: str | None = None
+    recall: Literal["force", "off"] | None = None
+
+
+@dataclass(frozen=True)
+class Situation:
+    view: View
+    means: Means
+    access: Access
+    known: Known
+    prices: Prices
+    wishes: Wishes
+    now: dt.datetime
+    random: Random
+
+    @property
+    def settings(self) -> Settings:
+        return self.means.settings
+
+    @cached_property
+    def texts(self) -> Mapping[str, str]:
+        """The bootstrap files by name, whether they are the client's or the workspace's."""
+        if embedded := self.view.client.embedded:
+            return {file.name: file.content for file in reversed(embedded.files) if not file.is_missing}
+        return self.means.workspace.bootstrap_files() if self.means.workspace and self.access.adds_files else {}
+
+    def files(self) -> list[BootstrapFile]:
+        if embedded := self.view.client.embedded:
+            return [BootstrapFile(file.name, file.path, file.content) for file in embedded.files]
+        return [BootstrapFile(name, name, text.strip()) for name, text in self.texts.items() if text.strip()]
+
+    @cached_property
+    def added_tokens(self) -> int:
+        """What the workspace's files would add to this request if they were sent whole."""
+        return sum(map(tokens.count, self.texts.values())) if self.access.adds_files else 0
+
+    @cached_property
+    def corpora(self) -> tuple[Corpus, ...]:
+        """The memory that this request may see, the main part first."""
+        workspace = self.means.workspace if self.access.source == "workspace" else None
+        main = (workspace.corpus,) if workspace else ()
+        if not self.access.embedded_memory:
+            return main
+        return (*main, self.means.library.corpus({MEMORY: self.access.embedded_memory}, self.means.tenant))
+
+    @cached_property
+    def rules(self) -> tuple[Chunk, ...]:
+        budget = self.settings.bootstrap.rules_tokens
+        return tuple(rule for corpus in self.corpora for rule in standing_rules(corpus, budget))
+
+    @property
+    def searches(self) -> bool:
+        search = self.settings.search
+        return search.enabled and search.budget_tokens > 0 and self.settings.memory.mode != "agent_control"
+
+    @cached_property
+    def head(self) -> str:
+        """A digest of what the bootstrap is made from, apart from memory."""
+        added = (text for name, text in self.texts.items() if name != MEMORY and self.access.adds_files)
+        return digest(self.view.client.digest, self.view.request.tools_digest, *added)
+
+    @cached_property
+    def inputs(self) -> str:
+        """A digest of all besides the turns and memory that a retry must have in common with the first try."""
+        request = self.view.request
+        flags = (request.tool_forced, request.takes_tools, request.structured, request.thinking, request.stored)
+        return digest(self.head, request.model, self.means.edition, repr((flags, self.wishes)))
+
+    @property
+    def is_human_turn(self) -> bool:
+        """Whether the request has words of the human's that were not forwarded before."""
+        return self.view.human is not None and self.view.human >= self.known.length

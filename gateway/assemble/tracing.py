@@ -1,0 +1,135 @@
+"""A plan as a trace. Secrets are taken out of every text."""
+
+import difflib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from gateway import tokens
+from gateway.assemble.hooks import HookRun
+from gateway.assemble.plan import Plan
+from gateway.assemble.recall import Recall
+from gateway.assemble.search_pass import Snippet
+from gateway.assemble.situation import Situation
+from gateway.digest import digest
+from gateway.memo import MEGABYTE, Memo
+from gateway.memory.record.secrets import redact
+from gateway.state.trace import FileChange, HookTrace, Part, RecallTrace, SnippetTrace, Trace
+from gateway.wire.embedded import MEMORY
+
+LONGEST_PROMPT = 2000
+LONGEST_SNIPPET = 400
+LONGEST_DIFF = 100_000
+# Past this many lines, difflib's search for the shortest diff can take minutes.
+_MOST_DIFF_LINES = 2000
+# Redacting a little more than is kept finds a secret that the cut would go through.
+_MARGIN = 200
+
+_diffs: Memo[tuple[str, str], tuple[str, str]] = Memo(8 * MEGABYTE)
+_excerpts: Memo[str, str] = Memo(2 * MEGABYTE)
+
+
+def trace_of(situation: Situation, plan: Plan, trace_id: str) -> tuple[Trace, Mapping[str, str]]:
+    """The trace, less what only the reply can tell, and the diffs that it refers to by id."""
+    view, access, entry, injection = situation.view, situation.access, plan.thread.entry, plan.injection
+    with_text, diffs = situation.settings.traces.text, dict[str, str]()
+    hooks = tuple(_hook(run, diffs, with_text=with_text) for run in plan.hook_runs)
+    failures = (f"hook {hook.name} failed: {hook.error}" for hook in hooks if hook.error)
+    trace = Trace(
+        id=trace_id,
+        created=situation.now.timestamp(),
+        api=view.request.api,
+        model=view.request.model[:200],
+        client=view.client.name,
+        kind=plan.verdict.kind,
+        kind_reason=plan.verdict.reason,
+        bootstrap="light" if plan.thread.bootstrap.light else "full",
+        bootstrap_reason=plan.reason,
+        memory=access.reason if access.source != "none" else f"none: {access.reason}",
+        tokens_before=view.request.tokens,
+        tokens_after=tokens_after(situation, plan),
+        exact=tokens.is_exact(),
+        prompt=_excerpt(view.prompt, LONGEST_PROMPT) if with_text else "",
+        conversation=entry.conversation,
+        parts=tuple(part for part in _parts(situation, plan) if part.before or part.after),
+        hooks=hooks,
+        search_reason=injection.found.reason,
+        snippets=_snippets(injection.found.snippets, with_text=with_text),
+        near_misses=_snippets(injection.found.near_misses, with_text=with_text),
+        recall=_recall(injection.recall, with_text=with_text) if injection.recall else None,
+        notes=plan.notes,
+        warnings=(*[access.reason] * access.is_warning, *failures),
+        files_found=len(view.client.embedded.files) if view.client.embedded else 0,
+        files_suspected=not view.client.embedded and any(MEMORY in text for text in view.request.instructions),
+    )
+    return trace, diffs
+
+
+def tokens_after(situation: Situation, plan: Plan) -> int:
+    """A retry's carriers may differ from the first try's, so the entry's own count is only the difference."""
+    entry = plan.thread.entry
+    return situation.view.request.tokens + entry.tokens_after - entry.tokens_before
+
+
+def _parts(situation: Situation, plan: Plan) -> Iterator[Part]:
+    injection, bootstrap = plan.injection, plan.thread.bootstrap
+    yield from bootstrap.parts
+    size = sum(turn.tokens for turn in situation.view.request.turns)
+    yield Part("turns", size, size)
+    recall = injection.recall
+    new = [
+        Part("new standing rules", 0, tokens.count(injection.rules), "made since the conversation began"),
+        Part("snippets", 0, tokens.count(injection.found.block), injection.found.reason),
+        Part("on demand", 0, tokens.count(injection.on_demand), "entries that fit the prompt (lean)"),
+        Part("recall", 0, tokens.count(recall.block) if recall else 0, recall.reason if recall else ""),
+    ]
+    rest = tokens_after(situation, plan) - bootstrap.tokens - size - sum(part.after for part in new)
+    if plan.thread.injected > plan.thread.entry.injected or not injection.text:
+        yield Part("earlier injections", 0, max(0, rest), "replayed, so that the cache holds")
+    yield from new
+
+
+def _excerpt(text: str, length: int) -> str:
+    head = text[: length + _MARGIN]
+    safe = _excerpts.fetch(head, 4 * len(head), lambda: redact(head))
+    return safe if len(safe) <= length and len(head) == len(text) else safe[: min(length, len(safe))] + "…"
+
+
+def _snippets(snippets: Iterable[Snippet], *, with_text: bool) -> tuple[SnippetTrace, ...]:
+    return tuple(
+        SnippetTrace(
+            each.chunk.path,
+            each.chunk.start,
+            each.chunk.end,
+            round(each.score, 4),
+            _excerpt(each.chunk.text, LONGEST_SNIPPET) if with_text else "",
+        )
+        for each in snippets
+    )
+
+
+def _recall(recall: Recall, *, with_text: bool) -> RecallTrace:
+    snippets = _snippets((Snippet(chunk, recall.score) for chunk in recall.chunks), with_text=with_text)
+    return RecallTrace(recall.reason, recall.score, recall.chance, recall.roll, snippets)
+
+
+def _hook(run: HookRun, diffs: dict[str, str], *, with_text: bool) -> HookTrace:
+    before, after = ({file.name: file.content for file in files} for files in (run.before, run.after))
+    changes = []
+    for name in before | after:
+        old, new = before.get(name, ""), after.get(name, "")
+        if old != new:
+            change = FileChange(name, tokens.count(old), tokens.count(new))
+            if with_text:
+                key, diffs[key] = _diff(old, new)
+                change = replace(change, diff=key)
+            changes.append(change)
+    return HookTrace(run.name, tuple(changes), run.error and redact(run.error))
+
+
+def _diff(old: str, new: str) -> tuple[str, str]:
+    def compare() -> tuple[str, str]:
+        sides = (redact(text[:LONGEST_DIFF]).splitlines()[:_MOST_DIFF_LINES] for text in (old, new))
+        text = "\n".join(list(difflib.unified_diff(next(sides), next(sides), lineterm="", n=2))[2:])
+        return digest(text), text
+
+    return _diffs.fetch((old, new), 4 * (len(old) + len(new)), compare)

@@ -1,0 +1,28 @@
+"""Plain tables for the terminal, in which users' text stays text."""
+
+from collections.abc import Iterable, Sequence
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+_PIPED_WIDTH = 120
+
+
+def printable(text: str) -> str:
+    return "".join(character if character.isprintable() else " " for character in text)
+
+
+def print_table(
+    headings: Sequence[str], rows: Iterable[Sequence[str]], figures: Sequence[int], total: Sequence[str] = ()
+) -> None:
+    """`figures` are the columns to align on the right."""
+    table = Table(box=box.SIMPLE, show_footer=bool(total), pad_edge=False)
+    for column, heading in enumerate(headings):
+        footer = Text(total[column]) if total else ""
+        table.add_column(heading, footer, justify="right" if column in figures else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*(Text(printable(cell)) for cell in row))
+    console = Console()
+    (console if console.is_terminal else Console(width=_PIPED_WIDTH)).print(table)

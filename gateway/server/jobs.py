@@ -1,0 +1,124 @@
+"""Background jobs. Every process reloads its settings; only the leader trims, compresses and forgets."""
+
+import datetime as dt
+import logging
+import os
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+import psutil
+
+from gateway.assemble.recall import pool_of
+from gateway.errors import GatewayError
+from gateway.memo import MEGABYTE
+from gateway.memory.forget import Upkeep
+from gateway.memory.rules import standing_rules
+from gateway.server.runtime import Runtime
+from gateway.server.tenant import Tenant
+
+log = logging.getLogger(__name__)
+
+WATCH_SECONDS = 0.25
+TICK_SECONDS = 5
+TRIM_SECONDS = 120
+_DAY = 86400
+
+
+class Jobs:
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._stop = threading.Event()
+        self._seen = self._watched()
+        self._is_changed = False
+        self._due: dict[tuple[str, str], float] = {}
+        self._upkeeps: dict[str, tuple[Tenant, Upkeep]] = {}
+        schedule = ((WATCH_SECONDS, self._reload), (WATCH_SECONDS, self._survey), (TICK_SECONDS, self._tick))
+        self._threads = [threading.Thread(target=self._repeat, args=job, name="jobs", daemon=True) for job in schedule]
+        for thread in self._threads:
+            thread.start()
+
+    def close(self) -> None:
+        self._stop.set()
+        for thread in self._threads:
+            thread.join()
+
+    def _repeat(self, seconds: float, job: Callable[[], None]) -> None:
+        while not self._stop.wait(seconds):
+            _guarded(job)
+
+    def _watched(self) -> dict[Path, tuple[int, int] | None]:
+        """The settings file and every hook that it names, loaded or not: mending one must bring a reload too."""
+        runtime = self._runtime
+        files = [runtime.launch.config, *(hook.file for hook in runtime.edition.hooks)]
+        if runtime.reload_problem:
+            with suppress(GatewayError):
+                files += [Path(name) for name in runtime.launch.settings().bootstrap.hooks if name.endswith(".py")]
+        return {file: _stamp(file) for file in files if file}
+
+    def _reload(self) -> None:
+        """An editor may write a file in steps, so a reload waits until the files have stood still for one look."""
+        seen, self._seen = self._seen, self._watched()
+        if any(seen.get(file, stamp) != stamp for file, stamp in self._seen.items()):
+            self._is_changed = True
+        elif self._is_changed:
+            self._is_changed = False
+            self._runtime.reload()
+            self._seen = self._watched() | self._seen
+
+    def _survey(self) -> None:
+        """Find the rules and recall candidates of changed memory now, so that the next request does not have to."""
+        for holdings in self._runtime.edition.holdings():
+            standing_rules(holdings.workspace.corpus, self._runtime.edition.settings.bootstrap.rules_tokens)
+            pool_of(holdings.workspace.corpus, dt.date.today())
+
+    def _tick(self) -> None:
+        self._runtime.flush()
+        if self._runtime.database.leads():
+            for tenant in self._runtime.edition.tenants.values():
+                _guarded(partial(self._when_due, self._trim, tenant))
+                _guarded(partial(self._when_due, self._keep_up, tenant))
+
+    def _when_due(self, job: Callable[[Tenant], float], tenant: Tenant) -> None:
+        key = (job.__name__, tenant.name)
+        if time.monotonic() >= self._due.get(key, 0) and not self._stop.is_set():
+            self._due[key] = time.monotonic() + TRIM_SECONDS  # when a job that fails is tried again
+            self._due[key] = job(tenant) + time.monotonic()
+
+    def _trim(self, tenant: Tenant) -> float:
+        ledger, traces = tenant.means.settings.ledger, tenant.means.settings.traces
+        tenant.history.ledger.trim(time.time() - ledger.max_days * _DAY, ledger.max_megabytes * MEGABYTE)
+        tenant.traces.trim(time.time() - traces.max_days * _DAY, traces.max_megabytes * MEGABYTE)
+        return TRIM_SECONDS
+
+    def _keep_up(self, tenant: Tenant) -> float:
+        holdings, means = tenant.holdings, tenant.means
+        if holdings is None or means.settings.server.shadow or not holdings.workspace.ready.is_set():
+            return TICK_SECONDS
+        known, upkeep = self._upkeeps.get(tenant.name, (None, None))
+        if upkeep is None or known is not tenant:
+            upkeep = Upkeep(holdings.store, holdings.files, self._runtime.database, means.tenant, means.settings)
+            self._upkeeps[tenant.name] = (tenant, upkeep)
+        load = min(1.0, psutil.getloadavg()[0] / (os.cpu_count() or 1))
+        upkeep.run(self._stop, dt.datetime.now().astimezone(), load)
+        return upkeep.interval()
+
+
+def _stamp(file: Path) -> tuple[int, int] | None:
+    try:
+        status = file.stat()
+    except OSError:
+        return None
+    return status.st_mtime_ns, status.st_size
+
+
+def _guarded(job: Callable[[], None]) -> None:
+    try:
+        job()
+    except (GatewayError, OSError) as error:
+        log.warning("A background job failed, and will be tried again: %s", error)
+    except Exception:  # boundary: a background job
+        log.exception("A background job failed, and will be tried again.")

@@ -1,0 +1,94 @@
+"""Starting the server, in one process or several."""
+
+import gc
+import json
+import logging
+import os
+import socket
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import uvicorn
+
+from gateway.errors import GatewayError
+from gateway.server.app import App
+from gateway.server.client import MAX_BODY
+from gateway.server.logs import configure_logging
+from gateway.server.runtime import Launch, Runtime
+from gateway.settings.server import ServerSettings
+
+log = logging.getLogger(__name__)
+
+_LAUNCH_VARIABLE = "GATEWAY_LAUNCH"
+_OPEN_FILES = 65536
+# Longer than any client keeps a connection, so that it is always the client that closes one.
+_KEEP_ALIVE_SECONDS = 120
+
+
+def serve(launch: Launch) -> None:
+    server = launch.settings().server
+    configure_logging(server.log_format)
+    _allow_many_connections()
+    _check_port(server)
+    runtime = Runtime(launch)
+    address = f"http://{f'[{server.host}]' if ':' in server.host else server.host}:{server.port}"
+    log.info("Base URL for OpenAI clients: %s/v1. For Anthropic clients: %s. Inspector: %s/gateway/", *[address] * 3)
+    if server.workers == 1:
+        uvicorn.run(_app(runtime), **_options(server))
+        return
+    runtime.close()  # it has shown that the workers can start
+    os.environ[_LAUNCH_VARIABLE] = json.dumps([launch.config, launch.flags], default=str)
+    uvicorn.run(
+        f"{__name__}:worker", factory=True, workers=server.workers, timeout_worker_healthcheck=60, **_options(server)
+    )
+
+
+def worker() -> App:
+    config, flags = json.loads(os.environ[_LAUNCH_VARIABLE])
+    launch = Launch(Path(config) if config else None, flags)
+    configure_logging(launch.settings().server.log_format)
+    return _app(Runtime(launch))
+
+
+def _app(runtime: Runtime) -> App:
+    app = App(runtime)
+    gc.freeze()  # what is loaded by now lives to the end, and need not be walked by every collection
+    return app
+
+
+def _options(server: ServerSettings) -> dict[str, Any]:
+    return {
+        "host": server.host,
+        "port": server.port,
+        "lifespan": "on",
+        "log_config": None,
+        "access_log": False,
+        "server_header": False,
+        "date_header": False,
+        "proxy_headers": False,
+        "ws_max_size": MAX_BODY,
+        "timeout_keep_alive": _KEEP_ALIVE_SECONDS,
+        "timeout_graceful_shutdown": server.shutdown_seconds,
+    }
+
+
+def _check_port(server: ServerSettings) -> None:
+    family = socket.AF_INET6 if ":" in server.host else socket.AF_INET
+    with socket.socket(family) as probe:
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, os.name == "posix")
+        try:
+            probe.bind((server.host, server.port))
+        except OSError as error:
+            place = f"{server.host}:{server.port}"
+            raise GatewayError(f"The gateway cannot listen on {place}: {error.strerror}. Try --port.") from error
+
+
+def _allow_many_connections() -> None:
+    """Each stream holds two sockets, and the usual soft limit is 1,024 files."""
+    with suppress(ImportError, ValueError, OSError):
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        most = _OPEN_FILES if hard == resource.RLIM_INFINITY else min(hard, _OPEN_FILES)
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, most), hard))

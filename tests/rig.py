@@ -1,0 +1,119 @@
+"""A running gateway on a real socket: in a thread, which is quick, or as the real command."""
+
+import json
+import socket
+import subprocess
+import sys
+import threading
+import time
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx
+import uvicorn
+
+from gateway.server.app import App
+from gateway.server.runtime import Launch, Runtime
+from tests.agent import ROUTES
+from tests.model import Model
+
+QUIET = {"search": {"meaning": False}, "recall": {"enabled": False}}
+"""What a test gets unless it says otherwise: no embedding model, and nothing left to chance."""
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def eventually(check, seconds=30):
+    """The first true result of `check`."""
+    deadline = time.monotonic() + seconds
+    while not (result := check()):
+        assert time.monotonic() < deadline, "what the test waited for never came"
+        time.sleep(0.02)
+    return result
+
+
+def write_settings(file, settings):
+    sections = {name: QUIET[name] | settings.get(name, {}) for name in QUIET}
+    file.write_text(json.dumps(settings | sections, default=str), encoding="utf-8")
+
+
+@dataclass
+class Gateway:
+    url: str
+    client: httpx.Client
+    model: Model
+    config: Path
+    runtime: Runtime | None = None
+    """In a thread only."""
+    process: subprocess.Popen | None = None
+    log: Path | None = None
+    """As a command only; a thread's log goes to `caplog`."""
+
+    def post(self, body, api="chat", **headers):
+        named = {name.replace("_", "-"): value for name, value in headers.items()}
+        return self.client.post(
+            ROUTES[api], content=body if isinstance(body, bytes) else json.dumps(body), headers=named
+        )
+
+    def send(self, body, api="chat", **headers):
+        """What the model was sent for this request, with the client's reply as `.reply`."""
+        reply = self.post(body, api, **headers)
+        assert reply.status_code == 200, reply.text
+        self.model.last.reply = reply
+        return self.model.last
+
+    def trace(self, reply, tenant="default"):
+        return eventually(lambda: self.runtime.edition.tenants[tenant].traces.get(reply.headers["x-gateway-trace"]))
+
+    def is_ready(self):
+        assert self.process is None or self.process.poll() is None, self.log.read_text(encoding="utf-8")
+        with suppress(httpx.TransportError):
+            return self.client.get("/healthz").status_code == 200
+
+
+def _client(url):
+    headers = {"authorization": "Bearer test-key", "content-type": "application/json"}
+    return httpx.Client(base_url=url, headers=headers, timeout=60, trust_env=False, verify=False)
+
+
+@contextmanager
+def in_thread(model, config, flags):
+    runtime = Runtime(Launch(config, flags))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        options = {"log_config": None, "server_header": False, "date_header": False, "timeout_graceful_shutdown": 5}
+        server = uvicorn.Server(uvicorn.Config(App(runtime), **options))
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        url = f"http://127.0.0.1:{listener.getsockname()[1]}"
+        try:
+            with _client(url) as client:
+                gateway = Gateway(url, client, model, config, runtime)
+                eventually(gateway.is_ready, 180)
+                yield gateway
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+@contextmanager
+def as_command(model, config, flags):
+    port, log = free_port(), config.with_suffix(".log")
+    arguments = [word for name, value in flags.items() if value is not None for word in (f"--{name}", str(value))]
+    command = [sys.executable, "-m", "gateway", "serve", "--config", str(config), "--port", str(port), *arguments]
+    with log.open("wb") as output, subprocess.Popen(command, stdout=output, stderr=output) as process:
+        try:
+            with _client(url := f"http://127.0.0.1:{port}") as client:
+                gateway = Gateway(url, client, model, config, process=process, log=log)
+                eventually(gateway.is_ready, 180)
+                yield gateway
+        finally:
+            process.terminate()
+            try:
+                process.wait(30)
+            finally:
+                process.kill()
