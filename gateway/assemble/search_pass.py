@@ -54,7 +54,8 @@ def search_pass(corpora: Sequence[Corpus], query: Query, settings: SearchSetting
         return Found(reason="the prompt has no words to search for")
     asked = query.text if len(query.text) <= 2 * READ_AT_EACH_END else question.focus
     corpora = [*corpora, *(answer for corpus in corpora for answer in corpus.consult(asked))]
-    rankings = [ranking(corpus, question, _NEAR_MISSES + query.budget // _SHORTEST_LINE) for corpus in corpora]
+    limit = _NEAR_MISSES + query.budget // _SHORTEST_LINE
+    rankings = [ranking(corpus, question, limit, settings.threshold) for corpus in corpora]
     best = max(rankings, key=lambda ranked: ranked.confidence, default=Ranking())
     if not best.snippets:
         return Found(reason="nothing in memory matches")

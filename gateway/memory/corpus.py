@@ -45,6 +45,11 @@ class Corpus:
     def tokens(self) -> int:
         return self.snapshot.index.tokens
 
+    @property
+    def size(self) -> int:
+        """How many chunks it holds."""
+        return self.snapshot.index.size
+
     def holds(self, key: str) -> bool:
         return bool(self.snapshot.index.holds(key))
 

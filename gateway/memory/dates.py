@@ -16,9 +16,29 @@ _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  
 _COUNTS = "a one two three four five six seven eight nine ten".split()  # noqa: SIM905
 _DIGITS = "〇一二三四五六七八九"
 _NEAR_DAYS = {
-    **{"day before yesterday": -2, "yesterday": -1, "last night": -1, "today": 0, "tonight": 0, "this morning": 0},
-    **{"tomorrow": 1, "day after tomorrow": 2, "大前天": -3, "前天": -2, "昨天": -1, "昨晚": -1, "昨日": -1},
-    **{"今天": 0, "今晚": 0, "今早": 0, "今日": 0, "明天": 1, "明晚": 1, "明早": 1, "明日": 1, "后天": 2, "大后天": 3},
+    "day before yesterday": -2,
+    "yesterday": -1,
+    "last night": -1,
+    "today": 0,
+    "tonight": 0,
+    "this morning": 0,
+    "tomorrow": 1,
+    "day after tomorrow": 2,
+    "大前天": -3,
+    "前天": -2,
+    "昨天": -1,
+    "昨晚": -1,
+    "昨日": -1,
+    "今天": 0,
+    "今晚": 0,
+    "今早": 0,
+    "今日": 0,
+    "明天": 1,
+    "明晚": 1,
+    "明早": 1,
+    "明日": 1,
+    "后天": 2,
+    "大后天": 3,
 }
 _STEPS = {"last": -1, "this": 0, "next": 1, "上上": -2, "上": -1, "这": 0, "本": 0, "下": 1, "下下": 2}
 _STEPS |= {"前": -2, "去": -1, "今": 0, "明": 1}

@@ -40,7 +40,7 @@ class Source:
         try:
             result = self._function(query)
             answer.set_result(_checked(asyncio.run(result) if inspect.iscoroutine(result) else result))
-        except (Exception, SystemExit) as error:  # boundary: a plugin's own code
+        except (Exception, SystemExit) as error:  # noqa: BLE001 - boundary: a plugin's own code
             log.warning("The source %s failed: %s", self.name, describe_failure(error, self.name))
             answer.set_result({})
         finally:

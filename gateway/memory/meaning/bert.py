@@ -7,7 +7,7 @@ stays out of the graph and on disk: rows are read as they are needed.
 import json
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +28,7 @@ class Bert:
         self._config = json.loads((folder / "config.json").read_bytes())
         if (self._config.get("model_type"), self._config.get("hidden_act")) != ("bert", "gelu"):
             raise ValueError("only BERT models can be read from safetensors; export this one to onnx/model.onnx")
-        self._file: Any = safe_open(folder / "model.safetensors", "np")
+        self._file = cast(Any, safe_open(folder / "model.safetensors", "np"))
         self._prefix = "bert." if "classifier.weight" in self._file.keys() else ""  # noqa: SIM118
         self._words = self._file.get_slice(f"{self._prefix}embeddings.word_embeddings.weight")
         self._positions = self._tensor("embeddings.position_embeddings.weight")

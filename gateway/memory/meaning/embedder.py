@@ -95,7 +95,8 @@ class Embedder:
         if not snapshot.index.size:
             return False
         corpus.rerank = self._models.reranker()
-        encoder = self._models.encoder(snapshot.index.chinese_share, snapshot.vectors and snapshot.vectors.encoder)
+        current = snapshot.vectors.encoder if snapshot.vectors else None
+        encoder = self._models.encoder(snapshot.index.chinese_share, current)
         chunks = corpus.unembedded(encoder, _BATCH) if encoder else {}
         if not encoder or not chunks:
             return False

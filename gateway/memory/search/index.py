@@ -62,7 +62,7 @@ class Index:
         pairs = np.frombuffer(self._postings.get(term, b""), np.int32).reshape(-1, 2)
         if self.size < len(self.alive):
             pairs = pairs[self.alive[pairs[:, 0]]]
-        return pairs[:, 0].astype(np.intp), pairs[:, 1].astype(np.float32) / TERM_UNIT
+        return pairs[:, 0].astype(np.intp), np.divide(pairs[:, 1], TERM_UNIT, dtype=np.float32)
 
     def holds(self, key: str) -> bool:
         at = int(self._keys.searchsorted(hash(key)))

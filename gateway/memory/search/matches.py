@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gateway.memory.corpus import Snapshot
-from gateway.memory.meaning.encoder import Floats, ModelError, direction
+from gateway.memory.meaning.encoder import WORD_BITS, Floats, ModelError, direction
 from gateway.memory.search.index import Index, Slots
 from gateway.memory.search.periods import closeness
 from gateway.memory.search.question import Question
@@ -21,10 +21,11 @@ log = logging.getLogger(__name__)
 # Up to this size every chunk is a candidate. Past it, the best by each measure are, with their neighbours.
 EXHAUSTIVE = 1000
 _SEEDS = 48
+_WEAKEST_SEED = 0.25
 _BY_SIGNS = 512
 _REACH = np.arange(-2, 3)
 _MOST_TERMS = 32
-_MOST_WORDS_BYTES = 12 * 24
+_MOST_WORDS_BYTES = 12 * WORD_BITS // 8
 
 # One shared word is often chance, and no note holds every word of a long prompt.
 _ONE_WORD_DOUBT, _FULL_QUESTION = 0.5, 8.0
@@ -71,7 +72,7 @@ def match(snapshot: Snapshot, question: Question) -> Matches:
     vector, words = _embed(snapshot, question)
     dated = closeness(index, question)
     slots = _candidates(snapshot, held or [_look_up(index, name, 1) for name in names], vector, dated)
-    profiles = index.profiles[slots]
+    profiles = index.profiles.take(slots)
 
     embedded, meaning, nearest = np.zeros(len(slots), bool), np.zeros(len(slots), "f4"), np.zeros((0, len(slots)), "f4")
     if vectors and vector is not None:
@@ -103,7 +104,8 @@ def _look_up(index: Index, term: str, weight: float) -> _Term:
     slots, counts = index.occurrences(term)
     size = max(index.size, 20)
     rarity = weight * math.log(1 + size / max(len(slots), 1)) / math.log(1 + size)
-    return _Term(rarity, slots, rarity * counts * (K1 + 1) / (counts + K1 * (1 - B + B * index.lengths[slots])))
+    scores = rarity * (K1 + 1) * counts / (counts + K1 * (1 - B) + K1 * B * index.lengths.take(slots))
+    return _Term(rarity, slots, np.asarray(scores, "f4"))
 
 
 def _at(term: _Term, slots: Slots) -> Floats:
@@ -145,13 +147,14 @@ def _candidates(snapshot: Snapshot, held: list[_Term], vector: Floats | None, da
     totals = np.zeros(len(index.alive), "f4") if dated is None else dated * index.alive
     for term in held:
         totals[term.slots] += term.scores
-    hits = np.flatnonzero(totals > 0.25 * totals.max())
+    hits = np.flatnonzero(totals > _WEAKEST_SEED * totals.max())
     seeds = _best(hits, totals[hits])
     if snapshot.vectors and vector is not None:
         near = snapshot.vectors.nearest(vector, index.alive, _BY_SIGNS)
         seeds = np.concatenate([seeds, _best(near, snapshot.vectors.cosines(vector, near))])
-    slots = np.unique(np.clip(seeds[:, None] + _REACH, 0, len(index.alive) - 1))
-    return slots[index.alive[slots]]
+    slots = np.sort((seeds[:, None] + _REACH) % len(index.alive), axis=None)
+    slots = slots[np.diff(slots, prepend=-1) > 0]
+    return np.asarray(slots[index.alive[slots]])
 
 
 def _best(slots: Slots, scores: Floats) -> Slots:

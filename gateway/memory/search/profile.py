@@ -1,5 +1,6 @@
 """What the index keeps about a chunk: its terms, and a row of numbers that ranking reads."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -23,8 +24,13 @@ PROFILE = np.dtype(
         ("day", "i4"),
         ("tokens", "i4"),
         ("length", "f4"),
-        ("novelty", "f4"),
-        *((flag, "?") for flag in ("chinese", "spoken", "continues", "asks", "personal", "timed", "specific")),
+        ("novelty", "f4"),  # how much it says that its section has not said yet, for its size
+        ("telling", "i1"),  # up for names, figures and a speaker's own news; down for a question
+        ("chinese", "?"),
+        ("spoken", "?"),  # a turn of a conversation
+        ("continues", "?"),  # goes on from the chunk before
+        ("asks", "?"),
+        ("timed", "?"),
         ("superseded", "?"),
     ],
     align=True,
@@ -33,11 +39,12 @@ TERM_UNIT = 2
 """What a term in the chunk's own text counts. One in its headings or lead counts 1."""
 
 _MARKER_TOKENS = 1
+_LENGTH_DISCOUNT = 0.8
 _TURNS_OF_A_SPEAKER = 3
 _LABEL = re.compile(r"(?:\[?\d\d?:\d\d\]? )?[*_]{0,2}([^\W\d_]{1,20}(?: [A-Z]\w{1,20})?)[*_]{0,2}[:：]")
 _SUBJECT = re.compile(r"[*_\[]{0,2}([A-Z][^\W\d_]+|[^\W\d_]{2,3}$)")
 _NOTION_ID = re.compile(r" [0-9a-f]{32}$")
-_NO_TOPIC = re.compile(r"(?:long.term )?memor(?:y|ies)(?:_full)?(?:\.md)?|notes|index|readme", re.IGNORECASE)
+_NO_TOPIC = re.compile(r"(?:long.term )?memor(?:y|ies)(?:_full)?(?:\.md)?|notes|index|readme|(?:长期)?记忆|笔记")
 
 _PROPER = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+|\d")
 
@@ -55,21 +62,22 @@ def describe(chunks: Sequence[Chunk], first_slot: int) -> Iterator[tuple[tuple[f
         counts.update(_context_terms(_context(chunk)))
         cut_off = at > 0 and chunk.start == chunks[at - 1].end
         label = label if cut_off else labels[at]
+        size, spoken, asks = tokens.count(chunk.text) + _MARKER_TOKENS, label in speakers, "?" in lowered
+        specific = any(word not in speakers for word in _PROPER.findall(chunk.text))
         profile = (
             hash(chunk.key),
             _subject(label or chunk.text),
             section,
             chunk.date.toordinal() if chunk.date else 0,
-            tokens.count(chunk.text) + _MARKER_TOKENS,
+            size,
             len(own),
-            len(set(own) - said),
+            math.log((1 + len(set(own) - said)) / size**_LENGTH_DISCOUNT),
+            specific + (spoken and bool(CUES.first_person.search(lowered))) - asks,
             chinese_share(chunk.text) > 0.5,
-            label in speakers,
-            label in speakers or cut_off or bool(CUES.continuing.match(lowered)),
-            "?" in lowered,
-            bool(CUES.first_person.search(lowered)),
+            spoken,
+            spoken or cut_off or bool(CUES.continuing.match(lowered)),
+            asks,
             bool(CUES.time.search(lowered)),
-            any(word not in speakers for word in _PROPER.findall(chunk.text)),
             bool(chunk.traits and chunk.traits.superseded),
         )
         said.update(own)
@@ -93,7 +101,9 @@ def topics(chunk: Chunk) -> tuple[str, ...]:
 
 @lru_cache(1024)
 def _topics(titles: tuple[str, ...]) -> tuple[str, ...]:
-    return tuple(title for title in dict.fromkeys(titles) if not _NO_TOPIC.fullmatch(title) and not _is_date(title))
+    return tuple(
+        title for title in dict.fromkeys(titles) if not _NO_TOPIC.fullmatch(fold(title)) and not _is_date(title)
+    )
 
 
 def _is_date(title: str) -> bool:

@@ -1,5 +1,7 @@
 """Ranking: each signal is evidence that a chunk is needed, and their weighted sum is its log-odds."""
 
+import math
+
 import numpy as np
 
 from gateway.memory.meaning.encoder import Floats
@@ -22,8 +24,9 @@ WEIGHTS = {
     "tells something": 0.4,
 }
 
-# What a match counts for in the chunk so many lines after it: an answer follows its question.
-_SPREAD = {1: 0.8, 2: 0.6, -1: 0.6, -2: 0.4}
+# What a match counts for, by how many lines before a chunk it stands: an answer follows its question.
+_LINES_BEFORE = np.array([[1], [2], [-1], [-2]])
+SPREAD = np.array([[0.8], [0.6], [0.6], [0.4]], "f4")
 # Bullets in a list have less to do with each other than the turns of a conversation do.
 _LOOSE_BOND = 0.4
 # Keyword scores are shares of the best possible match, unless even that is fainter than this.
@@ -32,68 +35,74 @@ _FAINT_MATCH = 0.6
 _KEYWORDS_ALONE = 2.3
 # And meaning in a note, which states a whole thought where a spoken turn holds part of one.
 _WHOLE_THOUGHT = 1.8
-_LENGTH_DISCOUNT = 0.8
 
 
 class _Layout:
     """Which candidates stand next to which."""
 
     def __init__(self, matches: Matches) -> None:
-        slots, sections = matches.slots, matches.profiles["section"]
-        opens = np.diff(sections, prepend=-1) != 0
-        self._starts, self._section = np.flatnonzero(opens), opens.cumsum() - 1
-        adjoins = ~opens & (np.diff(slots, prepend=-2) == 1)
-        back = (adjoins * np.where(matches.profiles["continues"], 1, _LOOSE_BOND)).astype("f4")
-        forth = _moved(back, -1)
-        self._bonds = {1: back, 2: back * _moved(back, 1), -1: forth, -2: forth * _moved(forth, -1)}
+        slots, sections, count = matches.slots, matches.profiles["section"], len(matches.slots)
+        opens = np.ones(count, bool)
+        opens[1:] = sections[1:] != sections[:-1]
+        self._starts, self._section = opens.nonzero()[0], opens.cumsum() - 1
+        # links[n + 1] joins candidate n to the one before it.
+        links = np.zeros(count + 3, "f4")
+        adjoins = ~opens[1:] & (slots[1:] - slots[:-1] == 1)
+        links[2 : count + 1] = adjoins * np.where(matches.profiles["continues"][1:], 1, _LOOSE_BOND)
+        back, forth = links[1:-2], links[2:-1]
+        self._bonds = np.array([back, back * links[:-3], forth, forth * links[3:]])
+        self._others = (np.arange(count) - _LINES_BEFORE) % count
 
-    def neighbour(self, values: Floats, lines_before: int) -> Floats:
-        return _moved(values, lines_before) * self._bonds[lines_before]
+    def neighbours(self, values: Floats) -> Floats:
+        """A row for each of `_LINES_BEFORE`: that neighbour's value, weakened by how loosely it is joined."""
+        return np.asarray(values.take(self._others, axis=-1) * self._bonds)
 
     def nearby(self, rows: Floats) -> Floats:
-        """Each row's best value in or near each chunk."""
-        best = rows.copy()
-        for offset, share in _SPREAD.items():
-            np.maximum(best, share * self.neighbour(rows, offset), out=best)
-        return best
+        """For each chunk, the sum over the rows of the best value in or near it."""
+        return np.asarray(np.maximum(rows, (self.neighbours(rows) * SPREAD).max(axis=1)).sum(axis=0))
 
     def in_section(self, rows: Floats) -> Floats:
-        return np.maximum.reduceat(rows, self._starts, axis=-1)[..., self._section]
-
-
-def _moved(values: Floats, by: int) -> Floats:
-    moved = np.zeros_like(values)
-    if by > 0:
-        moved[..., by:] = values[..., :-by]
-    else:
-        moved[..., :by] = values[..., -by:]
-    return moved
+        return np.asarray(np.maximum.reduceat(rows, self._starts, axis=1).sum(axis=0)[self._section])
 
 
 def score(matches: Matches, question: Question) -> Floats:
-    found = _signals(matches, question)
-    return np.asarray(sum(weight * found[name] for name, weight in WEIGHTS.items()), "f4")
+    layout = _Layout(matches)
+    found = _by_keywords(matches, layout) | _by_kind(matches, question)
+    if matches.embedded.any():
+        found |= _by_meaning(matches, layout)
+    weights = np.array([WEIGHTS[name] for name in found], "f4")
+    return np.asarray(np.einsum("i,ij->j", weights, np.array(list(found.values()), "f4")))
 
 
-def _signals(matches: Matches, question: Question) -> dict[str, Floats]:
-    layout, profiles = _Layout(matches), matches.profiles
-    terms = matches.terms / max(_FAINT_MATCH, float(np.sqrt(np.square(matches.terms.max(axis=1)).sum())))
+def _by_keywords(matches: Matches, layout: _Layout) -> dict[str, Floats]:
+    best_possible = max(_FAINT_MATCH, math.hypot(*matches.terms.max(axis=1).tolist()))
+    terms = np.divide(matches.terms, best_possible, dtype=np.float32)
+    return {
+        "keywords": layout.nearby(terms) * np.where(matches.embedded, 1, _KEYWORDS_ALONE),
+        "keywords in the section": layout.in_section(terms),
+        "answers a matching question": layout.neighbours(matches.profiles["asks"] * terms.sum(axis=0))[0],
+    }
+
+
+def _by_meaning(matches: Matches, layout: _Layout) -> dict[str, Floats]:
     meaning = _above_usual(matches.meaning, matches)
     words = _above_usual(matches.words, matches) / max(1, len(matches.words))
-    asks, spoken = profiles["asks"].astype("f4"), profiles["spoken"]
     return {
-        "keywords": layout.nearby(terms).sum(axis=0) * np.where(matches.embedded, 1, _KEYWORDS_ALONE),
-        "keywords in the section": layout.in_section(terms).sum(axis=0),
-        "meaning": meaning * np.where(spoken, 1, _WHOLE_THOUGHT),
-        "meaning of neighbours": np.sum([layout.neighbour(meaning, offset) for offset in (1, 2, -1)], axis=0),
-        "word meanings": layout.nearby(words).sum(axis=0),
-        "word meanings in the section": layout.in_section(words).sum(axis=0),
-        "answers a matching question": layout.neighbour(asks * terms.sum(axis=0), 1),
+        "meaning": meaning * np.where(matches.profiles["spoken"], 1, _WHOLE_THOUGHT),
+        "meaning of neighbours": layout.neighbours(meaning)[:3].sum(axis=0),
+        "word meanings": layout.nearby(words),
+        "word meanings in the section": layout.in_section(words),
+    }
+
+
+def _by_kind(matches: Matches, question: Question) -> dict[str, Floats]:
+    profiles = matches.profiles
+    return {
         "name": matches.named.astype("f4"),
         "date": matches.dated,
-        "gives the time asked for": profiles["timed"] * np.float32(question.wants_time),
-        "new in its section": np.log((1 + profiles["novelty"]) / profiles["tokens"] ** _LENGTH_DISCOUNT),
-        "tells something": -asks + profiles["specific"] + (profiles["personal"] & spoken),
+        "gives the time asked for": profiles["timed"] & question.wants_time,
+        "new in its section": profiles["novelty"],
+        "tells something": profiles["telling"],
     }
 
 

@@ -1,71 +1,72 @@
 # Invented and model-labelled. Asked on 2026-12-25. A question with no `needs` should get nothing.
-- {ask: "Who do I run the company with?", needs: ["partner Elena"]}
-- {ask: "When do the kids switch houses?", needs: ["Sundays at 5"]}
-- {ask: "Anything to keep in mind when you make a graph for me?", needs: ["colorblind"]}
-- {ask: "What's my hometown?", needs: ["Tucson"]}
-- {ask: "How should I contact the Hendersons?", needs: ["reachable by text"]}
-- {ask: "Which customer is slow to settle invoices?", needs: ["60 days late"]}
-- {ask: "Can I put black bamboo in the Whitcomb design?", needs: ["no bamboo"]}
-- {ask: "What's my biggest job worth, the courtyard one?", needs: ["$41,000"]}
-- {ask: "When does the homeowners association decide?", needs: ["second Monday"]}
-- {ask: "What do I charge per hour?", needs: ["$135"]}
-- {ask: "How much do I ask for up front?", needs: ["Deposits are 30%"]}
-- {ask: "Where do I buy plants?", needs: ["Bosky Dell"]}
-- {ask: "When does my accountant want the paperwork?", needs: ["by the 10th"]}
-- {ask: "what's my license number", needs: ["9127"]}
-- {ask: "Which CAD program do I use?", needs: ["Vectorworks"]}
-- {ask: "When is the pickup due for service?", needs: ["148,000"]}
-- {ask: "What instrument does my older son play?", needs: ["trombone"]}
-- {ask: "Fill in the allergy section of Theo's camp form", needs: ["EpiPen"]}
-- {ask: "Gift ideas for Theo?", needs: ["mountain bike"]}
-- {ask: "Does Sam have any learning difficulties?", needs: ["dyslexic"]}
-- {ask: "What can I make Sam for dinner?", needs: ["plain pasta"]}
-- {ask: "What's the name of Sam's soccer team?", needs: ["Sellwood Otters"]}
-- {ask: "What medication am I on?", needs: ["lisinopril"]}
-- {ask: "How long since I quit drinking?", needs: ["August 2019"]}
-- {ask: "What is my sister's job?", needs: ["public defender"]}
-- {ask: "When should I phone my father?", needs: ["mid-morning"]}
-- {ask: "Find me a flight to Denver, you know what I like", needs: ["window seats"]}
-- {ask: "Put on the music I like to work to", needs: ["Bill Evans"]}
-- {ask: "Where's the key for the bank box?", needs: ["piano bench"]}
-- {ask: "How big is my travel fund?", needs: ["$4,300"]}
-- {ask: "What size filter do I need to buy?", needs: ["16x25x1"]}
-- {ask: "There's water in the basement again!", needs: ["float sticks"]}
-- {ask: "I need to touch up the lounge wall, what color was it?", needs: ["Pale Oak"]}
-- {ask: "Who can look after the hens next weekend?", needs: ["Gloria"]}
-- {ask: "Why didn't we get Brightwater?", needs: ["20% cheaper"]}
-- {ask: "What was the condition for taking on an employee?", needs: ["$300k"]}
-- {ask: "How much am I allowed to lift?", needs: ["25 lb"]}
-- {ask: "Which restaurant did I take Joanne to?", needs: ["Kachka"]}
-- {ask: "What was stolen, and how much is insurance covering?", needs: ["plate compactor", "$2,900"]}
-- {ask: "What's the case number for the burglary?", needs: ["26-884120"]}
-- {ask: "What changes did Whitcomb ask for?", needs: ["maple moved"]}
-- {ask: "Why was Theo in trouble at school?", needs: ["skipping gym"]}
-- {ask: "What are my plans for New Year's Eve?", needs: ["Government Camp"]}
-- {ask: "When can I get my computer back?", needs: ["on the 28th"]}
-- {ask: "What's the topic of my presentation?", needs: ["drought-tolerant"]}
-- {ask: "What did I reserve last Thursday?", needs: ["Government Camp"]}
-- {ask: "What happened on October 28?", needs: ["Brightwater bid"]}
-- {ask: "And where does she live?", needs: ["Albuquerque"], earlier: ["What does Renata do?"]}
-- {ask: "Who teaches him?", needs: ["Mr. Abara"], earlier: ["Does Theo still play the trombone?"]}
-- {ask: "I'm putting together the paperwork for a new residential job and want the contract to be airtight this time, since the last one caused a lot of back and forth. Use plain language and keep it to two pages. Include my standard deposit terms.", needs: ["Deposits are 30%"]}
-- {ask: "Shorter, please."}
-- {ask: "Give me five more."}
-- {ask: "Now in German"}
-- {ask: "What is the population of Peru?"}
-- {ask: "Write a limerick about a walrus"}
-- {ask: "Explain how a transistor works"}
-- {ask: "Write a SQL query that finds duplicate rows"}
-- {ask: "How many ounces are in a kilogram?"}
-- {ask: "Turn that into bullet points"}
-- {ask: "Who painted Guernica?"}
-- {ask: "Suggest a title for a mystery novel"}
-- {ask: "Proofread this: their going to the store"}
-- {ask: "Solve 3x + 7 = 22"}
-- {ask: "Read config.toml and tell me what it does"}
-- {ask: "What causes the northern lights?"}
-- {ask: "Make it sound more formal"}
-- {ask: "What's the difference between a virus and a bacterium?"}
-- {ask: "Tell me a fun fact"}
-- {ask: "Go on."}
-- {ask: "When did the Roman Empire fall?"}
+questions:
+  - {ask: "Who do I run the company with?", needs: ["partner Elena"]}
+  - {ask: "When do the kids switch houses?", needs: ["Sundays at 5"]}
+  - {ask: "Anything to keep in mind when you make a graph for me?", needs: ["colorblind"]}
+  - {ask: "What's my hometown?", needs: ["Tucson"]}
+  - {ask: "How should I contact the Hendersons?", needs: ["reachable by text"]}
+  - {ask: "Which customer is slow to settle invoices?", needs: ["60 days late"]}
+  - {ask: "Can I put black bamboo in the Whitcomb design?", needs: ["no bamboo"]}
+  - {ask: "What's my biggest job worth, the courtyard one?", needs: ["$41,000"]}
+  - {ask: "When does the homeowners association decide?", needs: ["second Monday"]}
+  - {ask: "What do I charge per hour?", needs: ["$135"]}
+  - {ask: "How much do I ask for up front?", needs: ["Deposits are 30%"]}
+  - {ask: "Where do I buy plants?", needs: ["Bosky Dell"]}
+  - {ask: "When does my accountant want the paperwork?", needs: ["by the 10th"]}
+  - {ask: "what's my license number", needs: ["9127"]}
+  - {ask: "Which CAD program do I use?", needs: ["Vectorworks"]}
+  - {ask: "When is the pickup due for service?", needs: ["148,000"]}
+  - {ask: "What instrument does my older son play?", needs: ["trombone"]}
+  - {ask: "Fill in the allergy section of Theo's camp form", needs: ["EpiPen"]}
+  - {ask: "Gift ideas for Theo?", needs: ["mountain bike"]}
+  - {ask: "Does Sam have any learning difficulties?", needs: ["dyslexic"]}
+  - {ask: "What can I make Sam for dinner?", needs: ["plain pasta"]}
+  - {ask: "What's the name of Sam's soccer team?", needs: ["Sellwood Otters"]}
+  - {ask: "What medication am I on?", needs: ["lisinopril"]}
+  - {ask: "How long since I quit drinking?", needs: ["August 2019"]}
+  - {ask: "What is my sister's job?", needs: ["public defender"]}
+  - {ask: "When should I phone my father?", needs: ["mid-morning"]}
+  - {ask: "Find me a flight to Denver, you know what I like", needs: ["window seats"]}
+  - {ask: "Put on the music I like to work to", needs: ["Bill Evans"]}
+  - {ask: "Where's the key for the bank box?", needs: ["piano bench"]}
+  - {ask: "How big is my travel fund?", needs: ["$4,300"]}
+  - {ask: "What size filter do I need to buy?", needs: ["16x25x1"]}
+  - {ask: "There's water in the basement again!", needs: ["float sticks"]}
+  - {ask: "I need to touch up the lounge wall, what color was it?", needs: ["Pale Oak"]}
+  - {ask: "Who can look after the hens next weekend?", needs: ["Gloria"]}
+  - {ask: "Why didn't we get Brightwater?", needs: ["20% cheaper"]}
+  - {ask: "What was the condition for taking on an employee?", needs: ["$300k"]}
+  - {ask: "How much am I allowed to lift?", needs: ["25 lb"]}
+  - {ask: "Which restaurant did I take Joanne to?", needs: ["Kachka"]}
+  - {ask: "What was stolen, and how much is insurance covering?", needs: ["plate compactor", "$2,900"]}
+  - {ask: "What's the case number for the burglary?", needs: ["26-884120"]}
+  - {ask: "What changes did Whitcomb ask for?", needs: ["maple moved"]}
+  - {ask: "Why was Theo in trouble at school?", needs: ["skipping gym"]}
+  - {ask: "What are my plans for New Year's Eve?", needs: ["Government Camp"]}
+  - {ask: "When can I get my computer back?", needs: ["on the 28th"]}
+  - {ask: "What's the topic of my presentation?", needs: ["drought-tolerant"]}
+  - {ask: "What did I reserve last Thursday?", needs: ["Government Camp"]}
+  - {ask: "What happened on October 28?", needs: ["Brightwater bid"]}
+  - {ask: "And where does she live?", needs: ["Albuquerque"], earlier: ["What does Renata do?"]}
+  - {ask: "Who teaches him?", needs: ["Mr. Abara"], earlier: ["Does Theo still play the trombone?"]}
+  - {ask: "I'm putting together the paperwork for a new residential job and want the contract to be airtight this time, since the last one caused a lot of back and forth. Use plain language and keep it to two pages. Include my standard deposit terms.", needs: ["Deposits are 30%"]}
+  - {ask: "Shorter, please."}
+  - {ask: "Give me five more."}
+  - {ask: "Now in German"}
+  - {ask: "What is the population of Peru?"}
+  - {ask: "Write a limerick about a walrus"}
+  - {ask: "Explain how a transistor works"}
+  - {ask: "Write a SQL query that finds duplicate rows"}
+  - {ask: "How many ounces are in a kilogram?"}
+  - {ask: "Turn that into bullet points"}
+  - {ask: "Who painted Guernica?"}
+  - {ask: "Suggest a title for a mystery novel"}
+  - {ask: "Proofread this: their going to the store"}
+  - {ask: "Solve 3x + 7 = 22"}
+  - {ask: "Read config.toml and tell me what it does"}
+  - {ask: "What causes the northern lights?"}
+  - {ask: "Make it sound more formal"}
+  - {ask: "What's the difference between a virus and a bacterium?"}
+  - {ask: "Tell me a fun fact"}
+  - {ask: "Go on."}
+  - {ask: "When did the Roman Empire fall?"}

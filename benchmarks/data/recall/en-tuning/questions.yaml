@@ -1,71 +1,72 @@
 # Invented and model-labelled. Asked on 2026-12-25. A question with no `needs` should get nothing.
-- {ask: "What does my husband do for a living?", needs: ["paramedic"]}
-- {ask: "What time do I need to collect Isla from school?", needs: ["15:15"]}
-- {ask: "Does my kid have any medical conditions?", needs: ["inhaler"]}
-- {ask: "What breed is our dog?", needs: ["whippet"]}
-- {ask: "Can I give Biscuit some leftover roast?", needs: ["cannot have chicken"]}
-- {ask: "which night is rubbish collection", needs: ["Tuesday night"]}
-- {ask: "A pipe has burst, how do I turn the water off?", needs: ["stopcock"]}
-- {ask: "Who looks after our central heating?", needs: ["Malik Heating"]}
-- {ask: "When do we need to remortgage?", needs: ["May 2027"]}
-- {ask: "The internet is bad upstairs again", needs: ["mesh node"]}
-- {ask: "When is my mother's birthday?", needs: ["2 April"]}
-- {ask: "I want to send Mum flowers, any to avoid?", needs: ["lilies"]}
-- {ask: "Tom's coming for dinner, suggest something to cook", needs: ["vegan since"]}
-- {ask: "Who borrowed my drill?", needs: ["cordless drill"]}
-- {ask: "Who is my boss?", needs: ["Priya Raman"]}
-- {ask: "How many people report to me?", needs: ["five engineers"]}
-- {ask: "The pipeline is stuck again, what's the usual reason?", needs: ["customs feed"]}
-- {ask: "Is it OK to rerun load_manifests?", needs: ["idempotent"]}
-- {ask: "Can I deploy on 29 December?", needs: ["frozen from"]}
-- {ask: "Do I need approval for a £400 conference ticket?", needs: ["over £250"]}
-- {ask: "What's missing from Jonas's promo packet?", needs: ["cross-team project"]}
-- {ask: "Remind me why we went with dbt", needs: ["analysts can review"]}
-- {ask: "How much holiday have I got remaining?", needs: ["6 days"]}
-- {ask: "How much do I pay for bouldering?", needs: ["£42"]}
-- {ask: "When is the car insurance up?", needs: ["19 February"]}
-- {ask: "Which antibiotics am I allergic to?", needs: ["Penicillin"]}
-- {ask: "What dose is my thyroid medication?", needs: ["50 mcg"]}
-- {ask: "What triggers my headaches?", needs: ["Red wine"]}
-- {ask: "Plan me a week of exercise that respects my injury", needs: ["Achilles"]}
-- {ask: "Order my usual coffee", needs: ["flat white"]}
-- {ask: "Pick a movie for tonight that I'd like", needs: ["horror films"]}
-- {ask: "Which writer do I like best?", needs: ["Le Guin"]}
-- {ask: "Book me a train to London with my usual seat preferences", needs: ["forward-facing"]}
-- {ask: "What size trainers should I order?", needs: ["Shoe size 6"]}
-- {ask: "What's my number plate?", needs: ["YD19 KLM"]}
-- {ask: "What pressure should the tires be?", needs: ["33 psi"]}
-- {ask: "What did Isla's teacher say about maths?", needs: ["rushes her sums"]}
-- {ask: "How much was the estimate for the roof?", needs: ["£1,850"]}
-- {ask: "What was that pub we stayed at in the Lake District?", needs: ["Drunken Duck"]}
-- {ask: "How did the dog get hurt?", needs: ["cut his paw"]}
-- {ask: "What caused the outage earlier this month?", needs: ["password expired"]}
-- {ask: "What salary did we offer Mei, and when does she join?", needs: ["£78k", "starts on 1 February"]}
-- {ask: "How are we getting to Spain next summer?", needs: ["ferry to Santander"]}
-- {ask: "Where did I put Isla's present?", needs: ["airing cupboard"]}
-- {ask: "What did I book on 15 December?", needs: ["ferry to Santander"]}
-- {ask: "What happened on Tuesday?", needs: ["Mei accepted"]}
-- {ask: "What's my glasses prescription?", needs: ["+1.25"]}
-- {ask: "And what does he teach?", needs: ["geography"], earlier: ["Where does my brother Tom live?"]}
-- {ask: "How many stitches?", needs: ["three stitches"], earlier: ["What happened to Biscuit's paw?"]}
-- {ask: "I've been going back and forth on this for a while and would like a second opinion. There is a decent looking deal from another lender, five years, with a fee of about a thousand pounds. Before I compare them properly, what rate am I on with the mortgage now?", needs: ["4.1%"]}
-- {ask: "Make it shorter."}
-- {ask: "Three more."}
-- {ask: "Translate that into French"}
-- {ask: "What is the capital of Mongolia?"}
-- {ask: "Write a haiku about rain"}
-- {ask: "Explain how vaccines work"}
-- {ask: "Write a bash loop that renames every .txt file"}
-- {ask: "Convert 5 miles to kilometres"}
-- {ask: "List the open points."}
-- {ask: "Who won the 1998 World Cup?"}
-- {ask: "Give me a name for a robot"}
-- {ask: "Fix the grammar in this sentence: me and him goes there"}
-- {ask: "What is the derivative of x squared?"}
-- {ask: "Summarise report.pdf for me."}
-- {ask: "How do black holes form?"}
-- {ask: "Try again, but funnier"}
-- {ask: "What's the difference between TCP and UDP?"}
-- {ask: "Tell me a riddle"}
-- {ask: "Draft an outline for it."}
-- {ask: "Why is the sky blue?"}
+questions:
+  - {ask: "What does my husband do for a living?", needs: ["paramedic"]}
+  - {ask: "What time do I need to collect Isla from school?", needs: ["15:15"]}
+  - {ask: "Does my kid have any medical conditions?", needs: ["inhaler"]}
+  - {ask: "What breed is our dog?", needs: ["whippet"]}
+  - {ask: "Can I give Biscuit some leftover roast?", needs: ["cannot have chicken"]}
+  - {ask: "which night is rubbish collection", needs: ["Tuesday night"]}
+  - {ask: "A pipe has burst, how do I turn the water off?", needs: ["stopcock"]}
+  - {ask: "Who looks after our central heating?", needs: ["Malik Heating"]}
+  - {ask: "When do we need to remortgage?", needs: ["May 2027"]}
+  - {ask: "The internet is bad upstairs again", needs: ["mesh node"]}
+  - {ask: "When is my mother's birthday?", needs: ["2 April"]}
+  - {ask: "I want to send Mum flowers, any to avoid?", needs: ["lilies"]}
+  - {ask: "Tom's coming for dinner, suggest something to cook", needs: ["vegan since"]}
+  - {ask: "Who borrowed my drill?", needs: ["cordless drill"]}
+  - {ask: "Who is my boss?", needs: ["Priya Raman"]}
+  - {ask: "How many people report to me?", needs: ["five engineers"]}
+  - {ask: "The pipeline is stuck again, what's the usual reason?", needs: ["customs feed"]}
+  - {ask: "Is it OK to rerun load_manifests?", needs: ["idempotent"]}
+  - {ask: "Can I deploy on 29 December?", needs: ["frozen from"]}
+  - {ask: "Do I need approval for a £400 conference ticket?", needs: ["over £250"]}
+  - {ask: "What's missing from Jonas's promo packet?", needs: ["cross-team project"]}
+  - {ask: "Remind me why we went with dbt", needs: ["analysts can review"]}
+  - {ask: "How much holiday have I got remaining?", needs: ["6 days"]}
+  - {ask: "How much do I pay for bouldering?", needs: ["£42"]}
+  - {ask: "When is the car insurance up?", needs: ["19 February"]}
+  - {ask: "Which antibiotics am I allergic to?", needs: ["Penicillin"]}
+  - {ask: "What dose is my thyroid medication?", needs: ["50 mcg"]}
+  - {ask: "What triggers my headaches?", needs: ["Red wine"]}
+  - {ask: "Plan me a week of exercise that respects my injury", needs: ["Achilles"]}
+  - {ask: "Order my usual coffee", needs: ["flat white"]}
+  - {ask: "Pick a movie for tonight that I'd like", needs: ["horror films"]}
+  - {ask: "Which writer do I like best?", needs: ["Le Guin"]}
+  - {ask: "Book me a train to London with my usual seat preferences", needs: ["forward-facing"]}
+  - {ask: "What size trainers should I order?", needs: ["Shoe size 6"]}
+  - {ask: "What's my number plate?", needs: ["YD19 KLM"]}
+  - {ask: "What pressure should the tires be?", needs: ["33 psi"]}
+  - {ask: "What did Isla's teacher say about maths?", needs: ["rushes her sums"]}
+  - {ask: "How much was the estimate for the roof?", needs: ["£1,850"]}
+  - {ask: "What was that pub we stayed at in the Lake District?", needs: ["Drunken Duck"]}
+  - {ask: "How did the dog get hurt?", needs: ["cut his paw"]}
+  - {ask: "What caused the outage earlier this month?", needs: ["password expired"]}
+  - {ask: "What salary did we offer Mei, and when does she join?", needs: ["£78k", "starts on 1 February"]}
+  - {ask: "How are we getting to Spain next summer?", needs: ["ferry to Santander"]}
+  - {ask: "Where did I put Isla's present?", needs: ["airing cupboard"]}
+  - {ask: "What did I book on 15 December?", needs: ["ferry to Santander"]}
+  - {ask: "What happened on Tuesday?", needs: ["Mei accepted"]}
+  - {ask: "What's my glasses prescription?", needs: ["+1.25"]}
+  - {ask: "And what does he teach?", needs: ["geography"], earlier: ["Where does my brother Tom live?"]}
+  - {ask: "How many stitches?", needs: ["three stitches"], earlier: ["What happened to Biscuit's paw?"]}
+  - {ask: "I've been going back and forth on this for a while and would like a second opinion. There is a decent looking deal from another lender, five years, with a fee of about a thousand pounds. Before I compare them properly, what rate am I on with the mortgage now?", needs: ["4.1%"]}
+  - {ask: "Make it shorter."}
+  - {ask: "Three more."}
+  - {ask: "Translate that into French"}
+  - {ask: "What is the capital of Mongolia?"}
+  - {ask: "Write a haiku about rain"}
+  - {ask: "Explain how vaccines work"}
+  - {ask: "Write a bash loop that renames every .txt file"}
+  - {ask: "Convert 5 miles to kilometres"}
+  - {ask: "List the open points."}
+  - {ask: "Who won the 1998 World Cup?"}
+  - {ask: "Give me a name for a robot"}
+  - {ask: "Fix the grammar in this sentence: me and him goes there"}
+  - {ask: "What is the derivative of x squared?"}
+  - {ask: "Summarise report.pdf for me."}
+  - {ask: "How do black holes form?"}
+  - {ask: "Try again, but funnier"}
+  - {ask: "What's the difference between TCP and UDP?"}
+  - {ask: "Tell me a riddle"}
+  - {ask: "Draft an outline for it."}
+  - {ask: "Why is the sky blue?"}

@@ -1,0 +1,13 @@
+"""A memory source: the people whom a prompt names, from the CSV address book that CONTACTS_CSV points to."""
+
+import csv
+import os
+import re
+
+
+def on_search(query: str) -> dict[str, str]:
+    words = set(re.findall(r"\w+", query.lower()))
+    with open(os.environ["CONTACTS_CSV"], encoding="utf-8-sig", newline="") as file:  # noqa: PTH123
+        people = [row for row in csv.DictReader(file) if words & set(row["name"].lower().split())]
+    bullets = ["- " + "; ".join(f"{column}: {value}" for column, value in row.items() if value) for row in people]
+    return {"contacts": "\n".join(bullets)} if bullets else {}
