@@ -55,7 +55,9 @@ def search_pass(corpora: Sequence[Corpus], query: Query, settings: SearchSetting
     asked = query.text if len(query.text) <= 2 * READ_AT_EACH_END else question.focus
     corpora = [*corpora, *(answer for corpus in corpora for answer in corpus.consult(asked))]
     limit = _NEAR_MISSES + query.budget // _SHORTEST_LINE
-    rankings = [ranking(corpus, question, limit, settings.threshold) for corpus in corpora]
+    # What looks like a follow-up may be a change of subject, so it is also read alone.
+    readings = [question, read_question(query.text, query.now.date())] if question.before else [question]
+    rankings = [ranking(corpus, reading, limit, settings.threshold) for corpus in corpora for reading in readings]
     best = max(rankings, key=lambda ranked: ranked.confidence, default=Ranking())
     if not best.snippets:
         return Found(reason="nothing in memory matches")

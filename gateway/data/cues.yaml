@@ -13,7 +13,7 @@ asking: >-
   谁 什么 哪 几 多少 多久 怎么 如何 吗 呢 何时
 # A prompt that leans on the turns before it.
 leaning: >-
-  he she him her his hers they them their it its that those there then and what_about how_about
+  he she him her his hers they them their it its that those there then what_about how_about
   他 她 它 那 呢 这个 还有 后来
 # A prompt that wants a time.
 wants_time: >-
@@ -31,4 +31,4 @@ continuing: he she they it its his her their this that these those then also but
 # Words that frame a question about memory and are not its topic.
 framing: >-
   tell mention say remember remind recall know kind type sort happen thing like likely get go make take use
-  记得 知道
+  记得 知道 做 用 叫 说

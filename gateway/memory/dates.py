@@ -10,7 +10,7 @@ from typing import Literal
 from gateway.memory.terms import fold
 
 _DAY = dt.timedelta(days=1)
-_LEAP_YEAR = 2000
+_LEAP_YEAR = _CENTURY = 2000
 _MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
 _WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905
 _COUNTS = "a one two three four five six seven eight nine ten".split()  # noqa: SIM905
@@ -131,6 +131,7 @@ def _month(year: int, month: int) -> tuple[dt.date, dt.date]:
 
 def _calendar(parts: _Parts, today: dt.date) -> Period:
     year = today.year + _STEPS[parts["step"]] if "step" in parts else int(parts.get("y", _LEAP_YEAR))
+    year += _CENTURY * (year < 100)
     if "m" not in parts:
         return Period(dt.date(year, 1, 1), dt.date(year, 12, 31))
     name = parts["m"]
@@ -186,6 +187,7 @@ _ABSOLUTE = _spellings(
     (r"(?<![\da-z])(?P<y>20\d\d)(?P<m>[01]\d)(?P<d>[0-3]\d)(?![\da-z])", _calendar),
     (rf"(?<!\d)(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.]{_YEAR}", _either_order),
     (rf"(?<!\d){_YEAR} ?年 ?(?P<m>{_NUMBER}) ?月(?: ?(?P<d>{_NUMBER}) ?[日号])?", _calendar),
+    (rf"\b(?P<d>\d\d?)-{_MONTH}-(?P<y>\d\d)\b", _calendar),
     (rf"\b{_ORDINAL}(?: of |[ -]?){_MONTH}(?:(?:, ?|[ -]){_YEAR})?", _calendar),
     (rf"\b{_MONTH} (?:the )?{_ORDINAL}\b(?:(?:, ?| ){_YEAR})?", _calendar),
     (rf"\b{_MONTH},? (?:of )?{_YEAR}", _calendar),

@@ -15,6 +15,7 @@ from gateway.memory.dates import find_date, leading_date
 
 # In UTF-8 bytes, which follow tokens more closely than characters do across scripts.
 LONGEST_CHUNK = 640
+_NARROWEST_WRAP = 60
 _LONGEST_LEAD = 160
 _LONGEST_HEADING = 200
 
@@ -153,12 +154,18 @@ def _entries(lines: list[tuple[int, str]]) -> Iterator[list[tuple[int, str]]]:
     """Many people write one note a line with no bullets. A wrapped sentence stays together."""
     entry: list[tuple[int, str]] = []
     for number, line in lines:
-        if entry and (entry[-1][1].endswith(_ENDS_SENTENCE) or _OPENS_ENTRY.match(line)):
+        if entry and not _wraps(entry[-1][1], line):
             yield entry
             entry = []
         entry.append((number, line))
     if entry:
         yield entry
+
+
+def _wraps(line: str, following: str) -> bool:
+    if line.endswith(_ENDS_SENTENCE) or _OPENS_ENTRY.match(following):
+        return False
+    return following[0].islower() or _size(line) >= _NARROWEST_WRAP
 
 
 def _size(text: str) -> int:

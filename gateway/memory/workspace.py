@@ -18,8 +18,8 @@ from gateway.state.files import OWN_FOLDER, Files
 
 log = logging.getLogger(__name__)
 
-BOOTSTRAP_FILES = (
-    *("AGENTS.md", "SOUL.md", "TOOLS.md", "IDENTITY.md", "USER.md", "HEARTBEAT.md", "BOOTSTRAP.md", "MEMORY.md"),
+BOOTSTRAP_FILES = tuple(
+    f"{name}.md" for name in ("AGENTS", "SOUL", "TOOLS", "IDENTITY", "USER", "HEARTBEAT", "BOOTSTRAP", "MEMORY")
 )
 LARGEST_FILE = 32 << 20
 _SEARCHED_AT_ROOT = ("memory.md", "memory_full.md")
@@ -31,6 +31,7 @@ _REST_SECONDS = 2
 class _Shelf:
     """A group of files that is looked over in one go."""
 
+    name: str
     files: Files
     prefix: str
     """What its paths are shown under."""
@@ -55,9 +56,9 @@ class Workspace:
         """Set once the index is built, with its embeddings unless the model cannot be had."""
         self._embed = embed
         self._database = database
-        self._root = _Shelf(files, "", lambda: _root_files(files))
-        self._notes = _Shelf(files, "", lambda: files.stamps("memory"))
-        self._extras = [_Shelf(folder, f"{name}/", folder.stamps) for name, folder in folders.items()]
+        self._root = _Shelf("the workspace", files, "", lambda: _root_files(files))
+        self._notes = _Shelf("memory/", files, "", lambda: files.stamps("memory"))
+        self._extras = [_Shelf(f"{name}/", folder, f"{name}/", folder.stamps) for name, folder in folders.items()]
         self._root_texts: dict[str, str] = {}
         self._problems: dict[str, str] = {}
         self._stop = threading.Event()
@@ -127,7 +128,7 @@ class Workspace:
                 for _ in shelves[0].files.changes(self._stop):
                     self._pick_up(*shelves)
             except Exception as error:  # noqa: BLE001 - boundary: a background job
-                self._note(shelves[0].prefix or ".", error)
+                self._note(shelves[0].name, error)
             self._stop.wait(_REST_SECONDS)
 
     def _pick_up(self, *shelves: _Shelf) -> None:
@@ -142,9 +143,9 @@ class Workspace:
             try:
                 stamps = {path: stamp for path, stamp in shelf.listing().items() if path.lower().endswith(".md")}
             except (OSError, StateError) as error:
-                self._note(shelf.prefix or ".", error)
+                self._note(shelf.name, error)
                 return
-            self._problems.pop(shelf.prefix or ".", None)
+            self._problems.pop(shelf.name, None)
             texts: dict[str, str | None] = dict.fromkeys(shelf.stamps.keys() - stamps.keys())
             for path in texts:
                 del shelf.stamps[path]

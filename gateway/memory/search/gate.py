@@ -18,7 +18,7 @@ JUDGED = 5
 
 @dataclass(frozen=True, slots=True)
 class _Weights:
-    """Log-odds: a logistic fit on the tuning sets in benchmarks/data/recall, rounded."""
+    """Log-odds: a logistic fit on the sets in benchmarks/data/recall, rounded, then shifted to bound the noise."""
 
     base: float
     meaning: float
@@ -35,6 +35,7 @@ _SMALL, _LARGE = 100, 1500
 _TONE = (0, 3.0, 4.8)
 # Any two Chinese sentences look more alike than two English ones do to a multilingual model.
 _CHINESE = -1.5
+_COMPLETE = 2.5
 _DATE = 2.8
 _KNOWN_NAME = 3.5
 _SUBJECT = 3.5
@@ -52,6 +53,7 @@ def confidence(index: Index, question: Question, matches: Matches, best: Slots) 
     )
     odds += _TONE[question.asks + question.own] + _DATE * float(matches.dated.max())
     odds += _CHINESE * (question.chinese and bool(embedded.any())) + _SUBJECT * bool(matches.named[best].any())
+    odds += _COMPLETE * float((matches.coverage * matches.complete)[best].max())
     odds += _KNOWN_NAME * _shares_a_name(question, [passage(index.chunks[slot]) for slot in matches.slots[best]])
     return float(0.5 + 0.5 * np.tanh(odds / 2))
 

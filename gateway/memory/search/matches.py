@@ -46,6 +46,8 @@ class Matches:
     """A row for each term that memory holds: its BM25 score."""
     coverage: Floats
     """The share of the question's terms, by rarity, that the chunk holds."""
+    complete: NDArray[np.bool_]
+    """Whether the chunk holds every one of them."""
     named: NDArray[np.bool_]
     """Whether the chunk is by or about someone whom the question names."""
     dated: Floats
@@ -91,6 +93,7 @@ def match(snapshot: Snapshot, question: Question) -> Matches:
         profiles,
         terms=scores,
         coverage=covered / (_ONE_WORD_DOUBT + min(sum(term.rarity for term in topic), _FULL_QUESTION)),
+        complete=(scores > 0).sum(axis=0) == len(topic),
         named=named,
         dated=np.zeros(len(slots), "f4") if dated is None else dated[slots],
         embedded=embedded,

@@ -1,6 +1,7 @@
 """A prompt, read for searching. However long it is, only a bounded part is read."""
 
 import datetime as dt
+import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -13,8 +14,9 @@ from gateway.memory.terms import chinese_share, fold, is_unspaced, terms
 READ_AT_EACH_END = 1000
 _FOCUS_BYTES = 200
 _SENTENCE = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
-_SHORT_FOLLOW_UP = 3
+_SHORT_FOLLOW_UP = 1
 _EARLIER_TURNS = 2
+_EARLIER_TERMS = 3
 _EARLIER_CHARACTERS = 200
 
 _ASIDE_WEIGHT = 0.4
@@ -46,13 +48,16 @@ def read_question(text: str, today: dt.date, earlier: Sequence[str] = ()) -> Que
     asks = "?" in folded or bool(CUES.asking.search(folded))
     own = _weighted(focus, 1)
     short = sum(not is_unspaced(term) or len(term) == 1 for term in own) <= _SHORT_FOLLOW_UP
-    leans = asks and (short or bool(CUES.leaning.search(folded)))
+    leans = asks and bool(CUES.leaning.search(folded) or (short and own))
     turns = [turn[:_EARLIER_CHARACTERS] for turn in earlier[-_EARLIER_TURNS:] if leans and turn.strip()]
+    context = _weighted(" ".join(turns), _EARLIER_WEIGHT)
+    # However much was said before, it must not drown what is asked now.
+    share = min(1, math.sqrt(_EARLIER_TERMS * max(1, len(own)) / max(1, len(context))))
     aside = _weighted(text, _ASIDE_WEIGHT) if len(text) > len(focus) else {}
     return Question(
         focus=focus,
         before=min(turns, key=len, default=""),
-        terms=aside | _weighted(" ".join(turns), _EARLIER_WEIGHT) | own,
+        terms=aside | {term: share * weight for term, weight in context.items()} | own,
         periods=tuple(find_periods(focus, today)),
         today=today,
         chinese=chinese_share(focus) > 0.5,

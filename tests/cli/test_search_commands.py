@@ -1,0 +1,65 @@
+import json
+from xml.etree import ElementTree
+
+import pytest
+from click.testing import CliRunner
+
+from gateway.cli import main
+
+QUESTIONS = """\
+questions:
+  - {ask: "When is my crown fitting?", needs: "15:40"}
+  - ask: 貓吃什麼藥？
+    needs: [半颗, no such words]
+  - ask: Tell me a joke
+"""
+
+
+@pytest.fixture
+def run(folder, state, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (folder.root / "MEMORY.md").write_text("- The crown fitting is at 15:40.\x1b[2J\n- 貓每天吃半顆藥。\n", "utf-8")
+    (tmp_path / "gateway.yaml").write_text("search: {meaning: false}")
+    (tmp_path / "q.yaml").write_text(QUESTIONS, "utf-8")
+    flags = ["--workspace", str(folder.root), "--config", "gateway.yaml", "--state", state]
+    return lambda *arguments: CliRunner().invoke(main, [*arguments, *flags], catch_exceptions=False)
+
+
+def test_search_marks_what_would_be_injected_and_prints_no_escapes(run):
+    output = run("search", "crown", "fitting").stdout
+    assert output.startswith("* ") and "1 The crown fitting is at 15:40." in output and "\x1b" not in output
+    assert run("search", "trombone").stdout == "Nothing would be injected: nothing in memory matches.\n"
+
+
+def test_search_gives_json(run):
+    match = json.loads(run("search", "猫", "--json").stdout)[0]
+    assert (match["path"], match["start"], match["text"]) == ("MEMORY.md", 2, "貓每天吃半顆藥。")
+
+
+def test_index_counts_and_fails_for_a_file_that_it_cannot_read(run, folder):
+    assert "1 files, 2 chunks" in run("index").stdout
+    (folder.root / "MEMORY_FULL.md").write_bytes(b"\xff\xfe")
+    result = run("index")
+    assert result.exit_code == 1 and "MEMORY_FULL.md" in result.stderr
+
+
+def test_eval_measures_each_budget_and_points_out_a_mistyped_need(run):
+    result = run("eval", "q.yaml", "--budget", "500", "--budget", "5", "--json")
+    rows = [(row["budget"], row["recall"], row["noise"]) for row in json.loads(result.stdout)]
+    assert rows == [(5, 0, 0), (500, 0.75, 0)]
+    assert "'no such words'" in result.stderr
+
+
+def test_eval_draws_a_point_for_each_budget(run, tmp_path):
+    assert "0.750" in run("eval", "q.yaml", "--plot", "recall.svg").stdout
+    assert len(ElementTree.parse(tmp_path / "recall.svg").findall("{*}circle")) == 5
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [("questions:\n- ask: a\n- ask: b\n  need: c\n", "line 4: need"), ("- ask: a", "`questions:`"), ("", "questions")],
+)
+def test_a_wrong_questions_file_is_named_with_its_line(run, tmp_path, text, named):
+    (tmp_path / "q.yaml").write_text(text)
+    result = run("eval", "q.yaml")
+    assert result.exit_code == 1 and named in result.stderr
