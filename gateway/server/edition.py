@@ -18,6 +18,7 @@ from gateway.state import Database
 from gateway.state.ledger import Ledger
 from gateway.state.place import DEFAULT, row_owner
 from gateway.state.recalls import RecallHistory
+from gateway.state.shared import SharedFiles
 from gateway.state.traces import Traces
 from gateway.wire.view import Clients
 
@@ -40,6 +41,11 @@ class Edition:
 
     def holdings(self) -> list[Holdings]:
         return [tenant.holdings for tenant in self.tenants.values() if tenant.holdings]
+
+    def lacks_a_workspace(self, database: Database) -> bool:
+        """Whether a tenant that had no files now has some in the database, which a reload would open."""
+        bare = (name for name, tenant in self.tenants.items() if tenant.holdings is None)
+        return database.dialect == "postgresql" and any(not SharedFiles(database, name).is_empty() for name in bare)
 
     def close(self, successor: "Edition | None" = None) -> None:
         """Stop what `successor` has not taken over."""

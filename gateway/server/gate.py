@@ -14,6 +14,8 @@ from gateway.state.place import DEFAULT
 
 KEY_HEADERS = ("authorization", "x-api-key", "api-key", "x-goog-api-key")
 _OWN_KEY_HEADER = "x-gateway-key"
+# A shorter key may stand in another header by chance.
+_UNMISTAKABLE = 16
 
 
 def is_loopback(host: str) -> bool:
@@ -23,7 +25,7 @@ def is_loopback(host: str) -> bool:
         return host == "localhost" or host.endswith(".localhost")
 
 
-def _host_of(value: str) -> str:
+def host_of(value: str) -> str:
     """The name in a Host, an Origin or a setting, without scheme or port."""
     try:
         return (urlsplit(value if "://" in value else f"//{value}").hostname or "").rstrip(".")
@@ -31,7 +33,7 @@ def _host_of(value: str) -> str:
         return ""
 
 
-def _key_in(value: str) -> str:
+def key_in(value: str) -> str:
     scheme, _, rest = value.partition(" ")
     if scheme.lower() == "basic":  # how a browser sends the password that it asked for
         with suppress(ValueError):
@@ -50,7 +52,7 @@ class Visitor:
 
     @property
     def key(self) -> str:
-        return " ".join(_key_in(self.headers[name]) for name in (_OWN_KEY_HEADER, *KEY_HEADERS) if name in self.headers)
+        return " ".join(key_in(self.headers[name]) for name in (_OWN_KEY_HEADER, *KEY_HEADERS) if name in self.headers)
 
 
 class Gate:
@@ -59,7 +61,7 @@ class Gate:
     def __init__(self, edition: Edition, listening_on: str) -> None:
         server = edition.settings.server
         self.edition = edition
-        self._hosts = {_host_of(name) for name in server.allowed_hosts} - {""}
+        self._hosts = {host_of(name) for name in server.allowed_hosts} - {""}
         self._tenants = {key: name for name, tenant in edition.settings.tenants.items() for key in tenant.key_hashes}
         if server.access_key_env:
             self._tenants[key_hash(secret_from(server.access_key_env, "server.access_key_env"))] = DEFAULT
@@ -74,7 +76,7 @@ class Gate:
     def check_place(self, headers: Mapping[str, str]) -> None:
         """A web page must not reach memory, whether from its own origin or by pointing its name at this machine."""
         for header in ("host", "origin"):
-            if header in headers and not (is_loopback(host := _host_of(headers[header])) or host in self._hosts):
+            if header in headers and not (is_loopback(host := host_of(headers[header])) or host in self._hosts):
                 raise RequestError(
                     403,
                     f"The gateway refuses the {header.title()} {headers[header][:100]!a}. "
@@ -84,11 +86,15 @@ class Gate:
     def admit(self, headers: Mapping[str, str]) -> Visitor:
         if not self._tenants:
             return Visitor(self.edition, self.edition.tenants[DEFAULT], headers)
-        given = {name: key_hash(_key_in(headers[name])) for name in (_OWN_KEY_HEADER, *KEY_HEADERS) if name in headers}
-        ours = {name: self._tenants[hashed] for name, hashed in given.items() if hashed in self._tenants}
+        given = {name: key_in(headers[name]) for name in (_OWN_KEY_HEADER, *KEY_HEADERS) if name in headers}
+        ours = {name: tenant for name, key in given.items() if (tenant := self._tenants.get(key_hash(key)))}
         if not ours:
             raise RequestError(401, "The gateway needs its own key: send it as the API key, or in x-gateway-key.")
-        return Visitor(self.edition, self.edition.tenants[next(iter(ours.values()))], headers, frozenset(ours))
+        keys = [given[name] for name in ours if len(given[name]) >= _UNMISTAKABLE]
+        repeats = (name for name, value in headers.items() for key in keys if key in value)
+        return Visitor(
+            self.edition, self.edition.tenants[next(iter(ours.values()))], headers, frozenset((*ours, *repeats))
+        )
 
 
 def _check_upstream(tenant: Tenant) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import uvicorn
+from uvicorn.supervisors import Multiprocess
 
 from gateway.errors import GatewayError
 from gateway.server.app import App
@@ -39,9 +40,18 @@ def serve(launch: Launch) -> None:
         return
     runtime.close()  # it has shown that the workers can start
     os.environ[_LAUNCH_VARIABLE] = json.dumps([launch.config, launch.flags], default=str)
-    uvicorn.run(
+    config = uvicorn.Config(
         f"{__name__}:worker", factory=True, workers=server.workers, timeout_worker_healthcheck=60, **_options(server)
     )
+    _Workers(config, sockets=[config.bind_socket()]).run()
+
+
+class _Workers(Multiprocess):
+    def terminate_all(self) -> None:
+        # Left open here, the port would go on taking connections that no worker will ever answer.
+        for listener in self.sockets:
+            listener.close()
+        super().terminate_all()
 
 
 def worker() -> App:

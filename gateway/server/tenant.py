@@ -18,11 +18,12 @@ from gateway.memory.record import Recorder
 from gateway.memory.store import MemoryStore
 from gateway.memory.tools import TOOLS, MemoryTools, ToolResult
 from gateway.memory.workspace import Workspace
+from gateway.server.spool import SpoolingRecorder
 from gateway.settings import Settings
 from gateway.settings.upstream import Destination, UpstreamSettings
 from gateway.state import Database
 from gateway.state.files import Files
-from gateway.state.place import DEFAULT, open_files, row_owner
+from gateway.state.place import DEFAULT, open_files, row_owner, spool_folder
 from gateway.state.traces import Traces
 
 
@@ -36,10 +37,17 @@ class Holdings:
     workspace: Workspace
     store: MemoryStore
     recorder: Recorder
+    spool: Path | None = None
+    """Where memories wait while the database that holds the files is down."""
 
     def with_settings(self, settings: Settings) -> "Holdings":
-        recorder = Recorder(self.store, settings.memory, self.workspace, settings.forget.max_memories)
-        return replace(self, recorder=recorder)
+        return replace(self, recorder=_recorder(self.store, settings, self.workspace, self.spool))
+
+
+def _recorder(store: MemoryStore, settings: Settings, workspace: Workspace, spool: Path | None) -> Recorder:
+    if spool:
+        return SpoolingRecorder(store, settings, workspace, spool)
+    return Recorder(store, settings.memory, workspace, settings.forget.max_memories)
 
 
 def open_holdings(
@@ -50,9 +58,8 @@ def open_holdings(
     if files is None:
         return None
     workspace = library.workspace(files, row_owner(database, name, folder), extras=name == DEFAULT)
-    store = MemoryStore(files)
-    recorder = Recorder(store, settings.memory, workspace, settings.forget.max_memories)
-    return Holdings(folder, library, files, workspace, store, recorder)
+    store, spool = MemoryStore(files), spool_folder(database, name)
+    return Holdings(folder, library, files, workspace, store, _recorder(store, settings, workspace, spool), spool)
 
 
 @dataclass(frozen=True)

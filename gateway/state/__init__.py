@@ -9,11 +9,15 @@ from gateway.state.database import Database
 from gateway.state.migrate import migrate
 from gateway.state.sqlite import SQLite
 
-__all__ = ["Database", "is_postgresql", "open_database"]
+__all__ = ["Database", "is_postgresql", "open_database", "state_folder"]
 
 
 def is_postgresql(location: str | Path | None) -> bool:
     return str(location).startswith(("postgresql://", "postgres://"))
+
+
+def state_folder(location: str | Path | None) -> Path:
+    return Path(location).expanduser() if location else user_data_path("context-gateway")
 
 
 def open_database(location: str | Path | None = None) -> Database:
@@ -26,7 +30,7 @@ def open_database(location: str | Path | None = None) -> Database:
             raise StateError("PostgreSQL needs the package's `postgresql` extra: install it.") from error
         database = PostgreSQL(str(location))
     else:
-        database = SQLite(Path(location).expanduser() if location else user_data_path("context-gateway"))
+        database = SQLite(state_folder(location))
     try:
         migrate(database)
     except StateError:

@@ -4,7 +4,7 @@ import threading
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from typing import Any, ClassVar, Literal, Self
 
 from gateway.errors import StateError
@@ -28,6 +28,8 @@ class Database(ABC):
     def __init__(self, name: str) -> None:
         self.name = name
         """Where the database is, with no password: fit for a message."""
+        self.identity = name
+        """Differs for any two databases, even two schemas of one server."""
         self._idle: deque[Any] = deque()
         self._held = threading.local()
 
@@ -57,7 +59,7 @@ class Database(ABC):
                     self._lock(connection, lock)
                 yield
                 if outermost:
-                    connection.commit()
+                    self._commit(connection)
             finally:
                 if outermost:
                     self._held.connection = None
@@ -86,8 +88,12 @@ class Database(ABC):
             return self._connect()
 
     def close(self) -> None:
-        while self._idle:
-            self._idle.pop().close()
+        with suppress(IndexError):  # another thread may take the last one
+            while True:
+                self._idle.pop().close()
+
+    def _commit(self, connection: Any) -> None:
+        connection.commit()
 
     def __enter__(self) -> Self:
         return self

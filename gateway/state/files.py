@@ -33,6 +33,10 @@ class Files(Protocol):
         """Yield soon after any file may have changed, until `stop` is set."""
 
 
+def is_own(path: str) -> bool:
+    return path.startswith(f"{OWN_FOLDER}/")
+
+
 def checked(path: str, *, writing: bool = False) -> PurePosixPath:
     """The path, once it is known to stay inside the workspace, and inside `OWN_FOLDER` if it is to be written."""
     parsed = PurePosixPath(path)

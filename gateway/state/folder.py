@@ -62,7 +62,19 @@ class Folder:
         return self._resolve(path).read_bytes()
 
     def write(self, path: str, data: bytes) -> None:
-        target = self._resolve(path, writing=True)
+        self._replace(self._resolve(path, writing=True), data)
+
+    def put(self, path: str, data: bytes) -> None:
+        """Write any file, the user's own too. Only an export that the user asked for does."""
+        self._replace(self._resolve(path), data)
+
+    def recorded(self) -> dict[str, bytes]:
+        """The files under `OWN_FOLDER`, backups included."""
+        files = (file for file in sorted((self.root / OWN_FOLDER).rglob("*")) if file.is_file())
+        kept = (file for file in files if not file.is_symlink() and not file.name.startswith("."))
+        return {file.relative_to(self.root).as_posix(): file.read_bytes() for file in kept}
+
+    def _replace(self, target: Path, data: bytes) -> None:
         target.parent.mkdir(parents=True, exist_ok=True)
         # One draft serves every write, so what a killed writer left in it is gone with the next.
         draft = self._resolve(f"{OWN_FOLDER}/.draft", writing=True)

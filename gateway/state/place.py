@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from gateway.digest import digest
-from gateway.state.database import Database
+from gateway.state import Database, state_folder
 from gateway.state.files import Files
 from gateway.state.folder import Folder
 from gateway.state.shared import SharedFiles
@@ -20,6 +20,11 @@ def row_owner(database: Database, tenant: str, workspace: Path | None) -> str:
     if tenant == DEFAULT and workspace and database.dialect == "sqlite":
         return f"{DEFAULT}:{digest(str(workspace.resolve()))[:16]}"
     return tenant
+
+
+def spool_folder(database: Database, tenant: str) -> Path | None:
+    """Where a tenant's new memories wait while the database is down. With SQLite they never depend on it."""
+    return None if database.dialect == "sqlite" else state_folder(None) / "waiting" / digest(database.identity, tenant)
 
 
 def open_files(database: Database, tenant: str, workspace: Path | None) -> Files | None:

@@ -4,23 +4,29 @@ import logging
 import secrets
 import threading
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
+from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from gateway.digest import digest
 from gateway.errors import StateError, WorkspaceError
+from gateway.state.codec import decode, encode
 from gateway.state.database import Database
-from gateway.state.files import OWN_FOLDER, checked
+from gateway.state.files import OWN_FOLDER, checked, is_own
 from gateway.state.folder import Folder
 
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 0.5
-_IMPORTED = f"{OWN_FOLDER}/.imported"
-_NOT_CONTENT = (".lock", ".draft", ".imported")
+_ORIGINS = f"{OWN_FOLDER}/.imported"
 
 
-def _is_own(path: str) -> bool:
-    return path.startswith(f"{OWN_FOLDER}/")
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """Where an imported file came from, and its digest at the time."""
+
+    folder: str
+    digest: str
 
 
 class SharedFiles:
@@ -34,14 +40,14 @@ class SharedFiles:
 
     def stamps(self, folder: str = "", *, deep: bool = True) -> dict[str, str]:
         prefix = f"{folder.rstrip('/')}/" if folder else ""
-        local = self._folder.stamps(folder, deep=deep) if self._folder else {}
-        found = {path: stamp for path, stamp in local.items() if not _is_own(path)}
-        if self._folder and not deep and not _is_own(prefix):
+        local = self._folder.stamps(folder, deep=deep) if self._folder and not is_own(prefix) else {}
+        found = {path: stamp for path, stamp in local.items() if not is_own(path)}
+        if self._folder and not deep and not is_own(prefix):
             return found
         for path, stamp in self._rows(prefix).items():
             below = PurePosixPath(path.removeprefix(prefix)).parts
             is_listed = (deep or len(below) == 1) and not any(name.startswith(".") for name in below)
-            if is_listed and (_is_own(path) or not self._folder):
+            if is_listed and (is_own(path) or not self._folder):
                 found[path] = stamp
         return found
 
@@ -51,13 +57,14 @@ class SharedFiles:
 
     def read(self, path: str) -> bytes:
         path = str(checked(path))
-        return self._folder.read(path) if self._folder and not _is_own(path) else self._stored(path)
-
-    def _stored(self, path: str) -> bytes:
-        rows = self._database.query("SELECT data FROM files WHERE tenant = ? AND path = ?", (self._tenant, path))
-        if not rows:
+        data = self._folder.read(path) if self._folder and not is_own(path) else self.stored(path)
+        if data is None:
             raise FileNotFoundError(2, "No such file", path)
-        return bytes(rows[0][0])
+        return data
+
+    def stored(self, path: str) -> bytes | None:
+        rows = self._database.query("SELECT data FROM files WHERE tenant = ? AND path = ?", (self._tenant, path))
+        return bytes(rows[0][0]) if rows else None
 
     def write(self, path: str, data: bytes) -> None:
         self._put(str(checked(path, writing=True)), data)
@@ -79,68 +86,119 @@ class SharedFiles:
         return self._database.transaction(lock=f"files of {self._tenant}")
 
     def changes(self, stop: threading.Event) -> Iterator[None]:
-        ended = threading.Event()
+        edited, ended = threading.Event(), threading.Event()
         if self._folder:
-            threading.Thread(target=self._keep_mirrored, args=(self._folder, ended), name="mirror", daemon=True).start()
+            threading.Thread(target=self._watch, args=(self._folder, edited, ended), name="mirror", daemon=True).start()
         sql, seen = "SELECT COUNT(*), SUM(CAST(stamp AS BIGINT)) FROM files WHERE tenant = ?", None
         try:
             while not stop.wait(POLL_SECONDS):
-                if seen != (seen := self._database.query(sql, (self._tenant,))):
+                before, seen = seen, None  # so while the database is down, each look is one more try
+                with suppress(StateError):
+                    seen = self._database.query(sql, (self._tenant,))
+                if seen is None or seen != before or edited.is_set():
+                    edited.clear()
                     yield
         finally:
             ended.set()
 
-    def _keep_mirrored(self, folder: Folder, stop: threading.Event) -> None:
+    def _watch(self, folder: Folder, edited: threading.Event, stop: threading.Event) -> None:
         for _ in folder.changes(stop):
+            edited.set()
             try:
                 self.mirror()
             except StateError as error:
                 log.debug("The workspace could not be copied to the database: %s", error)
 
     def mirror(self) -> None:
-        """Make the database's copy of the user's Markdown what the folder holds."""
+        """Make the database's copy of the user's Markdown what the folder holds.
+
+        A folder that is empty from the start, as a volume that failed to mount is, removes nothing.
+        """
         if self._folder is None:
             return
         listed = self._folder.stamps(deep=False) | self._folder.stamps("memory")
-        stamps = {path: stamp for path, stamp in listed.items() if path.lower().endswith(".md") and not _is_own(path)}
+        stamps = {path: stamp for path, stamp in listed.items() if _is_mirrored(path)}
         if stamps == self._mirrored:
             return
+        changed = [path for path, stamp in stamps.items() if self._mirrored.get(path) != stamp]
         with self.lock():
-            for path in self._rows().keys() - stamps.keys():
-                if not _is_own(path):
-                    self._remove(path)
-            for path in (path for path, stamp in stamps.items() if self._mirrored.get(path) != stamp):
-                try:
-                    self._put(path, self._folder.read(path))
-                except (OSError, UnicodeError, WorkspaceError) as error:
-                    log.debug("%r is not copied to the database: %s", path, error)  # the index warns of it
+            origins = self.origins()
+            gone = [path for path in self._rows() if _is_mirrored(path) and path not in stamps]
+            kept = [path for path in (*changed, *gone) if not self._mirror_file(self._folder, path, origins)]
+            self._note_origins(origins)
         self._mirrored = stamps
+        if kept:
+            log.warning(
+                "The database keeps its own %s, imported from another folder than %s. Machines with no folder use "
+                "that; `gateway state import --overwrite` replaces it.",
+                ", ".join(kept[:5]),
+                self._folder.root,
+            )
+
+    def _mirror_file(self, folder: Folder, path: str, origins: dict[str, Origin]) -> bool:
+        """False if the row was imported from elsewhere and differs: it may be the only copy there is."""
+        try:
+            data: bytes | None = folder.read(path)
+        except FileNotFoundError:
+            data = None
+        except (OSError, WorkspaceError) as error:
+            log.debug("%r is not copied to the database: %s", path, error)  # the index warns of it
+            return True
+        if path in origins and origins[path].folder != str(folder.root) and self.stored(path) != data:
+            return False
+        origins.pop(path, None)
+        if data is None:
+            self._remove(path)
+        else:
+            self._put(path, data)
+        return True
 
     def adopt(self) -> None:
         """Take in the memories that were recorded in the folder, the first time that it meets this database."""
+        if not (self._folder and (recorded := self._folder.recorded())):
+            return
+        place = self._folder.root / OWN_FOLDER
         with self.lock():
-            if self._folder and not self._rows(f"{OWN_FOLDER}/") and (own := recorded_in(self._folder.root)):
-                self.put_all(own)
-                log.warning(
-                    "%s was copied into the database, and is no longer read. See `gateway state export`.",
-                    self._folder.root / OWN_FOLDER,
-                )
+            origins = self.origins()
+            if not any(map(is_own, (*origins, *self.paths()))):
+                self.take_in(recorded, self._folder.root)
+                log.warning("%s was copied into the database, and is no longer read or written.", place)
+            elif any(
+                not was_imported(origins, path, data) and self.stored(path) != data for path, data in recorded.items()
+            ):
+                log.warning("%s has memories that the database lacks. `gateway state import` adds them.", place)
 
-    def put_all(self, files: Mapping[str, bytes]) -> None:
+    def origins(self) -> dict[str, Origin]:
+        return decode((self.stored(_ORIGINS) or b"{}").decode(), dict[str, Origin])
+
+    def _note_origins(self, origins: Mapping[str, Origin]) -> None:
+        self._put(_ORIGINS, encode(origins).encode())
+
+    def take_in(self, files: Mapping[str, bytes], source: Path) -> None:
+        """Store files, the user's own too, in one step."""
         with self.lock():
-            for path, data in {**files, _IMPORTED: b""}.items():
+            for path, data in files.items():
                 self._put(str(checked(path)), data)
+            self._note_origins(self.origins() | {path: Origin(str(source), digest(files[path])) for path in files})
 
-    def everything(self) -> dict[str, bytes]:
+    def paths(self) -> list[str]:
         """Every stored file, backups included."""
-        with self.lock():
-            return {path: self._stored(path) for path in sorted(self._rows()) if path != _IMPORTED}
+        return sorted(self._rows().keys() - {_ORIGINS})
 
     def is_empty(self) -> bool:
         return not self._database.query("SELECT 1 FROM files WHERE tenant = ? LIMIT 1", (self._tenant,))
 
 
-def recorded_in(root: Path) -> dict[str, bytes]:
-    """The files under a workspace's `OWN_FOLDER`, backups included."""
-    files = (file for file in sorted((root / OWN_FOLDER).rglob("*")) if file.is_file() and not file.is_symlink())
-    return {file.relative_to(root).as_posix(): file.read_bytes() for file in files if file.name not in _NOT_CONTENT}
+def was_imported(origins: Mapping[str, Origin], path: str, data: bytes | None) -> bool:
+    """Whether these are the bytes that were last imported at this path."""
+    return data is not None and path in origins and origins[path].digest == digest(data)
+
+
+def _is_mirrored(path: str) -> bool:
+    is_read = "/" not in path or path.startswith("memory/")
+    return is_read and path.lower().endswith(".md") and not is_own(path) and is_storable(path)
+
+
+def is_storable(path: str) -> bool:
+    """False for a name that is not UTF-8."""
+    return not any("\ud800" <= character <= "\udfff" for character in path)

@@ -1,0 +1,1 @@
+"""Coverage-guided fuzzing of the gateway's parsers. See docs/fuzzing.md."""

@@ -1,0 +1,209 @@
+"""Targets for what people type: notes, prompts, settings, and the gateway's own files once they have been edited."""
+
+import datetime as dt
+import json
+import tempfile
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from fuzz.target import target, text_in
+from gateway.assemble.classify import classify
+from gateway.assemble.light import names_in, user_name
+from gateway.errors import SettingsError, WorkspaceError
+from gateway.memory import dates as calendar
+from gateway.memory.chunk import Chunk
+from gateway.memory.compress.cut import cut, sentences
+from gateway.memory.compress.details import details, missing
+from gateway.memory.corpus import Corpus
+from gateway.memory.forget.backup import Backup, read_backup
+from gateway.memory.markdown import chunk_markdown, plain
+from gateway.memory.marks import read_marks, without_marks
+from gateway.memory.outline import outline
+from gateway.memory.record.claims import claims, gists
+from gateway.memory.record.emotions import estimate
+from gateway.memory.record.request import requested
+from gateway.memory.record.rules import lasting_facts
+from gateway.memory.record.secrets import redact, secrets_in
+from gateway.memory.record.thoughts import read_thoughts
+from gateway.memory.rules import urgency_of
+from gateway.memory.search.question import read_question
+from gateway.memory.store import EmotionChange, Entry, Memory, Thought, page
+from gateway.memory.store.format import chunk_memories
+from gateway.memory.terms import chinese_share, terms
+from gateway.memory.tools import TOOLS, MemoryTools
+from gateway.memory.traits import traits_of
+from gateway.settings.bootstrap import BootstrapSettings
+from gateway.settings.load import load_settings
+
+NOW = dt.datetime(2026, 3, 2, 9, tzinfo=dt.UTC)
+PATH = "memory/gateway/2026-03-02.md"
+BOOTSTRAP = BootstrapSettings()
+NOTES = [
+    "---\ntitle: a\n---\n# Home\n\n## 2026-03-01\n- The key is here.\n  - **Never** lend it.\n1. 用Redis做缓存\n",
+    "Trips\n=====\n| Day | Place |\n|---|---|\n| 8 May 2023 | 臺北 |\n\n> Quoted\n\n```sh\nls\n```\n<!-- hidden -->\n",
+    "- **Name:** Pebble (小石)\n- [x] ~~Done~~ [link](a.md)\n\nA paragraph. It has two sentences:\n\n    code\n",
+]
+PROMPTS = [
+    "Good morning, Pebble! Thanks :)\fShall I send it?",
+    "请记住：我女儿叫小雨，下周五过生日。谢谢啦～\f好的",
+    "Remember that I moved to Leeds on 8 May 2023, and I'm so happy. My rent is £1,200.50. Can you draft a note?",
+]
+MEMORY = Memory(
+    id="a1",
+    time=NOW,
+    text="Ann's <b> 鑰匙\nis here",
+    pinned=True,
+    people=("Ann", "小雨"),
+    links=("b2",),
+    happiness=-0.5,
+    thoughts=(Thought("Why?", time=NOW),),
+    emotion_changes=(EmotionChange("Ann", {"joy": 0.1}, {"joy": 0.6}, "news", NOW),),
+)
+ENTRY = page.render(MEMORY).source
+CORPUS = Corpus("fuzz")
+CORPUS.update({"MEMORY.md": chunk_markdown("MEMORY.md", NOTES[0])})
+
+
+@target(NOTES, "memory/markdown.py", "data/rules.yaml", "assemble/light.py")
+def markdown(data):
+    text = plain(text_in(data))
+    chunks = chunk_markdown("memory/notes.md", text)
+    for chunk in chunks:
+        assert 1 <= chunk.start <= chunk.end <= text.count("\n") + 1
+        urgency_of(chunk)
+    assert len(outline(chunks, 300, 2)) <= 300
+    names_in(text)
+    user_name(text)
+
+
+@target(
+    [
+        "8 May 2023, last Tuesday, 3 weeks ago",
+        "2023年5月8日 上个月 三天前 十二月三十一号",
+        "2024-02-29: May 5th, 01/13/2024",
+    ],
+    "memory/dates.py",
+)
+def dates(data):
+    text = text_in(data)
+    calendar.leading_date(text)
+    for today in (None, NOW.date(), dt.date(2024, 2, 29)):
+        calendar.find_date(text, today)
+        assert all(period.first <= period.last for period in calendar.find_periods(text, today))
+
+
+@target(PROMPTS, "memory/terms.py", "data/terms.yaml", "data/cues.yaml")
+def words(data):
+    text = text_in(data)
+    assert all(terms(text))
+    assert 0 <= chinese_share(text) <= 1
+    read_question(text, NOW.date(), [text])
+
+
+@target(
+    ["Ann is sad [pinned] [importance: 0.9]", "【置顶】[type: event] [emotion: 50%] [people: Ann, 小雨] ~~a~~"],
+    "memory/marks.py",
+    "data/traits.yaml",
+)
+def marks(data):
+    text = text_in(data)
+    read_marks(text)
+    assert "\n" not in without_marks(text)
+    traits = traits_of(Chunk("MEMORY.md", 1, 1, text))
+    assert 0 <= traits.importance <= 1 and 0 <= traits.emotion <= 1
+
+
+def _memories_in(text):
+    return [block.memory for block in page.parse(PATH, text) if block.memory]
+
+
+@target([page.HEADER + ENTRY + "\nTyped by hand.\n" + ENTRY.replace("\n", "\r\n")], "memory/store/*.py")
+def memories(data):
+    text = text_in(data)
+    blocks = page.parse(PATH, text)
+    assert page.join(blocks) == text
+    chunk_memories(PATH, text)
+    for block in blocks:
+        if memory := block.memory:
+            assert _memories_in(page.render(memory).source) == [memory]
+            changed = replace(memory, pinned=not memory.pinned, text="Changed.")
+            assert _memories_in(page.revise(block, changed).source) == [changed]
+    written = replace(MEMORY, text=text, reason=text)
+    assert _memories_in(page.render(written).source.encode().decode()) == [written]
+
+
+@target(
+    [Backup(Entry("a1", PATH, 1, ENTRY.encode()), NOW, "merged", "b2").line()], "memory/forget/backup.py", is_json=True
+)
+def backups(data):
+    if backup := read_backup(data):
+        assert backup.key.startswith(backup.entry.id) and isinstance(backup.text, str)
+    written = Backup(Entry("a1", PATH, 0, data), NOW, "forgotten")
+    assert written.line().count(b"\n") == 1
+    assert read_backup(written.line()) == written
+
+
+@target(PROMPTS, "data/pleasantries.yaml", "assemble/classify.py")
+def classifier(data):
+    prompt, _, previous = text_in(data).partition("\f")
+    assert classify(prompt, previous, BOOTSTRAP, ("Pebble", previous[:9])).kind in ("casual", "task")
+
+
+@target(
+    ["my password is hunter2!, card 4111 1111 1111 1111", "密码：abc123 https://a:b@c/?token=x1 Bearer a.b.c"],
+    "data/secrets.yaml",
+    "memory/record/secrets.py",
+)
+def secrets(data):
+    text, key = text_in(data), "sk-proj-" + "aB3dE6gH9" * 5
+    redact(text, secrets_in(text))
+    assert key not in redact(f"{text} {key} {text}")
+
+
+@target(PROMPTS, "data/record.yaml", "data/compress.yaml")
+def statements(data):
+    prompt, _, previous = text_in(data).partition("\f")
+    requested(prompt, previous)
+    lasting_facts(prompt, previous, ())
+    claims(prompt)
+    gists(prompt)
+    estimate(prompt, NOW)
+    read_thoughts(previous, prompt, NOW)
+    sentences(prompt)
+    missing(details(prompt), previous)
+    assert len(cut(prompt, 40)) <= 40
+
+
+def _read_note(path):
+    if path != "MEMORY.md":
+        raise WorkspaceError("No such file.")
+    return NOTES[0]
+
+
+@target(
+    [
+        json.dumps(dict.fromkeys(tool.parameters["properties"], 1) | {"query": "key", "path": "MEMORY.md"})
+        for tool in TOOLS
+    ],
+    "memory/tools.py",
+    "data/tools.yaml",
+    is_json=True,
+)
+def tools(data):
+    for tool in TOOLS:
+        assert MemoryTools(CORPUS, _read_note, None, 200).call(tool.name, text_in(data), NOW).text
+
+
+@target(
+    [
+        "upstream:\n  url: http://localhost:1\n  routes:\n  - {url: 'http://[::1]', models: a*}\nworkspace: ~/w\n",
+        "Search: &s {budget-tokens: '1,000', enabled: off}\nrecall: {<<: *s}\nbootstrap:\n  options: {a: {b: 0x1}}\n",
+        f"tenants:\n  ann: {{key_hashes: 'sha256:{'0' * 64}', workspace: a}}\nclients: {{c: {{marks: ['a+']}}}}\n",
+    ],
+    "settings/*.py",
+)
+def settings(data):
+    with tempfile.TemporaryDirectory() as folder, suppress(SettingsError):
+        (file := Path(folder, "gateway.yaml")).write_bytes(data)
+        load_settings(file)

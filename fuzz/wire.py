@@ -1,0 +1,166 @@
+"""Targets for what clients and model servers send."""
+
+import gzip
+import json
+import zlib
+from contextlib import suppress
+
+from fuzz.target import target, text_in
+from gateway.assemble.lean import listed_by, shrunk_catalogues
+from gateway.assemble.sections import kept_sections
+from gateway.errors import RequestError
+from gateway.server.client import decoded
+from gateway.server.gate import host_of, is_loopback, key_in
+from gateway.wire import ADAPTERS, CHAT
+from gateway.wire.rawjson import as_object, dump, load, members
+from gateway.wire.request import Edits, Tool
+from gateway.wire.sse import EventReader, encode_event, read_events
+from gateway.wire.view import Clients
+from tests.agent import APIS, CARRIER, body, message, older_system_prompt, system_prompt, tool_list, tool_round
+from tests.model import EVENTS, REPLIES, Says, stream_of
+
+CLIENTS = Clients({})
+HIDDEN = frozenset({"memory_search"})
+FILES = {"USER.md": "- Name: 小明", "MEMORY.md": "# Notes\n- The key is in the teapot."}
+PREFACE = "<memory>語\n</memory>"
+ANSWERS = [
+    Says("好 then", thinking="Hm.", number=1),
+    Says("", (("memory_search", {"query": "key"}),), number=2),
+    Says("Both", (("memory_search", {}), ("read", {"path": "a"})), "Hm.", number=3),
+]
+
+
+def _requests():
+    for api in APIS:
+        turns = [message(api, "user", "Hi"), *tool_round(api, "c1"), message(api, "user", "\ud83d 鑰匙?")]
+        yield json.dumps(body(api, turns, "Be brief.", tools=tool_list(api, {"read": "Read."}), user="ann"))
+    yield json.dumps(body("responses", [], input="Hi", instructions="Be brief.", previous_response_id="r"))
+    yield json.dumps(body("messages", [message("messages", "assistant", REPLIES["messages"](ANSWERS[2])["content"])]))
+
+
+def _canonical(raw):
+    """Compared as text, so that key order counts and 1.0 is not 1."""
+    return json.dumps(json.loads(raw))
+
+
+@target(_requests(), "wire/*.py", "wire/*/__init__.py", is_json=True)
+def requests(data):
+    for adapter in ADAPTERS.values():
+        try:
+            request = adapter.read(data)
+        except RequestError:
+            continue
+        assert adapter.write(request, Edits()) == data
+        assert _canonical(as_object(members(data))) == _canonical(data)
+        _check_edits(adapter, request, CLIENTS.view(request, {}))
+
+
+def _check_edits(adapter, request, view):
+    if not view.chain:
+        return
+    prefaces = {} if view.human is None else {view.chain[view.human]: PREFACE}
+    instructions = tuple(f"{text}!" for text in request.instructions)
+    edits = Edits(instructions, added_tools=[Tool("memory_search", "Search.", {})], prefaces=prefaces)
+    again = adapter.read(adapter.write(request, edits))
+    assert again.instructions == instructions
+    assert "memory_search" in again.tool_names
+    for index, (before, after) in enumerate(zip(request.turns, again.turns, strict=True)):
+        assert PREFACE in "".join(after.texts) if index in prefaces else after.raw == before.raw
+    for name in request.fields.keys() - {adapter.turns_field, adapter.system_field, "tools"}:
+        assert again.fields[name] == request.fields[name]
+    adapter.read(adapter.write(request, Edits(without_tools=True, unsigned=frozenset(range(len(request.turns))))))
+
+
+@target([b"".join(stream_of(api, ANSWERS[0])) for api in APIS] + [b": hi\r\n\r\ndata: 1\rdata:2\r\r"], "wire/sse.py")
+def events(data):
+    whole, reader, size = read_events(data), EventReader(), 1 + len(data) % 7
+    cut = [event for start in range(0, len(data), size) for event in reader.feed(data[start : start + size])]
+    assert cut + reader.finish() == whole
+    assert b"".join(event.raw for event in whole) == data
+    for event in whole:
+        (again,) = read_events(encode_event(event.json(), named=True))
+        assert dump(again.json()) == dump(event.json())
+
+
+def _replies():
+    for api in APIS:
+        yield from (json.dumps([REPLIES[api](says)]) for says in ANSWERS)
+        yield from (json.dumps(list(EVENTS[api](says))) for says in ANSWERS)
+
+
+@target(_replies(), "wire/*/replies.py", is_json=True)
+def replies(data):
+    """A list of objects is taken for a stream's events, and its first for a whole reply."""
+    try:
+        values = load(data)
+    except RequestError:
+        return
+    if not (isinstance(values, list) and values):
+        return
+    stream = b"".join(b"data: %b\n\n" % dump(value) for value in values)
+    for adapter in ADAPTERS.values():
+        reading = adapter.replies
+        rounds = [reading.whole(dump(values[0]), streamed=False), reading.whole(stream, streamed=True)]
+        for whole in rounds:
+            reading.summary(whole)
+            dump(reading.said(whole))
+        reading.summary(json.loads(dump(reading.merged(rounds, HIDDEN))))
+        _check_weaving(reading, stream)
+
+
+def _check_weaving(reading, stream):
+    def woven(weaver):
+        pairs = [(event, event.json()) for event in read_events(stream)]
+        sent = b"".join(weaver.pass_on(event, value) for event, value in pairs)
+        for _, value in pairs:
+            reading.is_ending(value)
+        weaver.next_round(reading.gathered(value for _, value in pairs), last=False)
+        return sent
+
+    assert woven(reading.weaver(())) == stream
+    weaver = reading.weaver(HIDDEN)
+    reading.read(woven(weaver) + woven(weaver) + weaver.failure(CHAT.error(502, "Gone.")), streamed=True)
+
+
+@target(
+    [
+        f"{system_prompt(FILES)}\f[Fri 2026-12-25 09:00 UTC] Hi\n{CARRIER}",
+        f"{older_system_prompt(FILES)}\fSender (untrusted metadata):\n```json\n{{}}\n```\nHi\n[message_id: 1]",
+        "\f### Task: Respond to the user query <context>a</context><user_query>Hi</user_query>",
+    ],
+    "data/clients.yaml",
+    "wire/embedded.py",
+)
+def embedded(data):
+    """A form feed parts the system prompt from the human's turn."""
+    system, _, said = text_in(data).partition("\f")
+    client = CLIENTS.view(CHAT.read(json.dumps(body("chat", said, system)).encode()), {}).client
+    listed_by(client)
+    shrunk_catalogues(system, client.profile.catalogues)
+    kept_sections(system, {"Safety": "all", "Runtime": 1})
+    if found := client.embedded:
+        framed = "".join(file.before + file.content + file.after for file in found.files)
+        assert found.before + framed + found.after == json.loads(json.dumps(system))
+        written = found.written((file.path, file.content) for file in found.files)
+        assert all(file.content in written for file in found.files)
+
+
+@target(
+    [
+        "Bearer gw-1",
+        "Basic YTpi",
+        "http://[::1]:80",
+        "a.localhost.",
+        gzip.compress(b"{}", mtime=0),
+        zlib.compress(b"1"),
+    ],
+    "server/gate.py",
+)
+def headers(data):
+    value = data.decode("latin-1")
+    key_in(value)
+    if is_loopback(host := host_of(value)):
+        assert "localhost" in host or host.startswith("127.") or ":" in host
+    for encoding in ("gzip", "zstd", "deflate", value):
+        with suppress(RequestError):
+            decoded(data, encoding)

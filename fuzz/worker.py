@@ -1,0 +1,47 @@
+"""One target under libFuzzer: `python -m fuzz.worker NAME FOLDER [libFuzzer's flags]`."""
+
+import logging
+import sys
+import time
+from pathlib import Path
+from random import Random
+
+import atheris
+
+with atheris.instrument_imports(include=["gateway"]):
+    from fuzz import memory, wire  # noqa: F401 - they register the targets
+from fuzz.target import TARGETS, reshaped
+
+# Of CPU time, which a busy machine does not stretch. No input here is over a few kilobytes.
+SLOWEST_SECONDS = 5
+
+
+def main(name, folder, *flags):
+    target, corpus = TARGETS[name], Path(folder, "corpus")
+    words = target.words()
+    corpus.mkdir(parents=True, exist_ok=True)
+    for number, seed in enumerate(target.seeds):
+        (corpus / f"seed-{number}").write_bytes(seed)
+        target.check(seed)  # whatever is loaded on first use must not count as a slow input
+
+    def check(data):
+        began = time.process_time()
+        target.check(data)
+        assert time.process_time() - began < SLOWEST_SECONDS, "this input takes too long"
+
+    def mutate(data, most, seed):
+        random = Random(seed)
+        if target.is_json and random.random() < 0.8 and (changed := reshaped(data, words, random)):
+            return changed[:most]
+        if random.random() < 0.3:
+            at, space = random.randint(0, len(data)), random.choice((b"", b" "))
+            return (data[:at] + space + random.choice(words) + space + data[at:])[:most]
+        return atheris.Mutate(data, most)
+
+    logging.disable()
+    atheris.Setup([name, str(corpus), f"-artifact_prefix={folder}/", *flags], check, custom_mutator=mutate)
+    atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,73 @@
+from pathlib import Path
+
+import click
+
+from gateway.cli._site import config_option, state_option, workspace_option
+from gateway.cli.state._transfer import copying, overwrite_option, report
+from gateway.errors import StateError
+from gateway.memory.transfer import import_folder
+from gateway.settings.load import load_settings
+from gateway.state import Database, is_postgresql, open_database, state_folder
+from gateway.state.folder import Folder
+from gateway.state.place import DEFAULT, row_owner
+from gateway.state.rows import copy_rows, owners_in
+from gateway.state.shared import SharedFiles
+from gateway.state.sqlite import FILE_NAME
+
+
+@click.command("migrate")
+@click.argument("places", nargs=-1, metavar="[DIR] [URL]")
+@click.option("--from", "source", metavar="DIR", help="The state folder. By default, --state or the usual one.")
+@click.option("--to", "target", metavar="URL", help="The postgresql:// URL. By default, --state.")
+@overwrite_option
+@workspace_option
+@config_option
+@state_option
+def command(
+    places: tuple[str, ...],
+    source: str | None,
+    target: str | None,
+    overwrite: bool,
+    workspace: Path | None,
+    config: Path | None,
+    state: str | None,
+) -> None:
+    """Copy the SQLite state and every tenant's workspace to PostgreSQL. Nothing is removed; it is safe to repeat."""
+    settings = load_settings(config, workspace=workspace, state=state)
+    folder, url = _ends(source, target, [*places, *filter(None, [settings.state])])
+    workspaces = {DEFAULT: settings.workspace} | {name: tenant.workspace for name, tenant in settings.tenants.items()}
+    with copying(), open_database(folder) as old, open_database(url) as new, old.transaction(), new.transaction():
+        owners, lines = _owners(old, settings.workspace)
+        for name, root in workspaces.items():
+            if root:
+                transfer = import_folder(Folder(root), SharedFiles(new, name), overwrite=overwrite)
+                lines.append(f"Workspace of {name}. {report(transfer)}")
+        added = copy_rows(old, new, owners)
+    click.echo("\n".join([*lines, *(f"{table}: {count:,} new rows" for table, count in added.items())]))
+    click.echo(f"Done. Serve with --state set to the URL of {new.name}.")
+
+
+def _ends(source: str | None, target: str | None, others: list[str]) -> tuple[Path, str]:
+    url = target or next(filter(is_postgresql, others), None)
+    if url is None or not is_postgresql(url) or is_postgresql(source):
+        raise click.UsageError("This moves a state folder to PostgreSQL: give --from DIR --to postgresql://...")
+    folder = state_folder(source or next((place for place in others if "://" not in place), None))
+    folder = folder.parent if folder.name == FILE_NAME and folder.is_file() else folder
+    if not (folder / FILE_NAME).is_file():
+        raise StateError(f"There is no {FILE_NAME} in {folder}. Give the state folder with --from.")
+    return folder, url
+
+
+def _owners(database: Database, workspace: Path | None) -> tuple[dict[str, str], list[str]]:
+    """The new name for each owner of rows, and what to say. Of several workspaces, only one can be the default."""
+    present = owners_in(database)
+    by_path = {owner for owner in present if owner.startswith(f"{DEFAULT}:")}
+    chosen = {row_owner(database, DEFAULT, workspace)} if workspace else by_path
+    if len(chosen) > 1:
+        raise StateError(f"{database.name} has served {len(chosen)} workspaces. Say which to move with --workspace.")
+    notes = []
+    if left := by_path - chosen:
+        notes.append(f"Left in SQLite: the rows of workspaces at other paths ({len(left)}).")
+    if chosen and not workspace:
+        notes.append("No --workspace was given, so its Markdown was not copied. `gateway state import DIR` does that.")
+    return dict.fromkeys(chosen, DEFAULT) | {owner: owner for owner in sorted(present - by_path)}, notes
