@@ -196,7 +196,7 @@ _ABSOLUTE = _spellings(
 )
 _RELATIVE = _spellings(
     (rf"(?:(?P<step>[前去今明])年)?(?P<m>{_NUMBER}) ?月(?: ?(?P<d>{_NUMBER}) ?[日号])?", _calendar),
-    (rf"\b(?:in|of|during|since|last|this|next|early|late|mid)[ -]{_MONTH}", _calendar),
+    (rf"\b(?!this may)(?:in|of|during|since|last|this|next|early|late|mid)[ -]{_MONTH}", _calendar),
     (f"(?<![a-z])(?P<word>{'|'.join(sorted(_NEAR_DAYS, key=len, reverse=True))})(?![a-z])", _near_day),
     (rf"(?<!every )(?<!each )\b(?:(?P<step>last|this|next) )?{_WEEKDAY}\b", _weekday),
     (

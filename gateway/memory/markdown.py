@@ -49,7 +49,7 @@ def plain(text: str) -> str:
 
 def chunk_markdown(path: str, text: str) -> tuple[Chunk, ...]:
     """The bullets, paragraphs, table rows and code blocks of a file, in order, without their list markers."""
-    text = plain(text)
+    text = plain(text).replace("\xa0", " ")  # as pasted from a web page, where they indent lists too
     lines = text.split("\n")
     front = match[0] if (match := _FRONT_MATTER.match(text)) else ""
     stated = _FRONT_DATE.search(front)

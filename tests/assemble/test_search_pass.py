@@ -109,6 +109,12 @@ def test_a_date_in_the_prompt_picks_the_day(prompt, found):
     assert found in search(prompt).snippets[0].chunk.text
 
 
+def test_today_in_a_prompt_does_not_bury_the_standing_answer_under_todays_notes():
+    files = FILES | {"memory/2026-12-25.md": "- Walked by the river.\n- Read a novel."}
+    assert "7B" in search("Who has my key today?", files).snippets[0].chunk.text
+    assert search("What did I do today?", files).snippets[0].chunk.date == NOW.date()
+
+
 @pytest.mark.parametrize("name", ["Renata", "Gloria"])
 def test_a_follow_up_leans_on_the_turns_before(name):
     found = search("And where does she live?", earlier=(f"Who is {name}?", "A friend of yours."))

@@ -68,6 +68,10 @@ def test_a_period_runs_from_its_first_day_to_its_last(text, first, last):
     assert find_periods(text, FRIDAY) == [Period(dt.date.fromisoformat(first), dt.date.fromisoformat(last))]
 
 
+def test_the_verb_may_is_not_a_month():
+    assert find_periods("this may take a while", FRIDAY) == []
+
+
 def test_only_an_opening_date_dates_an_entry():
     assert leading_date("**2026-03-01** moved house") == dt.date(2026, 3, 1)
     assert leading_date("Expires 2026-03-01") is None

@@ -51,7 +51,14 @@ def test_bullets_paragraphs_rows_and_code_keep_their_lines_and_leads():
 
 @pytest.mark.parametrize(
     "saved",
-    ["\ufeff" + NOTE, NOTE.replace("\n", "\r\n"), NOTE.replace("\n", "\r"), NOTE.replace("- ", "* "), NOTE.rstrip()],
+    [
+        "\ufeff" + NOTE,
+        NOTE.replace("\n", "\r\n"),
+        NOTE.replace("\n", "\r"),
+        NOTE.replace("- ", "* "),
+        NOTE.rstrip(),
+        NOTE.replace(" ", "\xa0"),
+    ],
 )
 def test_how_a_file_was_saved_changes_nothing(saved):
     assert chunk_markdown("MEMORY.md", saved) == chunk_markdown("MEMORY.md", NOTE)

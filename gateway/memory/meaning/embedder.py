@@ -4,7 +4,7 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from weakref import WeakKeyDictionary, WeakSet
 
 from gateway.errors import StateError
@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 
 _BATCH = 48
 _CLOSING_SECONDS = 5
+_SWEEP_SECONDS = 86_400
 
 
 def erase_embeddings(database: Database, tenant: str, chunks: Iterable[Chunk]) -> None:
@@ -36,7 +37,8 @@ class Embedder:
         self._to_retry: WeakSet[Corpus] = WeakSet()
         self._turn = threading.Condition()
         self._busy = self._closed = self._database_failing = False
-        self._swept: set[str] = set()
+        self._retry_at = time.monotonic() + RETRY_SECONDS
+        self._swept: dict[str, float] = {}
         self._thread: threading.Thread | None = None
 
     def submit(self, corpus: Corpus, *done: Callable[[], None]) -> None:
@@ -81,12 +83,14 @@ class Embedder:
             self._busy = False
             self._turn.notify_all()
             while not self._closed:
+                if time.monotonic() >= self._retry_at:
+                    self._retry_at = time.monotonic() + RETRY_SECONDS
+                    while self._to_retry:
+                        self._pending.setdefault(self._to_retry.pop(), [])
                 for corpus in self._pending:
                     self._busy = True
                     return corpus, self._pending.pop(corpus)
-                if not self._turn.wait(RETRY_SECONDS):
-                    while self._to_retry:
-                        self._pending.setdefault(self._to_retry.pop(), [])
+                self._turn.wait(self._retry_at - time.monotonic())
             return None
 
     def _step(self, corpus: Corpus) -> bool:
@@ -97,8 +101,11 @@ class Embedder:
         corpus.rerank = self._models.reranker()
         current = snapshot.vectors.encoder if snapshot.vectors else None
         encoder = self._models.encoder(snapshot.index.chinese_share, current)
-        chunks = corpus.unembedded(encoder, _BATCH) if encoder else {}
-        if not encoder or not chunks:
+        if encoder is None:
+            return False
+        chunks = corpus.unembedded(encoder, _BATCH)
+        if not chunks:
+            self._sweep(corpus.tenant)  # only now, when what it uses has been marked as used
             return False
         found = self._models.attempt(encoder.name, lambda: self._fetch(encoder, corpus.tenant, list(chunks.values())))
         if found is not None:
@@ -116,11 +123,15 @@ class Embedder:
         if stored and fresh:
             with self._unless_the_database_fails():
                 stored.save(encoder.name, fresh, now)
-                if tenant not in self._swept:
-                    stored.discard_unused(now)
-                    self._swept.add(tenant)
         known |= fresh
         return [known[name] for name in digests]
+
+    def _sweep(self, tenant: str) -> None:
+        now = time.time()
+        if self._database and now > self._swept.get(tenant, 0) + _SWEEP_SECONDS:
+            self._swept[tenant] = now
+            with suppress(StateError):  # tomorrow will do
+                Embeddings(self._database, tenant).discard_unused(now)
 
     @contextmanager
     def _unless_the_database_fails(self) -> Iterator[None]:

@@ -12,6 +12,7 @@ from huggingface_hub import hf_hub_download, model_info, try_to_load_from_cache
 from tokenizers import Tokenizer, Truncation
 
 from gateway.digest import digest
+from gateway.memo import MEGABYTE, Memo
 from gateway.memory.meaning.encoder import Encoder, Floats, ModelError, compact
 from gateway.memory.terms import terms
 from gateway.state.embeddings import Embedding
@@ -105,9 +106,13 @@ class Reranker:
 
     def __init__(self, model: str) -> None:
         self._network = Network(model)
+        self._known: Memo[str, float] = Memo(4 * MEGABYTE)
 
     def scores(self, question: str, passages: Sequence[str]) -> Floats:
-        return np.array([self._network.run((question, passage))[0].flat[-1] for passage in passages], np.float32)
+        return np.array([self._score((question, passage)) for passage in passages], np.float32)
+
+    def _score(self, pair: tuple[str, str]) -> float:
+        return self._known.fetch(digest(*pair), 0, lambda: float(self._network.run(pair)[0].flat[-1]))
 
 
 def _locate(model: str) -> tuple[Path, str]:

@@ -57,11 +57,13 @@ class Index:
         alive = np.concatenate([alive, np.ones(len(chunks) - len(alive), bool)])
         return Index(documents | added, chunks, np.concatenate(profiles), alive, starts, postings)
 
+    def frequency(self, term: str) -> int:
+        """How many chunks hold a term."""
+        return len(self._pairs(term)) if term in self._postings else 0
+
     def occurrences(self, term: str) -> tuple[Slots, NDArray[np.float32]]:
         """The slots that hold a term, in order, and how often each does."""
-        pairs = np.frombuffer(self._postings.get(term, b""), np.int32).reshape(-1, 2)
-        if self.size < len(self.alive):
-            pairs = pairs[self.alive[pairs[:, 0]]]
+        pairs = self._pairs(term)
         return pairs[:, 0].astype(np.intp), np.divide(pairs[:, 1], TERM_UNIT, dtype=np.float32)
 
     def holds(self, key: str) -> bool:
@@ -104,6 +106,10 @@ class Index:
     @cached_property
     def _keys(self) -> NDArray[np.int64]:
         return np.sort(self._column("key"))
+
+    def _pairs(self, term: str) -> NDArray[np.int32]:
+        pairs = np.frombuffer(self._postings.get(term, b""), np.int32).reshape(-1, 2)
+        return pairs if self.size == len(self.alive) else pairs.compress(self.alive.take(pairs[:, 0]), axis=0)
 
     def _column(self, name: str) -> NDArray[Any]:
         return self.profiles[name][self.alive]

@@ -24,7 +24,8 @@ _SEEDS = 48
 _WEAKEST_SEED = 0.25
 _BY_SIGNS = 512
 _REACH = np.arange(-2, 3)
-_MOST_TERMS = 32
+_MOST_TERMS = 24
+_SMALLEST_SAMPLE = 20
 _MOST_WORDS_BYTES = 12 * WORD_BITS // 8
 
 # One shared word is often chance, and no note holds every word of a long prompt.
@@ -69,8 +70,9 @@ def match(snapshot: Snapshot, question: Question) -> Matches:
     index, vectors = snapshot.index, snapshot.vectors
     enough = max(_NAME_COUNT, _NAME_SHARE * min(index.size, EXHAUSTIVE))
     names = [term for term in question.terms if index.subjects[hash(term)] >= enough]
-    topic = [_look_up(index, term, weight) for term, weight in question.terms.items() if term not in names]
-    held = sorted((term for term in topic if len(term.slots)), key=lambda term: -term.rarity)[:_MOST_TERMS]
+    topic = {term: _rarity(index, term, weight) for term, weight in question.terms.items() if term not in names}
+    rarest = sorted(filter(index.frequency, topic), key=topic.__getitem__, reverse=True)[:_MOST_TERMS]
+    held = [_look_up(index, term, topic[term]) for term in rarest]
     vector, words = _embed(snapshot, question)
     dated = closeness(index, question)
     slots = _candidates(snapshot, held or [_look_up(index, name, 1) for name in names], vector, dated)
@@ -92,7 +94,7 @@ def match(snapshot: Snapshot, question: Question) -> Matches:
         slots,
         profiles,
         terms=scores,
-        coverage=covered / (_ONE_WORD_DOUBT + min(sum(term.rarity for term in topic), _FULL_QUESTION)),
+        coverage=covered / (_ONE_WORD_DOUBT + min(sum(topic.values()), _FULL_QUESTION)),
         complete=(scores > 0).sum(axis=0) == len(topic),
         named=named,
         dated=np.zeros(len(slots), "f4") if dated is None else dated[slots],
@@ -102,11 +104,14 @@ def match(snapshot: Snapshot, question: Question) -> Matches:
     )
 
 
-def _look_up(index: Index, term: str, weight: float) -> _Term:
-    """BM25, with rarity as a share of the most that this index allows, so that scores mean the same at any size."""
+def _rarity(index: Index, term: str, weight: float) -> float:
+    """Inverse document frequency, as a share of the most that this index allows, so it means the same at any size."""
+    size = max(index.size, _SMALLEST_SAMPLE)
+    return weight * math.log(1 + size / max(index.frequency(term), 1)) / math.log(1 + size)
+
+
+def _look_up(index: Index, term: str, rarity: float) -> _Term:
     slots, counts = index.occurrences(term)
-    size = max(index.size, 20)
-    rarity = weight * math.log(1 + size / max(len(slots), 1)) / math.log(1 + size)
     scores = rarity * (K1 + 1) * counts / (counts + K1 * (1 - B) + K1 * B * index.lengths.take(slots))
     return _Term(rarity, slots, np.asarray(scores, "f4"))
 

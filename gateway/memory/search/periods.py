@@ -16,6 +16,8 @@ _DAYS_AFTER, _DAYS_BEFORE = 7.0, 3.0
 _MOST_PERIODS, _MOST_YEARS = 4, 10
 # The narrowest period is taken to hold this share of the notes.
 _NARROWEST = 0.04
+# "Today", "tomorrow" or a bare weekday more often says when to act than when a note was written.
+_VAGUE = 0.5
 
 
 def closeness(index: Index, question: Question) -> Floats | None:
@@ -25,10 +27,12 @@ def closeness(index: Index, question: Question) -> Floats | None:
     days, places, counts = index.calendar
     best = np.zeros(len(days), "f4")
     for period in question.periods[:_MOST_PERIODS]:
+        vague = period.repeats == "weekly" or (not period.repeats and period.first >= question.today)
         for first, last in _occurrences(period, question.today, int(days[-1])):
             distance = np.maximum(np.maximum((days - last) / _DAYS_AFTER, (first - days) / _DAYS_BEFORE), 0)
             share = counts[distance == 0].sum() / (counts.sum() + 1 / _NARROWEST)
-            best = np.maximum(best, np.exp(-distance) * np.log(max(share, _NARROWEST)) / np.log(_NARROWEST))
+            narrowness = np.log(max(share, _NARROWEST)) / np.log(_NARROWEST)
+            best = np.maximum(best, np.exp(-distance) * narrowness * (_VAGUE if vague else 1))
     return np.asarray(best, "f4")[places]
 
 

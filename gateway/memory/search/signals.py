@@ -18,7 +18,7 @@ WEIGHTS = {
     "word meanings in the section": 4.5,
     "answers a matching question": 0.8,
     "name": 2.6,
-    "date": 6.0,
+    "date": 5.5,
     "gives the time asked for": 1.6,
     "new in its section": 0.8,
     "tells something": 0.4,
@@ -86,7 +86,7 @@ def _by_keywords(matches: Matches, layout: _Layout) -> dict[str, Floats]:
 
 def _by_meaning(matches: Matches, layout: _Layout) -> dict[str, Floats]:
     meaning = _above_usual(matches.meaning, matches)
-    words = _above_usual(matches.words, matches) / max(1, len(matches.words))
+    words = np.divide(_above_usual(matches.words, matches), max(1, len(matches.words)), dtype=np.float32)
     return {
         "meaning": meaning * np.where(matches.profiles["spoken"], 1, _WHOLE_THOUGHT),
         "meaning of neighbours": layout.neighbours(meaning)[:3].sum(axis=0),
