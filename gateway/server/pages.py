@@ -1,9 +1,43 @@
 """The gateway's own pages and metrics. Each route finds its `Visitor` in `scope["visitor"]`."""
 
-from starlette.routing import BaseRoute
+import asyncio
 
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Route
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from gateway.server.metrics import Metrics
 from gateway.server.runtime import Runtime
+from gateway.server.spans import open_spans
 
 
 def own_routes(runtime: Runtime) -> list[BaseRoute]:
-    return []
+    metrics = Metrics(runtime)
+    runtime.scribe.observers.append(metrics.observe)
+    if spans := open_spans():
+        runtime.scribe.observers.append(spans.observe)
+        runtime.closers.append(spans.close)
+
+    def scrape(request: Request) -> Response:
+        return Response(generate_latest(metrics.seen_by(request.scope["visitor"])), media_type=CONTENT_TYPE_LATEST)
+
+    return [Route("/metrics", scrape), Route("/gateway{rest:path}", _OnFirstVisit(runtime))]
+
+
+class _OnFirstVisit:
+    """The inspector, which a gateway that nobody looks at never loads."""
+
+    def __init__(self, runtime: Runtime) -> None:
+        self._runtime = runtime
+        self._inspector: ASGIApp | None = None
+
+    def _load(self) -> ASGIApp:
+        from gateway.server.inspector import inspector
+
+        return inspector(self._runtime)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        self._inspector = self._inspector or await asyncio.to_thread(self._load)
+        await self._inspector(scope, receive, send)

@@ -1,7 +1,8 @@
 """Stored traces, bounded in age and size, and the hourly totals that outlive them."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from gateway.state.codec import Mentions, decode, encode
@@ -11,6 +12,11 @@ from gateway.state.trace import Trace
 HOUR = 3600
 _BATCH = 500
 _LONGEST_MODEL_NAME = 100
+_ID = re.compile(r"[0-9a-f]{24}")
+
+
+def is_trace_id(text: str) -> bool:
+    return bool(_ID.fullmatch(text))
 
 
 class Totals(NamedTuple):
@@ -70,6 +76,21 @@ class Traces:
         """Newest first, between two ids."""
         sql = "SELECT body FROM traces WHERE tenant = ? AND id < ? AND id > ? ORDER BY id DESC LIMIT ?"
         return [decode(body, Trace) for (body,) in self._database.query(sql, (self._tenant, before, after, limit))]
+
+    def page(
+        self, is_wanted: Callable[[Trace], bool], size: int, most_scanned: int, before: str = ""
+    ) -> tuple[list[Trace], str]:
+        """The newest wanted traces, and the `before` of the next page: empty once the oldest has been looked at."""
+        found: list[Trace] = []
+        scanned, before = 0, before or "g"
+        while batch := self.newest(size + 1, before=before):
+            for trace in batch:
+                if len(found) == size or scanned == most_scanned:
+                    return found, before
+                scanned, before = scanned + 1, trace.id
+                if is_wanted(trace):
+                    found.append(trace)
+        return found, ""
 
     def diff(self, diff_id: str) -> str | None:
         rows = self._database.query("SELECT body FROM trace_diffs WHERE tenant = ? AND id = ?", (self._tenant, diff_id))

@@ -1,0 +1,59 @@
+"""The checks of `gateway doctor`. Each runs whatever became of the others."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from gateway.doctor import clients, memory, serving, upstream
+from gateway.doctor.finding import Finding
+from gateway.doctor.patient import Patient
+from gateway.errors import GatewayError
+from gateway.server.runtime import Launch
+from gateway.state import open_database
+
+Check = Callable[[], Iterable[Finding]]
+
+
+def examine(launch: Launch) -> Iterator[tuple[str, Finding]]:
+    """Each check's name with what it found, as soon as that is known."""
+    try:
+        settings = launch.settings()
+    except GatewayError as error:
+        yield "settings", Finding("failed", str(error))
+        yield from _run("vocabulary", serving.vocabulary)
+        yield "the rest", Finding("skipped", "The other checks need settings that load.")
+        return
+    yield "settings", Finding("ok", f"{launch.config} is valid." if launch.config else "No file: the defaults serve.")
+    with ExitStack() as opened:
+        scratch = opened.enter_context(open_database(Path(opened.enter_context(TemporaryDirectory()))))
+        try:
+            database = opened.enter_context(open_database(settings.state))
+        except GatewayError as error:
+            database = None
+            yield "state", Finding("failed", f"{str(error).rstrip('.')}. Check --state, or `state` in the settings.")
+        patient = Patient(settings, database, scratch)
+        checks: dict[str, Callable[[Patient], Iterable[Finding]]] = {
+            "state": serving.state,
+            "start-up": serving.start_up,
+            "upstream": upstream.reachable,
+            "workspace": memory.workspaces,
+            "hooks": serving.hooks,
+            "vocabulary": lambda _: serving.vocabulary(),
+            "model": memory.model,
+            "spans": lambda _: serving.spans(),
+            "clients": clients.recent_requests,
+        }
+        for name, check in checks.items():
+            yield from _run(name, partial(check, patient))
+
+
+def _run(name: str, check: Check) -> Iterator[tuple[str, Finding]]:
+    try:
+        for finding in check():
+            yield name, finding
+    except GatewayError as error:
+        yield name, Finding("failed", str(error))
+    except Exception as error:  # noqa: BLE001 (boundary: a check; the message is left out, as it may quote a key)
+        yield name, Finding("failed", f"The check broke off with {type(error).__name__}. Please report this.")

@@ -1,0 +1,89 @@
+"""What recent traces say of memory that never arrives."""
+
+import datetime as dt
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from gateway.doctor.finding import Finding
+from gateway.doctor.patient import Patient
+from gateway.state import Database
+from gateway.state.place import DEFAULT, row_owner
+from gateway.state.trace import Trace
+from gateway.state.traces import Traces, tenants_with_totals
+
+RECENT = 200
+ENOUGH_SEARCHES = 20
+"""So many questions in a row seldom all have nothing to do with memory."""
+_MOST_WARNINGS = 3
+_UNPARSED = "bootstrap files cannot be made out"
+
+
+def recent_requests(patient: Patient) -> Iterator[Finding]:
+    if patient.database is None:
+        yield Finding("skipped", "The traces are in the state, which cannot be opened.")
+        return
+    count, is_well = 0, True
+    for tenant in patient.folders:
+        traces = _recent(patient, patient.database, tenant)
+        count += len(traces)
+        for finding in (*_unfound_files(traces), *_warnings(traces), *_never_injected(traces)):
+            is_well = False
+            yield Finding(finding.verdict, patient.whose(tenant) + finding.message)
+    if not count:
+        yield Finding("skipped", "No request is traced yet. Send some through the gateway, and run this again.")
+    elif is_well:
+        yield Finding("ok", f"Nothing is amiss in the newest traces ({count:,}).")
+
+
+def _recent(patient: Patient, database: Database, tenant: str) -> list[Trace]:
+    """Newest first. With no workspace named, those of every workspace that this state has served."""
+    owners = {row_owner(database, tenant, patient.folders[tenant])}
+    if tenant == DEFAULT and not patient.settings.workspace:
+        owners |= {name for name in tenants_with_totals(database) if name.startswith(f"{DEFAULT}:")}
+    traces = [trace for owner in owners for trace in Traces(database, owner).newest(RECENT)]
+    return sorted(traces, key=lambda trace: trace.id, reverse=True)[:RECENT]
+
+
+def _is_unparsed(trace: Trace) -> bool:
+    return any(_UNPARSED in warning for warning in trace.warnings)
+
+
+def _unfound_files(traces: Sequence[Trace]) -> Iterator[Finding]:
+    """A client is judged by its requests since the last whose files were found: an upgrade may change its layout."""
+    missed: defaultdict[tuple[str, str], list[Trace]] = defaultdict(list)
+    found = set()
+    for trace in traces:
+        client = (trace.client, trace.api)
+        if trace.files_found:
+            found.add(client)
+        elif client not in found and (trace.files_suspected or _is_unparsed(trace)):
+            missed[client].append(trace)
+    for (name, api), misses in missed.items():
+        who = name or f"A client of the {api} API"
+        message = (
+            f"{who} seems to embed bootstrap files, but they are never found: {_seen(misses)}. "
+            "Describe its layout under `clients` in the settings (docs/clients.md)."
+        )
+        # An unknown client's system prompt may only be speaking of MEMORY.md.
+        yield Finding("failed" if _is_unparsed(misses[0]) else "warning", message)
+
+
+def _warnings(traces: Sequence[Trace]) -> Iterator[Finding]:
+    counts = Counter(warning for trace in traces for warning in trace.warnings if _UNPARSED not in warning)
+    for warning, _ in counts.most_common(_MOST_WARNINGS):
+        having = [trace for trace in traces if warning in trace.warnings]
+        yield Finding("warning", f"{warning.rstrip('.')}: {_seen(having)}. Open it in the inspector.")
+
+
+def _never_injected(traces: Sequence[Trace]) -> Iterator[Finding]:
+    """A memory so small that it is sent whole needs no snippets, and a tool loop's turns count once."""
+    shortened = (trace for trace in traces if any(hook.changes for hook in trace.hooks) and trace.kind == "task")
+    questions = {trace.prompt or trace.conversation: trace for trace in shortened}
+    if len(questions) >= ENOUGH_SEARCHES and not any(trace.snippets for trace in traces):
+        fix = "Try one in the inspector's playground; lowering search.threshold injects more often."
+        yield Finding("warning", f"None of the last {len(questions)} questions got a snippet. {fix}")
+
+
+def _seen(traces: Sequence[Trace]) -> str:
+    newest, count = traces[0], f"{len(traces)} request{'s' * (len(traces) > 1)}"
+    return f"{count}, the last at {dt.datetime.fromtimestamp(newest.created):%Y-%m-%d %H:%M} (trace {newest.id})"

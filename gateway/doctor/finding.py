@@ -1,0 +1,12 @@
+"""What a check found."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """The message of a warning or a failure ends with what to do about it."""
+
+    verdict: Literal["ok", "warning", "failed", "skipped"]
+    message: str

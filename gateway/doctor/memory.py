@@ -1,0 +1,73 @@
+"""Checks of the workspaces, and of the model that searches them by meaning."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+from gateway.doctor.finding import Finding
+from gateway.doctor.patient import Patient
+from gateway.errors import GatewayError
+from gateway.memory.library import Library
+from gateway.memory.meaning.models import Models
+from gateway.state.files import OWN_FOLDER
+from gateway.state.place import DEFAULT, open_files
+
+_MOST_NAMED = 5
+
+
+def workspaces(patient: Patient) -> Iterator[Finding]:
+    for tenant, folder in patient.folders.items():
+        try:
+            findings = list(_workspace(patient, tenant, folder))
+        except GatewayError as error:
+            findings = [Finding("failed", str(error))]
+        yield from (Finding(each.verdict, patient.whose(tenant) + each.message) for each in findings)
+
+
+def _workspace(patient: Patient, tenant: str, folder: Path | None) -> Iterator[Finding]:
+    database = patient.database or patient.scratch
+    files = open_files(database, tenant, folder)
+    if files is None:
+        yield Finding("ok", "None is set: only a MEMORY.md that a client embeds is searched, and nothing is recorded.")
+        return
+    with closing(Library(patient.settings.search.model_copy(update={"meaning": False}), None)) as library:
+        workspace = library.workspace(files, tenant, extras=tenant == DEFAULT)
+        workspace.load()
+    corpus, name = workspace.corpus, folder or "The workspace in the database"
+    patient.chinese_shares.append(corpus.snapshot.index.chinese_share)
+    problems = sorted(workspace.problems.items())
+    yield from (Finding("failed", f"{path} cannot be read: {why}") for path, why in problems[:_MOST_NAMED])
+    if len(problems) > _MOST_NAMED:
+        yield Finding("failed", f"{len(problems) - _MOST_NAMED:,} more files cannot be read.")
+    if folder and database.dialect == "sqlite" and patient.settings.memory.record and not _is_writable(folder):
+        yield Finding("failed", f"{folder / OWN_FOLDER} is read-only. Allow writing, or set memory.record: false.")
+    if corpus.size:
+        yield Finding("ok", f"{name} holds {corpus.size:,} entries, of {corpus.tokens:,} tokens.")
+    else:
+        yield Finding("warning", f"{name} has no notes in MEMORY.md or memory/. Check that --workspace is right.")
+
+
+def _is_writable(folder: Path) -> bool:
+    own = folder / OWN_FOLDER
+    nearest = next(place for place in (own, *own.parents) if place.exists())
+    return nearest.is_dir() and os.access(nearest, os.W_OK | os.X_OK)
+
+
+def model(patient: Patient) -> Iterator[Finding]:
+    """The model is loaded and tried as the server would, so one that is not on disk yet is fetched."""
+    search = patient.settings.search
+    if not (search.enabled and search.meaning):
+        yield Finding("ok", "Meaning search is off, so none is needed.")
+        return
+    with closing(Models(search)) as models:
+        for share in patient.chinese_shares or [0.0]:
+            models.encoder(share, None)
+        models.reranker()
+        if not models.failing:
+            yield Finding("ok", models.state)
+        elif search.model == "auto" and not search.reranker:
+            fix = "Let this machine download it once, or set search.model to a folder that holds it."
+            yield Finding("warning", f"{models.state} {fix}")
+        else:
+            yield Finding("failed", f"{models.state} Check search.model, search.endpoint and search.reranker.")

@@ -1,0 +1,57 @@
+"""The web inspector: pages rendered on the server, in which every text is escaped. docs/inspector.md describes it."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from starlette.responses import RedirectResponse, Response
+from starlette.routing import Route, Router
+
+from gateway.errors import RequestError
+from gateway.server.inspector import emotions, memories, playground, requests, savings, upkeep
+from gateway.server.inspector.visit import HOME, Visit, endpoint
+from gateway.server.runtime import Runtime
+
+_STATIC = {"inspector.css": "text/css", "inspector.js": "text/javascript", "icon.svg": "image/svg+xml"}
+
+
+def _static(visit: Visit) -> Response:
+    name = visit.request.path_params["name"]
+    if name not in _STATIC:
+        return _missing(visit)
+    return Response((Path(__file__).parent / "static" / name).read_bytes(), media_type=_STATIC[name])
+
+
+def _missing(visit: Visit) -> Response:
+    path = visit.request.url.path
+    if path.endswith("/") and path.startswith(HOME) and visit.request.method == "GET":
+        return RedirectResponse(path.rstrip("/"))
+    raise RequestError(404, "There is no such page.")
+
+
+_PAGES: list[tuple[str, str, Callable[[Visit], Response]]] = [
+    ("GET", "", requests.listing),
+    ("GET", "requests/{id}", requests.one),
+    ("GET", "savings", savings.page),
+    ("GET", "playground", playground.blank),
+    ("POST", "playground", playground.tried),
+    ("GET", "memories", memories.listing),
+    ("GET", "memories/{id}", memories.one),
+    ("POST", "memories/{id}/pin", memories.pin),
+    ("POST", "memories/{id}/edit", memories.edit),
+    ("POST", "memories/{id}/forget", upkeep.forget),
+    ("GET", "source", memories.source),
+    ("GET", "emotions", emotions.page),
+    ("GET", "review", upkeep.queue),
+    ("POST", "review", upkeep.decide),
+    ("GET", "backups", upkeep.backups),
+    ("POST", "backups", upkeep.restore),
+    ("GET", "static/{name}", _static),
+    ("GET", "{rest:path}", _missing),
+]
+
+
+def inspector(runtime: Runtime) -> Router:
+    served = partial(endpoint, runtime)
+    routes = [Route(HOME + path, served(handler), methods=[method]) for method, path, handler in _PAGES]
+    return Router([*routes, Route(HOME.rstrip("/"), RedirectResponse(HOME))])

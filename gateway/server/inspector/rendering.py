@@ -1,0 +1,61 @@
+"""The templates, and how they spell figures."""
+
+import datetime as dt
+import math
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
+from gateway.server.inspector.bars import bars, group_of
+
+_MINUS = "−"
+_DIFF_LINES = {"+": "added", "-": "removed", "@": "hunk"}
+
+
+def count(number: float) -> str:
+    return f"{number:,.0f}".replace("-", _MINUS)
+
+
+def dollars(amount: float) -> str:
+    """To the cent, or to three figures where one request costs less than that."""
+    places = 2 if abs(amount) >= 1 or not amount else min(6, 2 - math.floor(math.log10(abs(amount))))
+    return f"{_MINUS * (amount < 0)}${abs(amount):,.{places}f}"
+
+
+def change(before: float, after: float) -> str:
+    """A share where it says something, and else the tokens added: a plain client's prompt can grow a hundredfold."""
+    if before == after:
+        return "same"
+    if after > 2 * before:
+        return f"+{count(after - before)}"
+    return f"{max(-0.99 if after else -1, after / before - 1):+.0%}".replace("-", _MINUS)
+
+
+def seconds(duration: float) -> str:
+    return f"{duration:.2f} s" if duration >= 1 else f"{duration * 1000:.{int(duration < 0.01)}f} ms"
+
+
+def moment(time: float | dt.datetime, pattern: str = "%Y-%m-%d %H:%M") -> str:
+    local = time.astimezone() if isinstance(time, dt.datetime) else dt.datetime.fromtimestamp(time)
+    return local.strftime(pattern)
+
+
+def diff_lines(diff: str) -> list[tuple[str, str]]:
+    return [(_DIFF_LINES.get(line[:1], "kept"), line) for line in diff.split("\n")]
+
+
+_templates = Environment(
+    loader=FileSystemLoader(Path(__file__).parent / "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_templates.filters |= {each.__name__: each for each in (dollars, seconds, moment, diff_lines, group_of)}
+_templates.filters["figure"] = count
+_templates.globals |= {"change": change, "bars": bars}
+
+
+def render(template: str, **values: object) -> str:
+    return _templates.get_template(f"{template}.html").render(values)
