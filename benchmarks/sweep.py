@@ -4,28 +4,30 @@ python -m benchmarks.sweep growth|latency [--memories N] [--seconds N]
 """
 
 import argparse
+import gc
 import itertools
-import json
 import math
 import random
 import sys
 import tempfile
 import time
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import psutil
 
-from benchmarks.year.serving import serving
 from benchmarks.year.site import lived
 from benchmarks.year.world import END, World
 from gateway.memory.store import MemoryStore
+from tests.model import Model
+from tests.rig import as_command, write_settings
 
 MOST_SLOWDOWN = 1.5
 NOISE_ALLOWANCE = 1.15
 REQUESTS_A_SECOND = 10
-WINDOW_SECONDS, SETTLING_SECONDS = 20, 1
+WINDOW_SECONDS, SETTLING_SECONDS = 33, 1  # at 100,000 memories, a window holds one batch and its pause
 
 
 def many(world, count):
@@ -51,13 +53,13 @@ def growth(world, options):
     return costs[-1] <= costs[0] * NOISE_ALLOWANCE
 
 
-def timed(ask, questions, seconds):
+def timed(gateway, questions, seconds):
     """Requests are due at a fixed rate and timed from when they were due, so a stall counts for all that it delays."""
     start, latencies = time.perf_counter(), []
     for number in range(int(seconds * REQUESTS_A_SECOND)):
         due = start + number / REQUESTS_A_SECOND
         time.sleep(max(0, due - time.perf_counter()))
-        ask(next(questions))
+        gateway.send({"model": "m", "messages": [{"role": "user", "content": next(questions)}]})
         latencies.append(time.perf_counter() - due)
     return latencies
 
@@ -70,16 +72,18 @@ def latency(world, options):
     with lived(many(world, options.memories)) as forgetting, tempfile.TemporaryDirectory() as state:
         root, config = forgetting.store.files.root, Path(state, "settings.yaml")
         forget = {"max_memories": options.memories // 2, "compress_after_days": None}
-        config.write_text(json.dumps({"search": {"meaning": False}, "memory": {"record": False}, "forget": forget}))
-        with serving(["--workspace", str(root), "--state", state, "--config", str(config)]) as (pid, ask):
-            while not (children := psutil.Process(pid).children()):
-                timed(ask, questions, 1)
+        write_settings(config, {"memory": {"record": False}, "forget": forget})
+        flags = {"workspace": root, "state": state}
+        with closing(Model()) as model, as_command(model, config, flags | {"upstream": model.url}) as gateway:
+            gc.freeze()  # the simulated year, which a collection in this process would walk in the middle of a request
+            while not (children := psutil.Process(gateway.process.pid).children()):
+                timed(gateway, questions, 1)
             while len(samples["removing"]) < options.seconds * REQUESTS_A_SECOND and children[0].is_running():
                 children[0].suspend()
-                timed(ask, questions, SETTLING_SECONDS)
-                samples["idle"] += timed(ask, questions, WINDOW_SECONDS)
+                timed(gateway, questions, SETTLING_SECONDS)
+                samples["idle"] += timed(gateway, questions, WINDOW_SECONDS)
                 children[0].resume()
-                window = timed(ask, questions, WINDOW_SECONDS)
+                window = timed(gateway, questions, WINDOW_SECONDS)
                 samples["removing" if (root / "memory/gateway/.backups").exists() else "valuing"] += window
         print(f"{len(forgetting.backups()):,} memories were forgotten meanwhile.\n")
     p99 = {name: np.percentile(times, 99) for name, times in samples.items() if times}
@@ -96,7 +100,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=["growth", "latency"])
     parser.add_argument("--memories", type=int, default=100_000)
-    parser.add_argument("--seconds", type=int, default=120, help="how long to measure while memories are removed")
+    parser.add_argument("--seconds", type=int, default=165, help="how long to measure while memories are removed")
     options = parser.parse_args()
     return 0 if {"growth": growth, "latency": latency}[options.measure](World(1), options) else 1
 
