@@ -103,7 +103,7 @@ def simulate(seed, unforeseeable):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--seeds", type=int, default=3)
     parser.add_argument("--unforeseeable", type=float, default=0.01)
     options = parser.parse_args()
     runs = [simulate(seed, options.unforeseeable) for seed in range(1, options.seeds + 1)]

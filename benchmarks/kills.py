@@ -44,7 +44,7 @@ def compressing(forgetting, _):
 def forgetting_half(forgetting, _):
     later = END + dt.timedelta(days=200)
     forgetting.sweep(MEMORIES // 3, later)
-    cold = ColdStorage(forgetting.settings.forget.cold_storage, forgetting.tenant)
+    cold = ColdStorage(forgetting.settings.forget.cold_storage)
     Backups(forgetting.store.files, cold).move_to_cold(dt.date.max)
 
 

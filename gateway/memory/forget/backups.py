@@ -81,7 +81,7 @@ class Backups:
                 if data := self._read(name, _FILE):
                     self._drop_cold(name)
                     ids = {id for each in self._backups(name) for id in (each.entry.id, each.into) if id}
-                    cold_name = f"{name}-{digest(data)[:16]}"  # two workspaces may share one cold storage
+                    cold_name = f"{name}-{digest(data)[:16]}"
                     slip = {"format": FORMAT, "name": cold_name, "ids": sorted(ids)}
                     self._cold.prepare(cold_name)
                     # The slip comes before the copy, so that a purge knows of every copy.

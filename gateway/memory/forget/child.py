@@ -1,4 +1,4 @@
-"""A round in a process of its own, at the lowest priority, so that it shares no interpreter lock with requests.
+"""A round in a process of its own, at a low priority, so that it shares no interpreter lock with requests.
 
 The child opens nothing. It asks its parent for each file operation over a pipe, so it works on any store, and when
 either process dies the other finds the pipe closed and lets go of the lock.
@@ -22,7 +22,8 @@ from gateway.memory.forget.round import Report, Round
 from gateway.memory.store import MemoryStore
 from gateway.state.files import Files
 
-_LOWEST_PRIORITY = getattr(psutil, "IDLE_PRIORITY_CLASS", 19)
+# Not the lowest: on a busy machine that would starve it while it holds the lock that recording needs.
+_LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
 _STOP_CHECK_SECONDS = 0.2
 
 
@@ -34,7 +35,7 @@ def run_in_child(round: Round, files: Files, stop: threading.Event, pause: float
     threading.Thread(target=_kill_on_stop, args=(child, stop), name="upkeep stop", daemon=True).start()
     try:
         with suppress(psutil.Error):
-            psutil.Process(child.pid).nice(_LOWEST_PRIORITY)
+            psutil.Process(child.pid).nice(_LOW_PRIORITY)
         _send(child.stdin, (round, pause, daily))
         return _serve(files, child.stdout, child.stdin)
     except (EOFError, BrokenPipeError, pickle.UnpicklingError) as error:

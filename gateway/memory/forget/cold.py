@@ -5,7 +5,6 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
-from urllib.parse import quote
 
 from gateway.errors import GatewayError
 
@@ -15,9 +14,10 @@ class ColdStorageError(GatewayError):
 
 
 class ColdStorage:
-    def __init__(self, place: str | None, tenant: str) -> None:
+    """A name holds a digest of its file, so workspaces can share one place, and find their files after a move."""
+
+    def __init__(self, place: str | None) -> None:
         self.place = place
-        self._folder = f"tenant-{quote(tenant, safe='')}"
 
     def read(self, name: str) -> bytes:
         with self._reaching(name) as (system, path):
@@ -50,7 +50,7 @@ class ColdStorage:
 
         try:
             system, root = fsspec.core.url_to_fs(self.place)
-            yield system, f"{root.rstrip('/')}/{self._folder}/{name}.jsonl.gz"
+            yield system, f"{root.rstrip('/')}/{name}.jsonl.gz"
         except Exception as error:  # boundary: each fsspec back end has errors of its own
             # Another's message may repeat the URL, and with it a password.
             cause = str(error) if isinstance(error, ImportError) else type(error).__name__

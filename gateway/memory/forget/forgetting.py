@@ -120,7 +120,7 @@ class Forgetting:
 
     @property
     def _backups(self) -> Backups:
-        return Backups(self.store.files, ColdStorage(self.settings.forget.cold_storage, self.tenant))
+        return Backups(self.store.files, ColdStorage(self.settings.forget.cold_storage))
 
     def _round(self, now: dt.datetime) -> Round:
         return Round.at(now, self.database, self.tenant, self.settings)

@@ -41,7 +41,6 @@ class Round:
     """All that a round knows besides the workspace, so that it can run in another process."""
 
     settings: Settings
-    tenant: str
     now: dt.datetime
     habits: Habits
     conditions: Conditions
@@ -50,7 +49,7 @@ class Round:
     def at(cls, now: dt.datetime, database: Database, tenant: str, settings: Settings, load: float = 0.5) -> Self:
         """The default load, for a command, moves retention neither way."""
         habits = Usage(database, tenant).habits(now)
-        return cls(settings, tenant, now, habits, Conditions(min(max(load, 0.0), 1.0), habits.activity, ram_pressure()))
+        return cls(settings, now, habits, Conditions(min(max(load, 0.0), 1.0), habits.activity, ram_pressure()))
 
     def run(self, store: MemoryStore, pause: Callable[[], bool], *, daily: bool) -> Report:
         """Compression and cold storage depend on age alone, so only a daily round looks at them."""
@@ -104,4 +103,4 @@ class Round:
         return (self.now - dt.timedelta(days=days)).astimezone(dt.UTC).date()
 
     def _backups(self, store: MemoryStore) -> Backups:
-        return Backups(store.files, ColdStorage(self.settings.forget.cold_storage, self.tenant))
+        return Backups(store.files, ColdStorage(self.settings.forget.cold_storage))

@@ -16,8 +16,10 @@ from gateway.state.files import OWN_FOLDER, Files
 
 log = logging.getLogger(__name__)
 
-PAUSE_SECONDS = 10.0
-"""Each batch makes the server index its files again, which slows the requests of that moment. They must be rare."""
+PAUSE_SECONDS = 3.0
+MEMORIES_PER_FURTHER_PAUSE = 10_000
+"""After each batch the server updates its index, which slows the requests of that moment. That takes longer in a
+larger store, so the pause grows too, and such moments stay well under a hundredth of the time."""
 MOST_IN_THREAD = 200
 """A larger store is worth the second that it takes to start a process for it."""
 _DAY = dt.timedelta(days=1)
@@ -43,10 +45,11 @@ class Upkeep:
         if stop.is_set() or not (daily or (size is not None and count > size and count != self._left)):
             return Report()
         round = Round.at(now, self._database, self._tenant, self._settings, load)
+        pause = PAUSE_SECONDS * (1 + count / MEMORIES_PER_FURTHER_PAUSE)
         if count > MOST_IN_THREAD:
-            report = run_in_child(round, self._files, stop, PAUSE_SECONDS, daily=daily)
+            report = run_in_child(round, self._files, stop, pause, daily=daily)
         else:
-            report = round.run(self._store, lambda: stop.wait(PAUSE_SECONDS), daily=daily)
+            report = round.run(self._store, lambda: stop.wait(pause), daily=daily)
         self._last_daily = now if daily else self._last_daily
         self._left = left if size is not None and (left := self._count()) > size else None
         _tell(report)

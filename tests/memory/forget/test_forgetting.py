@@ -148,7 +148,7 @@ def test_old_backups_move_to_cold_storage_and_still_restore(add, configured, fol
     forgetting = configured(cold_storage=place.format(folder=tmp_path))
     memory, before = add("The stall is 23."), on_disk()
     forgetting.forget(memory.id, now)
-    backups = Backups(folder, ColdStorage(forgetting.settings.forget.cold_storage, "default"))
+    backups = Backups(folder, ColdStorage(forgetting.settings.forget.cold_storage))
     assert (backups.move_to_cold(now.date()), backups.move_to_cold(dt.date.max)) == (0, 1)
     assert not any(b"stall" in path.read_bytes() for path in folder.root.rglob("*") if path.is_file())
     assert (len(forgetting.backups()), len(forgetting.backups(cold=True))) == (0, 1)
@@ -190,7 +190,7 @@ def test_a_stop_before_any_one_write_leaves_everything_restorable(add, configure
         try:
             failing.compress(now)
             failing.sweep(0, now)
-            Backups(files, ColdStorage(str(cold), "default")).move_to_cold(dt.date.max)
+            Backups(files, ColdStorage(str(cold))).move_to_cold(dt.date.max)
             failing.restore_since(now, now)
         except (GatewayError, OSError):
             configured(cold_storage=str(cold)).restore_since(now, now)

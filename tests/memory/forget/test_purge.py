@@ -1,18 +1,19 @@
 import datetime as dt
 import gzip
-import time
+import itertools
 
 import pytest
 from click.testing import CliRunner
 
-from benchmarks.year.serving import serving
 from gateway.cli import main
 from gateway.errors import GatewayError
 from gateway.memory.forget import Usage, Use
 from gateway.memory.forget.backups import Backups
 from gateway.memory.forget.cold import ColdStorage
-from gateway.memory.store import Thought
+from gateway.memory.store import MemoryStore, Thought
 from gateway.state import open_database
+from gateway.state.place import open_files
+from tests.rig import eventually
 
 SECRET = "The safe is behind the zanzibar map."
 
@@ -34,7 +35,7 @@ def test_purging_an_original_erases_its_merges_and_brings_back_the_others(
     secret, others = add(SECRET), {add("Rent is due.", 150), add("Clay is dear.", 100)}
     forgetting.compress(now, target=2)
     forgetting.compress(now, target=1)
-    Backups(folder, ColdStorage(str(tmp_path / "cold"), "default")).move_to_cold(dt.date.max)
+    Backups(folder, ColdStorage(str(tmp_path / "cold"))).move_to_cold(dt.date.max)
     assert len(holders(b"zanzibar")) == 2
     forgetting.purge(secret.id)
     assert holders(b"zanzibar") == []
@@ -80,18 +81,10 @@ def test_its_usage_goes_with_it(add, forgetting, database, now):
 def test_a_purge_that_cannot_reach_cold_storage_does_not_claim_success(add, configured, store, folder, tmp_path, now):
     secret = add(SECRET, output="word " * 200)
     configured().compress(now)
-    Backups(folder, ColdStorage(str(tmp_path / "cold"), "default")).move_to_cold(dt.date.max)
+    Backups(folder, ColdStorage(str(tmp_path / "cold"))).move_to_cold(dt.date.max)
     with pytest.raises(GatewayError, match="cold storage"):
         configured(cold_storage=str(tmp_path / "elsewhere")).purge(secret.id)
     assert store.get(secret.id)
-
-
-def wait_for(condition):
-    deadline = time.monotonic() + 30
-    while not (found := condition()):
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
-    return found
 
 
 def rows_that_hold(word, state):
@@ -99,20 +92,28 @@ def rows_that_hold(word, state):
         return {table for table in database.tables() if word in str(database.query(f"SELECT * FROM {table}"))}
 
 
-def test_a_purge_beside_a_running_gateway_leaves_no_byte_of_the_memory(store, folder, state, holders, tmp_path):
+def test_a_purge_beside_a_running_gateway_leaves_no_byte_of_the_memory(serve, folder, state, database, holders):
+    store = MemoryStore(open_files(database, "default", folder.root))
     (folder.root / "MEMORY.md").write_text("".join(f"- Crate {n} holds spare glaze.\n" for n in range(400)))
-    (tmp_path / "settings.yaml").write_text("search: {meaning: false}")
-    flags = ["--workspace", str(folder.root), "--state", state, "--config", str(tmp_path / "settings.yaml")]
-    with serving(flags) as (_, ask):
-        ask("Good morning! Please remember that the safe is behind the zanzibar map.")
-        (secret,) = wait_for(store.all)
-        wait_for(lambda: b"zanzibar" in ask(f"Where is the safe? {time.monotonic()}"))
-        ask("What is the boiling point of toluene?")  # traces are written in order, so this one's is the last
-        wait_for(lambda: "traces" in rows_that_hold("toluene", state))
-        wait_for(lambda: "memory_use" in rows_that_hold(secret.id, state))
-        assert {"ledger_entries", "traces"} <= rows_that_hold("zanzibar", state)
-        for words in (["forget", secret.id], ["restore", secret.id], ["forget", secret.id, "--purge"]):
-            assert CliRunner().invoke(main, ["memory", *words, *flags]).exit_code == 0
-        assert (holders(b"zanzibar"), rows_that_hold("zanzibar", state)) == ([], set())
-        assert "memory_use" not in rows_that_hold(secret.id, state)
+    gateway = serve(folder.root, command=True)
+
+    tries = itertools.count(1)  # the same prompt again would be a retry, and get the same bytes
+
+    def ask(prompt):
+        gateway.send({"model": "m", "messages": [{"role": "user", "content": prompt}]})
+        return gateway.model.last.raw
+
+    ask("Good morning! Please remember that the safe is behind the zanzibar map.")
+    (secret,) = eventually(store.all)
+    eventually(lambda: b"zanzibar" in ask("Which map is the safe behind" + "?" * next(tries)))
+    ask("What is the boiling point of toluene?")  # traces are written in order, so this one's is the last
+    eventually(lambda: "traces" in rows_that_hold("toluene", state))
+    eventually(lambda: "memory_use" in rows_that_hold(secret.id, state))
+    assert {"ledger_entries", "traces"} <= rows_that_hold("zanzibar", state)
+    for words in (["forget", secret.id], ["restore", secret.id], ["forget", secret.id, "--purge"]):
+        flags = ["--workspace", str(folder.root), "--state", state]
+        assert CliRunner().invoke(main, ["memory", *words, *flags]).exit_code == 0
+    assert (holders(b"zanzibar"), rows_that_hold("zanzibar", state)) == ([], set())
+    assert "memory_use" not in rows_that_hold(secret.id, state)
+    gateway.stop()
     assert holders(b"zanzibar") == []
