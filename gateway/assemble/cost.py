@@ -1,5 +1,6 @@
-"""What a request will cost with caching counted, and the choices that follow from that."""
+"""What a request will cost with caching counted, and the choices that follow from that. Costs are in fresh tokens."""
 
+import math
 from dataclasses import dataclass
 
 from gateway import tokens
@@ -11,10 +12,13 @@ from gateway.wire.embedded import MEMORY
 USUAL_INDEX_TOKENS = 300
 LEAST_BUDGET = 200
 """A turn may always inject this much: hiding a needed line is worse than paying for it."""
-CHANCE_OF_A_TASK = 0.5
-"""How likely it is taken to be that a task follows a casual turn within the cache's lifetime."""
-# A provider's own discount may be deeper, but a budget under this share would hide what the model needs.
-_LEAST_SHARE = 0.08
+GREETING_TOKENS = 1024
+"""Before a conversation's first task, a light request under this size is not held to what a task might cost later."""
+# At whatever rate tasks arrive, this is the most that the next can be expected per lifetime, at the lifetime's end.
+_CHANCE_AT_THE_END = 1 / math.e
+# A provider's discount may be deeper, but a smaller share would hide what the model needs. With no discount, a larger
+# one would put the whole memory into the history within a few turns.
+_LEAST_SHARE, _MOST_SHARE = 0.08, 0.25
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +27,17 @@ class Warmth:
 
     direct: int = 0
     whole: int = 0
+    """For the direct request with the workspace's files added whole."""
     sent: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class _Sizes:
+    """One request in tokens, as it would go with the files whole, full and light."""
+
+    whole: int
+    full: int
+    light: int
 
 
 def _age(situation: Situation, time: float | None) -> float | None:
@@ -32,65 +46,104 @@ def _age(situation: Situation, time: float | None) -> float | None:
     return age if age is not None and age < situation.prices.lifetime else None
 
 
-def _is_warm(situation: Situation, entry: Entry | None) -> bool:
-    return entry is not None and entry.head == situation.head and _age(situation, entry.created) is not None
+def _if_warm(situation: Situation, entry: Entry | None) -> Entry | None:
+    return entry if entry and entry.head == situation.head and _age(situation, entry.created) is not None else None
 
 
-def _saving(situation: Situation) -> int:
-    """About how much shorter the full bootstrap is than the files whole."""
-    replaces = situation.means.hooks and situation.corpora
-    return max(0, tokens.count(situation.texts.get(MEMORY, "")) - USUAL_INDEX_TOKENS) if replaces else 0
+def _opening_tokens(situation: Situation) -> int:
+    request = situation.view.request
+    return request.tool_tokens + sum(turn.tokens for turn in request.opening)
 
 
-def _common_tokens(situation: Situation) -> int:
-    """The prefix that the client's conversations have in common, with the files whole."""
-    return situation.view.request.tool_tokens + situation.view.client.stable_tokens + situation.added_tokens
+def common_tokens(situation: Situation) -> int:
+    """The prefix that one of the client's conversations leaves in the cache for the next, as the client sends it."""
+    if situation.prices.needs_markers:  # clients mark the end of their files, not what varies after it
+        return situation.view.request.tool_tokens + situation.view.client.stable_tokens
+    return _opening_tokens(situation)
 
 
-def _full_cache(situation: Situation, saving: int) -> tuple[int, float]:
-    """The cached tokens of a full request, and how long ago they were last used."""
-    parent = situation.known.parent
-    if parent and parent.last_full and _is_warm(situation, parent.last_full):
-        return parent.last_full.tokens_after, _age(situation, parent.last_full.created) or 0
-    age = _age(situation, situation.known.full_used)
-    return (0, 0) if age is None else (_common_tokens(situation) - saving, age)
+def added_by(situation: Situation, bootstrap: Bootstrap) -> int:
+    """How much longer the bootstrap is than the client's own. Below 0 where it saves."""
+    return bootstrap.tokens - _opening_tokens(situation)
 
 
 def warmth(situation: Situation, bootstrap: Bootstrap, bootstrap_id: str, *, is_retry: bool) -> Warmth:
-    known, request = situation.known, situation.view.request
+    known = situation.known
     thread = known.retry if is_retry else known.parent
-    last = thread.entry if thread and _is_warm(situation, thread.entry) else None
-    if last:
-        direct, whole = last.tokens_before, last.tokens_before + situation.added_tokens
-    elif _age(situation, known.full_used) is not None or _age(situation, known.light_used) is not None:
-        whole = _common_tokens(situation)
-        direct = whole - situation.added_tokens
+    last = _if_warm(situation, thread and thread.entry)
+    is_shared = _age(situation, known.full_used) is not None
+    if last or is_shared or _age(situation, known.light_used) is not None:
+        direct = last.tokens_before if last else common_tokens(situation)
+        whole = direct + situation.added_tokens
     else:
         direct = whole = 0
     if last and last.bootstrap == bootstrap_id:
         return Warmth(direct, whole, last.tokens_after)
-    head = request.tool_tokens + sum(turn.tokens for turn in request.opening) + situation.added_tokens
-    return Warmth(direct, whole, 0 if bootstrap.light else _full_cache(situation, head - bootstrap.tokens)[0])
+    if bootstrap.light:
+        return Warmth(direct, whole)
+    if last_full := _if_warm(situation, known.parent and known.parent.last_full):
+        return Warmth(direct, whole, last_full.tokens_after)
+    return Warmth(direct, whole, common_tokens(situation) + added_by(situation, bootstrap) if is_shared else 0)
 
 
 def light_pays(situation: Situation, light: Bootstrap) -> tuple[bool, str]:
-    """Whether a casual turn is cheaper light than full, counting what that does to the next task."""
-    request, prices, parent = situation.view.request, situation.prices, situation.known.parent
-    injected, saving = parent.injected if parent else 0, _saving(situation)
-    direct = request.tokens + situation.added_tokens
-    size = light.tokens + sum(turn.tokens for turn in request.turns) + injected
-    was_light = parent is not None and parent.bootstrap.light and _is_warm(situation, parent.entry)
-    light_cost = prices.cost(size, parent.entry.tokens_after if parent and was_light else 0)
-    cached, age = _full_cache(situation, saving)
-    full_cost = prices.cost(direct - saving + injected, cached)
-    if cached >= prices.minimum:
-        # A full turn renews the cache. A light one lets it lapse sooner, and the next task may have to write it again.
-        lapse = CHANCE_OF_A_TASK * age / prices.lifetime * (prices.write - prices.read) * cached
-        costs = f"light costs {light_cost + lapse:.0f} tokens, the cached full prefix {full_cost:.0f}"
-        return light_cost + lapse < full_cost, costs
-    if size >= prices.minimum and light_cost > prices.read * direct + prices.write * saving:
-        return False, f"a light request of {size} tokens would be cached, and then written again for the next task"
-    return light_cost <= full_cost, f"light costs {light_cost:.0f} tokens, full {full_cost:.0f}"
+    """Whether a casual turn should go light, and why.
+
+    Light must be the cheaper now, and must not let a task that follows push the conversation over its direct bill.
+    """
+    prices, parent = situation.prices, situation.known.parent
+    sizes = _sizes(situation, light)
+    was_light = _if_warm(situation, parent.entry) if parent and parent.bootstrap.light else None
+    last_full = _if_warm(situation, parent and parent.last_full)
+    cached, lapse = (last_full.tokens_after, 0.0) if last_full else _shared_cache(situation, sizes)
+    light_cost = prices.cost(sizes.light, was_light.tokens_after if was_light else 0) + lapse
+    full_cost = prices.cost(sizes.full, cached)
+    costs = f"light costs {light_cost:.0f} tokens, {'the cached full prefix' if cached else 'full'} {full_cost:.0f}"
+    is_greeting = not (parent and parent.last_full) and sizes.light < GREETING_TOKENS
+    if light_cost > full_cost or is_greeting or not prices.caches(sizes.full):
+        return light_cost <= full_cost, costs
+    if last_full:
+        # Each direct request renews the cache and a light one does not, so the next task may find it gone.
+        if light_cost + prices.cost(sizes.full) > 2 * prices.cost(sizes.whole, sizes.whole):
+            return False, "the full prefix is cached, and a full turn keeps it so for the next task"
+    elif not _is_covered(sizes, prices, _casual_turns(situation) if was_light else 1):
+        return False, f"a light request of {sizes.light} tokens would be paid for again by the next task"
+    return True, costs
+
+
+def _sizes(situation: Situation, light: Bootstrap) -> _Sizes:
+    request, parent = situation.view.request, situation.known.parent
+    injected, whole = parent.injected if parent else 0, request.tokens + situation.added_tokens
+    if parent and parent.last_full:
+        full = request.tokens + parent.last_full.tokens_after - parent.last_full.tokens_before
+    else:
+        is_replaced = situation.means.hooks and situation.corpora and situation.settings.search.enabled
+        memory = tokens.count(situation.texts.get(MEMORY, "")) if is_replaced else 0
+        full = whole + injected - max(0, memory - USUAL_INDEX_TOKENS)
+    return _Sizes(whole, full, request.tokens + added_by(situation, light) + injected)
+
+
+def _shared_cache(situation: Situation, sizes: _Sizes) -> tuple[int, float]:
+    """What other conversations have left cached of a full request, and the likely cost of not renewing that."""
+    prices, age = situation.prices, _age(situation, situation.known.full_used)
+    cached = sizes.full - (situation.view.request.tokens - common_tokens(situation))
+    if age is None or not prices.caches(cached):
+        return 0, 0
+    return cached, _CHANCE_AT_THE_END * age / prices.lifetime * (prices.write - prices.read) * cached
+
+
+def _casual_turns(situation: Situation) -> int:
+    """How many turns in a row will have gone light, with this one."""
+    view, parent = situation.view, situation.known.parent
+    start = parent.last_full.length if parent and parent.last_full else 0
+    return sum(view.turn(position).role == "user" for position in range(start, len(view.chain)))
+
+
+def _is_covered(sizes: _Sizes, prices: Prices, turns: int) -> bool:
+    """From a cold cache: whether light turns and then a task cost no more than they would with the files whole."""
+    light = prices.cost(sizes.light) + (turns - 1) * prices.cost(sizes.light, sizes.light)
+    task = prices.cost(min(sizes.full + LEAST_BUDGET, sizes.whole))
+    return light + task <= prices.cost(sizes.whole) + turns * prices.cost(sizes.whole, sizes.whole)
 
 
 def snippet_budget(memory_tokens: int, spent: int, prices: Prices) -> int:
@@ -98,5 +151,5 @@ def snippet_budget(memory_tokens: int, spent: int, prices: Prices) -> int:
 
     Snippets stay in the history, so those already `spent` no longer count as replaced.
     """
-    share = max(_LEAST_SHARE, prices.read / prices.write)
+    share = min(max(_LEAST_SHARE, prices.read / prices.write), _MOST_SHARE)
     return max(LEAST_BUDGET, int(share * (memory_tokens - spent)))

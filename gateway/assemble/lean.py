@@ -3,27 +3,32 @@
 import datetime as dt
 import html
 import re
-from collections.abc import Callable, Collection, Mapping, Sequence
+import textwrap
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import count
 
 from gateway import tokens
-from gateway.assemble.search_pass import rank
+from gateway.assemble.on_demand import CorpusOf, Item, Shelf
 from gateway.memo import MEGABYTE, Memo
 from gateway.memory.chunk import Chunk
-from gateway.memory.corpus import Corpus
+from gateway.memory.markdown import chunk_markdown
+from gateway.memory.search.block import caption
+from gateway.memory.search.block import entry as as_entry
+from gateway.memory.search.profile import passage
 from gateway.resources import load_data
 from gateway.settings.clients import Catalogue
 from gateway.wire.embedded import MEMORY
 from gateway.wire.view import Client
 
-MOST_ENTRIES = 3
-LEAST_SCORE = 0.0
-NEAR_THE_BEST = 0.5
-_CATALOGUE = "catalogue"
 _WORDING = load_data("lean")
-_HEADING = re.compile(r"(?m)^#{1,3} +(.+)$")
+_LONGEST_OUTLINE = 1500
+_BYTES_PER_CHARACTER = 16
+_LONGEST_OFFER, _BARE_ANSWER_BYTES = 200, 24
+_SENTENCE_END = re.compile(r"[.!]\s|[。！\n]")
 
+_outlines: Memo[tuple[str, str], str] = Memo(4 * MEGABYTE)
+_shelves: Memo[object, Shelf] = Memo(16 * MEGABYTE)
 _listed: Memo[tuple[str, str], tuple["Listed", ...]] = Memo(4 * MEGABYTE)
 _shrunk: Memo[tuple[str, tuple[Catalogue, ...]], str] = Memo(4 * MEGABYTE)
 
@@ -80,22 +85,54 @@ def is_named(name: str, wanted: Collection[str]) -> bool:
 
 
 def shrunk_file(name: str, content: str) -> str:
-    outline = _WORDING["file"].format(name=name, headings="; ".join(_HEADING.findall(content)))
-    return min(content, outline, key=tokens.count)
+    """The file's outline, unless the file itself is no longer."""
+
+    def shrink() -> str:
+        titles = dict.fromkeys(title for chunk in chunk_markdown(name, content) for title in chunk.headings)
+        headings = textwrap.shorten("; ".join(titles), _LONGEST_OUTLINE, placeholder=" …") or "none"
+        return min(content, _WORDING["file"].format(name=name, headings=headings), key=tokens.count)
+
+    return _outlines.fetch((name, content), 2 * len(content), shrink)
 
 
 def needed(
-    corpus_of: Callable[[Mapping[str, str]], Corpus],
+    corpus_of: CorpusOf,
     entries: Sequence[Listed],
     files: Mapping[str, str],
     prompt: str,
     now: dt.datetime,
+    previous: str = "",
 ) -> list[tuple[Chunk, str]]:
-    """The entries and parts of files that best fit a prompt, each with the line that shows it."""
-    bullets = "\n".join(f"- {re.sub('[-_]', ' ', entry.name)}: {entry.about}" for entry in entries)
-    found = rank(corpus_of({_CATALOGUE: bullets, **files}), prompt, now, MOST_ENTRIES)
-    chunks = [each.chunk for each in found if each.score >= max(LEAST_SCORE, NEAR_THE_BEST * found[0].score)]
-    return [(c, entries[c.start - 1].line if c.path == _CATALOGUE else f"{c.path}:{c.start} {c.text}") for c in chunks]
+    """The entries and parts of files that fit a prompt, the likeliest first, each with the line that shows it.
+
+    A bare answer such as "yes, do" is about what the assistant offered at the end of its `previous` reply.
+    """
+    offer = previous.rstrip()[-_LONGEST_OFFER:]
+    if offer.endswith(("?", "？")) and len(prompt.encode("utf-8", "replace")) <= _BARE_ANSWER_BYTES:
+        prompt = f"{_SENTENCE_END.split(offer)[-1]} {prompt}"
+    shelves = [_catalogue_shelf(tuple(entries)), *(_file_shelf(name, text) for name, text in files.items())]
+    found = [each for shelf in shelves for each in shelf.search(corpus_of, prompt, now)]
+    return [(item.chunk, item.line) for _, item in sorted(found, key=lambda each: -each[0])]
+
+
+def _catalogue_shelf(entries: tuple[Listed, ...]) -> Shelf:
+    def item(entry: Listed) -> Item:
+        words = f"{re.sub('[-_]', ' ', entry.name)} - {entry.about}"
+        return Item(Chunk(entry.kind, 1, 1, entry.line), entry.line, words)
+
+    size = _BYTES_PER_CHARACTER * sum(len(entry.about) for entry in entries)
+    return _shelves.fetch(entries, size, lambda: Shelf(list(map(item, entries))))
+
+
+def _file_shelf(name: str, content: str) -> Shelf:
+    def item(chunk: Chunk) -> Item:
+        return Item(chunk, f"{caption(chunk)}: {as_entry(chunk)}", " ".join(passage(chunk).split()))
+
+    def shelve() -> Shelf:
+        is_whole = shrunk_file(name, content.strip()) == content.strip()
+        return Shelf([] if is_whole else list(map(item, chunk_markdown(name, content))))
+
+    return _shelves.fetch((name, content), _BYTES_PER_CHARACTER * len(content), shelve)
 
 
 def block(tag: str, lines: Sequence[str]) -> str:

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
+from itertools import chain
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -11,6 +12,10 @@ from gateway.settings.upstream import Destination
 
 _HOUR_MARKER = re.compile(rb'"ttl"\s*:\s*"1h"')
 _LONGEST_MODEL_NAME = 200
+_HOUR_WRITE, _HOUR = 2, 3600
+# A reseller's prefix, and the endings that name a release of a model, not another model.
+_RESELLER = re.compile(r"\A.*(?:/|anthropic\.)")
+_RELEASE = re.compile(r"(?:[-@](?:\d{4}-?\d\d-?\d\d|latest|preview|chat|v\d:\d))*")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +29,10 @@ class Prices:
     """Whether nothing is cached unless the request asks for it."""
     is_assumed: bool = False
     """Whether `per_million` is a stand-in, because the model is not known."""
+
+    def caches(self, tokens: float) -> bool:
+        """Whether a prefix of this length is any cheaper the second time."""
+        return tokens >= self.minimum and self.read < self.write
 
     def cost(self, tokens: float, cached: float = 0) -> float:
         """In fresh tokens: the cost of a prompt whose first `cached` tokens the provider has seen lately."""
@@ -44,19 +53,20 @@ def prices_for(destination: Destination, model: str, body: bytes) -> Prices:
         return prices
     if b'"cache_control"' not in body:
         return replace(prices, read=1, write=1)
-    return replace(prices, write=2, lifetime=3600) if _HOUR_MARKER.search(body) else prices
+    return replace(prices, write=_HOUR_WRITE, lifetime=_HOUR) if _HOUR_MARKER.search(body) else prices
 
 
 @lru_cache(maxsize=1024)
 def _listed(destination: Destination, model: str) -> Prices:
     table, host = _table(), urlsplit(destination.url or "").hostname
-    name = model.rpartition("/")[2].lower()
-    provider: dict[str, Any] = next(
-        (p for p in table["providers"] if host in p["hosts"] or name.startswith(tuple(p["models"]))), {}
-    )
-    listed = table["models"].get(max(filter(name.startswith, table["models"]), key=len, default=""), {})
-    known = {k: v for k, v in provider.items() if k not in ("hosts", "models")} | listed
-    known |= destination.prices.model_dump(exclude_none=True)
-    if known.get("read") == 1:
-        known.setdefault("write", 1)
-    return Prices(**table["unknown"] | known, is_assumed="per_million" not in known)
+    name = _RESELLER.sub("", model.lower())
+    name = name.replace(".", "-") if name.startswith("claude-") else name
+    by_host = (provider for provider in table["providers"] if host in provider["hosts"])
+    by_name = (provider for provider in table["providers"] if name.startswith(tuple(provider["models"])))
+    nearest = max(filter(name.startswith, table["models"]), key=len, default="")
+    own = destination.prices.model_dump(exclude_none=True)
+    known = next(chain(by_host, by_name), {"prices": {}})["prices"] | table["models"].get(nearest, {}) | own
+    if own.get("read") == 1:
+        known["write"] = own.get("write", 1)
+    is_listed = nearest and _RELEASE.fullmatch(name.removeprefix(nearest))
+    return Prices(**table["unknown"] | known, is_assumed=not (is_listed or "per_million" in own))

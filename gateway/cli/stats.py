@@ -1,4 +1,5 @@
 import json
+import math
 import time
 from functools import reduce
 
@@ -24,7 +25,7 @@ def command(site: Site, days: float | None, as_json: bool) -> None:
     tenants = [name for name in tenants_with_totals(site.database) if name.partition(":")[0] == DEFAULT]
     rows: dict[tuple[bool, str], Totals] = {}
     for tenant in tenants if is_all else [site.tenant]:
-        for hour in Traces(site.database, tenant).hours(time.time() - days * _DAY if days else 0):
+        for hour in Traces(site.database, tenant).hours(max(0, time.time() - days * _DAY) if days else 0):
             rows[hour.shadow, hour.model] = rows.get((hour.shadow, hour.model), Totals()).plus(hour.totals)
     if as_json:
         listed = [
@@ -40,17 +41,24 @@ def command(site: Site, days: float | None, as_json: bool) -> None:
             _print(models, shadow=shadow)
 
 
-def _figures(sums: Totals) -> dict[str, float]:
+def _figures(sums: Totals) -> dict[str, object]:
     saved = {
         "tokens_saved": sums.tokens_direct - sums.tokens_sent,
         "dollars_saved": sums.dollars_direct - sums.dollars_sent,
     }
-    return sums._asdict() | saved
+    estimates = ["tokens_direct", "dollars_direct", "dollars_whole", *saved]
+    if sums.measured < sums.requests:
+        estimates += ["tokens_sent", "tokens_cached", "dollars_sent"]
+    elif sums.assumed:
+        estimates += ["dollars_sent"]
+    return sums._asdict() | saved | {"estimates": estimates}
 
 
 def _result(direct: float, sent: float) -> str:
+    if math.isclose(direct, sent):
+        return "no change"
     share = f" ({abs(direct - sent) / direct:.0%})" if direct and abs(direct - sent) < 10 * direct else ""
-    return f"{'saved' if direct >= sent else 'LOSS of'} ${abs(direct - sent):,.4f}{share}"
+    return f"{'saved' if direct > sent else 'LOSS of'} ${abs(direct - sent):,.4f}{share}"
 
 
 def _row(name: str, sums: Totals) -> tuple[str, ...]:

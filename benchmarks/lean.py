@@ -1,0 +1,90 @@
+"""How often the lean preset sends the entry that a prompt needs, and what it spends, through the request path.
+
+python -m benchmarks.lean CAPTURES [--model NAME|none] [--set tuning|held_out] [--misses]
+
+CAPTURES holds OpenClaw's `API-1-hi.json` for the three APIs, with the catalogues that the prompts are labelled for.
+"""
+
+import argparse
+import re
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from statistics import fmean
+
+import yaml
+
+from benchmarks.billing.cache import PROVIDERS
+from benchmarks.billing.clients import Client, openclaw
+from benchmarks.billing.meter import Meter, running
+from gateway import tokens
+from tests import agent
+
+DATA = Path(__file__).parent / "data" / "lean"
+SETS = ("tuning", "held_out")
+FILE = "TOOLS.md"
+LEAST_ARRIVING = {"auto": 0.8, "none": 0.65}
+"""Over all the prompts of a set, by the embedding model."""
+
+
+def with_file(client: Client) -> Client:
+    memory = re.search(r"(?m)^## (.*)/MEMORY\.md$", client.system)
+    if memory is None:
+        raise SystemExit("The captured request has no MEMORY.md.")
+    added = f"## {memory[1]}/{FILE}\n{(DATA / FILE).read_text('utf-8')}{memory[0]}"
+    return replace(client, system=client.system.replace(memory[0], added))
+
+
+def loaded(meter: Meter, prompt: str) -> str:
+    return meter.forward([agent.message("chat", "user", prompt)], dry=True).plan.injection.on_demand
+
+
+def arrives(needs: str | Sequence[str], block: str) -> bool:
+    if isinstance(needs, str):
+        return needs in block
+    return any(re.search(rf"(?m)^(?:skill|deferred tool) {name}:", block) for name in needs)
+
+
+def measure(meter: Meter, name: str, *, misses: bool) -> float:
+    """Prints a line for each language, and returns the share of all prompts whose entry arrived."""
+    every = []
+    for language, kinds in yaml.safe_load((DATA / f"{name}.yaml").read_bytes()).items():
+        figures, spent = [], []
+        for kind in ("catalogue", "file"):
+            blocks = {prompt: loaded(meter, prompt) for prompt in kinds[kind]}
+            missed = [prompt for prompt, needs in kinds[kind].items() if not arrives(needs, blocks[prompt])]
+            figures.append(f"{kind} {len(blocks) - len(missed)} of {len(blocks)}")
+            every += [prompt not in missed for prompt in blocks]
+            spent += map(tokens.count, blocks.values())
+            for prompt in missed if misses else ():
+                print(f"    missed: {prompt}")
+        idle = [tokens.count(loaded(meter, prompt)) for prompt in kinds["nothing"]]
+        print(
+            f"{name} {language}: {', '.join(figures)}, {fmean(spent):.0f} tokens; "
+            f"needing nothing, {sum(map(bool, idle))} of {len(idle)} got something, {fmean(idle):.0f} tokens"
+        )
+    print(f"{name}: the right entry arrived for {fmean(every):.1%} of {len(every)}")
+    return fmean(every)
+
+
+def main() -> bool:
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("captures", type=Path)
+    parser.add_argument("--model", default="auto")
+    parser.add_argument("--set", choices=SETS)
+    parser.add_argument("--misses", action="store_true")
+    given = parser.parse_args()
+    search = {"meaning": given.model != "none", "model": given.model}
+    settings = {"preset": "lean", "lean": {"files": [FILE]}, "search": search, "recall": {"enabled": False}}
+    client = with_file(openclaw(given.captures))
+    with running(settings, {}) as edition:
+        meter = Meter(edition, PROVIDERS[0], client, client)
+        meter.settle()
+        print(edition.library.meaning)
+        shares = [measure(meter, name, misses=given.misses) for name in SETS if given.set in (None, name)]
+    return min(shares) >= LEAST_ARRIVING.get(given.model, LEAST_ARRIVING["auto"])
+
+
+if __name__ == "__main__":
+    sys.exit(not main())

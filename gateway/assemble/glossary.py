@@ -1,0 +1,40 @@
+"""Word-for-word glosses, so that a prompt in Chinese or in everyday English can find a catalogue's entry."""
+
+import re
+from collections import defaultdict
+
+from gateway.memory.terms import fold, terms
+from gateway.resources import load_data
+
+_WORDS = load_data("lean")
+
+
+def _tables() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+    english, chinese = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
+    for group in _WORDS["glossary"].split(","):
+        words = list(filter(str.isascii, group.split()))
+        others = [word for word in group.split() if not word.isascii()]
+        for other in others:
+            english[other] += words
+        for term in dict.fromkeys(terms(" ".join(words))):
+            chinese[term] += others
+    return dict(english), dict(chinese)
+
+
+_ENGLISH, _CHINESE = _tables()
+_FORMAL = {term: formal for formal, words in _WORDS["everyday"].items() for term in terms(words)}
+_WORD = re.compile("|".join([*sorted(_ENGLISH, key=len, reverse=True), "[a-z][a-z0-9]+"]))
+
+
+def in_english(text: str) -> str:
+    """The English for each word that the glossary has, and the words that were in Latin letters already."""
+    return " ".join(dict.fromkeys(each for word in _WORD.findall(fold(text)) for each in _ENGLISH.get(word, [word])))
+
+
+def in_catalogue_words(text: str) -> str:
+    """What a catalogue would call the things that the text names in everyday English."""
+    return " ".join(dict.fromkeys(_FORMAL[term] for term in terms(text) if term in _FORMAL))
+
+
+def in_chinese(text: str) -> str:
+    return " ".join(dict.fromkeys(word for term in terms(text) for word in _CHINESE.get(term, ())))

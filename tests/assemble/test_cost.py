@@ -1,0 +1,109 @@
+"""The plan's choices, billed by the benchmark's model of each provider's cache."""
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from benchmarks.billing.cache import PROVIDERS, Cache
+from benchmarks.billing.clients import PLAIN, Client, openclaw
+from benchmarks.billing.meter import Meter, running
+from benchmarks.billing.talks import Turn
+from gateway.assemble.cost import snippet_budget
+from gateway.assemble.prices import Prices
+from tests import agent
+from tests.rig import QUIET
+
+CLAUDE, NO_CACHE = (next(p for p in PROVIDERS if p.name == name) for name in ("Claude", "no cache"))
+CLIENT = openclaw(None)
+ASK, HI = Turn(agent.KEY_QUESTION, needs=agent.KEY_LINE), Turn("hi", casual=True)
+each_provider = pytest.mark.parametrize("provider", PROVIDERS, ids=lambda provider: provider.name)
+
+
+def thanks(wait=0):
+    return Turn("thanks", casual=True, wait=wait)
+
+
+@pytest.fixture
+def edition():
+    with running(QUIET, {}) as opened:
+        yield opened
+
+
+def bootstraps(edition, provider, talk, client=CLIENT):
+    return ["light" if each.is_light else "full" for each in Meter(edition, provider, client, client).play(talk)]
+
+
+@each_provider
+def test_a_greeting_from_a_cold_cache_goes_light_however_small_the_memory(edition, provider):
+    assert bootstraps(edition, provider, [HI], CLIENT.with_memory("- The cat is called Miso.")) == ["light"]
+    with running(QUIET, {"IDENTITY.md": "Name: Pip", "MEMORY.md": "- The cat is called Miso.\n" * 20}) as plain:
+        assert bootstraps(plain, provider, [HI], PLAIN) == ["light"]
+
+
+def test_thanks_keeps_a_cached_prefix_warm_and_goes_light_once_it_is_cold(edition):
+    talk = [ASK, thanks(0.9), thanks(0.9), thanks(2)]
+    assert bootstraps(edition, CLAUDE, talk) == ["full", "full", "full", "light"]
+
+
+def test_thanks_goes_light_where_nothing_is_cached(edition):
+    assert bootstraps(edition, NO_CACHE, [ASK, thanks(), ASK]) == ["full", "light", "full"]
+
+
+def test_a_long_history_is_not_written_to_the_cache_twice(edition):
+    assert bootstraps(edition, CLAUDE, [Turn("Write on tides.", sentences=1000), thanks(2)]) == ["full", "full"]
+
+
+def test_a_clients_own_long_prompt_is_not_written_to_the_cache_twice():
+    with running(QUIET, {"IDENTITY.md": "Name: Pip", "SOUL.md": "Be kind."}) as plain:
+        assert bootstraps(plain, CLAUDE, [HI], Client("Follow this rule.\n" * 1000)) == ["full"]
+
+
+def test_a_greeting_renews_another_conversations_cache_when_that_is_about_to_lapse(edition):
+    meter = Meter(edition, CLAUDE, CLIENT, CLIENT)
+    meter.play([ASK])
+    assert not meter.play([Turn("hi", casual=True, wait=0.9)])[0].is_light
+
+
+WAITS = st.sampled_from([0, 0.1, 0.6, 0.95, 2])
+TASKS = st.builds(
+    Turn,
+    st.sampled_from([agent.KEY_QUESTION, "Write on tides."]),
+    tools=st.sampled_from([0, 0, 0, 2]),
+    wait=WAITS,
+    sentences=st.sampled_from([2, 60, 300]),
+)
+
+
+@each_provider
+def test_from_a_cold_cache_no_conversation_costs_more_than_direct(edition, provider):
+    keys = iter(range(10**6))
+
+    @settings(max_examples=15)
+    @given(st.lists(TASKS | st.builds(thanks, WAITS), min_size=3, max_size=8))
+    def check(talk):
+        excess = 0
+        for reading in Meter(edition, provider, CLIENT, CLIENT, f"key {next(keys)}").play(talk):
+            excess += reading.sent - reading.direct
+            assert excess <= 0
+
+    check()
+
+
+@pytest.mark.parametrize(
+    ("memory", "spent", "read", "budget"),
+    [(3900, 0, 0.1, 312), (20_000, 0, 0.1, 1600), (20_000, 0, 0.02, 1600), (3900, 2000, 0.1, 200), (4000, 0, 1, 1000)],
+)
+def test_snippets_break_even_with_the_memory_that_they_replace(memory, spent, read, budget):
+    assert snippet_budget(memory, spent, Prices(3, read, 1.25, 1024, 300)) == budget
+
+
+def test_the_cache_model_reads_only_a_marked_prefix_that_is_alive_and_near():
+    def blocks(count):
+        return [agent.message("messages", "user", f"Line {n}. " * 400) for n in range(count)]
+
+    cache = Cache(CLAUDE)
+    first = cache.charge(Client().request(CLAUDE, blocks(1)), 0)
+    assert (first.read, first.cost) == (0, 1.25 * first.tokens)
+    assert cache.charge(Client().request(CLAUDE, blocks(2)), 299).read == first.tokens
+    assert cache.charge(Client().request(CLAUDE, blocks(30)), 300).read == 0
+    assert cache.charge(Client().request(CLAUDE, blocks(30)), 601).read == 0

@@ -1,0 +1,78 @@
+import json
+
+import pytest
+from click.testing import CliRunner
+
+from gateway.cli.stats import command
+from tests.agent import KEY_QUESTION, Agent, body
+from tests.model import Says, chat_reply
+
+
+@pytest.fixture
+def stats(state):
+    def run(*arguments):
+        result = CliRunner().invoke(command, ["--state", state, *arguments], catch_exceptions=False)
+        assert result.exit_code == 0, result.output
+        return json.loads(result.output) if "--json" in arguments else " ".join(result.output.split())
+
+    return run
+
+
+def answered(gateway, request, step):
+    gateway.model.will(step)
+    return gateway.trace(gateway.send(request).reply)
+
+
+def test_with_no_requests_it_says_so(stats):
+    assert "No request has been answered yet" in stats()
+    assert stats("--json")["requests"] == 0
+
+
+def test_a_saving_is_added_up_by_model_at_that_models_price(serve, stats):
+    gateway = serve()
+    for model in ("gpt-4o", "gpt-5"):
+        seen = answered(gateway, Agent().say(KEY_QUESTION, model=model), Says(tokens=(4000, 1, 2000)))
+    figures = stats("--json", "--days", "inf")
+    assert {row["model"]: row["dollars_sent"] for row in figures["models"]} == pytest.approx(
+        {"gpt-4o": (2000 + 0.5 * 2000) * 2.5e-6, "gpt-5": (2000 + 0.1 * 2000) * 1.25e-6}
+    )
+    assert figures["tokens_saved"] == 2 * (seen.bill.tokens_direct - 4000) > 0
+    assert {"dollars_direct", "dollars_saved"} <= set(figures["estimates"])
+    assert "dollars_sent" not in figures["estimates"]
+    text = stats()
+    assert "saved $" in text
+    assert "direct figures are estimates" in text
+    assert "provider's own for 2 of 2" in text
+    assert "stand-in" not in text
+
+
+def test_a_loss_shows_as_a_loss_beside_the_cost_of_the_files_whole(serve, sample, stats):
+    answered(serve(sample), body("chat", KEY_QUESTION), Says(tokens=(1500, 1, 0)))
+    assert stats("--json")["dollars_saved"] < 0
+    assert "LOSS of $" in stats()
+    assert "Against sending the files whole: saved $" in stats()
+
+
+def test_a_bare_proxy_changes_nothing_and_its_estimates_are_named(serve, stats):
+    without_usage = json.dumps(chat_reply(Says()) | {"usage": None}).encode()
+    answered(serve(), body("chat", "What is a tide?"), lambda handler: handler.answer(200, without_usage))
+    text = stats()
+    assert "no change" in text
+    assert "provider's own for 0 of 1" in text
+    assert "stand-in" in text
+    assert {"tokens_sent", "dollars_sent"} <= set(stats("--json")["estimates"])
+
+
+def test_shadow_savings_stay_apart_from_real_ones(serve, stats):
+    answered(serve(settings={"server": {"shadow": True}}), Agent().say(KEY_QUESTION), Says(tokens=(6000, 1, 0)))
+    figures = stats("--json")
+    assert figures["dollars_saved"] == 0
+    assert [(row["shadow"], row["tokens_direct"]) for row in figures["models"]] == [(True, 6000)]
+    assert "would have been saved" in stats()
+
+
+def test_a_refused_request_costs_nothing(serve, stats):
+    gateway = serve()
+    gateway.model.will(lambda handler: handler.answer(429, b"{}"))
+    gateway.trace(gateway.post(Agent().say(KEY_QUESTION)))
+    assert stats("--json")["requests"] == 0
