@@ -50,6 +50,37 @@ project-context:
   marks: ['(?m)^# Project Context\r?\n(?:.*\n){0,10}?## .*\.md\r?$']
   files: *project_context
 
+# Coding agents embed no MEMORY.md that the gateway could replace: they are given the workspace's, as an SDK is.
+# A block that is never closed runs to the end of the turn, which keeps the search for its end linear.
+claude-code:
+  marks:
+    - '\Ax-anthropic-billing-header: cc_version='
+    - "\\AYou are (?:Claude Code, Anthropic's official CLI|a Claude agent, built on Anthropic's)"
+  names_user: false
+  envelope:
+    - '(?ms)^ {0,16}<(system-reminder|(?:local-)?command-[a-z]{1,20}|bash-[a-z-]{1,20}|ide_[a-z_]{1,20})>.*?(?:</\1>|\Z)'
+    - '(?m)^\[Request interrupted by user[a-z ]{0,20}\]$'
+  # These continue the conversation to share its cache, so they need its earlier edits.
+  automated:
+    - 'CRITICAL: Respond with TEXT ONLY|Your task is to create a detailed summary of'
+    - '\[SUGGESTION MODE|The user stepped away and is coming back|You are now acting as the memory extraction'
+    - '<task-notification>|Base directory for this skill:|This session is being continued from'
+  background:
+    - 'Web page content:\n---|Perform a web search for the query: |<session>\n'
+    - 'You are a security monitor for autonomous|You are naming a coding session'
+  shared: ['\Ax-anthropic-billing-header: .{0,300}\bcc_is_subagent=true']
+
+codex:
+  marks:
+    - '\AYou are (?:Codex, |a coding agent running in the Codex CLI)|\A<permissions instructions>'
+    - &codex_own_work '\A(?:You are judging one planned coding-agent action|## Memory Writing Agent)'
+  envelope:
+    - '(?ms)^# AGENTS\.md instructions\b.*?(?:^</INSTRUCTIONS>|\Z)'
+    - '(?ms)^<(environment_context|codex_internal_context|recommended_plugins|skill|subagent_notification|turn_aborted|user_action|user_shell_command)[ >].*?(?:</\1>|\Z)'
+  automated:
+    - 'You are performing a CONTEXT CHECKPOINT COMPACTION|Another language model started to solve this problem'
+  background: [*codex_own_work, 'Generate a concise, single-line task title']
+
 # These two have no mark in the system prompt, so they apply to every request.
 openclaw-compaction:
   background: ['You are a context summarization assistant\.']
@@ -62,7 +93,10 @@ open-webui:
     - 'Create a concise, 3-5 word title|Available Tools: \[|You are a text-to-speech renderer'
     - "Your task is to reflect the speaker's likely facial expression"
     - 'You have been provided with a set of responses from various models'
+    - '### Task:\s*Summarize the conversation history that will be compacted'
+    - "You are Open WebUI's private memory reviewer"
   envelope:
     - '(?s)\A### Task:\s*Respond to the user query.*</context>'
     - '</?user_query>'
+    - '(?s)\n#### Code Interpreter\n\nYou have access to a Python code interpreter.*'
   user_headers: [x-openwebui-user-id, x-openwebui-user-email, x-openwebui-user-name, x-openwebui-user-jwt]

@@ -1,0 +1,61 @@
+# Sourced by `run`: what the tests need besides Python. Whatever is missing is installed, most of it into .tools/.
+tools=$PWD/.tools
+postgresql_home=
+
+install_browser() {
+  if ! command -v chromium >/dev/null || ! dpkg -s fonts-noto-cjk >/dev/null 2>&1; then
+    apt-get update -qq
+    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium fonts-noto-cjk >/dev/null
+  fi
+}
+
+# from_conda_forge NAME PACKAGE...: the mark is written last, so an install that was cut short is made again.
+from_conda_forge() {
+  local prefix=$tools/$1
+  shift
+  if [[ ! -f $prefix/.complete ]]; then
+    rm -rf "$prefix"
+    micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$@"
+    touch "$prefix/.complete"
+  fi
+}
+
+install_llama() {
+  from_conda_forge llama 'llama.cpp=*=cpu*'
+  if [[ ! -f $tools/small.gguf ]]; then
+    python3 -m venv --clear "$tools/converter"
+    "$tools/converter/bin/python" -m pip install --quiet --no-compile gguf safetensors numpy ml_dtypes huggingface_hub
+    "$tools/converter/bin/python" ../shared/tools/small_model.py "$tools/small.part"
+    mv "$tools/small.part" "$tools/small.gguf"
+  fi
+  # The server alone goes on PATH: its folder also holds an openssl, a clear and more.
+  mkdir -p "$tools/bin"
+  ln -sf "$tools/llama/bin/llama-server" "$tools/bin/"
+  export PATH=$tools/bin:$PATH GATEWAY_TEST_GGUF=$tools/small.gguf
+}
+
+# PostgreSQL refuses to run as root, and no other user may be able to read the checkout. So it runs from a copy.
+start_postgresql() {
+  local port
+  from_conda_forge postgresql postgresql pgvector
+  postgresql_home=$(mktemp -d /tmp/gateway-postgresql.XXXXXX)
+  cp -a "$tools/postgresql" "$postgresql_home/server"
+  chown -R nobody "$postgresql_home"
+  port=$(python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])')
+  postgresql initdb --username postgres --auth trust --encoding UTF8 --no-locale --no-sync >/dev/null
+  postgresql pg_ctl start --silent --wait --log log \
+    --options "-h 127.0.0.1 -p $port -k $postgresql_home -c fsync=off -c max_connections=300" ||
+    { cat "$postgresql_home/log"; return 1; }
+  export GATEWAY_TEST_POSTGRESQL=postgresql://postgres@127.0.0.1:$port/postgres
+}
+
+postgresql() {
+  (cd "$postgresql_home" && PGDATA=$PWD/data runuser -u nobody -- "$PWD/server/bin/$1" "${@:2}")
+}
+
+stop_services() {
+  if [[ $postgresql_home ]]; then
+    postgresql pg_ctl stop --silent --mode immediate || true
+    rm -rf "$postgresql_home"
+  fi
+}
