@@ -225,7 +225,7 @@ class Handler(BaseHTTPRequestHandler):
 
 
 class Model(ThreadingHTTPServer):
-    """Answers each request with the next step of `script`, or else `default`: a `Says`, or a function of the handler."""
+    """Answers with the next step of `script`, or else `default`: a `Says`, or a function of the handler."""
 
     request_queue_size = 256
     block_on_close = False

@@ -1,7 +1,10 @@
 """Looking a request up in the ledger, and entering what was forwarded."""
 
-from collections.abc import Sequence
+import threading
+from collections import deque
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import accumulate, takewhile
 
 from gateway.assemble.access import Access
@@ -15,6 +18,7 @@ from gateway.wire.reply import Reply, reply_identity
 from gateway.wire.view import View
 
 RETRY_SECONDS = 600
+MOST_UNSENT = 2000
 
 # Entries never change, so these stay right whichever process wrote them. The database says which one applies.
 _threads: Memo[tuple[str, str], Thread] = Memo(8 * MEGABYTE)
@@ -52,12 +56,30 @@ def reply_name(link: str, reply: Reply) -> str:
 class History:
     def __init__(self, ledger: Ledger) -> None:
         self.ledger = ledger
+        self._unsent: deque[Callable[[], None]] = deque(maxlen=MOST_UNSENT)
+        self._sending = threading.Lock()
+
+    def catch_up(self) -> None:
+        """Write what the database missed while it was down. Raises `StateError` if it still is."""
+        if self._unsent:
+            with self._sending:
+                while self._unsent:
+                    self._unsent[0]()
+                    self._unsent.popleft()
+
+    def _write(self, write: Callable[[], None]) -> None:
+        try:
+            write()
+        except StateError:
+            self._unsent.append(write)
+            raise
 
     def find(self, view: View, requester: str, access: Access, now: float) -> Known:
         """`requester` is a digest of the API, the key and the end user. A failed database gives what RAM has."""
         request = view.request
         prefix = digest(requester, access.source, request.model, request.tools_digest, view.client.stable_digest)
         try:
+            self.catch_up()
             return self._find(view, requester, access, Known(prefix=prefix), now)
         except StateError as error:
             links = _links(view, digest(requester, access.source, request.continues, ""))
@@ -112,7 +134,7 @@ class History:
         return _threads.put((self.ledger.tenant, thread.entry.id), thread, size + _size(thread.bootstrap) // 8)
 
     def enter(self, thread: Thread, known: Known, person: Person) -> None:
-        """Raises `StateError` if the database fails; this process then still knows the entry."""
+        """Raises `StateError` if the database fails; the entry is then known here, and written later."""
         entry = self._keep(thread).entry
         _by_link.put((self.ledger.tenant, known.link, person), entry.id, 200)
         is_stored = known.parent is not None and known.parent.entry.bootstrap == entry.bootstrap
@@ -120,11 +142,12 @@ class History:
         row = EntryRow(
             *keys, *person, known.prefix, int(thread.bootstrap.light), entry.bootstrap, entry.created, encode(entry)
         )
-        self.ledger.add(row, None if is_stored else _stored(thread.bootstrap)[1])
+        self._write(partial(self.ledger.add, row, None if is_stored else _stored(thread.bootstrap)[1]))
 
     def note_answers(self, answers: Sequence[tuple[str, str, float, Answer]]) -> None:
         """Each is a reply's name, the id of the entry that it answered, the time, and what to keep."""
-        self.ledger.add_replies([(name, entry, time, encode(answer)) for name, entry, time, answer in answers])
+        rows = [(name, entry, time, encode(answer)) for name, entry, time, answer in answers]
+        self._write(partial(self.ledger.add_replies, rows))
 
 
 def _links(view: View, seed: str) -> list[str]:

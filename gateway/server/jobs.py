@@ -13,7 +13,7 @@ from pathlib import Path
 import psutil
 
 from gateway.assemble.recall import pool_of
-from gateway.errors import GatewayError
+from gateway.errors import GatewayError, StateError
 from gateway.memo import MEGABYTE
 from gateway.memory.forget import Upkeep
 from gateway.memory.rules import standing_rules
@@ -77,6 +77,11 @@ class Jobs:
 
     def _tick(self) -> None:
         self._runtime.flush()
+        with suppress(StateError):  # requests have already said that the database is down
+            for tenant in self._runtime.edition.tenants.values():
+                tenant.history.catch_up()
+            if self._runtime.edition.lacks_a_workspace(self._runtime.database):
+                self._is_changed = True
         if self._runtime.database.leads():
             for tenant in self._runtime.edition.tenants.values():
                 _guarded(partial(self._when_due, self._trim, tenant))

@@ -47,6 +47,8 @@ class Runtime:
         self.launch = launch
         self.reload_problem = ""
         """Why the settings on disk are not the ones in use, if they are not."""
+        self.closers: list[Callable[[], None]] = []
+        """What to call at shutdown, once the last trace is out."""
         self._first = launch.settings()
         self._retired: list[Recorder] = []
         with ExitStack() as on_failure:
@@ -125,6 +127,8 @@ class Runtime:
     def close(self) -> None:
         self._threads.shutdown()
         self.scribe.close()
+        for close in self.closers:
+            close()
         if not self.flush():
             log.error("Some memories could not be written before the gateway stopped.")
         self.edition.close()

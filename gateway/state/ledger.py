@@ -48,7 +48,9 @@ class Ledger:
                 self.database.execute(sql, (self.tenant, row.bootstrap, bootstrap))
                 self.add(row, None)
         else:
-            self.database.execute(f"INSERT INTO ledger_entries VALUES (?, {marks(row)})", (self.tenant, *row))
+            self.database.execute(
+                f"INSERT INTO ledger_entries VALUES (?, {marks(row)}) ON CONFLICT DO NOTHING", (self.tenant, *row)
+            )
 
     def add_replies(self, rows: Sequence[tuple[str, str, float, str]]) -> None:
         """Each row is a name, an entry's id, a time and a body."""

@@ -95,7 +95,7 @@ class Clients:
             *spoken,
             users=(*(request.users if profile.names_user else ()), *named),
             is_shared=client.is_shared or any(pattern.search(first) for pattern in profile.shared),
-            is_background=_begins(profile.background, request.instructions[0], newest) and not client.embedded,
+            is_background=_begins(profile.background, *request.instructions, newest) and not client.embedded,
             is_automated=_begins(profile.automated, spoken[1]),
         )
 

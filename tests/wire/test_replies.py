@@ -1,0 +1,47 @@
+import pytest
+
+from gateway.wire import ADAPTERS, CHAT
+from gateway.wire.reply import Usage
+from gateway.wire.shapes import summed
+from gateway.wire.sse import encode_event, read_events
+from tests.agent import APIS
+from tests.model import REPLIES, Says, stream_of
+
+SAYS = Says("好的 done", [("read", {"path": "a"}), ("exec", {})], thinking="Let me see.", tokens=(900, 7, 600))
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_a_stream_reads_the_same_as_the_whole_reply(api):
+    replies = ADAPTERS[api].replies
+    reply = replies.read(b"".join(stream_of(api, SAYS)), streamed=True)
+    assert reply == replies.summary(REPLIES[api](SAYS))
+    assert (reply.text, reply.reasoning, reply.usage) == ("好的 done", "Let me see.", Usage(900, 7, 600))
+    assert ([call.name for call in reply.calls], reply.complete) == (["read", "exec"], True)
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_a_stream_that_stops_early_is_not_complete(api):
+    assert not ADAPTERS[api].replies.read(b"".join(stream_of(api, SAYS)[:4]), streamed=True).complete
+
+
+def test_calls_without_indexes_keep_their_signatures_and_are_told_apart():
+    def call(name):
+        return {"id": name, "function": {"name": name, "arguments": "{}"}, "extra_content": {"signature": name}}
+
+    deltas = [{"delta": {"tool_calls": [call(name)]}} for name in ("memory_search", "read")]
+    stream = b"".join(encode_event({"choices": [c]}, named=False) for c in [*deltas, {"finish_reason": "stop"}])
+    assert CHAT.replies.said(CHAT.replies.whole(stream, streamed=True))[0]["tool_calls"] == [
+        call("memory_search"),
+        call("read"),
+    ]
+    weaver = CHAT.replies.weaver({"memory_search"})
+    shown = b"".join(weaver.pass_on(event, event.json()) for event in read_events(stream))
+    assert [each.name for each in CHAT.replies.read(shown, streamed=True).calls] == ["read"]
+
+
+def test_usage_is_summed_at_any_depth():
+    first, second = (
+        {"a": 1, "d": {"b": 2}, "tier": "x", "n": 5},
+        {"a": 2, "d": {"b": 3, "c": 1}, "tier": "y", "n": None},
+    )
+    assert summed(first, second) == {"a": 3, "d": {"b": 5, "c": 1}, "tier": "y", "n": 5}
