@@ -26,8 +26,12 @@ def main(name, folder, *flags):
 
     def check(data):
         began = time.process_time()
-        target.check(data)
-        assert time.process_time() - began < SLOWEST_SECONDS, "this input takes too long"
+        try:
+            target.check(data)
+            assert time.process_time() - began < SLOWEST_SECONDS, "this input takes too long"
+        except BaseException:
+            Path(folder, "failed").write_bytes(data)  # atheris may die before libFuzzer has saved it
+            raise
 
     def mutate(data, most, seed):
         random = Random(seed)

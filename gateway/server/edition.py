@@ -76,10 +76,16 @@ def load_edition(
             holdings = holdings or open_holdings(tenant, wanted.workspace, settings, library, database)
             workspace = holdings.workspace if holdings else None
             means = Means(rows, settings, hooks, library, workspace, wanted.owner, RecallHistory(database, rows), name)
-            stores = History(Ledger(database, rows)), Traces(database, rows), Usage(database, rows)
+            stores = _history(before, tenant, Ledger(database, rows)), Traces(database, rows), Usage(database, rows)
             upstream = wanted.upstream or settings.upstream
             tenants[tenant] = Tenant(tenant, means, holdings, *stores, upstream, wanted.requests_per_minute)
     return Edition(settings, hooks, Clients(settings.clients), library, tenants)
+
+
+def _history(before: Edition | None, name: str, ledger: Ledger) -> History:
+    """The old one may hold turns that the database has yet to get."""
+    old = before.tenants[name].history if before and name in before.tenants else None
+    return old if old and old.ledger.tenant == ledger.tenant else History(ledger)
 
 
 def _indexes_alike(old: Settings, new: Settings) -> bool:

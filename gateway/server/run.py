@@ -16,6 +16,7 @@ from gateway.errors import GatewayError
 from gateway.server.app import App
 from gateway.server.client import MAX_BODY
 from gateway.server.logs import configure_logging
+from gateway.server.metrics import shared_between_workers
 from gateway.server.runtime import Launch, Runtime
 from gateway.settings.server import ServerSettings
 
@@ -43,7 +44,8 @@ def serve(launch: Launch) -> None:
     config = uvicorn.Config(
         f"{__name__}:worker", factory=True, workers=server.workers, timeout_worker_healthcheck=60, **_options(server)
     )
-    _Workers(config, sockets=[config.bind_socket()]).run()
+    with shared_between_workers():
+        _Workers(config, sockets=[config.bind_socket()]).run()
 
 
 class _Workers(Multiprocess):

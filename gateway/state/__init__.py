@@ -1,5 +1,6 @@
 """What the gateway keeps besides Markdown: SQLite or PostgreSQL behind one interface."""
 
+import os
 from pathlib import Path
 
 from platformdirs import user_data_path
@@ -17,7 +18,8 @@ def is_postgresql(location: str | Path | None) -> bool:
 
 
 def state_folder(location: str | Path | None) -> Path:
-    return Path(location).expanduser() if location else user_data_path("context-gateway")
+    # Unlike Path.expanduser, this does not raise for an unknown user.
+    return Path(os.path.expanduser(location)) if location else user_data_path("context-gateway")  # noqa: PTH111
 
 
 def open_database(location: str | Path | None = None) -> Database:

@@ -23,7 +23,7 @@ def shared_files(site: Site) -> SharedFiles:
 
 def chosen_folder(site: Site, *given: Path | None) -> Path:
     if folder := next(filter(None, (*given, site.settings.workspace)), None):
-        return folder.expanduser()
+        return folder
     raise click.UsageError("Name the folder.")
 
 
