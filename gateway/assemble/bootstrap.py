@@ -53,14 +53,14 @@ def full_bootstrap(situation: Situation, kind: Kind) -> Built:
         files = [replace(file, content=_content(came, MEMORY) or "") if file.name == MEMORY else file for file in files]
         files, memory = [*files, *_rules_from_notes(situation, files)], None
     is_lean = settings.preset == "lean" and settings.lean.budget_tokens > 0
-    if is_lean:
-        named = (file for file in files if lean.is_named(file.name, settings.lean.files))
-        for file in named:
-            file.content = lean.shrunk_file(file.name, file.content)
+    named = [file for file in files if is_lean and lean.is_named(file.name, settings.lean.files)]
+    shelved = tuple((file.name, file.content) for file in named)
+    for file in named:
+        file.content = lean.shrunk_file(file.name, file.content)
     catalogues = situation.view.client.profile.catalogues if is_lean else ()
     instructions = _written(situation, files, ("lean", catalogues), lambda t: lean.shrunk_catalogues(t, catalogues))
     frozen = memory or (frozen if MEMORY not in situation.texts else None)
-    bootstrap = Bootstrap(instructions, tools=tools, frozen=frozen, rules=rules, lean=is_lean)
+    bootstrap = Bootstrap(instructions, tools=tools, frozen=frozen, rules=rules, lean=is_lean, shelved=shelved)
     return Built(_with_parts(bootstrap, situation, came, files, runs), runs)
 
 

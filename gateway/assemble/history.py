@@ -19,6 +19,7 @@ from gateway.wire.view import View
 
 RETRY_SECONDS = 600
 MOST_UNSENT = 2000
+_NOBODY = "-"
 
 # Entries never change, so these stay right whichever process wrote them. The database says which one applies.
 _threads: Memo[tuple[str, str], Thread] = Memo(8 * MEGABYTE)
@@ -41,7 +42,8 @@ def _stored(bootstrap: Bootstrap) -> tuple[str, str]:
 
 
 def _size(bootstrap: Bootstrap) -> int:
-    return 1000 + 2 * (sum(map(len, bootstrap.instructions or ())) + len(bootstrap.frozen or ""))
+    shelved = sum(len(text) for _, text in bootstrap.shelved)
+    return 1000 + 2 * (sum(map(len, bootstrap.instructions or ())) + len(bootstrap.frozen or "") + shelved)
 
 
 def held_name(requester: str, name: str) -> str:
@@ -94,8 +96,10 @@ class History:
         known = replace(known, link=links[-1], held=decode(held[1], Answer) if held else None)
         if longest := self.ledger.longest(links[:-1], access.person):
             # Conversations that begin alike are told apart by what the model answered.
-            entry_id, length = longest
-            answered = self.ledger.answered(digest(links[length - 1], _reply_at(view, length)), access.person)
+            entry_id, length, memory = longest
+            # An entry made from this very MEMORY.md outranks any whose memory may be someone else's.
+            person = Person(_NOBODY, memory) if memory == access.person.memory else access.person
+            answered = self.ledger.answered(digest(links[length - 1], _reply_at(view, length)), person)
             parent = self._thread(answered[0] if answered else entry_id)
             known = replace(known, parent=parent, answer=decode(answered[1], Answer) if answered and parent else None)
         elif held:

@@ -1,7 +1,8 @@
 """What goes before the human's newest words: new standing rules, snippets, a recall, and lean entries."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from gateway import tokens
 from gateway.assemble import lean
@@ -46,7 +47,7 @@ def inject(situation: Situation, kind: Kind, bootstrap: Bootstrap) -> Injection:
     held = held.union(chunk.key for chunk in injection.loaded)
     injection = replace(injection, found=search(situation, kind, held, _room(situation, injection)))
     if kind == "task" and bootstrap.lean:
-        injection = _with_on_demand(situation, injection, held)
+        injection = _with_on_demand(situation, injection, dict(bootstrap.shelved), held)
     held = held.union(snippet.chunk.key for snippet in injection.found.snippets)
     return replace(injection, recall=_recall(situation, kind, held, _room(situation, injection)))
 
@@ -107,15 +108,15 @@ def search(situation: Situation, kind: Kind, held: frozenset[str], room: int) ->
     return search_pass(situation.corpora, query, situation.settings.search)
 
 
-def _with_on_demand(situation: Situation, injection: Injection, held: frozenset[str]) -> Injection:
+def _with_on_demand(
+    situation: Situation, injection: Injection, files: Mapping[str, str], held: frozenset[str]
+) -> Injection:
     means, settings = situation.means, situation.settings.lean
     entries = lean.listed_by(situation.view.client)
-    files = {name: text for name, text in situation.texts.items() if lean.is_named(name, settings.files)}
     if not (entries or files):
         return injection
-    needed = lean.needed(
-        lambda t: means.library.corpus(t, means.tenant), entries, files, situation.view.prompt, situation.now
-    )
+    corpus_of, previous = partial(means.library.corpus, tenant=means.tenant), previous_words(situation)[0]
+    needed = lean.needed(corpus_of, entries, files, situation.view.prompt, situation.now, previous=previous)
     block, chunks = _fitted("on_demand", needed, held, min(settings.budget_tokens, _room(situation, injection)))
     return replace(injection, on_demand=block, loaded=(*injection.loaded, *chunks))
 

@@ -24,6 +24,8 @@ class Bootstrap:
     """MEMORY.md as it was when it was first replaced, so that its index stays the same."""
     rules: tuple[str, ...] = ()
     lean: bool = False
+    shelved: tuple[tuple[str, str], ...] = ()
+    """The files that lean loads on demand, by name, as the hooks left them."""
     untouchable: bool = False
     """The conversation was first met with signed reasoning in it, so its prefix must stay as the client sends it."""
     parts: tuple[Part, ...] = ()

@@ -157,7 +157,8 @@ def _trace(outcome: Outcome, diffs: dict[str, str]) -> Trace:
     diffs.update(own_diffs)
     # A client may hang up between a stream's last event and its last byte.
     ending = "complete" if reply.complete else outcome.ending or ("incomplete" if outcome.status == 200 else "refused")
-    is_billed = outcome.status == 200
+    rounds = max(1, len(outcome.reply_ids))
+    bill = bill_of(forwarding.situation, forwarding.plan, outcome.usages, shadow=forwarding.is_shadow, rounds=rounds)
     return replace(
         trace,
         warnings=(*trace.warnings, *forwarding.warnings, *filter(None, [outcome.problem])),
@@ -168,9 +169,7 @@ def _trace(outcome: Outcome, diffs: dict[str, str]) -> Trace:
         assembly_seconds=forwarding.seconds,
         first_byte_seconds=outcome.first_byte,
         seconds=outcome.seconds,
-        bill=bill_of(forwarding.situation, forwarding.plan, outcome.usages, shadow=forwarding.is_shadow)
-        if is_billed
-        else None,
+        bill=bill if outcome.status == 200 else None,
     )
 
 

@@ -34,7 +34,7 @@ def load_settings(file: Path | None = None, **flags: object) -> Settings:
         section = values.setdefault(parents[0], {}) if parents else values
         if isinstance(section, dict):
             is_path = key == "workspace" or (key == "state" and "://" not in str(value))
-            section[key] = str(Path(str(value)).expanduser().absolute()) if is_path else value
+            section[key] = _from_here(str(value)) if is_path else value
     try:
         return Settings.model_validate(values, context={"folder": file.absolute().parent if file else Path.cwd()})
     except ValidationError as invalid:
@@ -45,6 +45,11 @@ def load_settings(file: Path | None = None, **flags: object) -> Settings:
             if error["type"] != "too_short" or not error["input"]
         )
         raise SettingsError("\n".join(problems)) from None
+
+
+def _from_here(path: str) -> str:
+    """A flag's path starts at the working folder, not the file's; `~` is expanded later, as in the file."""
+    return path if path.startswith("~") else str(Path(path).absolute())
 
 
 def _kinds(annotation: Any) -> Iterator[Any]:

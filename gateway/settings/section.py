@@ -1,5 +1,6 @@
 """What every group of settings has in common."""
 
+import os
 from pathlib import Path
 from typing import Annotated
 
@@ -14,7 +15,7 @@ class Section(BaseModel):
 
 def beside_the_file(path: Path | str, info: ValidationInfo) -> Path:
     folder: Path = (info.context or {}).get("folder", Path.cwd())
-    return folder / Path(path).expanduser()
+    return folder / os.path.expanduser(path)  # noqa: PTH111 - Path.expanduser raises on ~nobody
 
 
 def _plugin_beside_the_file(name: str, info: ValidationInfo) -> str:

@@ -68,19 +68,19 @@ class Ledger:
         row = self._first("SELECT body FROM ledger_bootstraps WHERE tenant = ? AND id = ?", bootstrap_id)
         return row[0] if row else None
 
-    def longest(self, links: Sequence[str], person: Person) -> tuple[str, int] | None:
-        """The id and length of the newest entry at the last of `links` that has one."""
+    def longest(self, links: Sequence[str], person: Person) -> tuple[str, int, str] | None:
+        """The id, length and memory of the newest entry at the last of `links` that has one."""
         end, step = len(links), _RECENT_LINKS
         while end > 0:
             batch = links[max(0, end - step) : end]
             if row := self._first(
-                f"SELECT id, length FROM ledger_entries WHERE tenant = ? AND link IN ({marks(batch)}) "
+                f"SELECT id, length, memory FROM ledger_entries WHERE tenant = ? AND link IN ({marks(batch)}) "
                 f"AND {_SAME_PERSON} ORDER BY length DESC, memory = ? DESC, created DESC",
                 *batch,
                 *person,
                 person.memory,
             ):
-                return row[0], int(row[1])
+                return row[0], int(row[1]), row[2]
             end, step = end - step, _BATCH
         return None
 

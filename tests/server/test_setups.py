@@ -16,6 +16,7 @@ from tests.agent import (
     system_prompt,
     tool_round,
 )
+from tests.prefix import prefix
 from tests.rig import eventually
 
 ELSEWHERE = "frame number"
@@ -39,7 +40,7 @@ def test_an_embedded_memory_is_indexed_and_searched_with_no_workspace(serve, api
     sent = serve().send(request := Agent(api).say(KEY_QUESTION), api)
     assert KEY_LINE in sent.text
     assert len(sent.text) < len(json.dumps(request, ensure_ascii=False)) / 2
-    assert sent.text.index(KEY_LINE) > sent.text.index("Silent Replies")
+    assert KEY_LINE in prefix(sent.body)[-1]
     assert sent.text.index(KEY_LINE) < sent.text.index(KEY_QUESTION)
     assert sent.body["tools"] == request["tools"]
     headers = sent.reply.headers

@@ -28,9 +28,9 @@ class Chat(Adapter):
     replies = ChatReplies()
 
     def _turn(self, raw: bytes, message: Json) -> Turn:
-        role, content = ROLES.get(text_of(message.get("role")), "tool"), message.get("content")
-        if role == "tool":
-            return Turn(raw, role, results=("".join(texts_of(content)),))
+        role, content = ROLES.get(text_of(message.get("role"))), message.get("content")
+        if role is None:
+            return Turn(raw, "tool", results=("".join(texts_of(content)),) if "content" in message else ())
         signed = any(part.get("signature") for field in _SIGNED_FIELDS for part in objects_of(message.get(field)))
         return Turn(raw, role, texts_of(content), calls_of(message), (), attachments_of(content), signed)
 

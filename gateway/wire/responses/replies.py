@@ -113,7 +113,8 @@ class _ResponsesWeaver(Weaver):
             if self._goes_on and kind != "response.failed":
                 return None
             rounds = [*self.earlier, object_of(value.get("response"))]
-            return value | {"response": self._replies.merged(rounds, self.hidden)}
+            # A stream may not change its id. The ledger knows which round that id stands for.
+            return value | {"response": self._replies.merged(rounds, self.hidden) | {"id": rounds[0].get("id")}}
         item = object_of(value.get("item"))
         # Not every server numbers its items.
         named = text_of(value.get("item_id") or item.get("id") or item.get("call_id"))
