@@ -72,7 +72,7 @@ def backdate(gateway, trace, days):
 def screenshot(file):
     with tempfile.TemporaryDirectory() as name, closing(Model()) as model, sync_playwright() as playwright:
         folder = Path(name)
-        rig.write_settings(folder / "gateway.yaml", {"search": {"meaning": True}, "recall": {"enabled": True}})
+        rig.write_settings(folder / "gateway.yaml", {"recall": {"enabled": True}})
         flags = {"upstream": model.url, "workspace": shutil.copytree(SAMPLE, folder / "sample"), "state": folder}
         with rig.in_thread(model, folder / "gateway.yaml", flags) as gateway:
             trace = ask(gateway, KEY_QUESTION)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from gateway.server.inspector.bars import bars, group_of
+from gateway.server.inspector.bars import GROUPS, bars, group_of
 
 _MINUS = "−"
 _DIFF_LINES = {"+": "added", "-": "removed", "@": "hunk"}
@@ -31,6 +31,11 @@ def change(before: float, after: float) -> str:
     return f"{max(-0.99 if after else -1, after / before - 1):+.0%}".replace("-", _MINUS)
 
 
+def score(value: float) -> str:
+    """The best match takes nearly all of the score, so the others need a third place to be told apart."""
+    return f"{value:.3f}" if value >= 0.0005 else "<.001"
+
+
 def seconds(duration: float) -> str:
     return f"{duration:.2f} s" if duration >= 1 else f"{duration * 1000:.{int(duration < 0.01)}f} ms"
 
@@ -52,9 +57,9 @@ _templates = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_templates.filters |= {each.__name__: each for each in (dollars, seconds, moment, diff_lines, group_of)}
+_templates.filters |= {each.__name__: each for each in (dollars, score, seconds, moment, diff_lines, group_of)}
 _templates.filters["figure"] = count
-_templates.globals |= {"change": change, "bars": bars}
+_templates.globals |= {"change": change, "bars": bars, "groups": GROUPS}
 
 
 def render(template: str, **values: object) -> str:

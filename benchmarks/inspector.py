@@ -1,0 +1,108 @@
+"""Whether the inspector stays quick as traces pile up, and what the observers cost. All times are CPU time.
+
+python -m benchmarks.inspector [LARGE]    LARGE is how many traces the large store holds: 100000
+"""
+
+import os
+import shutil
+import sys
+import tempfile
+import time
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from pathlib import Path
+
+from gateway.server.gate import Visitor
+from gateway.server.inspector.requests import MOST_SCANNED
+from gateway.server.metrics import Metrics
+from gateway.server.spans import Spans
+from tests import rig
+from tests.agent import KEY_QUESTION, SAMPLE
+from tests.model import Model
+from tests.scene import ask
+
+SMALL = 2 * MOST_SCANNED
+MOST_GROWTH = 2
+SPREAD_SECONDS = 13 * 86400
+ROUNDS = 9
+OBSERVED = 200
+
+
+def started(model, folder):
+    folder.mkdir()
+    rig.write_settings(folder / "gateway.yaml", {"traces": {"max_megabytes": 4096}})
+    flags = {"upstream": model.url, "workspace": shutil.copytree(SAMPLE, folder / "sample"), "state": folder}
+    return rig.in_thread(model, folder / "gateway.yaml", flags)
+
+
+def fill(gateway, trace, size):
+    """Copies of a real trace, spread over the same days whatever their number."""
+    for first in range(0, size, SMALL):
+        numbers = range(first, min(size, first + SMALL))
+        copies = [
+            replace(trace, id=f"{n:024x}", created=trace.created - SPREAD_SECONDS * (1 - n / size)) for n in numbers
+        ]
+        gateway.runtime.edition.tenants["default"].traces.add(copies)
+
+
+def pages(size):
+    return {
+        "the list": "",
+        "its oldest page": f"?before={60:024x}",
+        "a filter that matches nothing": "?q=zebra",
+        "one request": f"requests/{size // 2:024x}",
+        "savings over 30 days": "savings?span=month",
+    }
+
+
+def cpu_seconds(work, clock=time.process_time):
+    start = clock()
+    work()
+    return clock() - start
+
+
+def page_costs(gateways):
+    """The least time of each page in each store. The stores take turns, so that they share the machine's moods."""
+    costs = {}
+    for _ in range(ROUNDS):
+        for size, gateway in gateways.items():
+            for name, path in pages(size).items():
+                took = cpu_seconds(lambda g=gateway, p=path: g.client.get(f"/gateway/{p}").raise_for_status())
+                costs[name, size] = min(took, costs.get((name, size), took))
+    return costs
+
+
+def observer_costs(gateway, trace):
+    edition = gateway.runtime.edition
+    visitor = Visitor(edition, edition.tenants["default"], {})
+    with closing(Model()) as collector:
+        collector.default = lambda handler: handler.answer(200, b"")
+        os.environ["OTEL_EXPORTER_OTLP_TRACES_ENDPOINT"] = f"{collector.url}/traces"
+        with closing(Spans()) as spans:
+            for name, observer in {"metrics": Metrics(gateway.runtime), "a span": spans}.items():
+
+                def observe(observer=observer):
+                    for _ in range(OBSERVED):
+                        observer.observe(visitor, trace)
+
+                yield name, min(cpu_seconds(observe, time.thread_time) for _ in range(ROUNDS)) / OBSERVED
+
+
+def main(large=100_000):
+    with tempfile.TemporaryDirectory() as folder, closing(Model()) as model, ExitStack() as running:
+        gateways = {size: running.enter_context(started(model, Path(folder, str(size)))) for size in (SMALL, large)}
+        for size, gateway in gateways.items():
+            trace = ask(gateway, KEY_QUESTION)
+            fill(gateway, trace, size)
+        costs = page_costs(gateways)
+        print(f"{'milliseconds':32}{SMALL:>9,}{large:>9,}    ratio")
+        ratios = {name: costs[name, large] / costs[name, SMALL] for name in pages(large)}
+        for name, ratio in ratios.items():
+            print(f"{name:32}{costs[name, SMALL] * 1e3:9.1f}{costs[name, large] * 1e3:9.1f}{ratio:9.2f}")
+        for name, seconds in observer_costs(gateways[large], trace):
+            print(f"{name}: {seconds * 1e6:.0f} microseconds a request")
+    return max(ratios.values()) > MOST_GROWTH
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:])))
