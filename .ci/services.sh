@@ -9,19 +9,17 @@ install_browser() {
   fi
 }
 
-# from_conda_forge NAME PACKAGE...: the mark is written last, so an install that was cut short is made again.
+# from_conda_forge FOLDER PACKAGE...: the mark is written last, so an install that was cut short is made again.
 from_conda_forge() {
-  local prefix=$tools/$1
-  shift
-  if [[ ! -f $prefix/.complete ]]; then
-    rm -rf "$prefix"
-    micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$@"
-    touch "$prefix/.complete"
+  if [[ ! -f $1/.complete ]]; then
+    rm -rf "$1"
+    micromamba create --yes --quiet --prefix "$1" --channel conda-forge "${@:2}"
+    touch "$1/.complete"
   fi
 }
 
 install_llama() {
-  from_conda_forge llama 'llama.cpp=*=cpu*'
+  from_conda_forge "$tools/llama" 'llama.cpp=*=cpu*'
   if [[ ! -f $tools/small.gguf ]]; then
     python3 -m venv --clear "$tools/converter"
     "$tools/converter/bin/python" -m pip install --quiet --no-compile gguf safetensors numpy ml_dtypes huggingface_hub
@@ -34,13 +32,13 @@ install_llama() {
   export PATH=$tools/bin:$PATH GATEWAY_TEST_GGUF=$tools/small.gguf
 }
 
-# PostgreSQL refuses to run as root, and no other user may be able to read the checkout. So it runs from a copy.
+# PostgreSQL refuses to run as root, no other user may be able to read the checkout, and an install cannot be moved.
+# So it alone is installed under /tmp, for this run.
 start_postgresql() {
   local port
-  from_conda_forge postgresql postgresql pgvector
   postgresql_home=$(mktemp -d /tmp/gateway-postgresql.XXXXXX)
-  cp -a "$tools/postgresql" "$postgresql_home/server"
-  chown -R nobody "$postgresql_home"
+  chown nobody "$postgresql_home"
+  from_conda_forge "$postgresql_home/server" postgresql pgvector
   port=$(python3 -c 'import socket; print(socket.create_server(("127.0.0.1", 0)).getsockname()[1])')
   postgresql initdb --username postgres --auth trust --encoding UTF8 --no-locale --no-sync >/dev/null
   postgresql pg_ctl start --silent --wait --log log \
@@ -55,7 +53,7 @@ postgresql() {
 
 stop_services() {
   if [[ $postgresql_home ]]; then
-    postgresql pg_ctl stop --silent --mode immediate || true
+    postgresql pg_ctl stop --silent --mode immediate || true # it may never have started
     rm -rf "$postgresql_home"
   fi
 }

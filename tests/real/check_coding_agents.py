@@ -84,7 +84,8 @@ def test_a_sub_agent_of_claude_code_gets_no_memory(claude, model):
 
 def test_claude_code_compacts_on_the_prefix_that_is_cached(claude, model):
     claude.run(KEY_QUESTION)
+    model.will(Says("<summary>The user asked for a key.</summary>"))
     claude.run("--continue", "/compact")
     task, compaction = model.seen
     assert extends(compaction.body, task.body)
-    assert compaction.text.count("<memory>") == task.text.count("<memory>")
+    assert KEY_LINE in compaction.text

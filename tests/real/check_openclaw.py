@@ -1,4 +1,4 @@
-"""Real OpenClaw through the gateway. Not part of the suite: `npm install -g openclaw`, then name this file to pytest."""
+"""Real OpenClaw (`npm install -g openclaw`) through the gateway. Not part of the suite: name this file to pytest."""
 
 import json
 import shutil
