@@ -70,6 +70,7 @@ def backdate(gateway, trace, days):
 
 
 def screenshot(file):
+    tokens.load_vocabulary(wait=60)
     with tempfile.TemporaryDirectory() as name, closing(Model()) as model, sync_playwright() as playwright:
         folder = Path(name)
         rig.write_settings(folder / "gateway.yaml", {"recall": {"enabled": True}})
@@ -77,7 +78,7 @@ def screenshot(file):
         with rig.in_thread(model, folder / "gateway.yaml", flags) as gateway:
             trace = ask(gateway, KEY_QUESTION)
             browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 1120, "height": 900})
+            page = browser.new_page(viewport={"width": 1120, "height": 832})
             page.goto(f"{gateway.url}/gateway/requests/{trace.id}")
             page.screenshot(path=file)
 

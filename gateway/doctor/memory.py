@@ -10,6 +10,7 @@ from gateway.doctor.patient import Patient
 from gateway.errors import GatewayError
 from gateway.memory.library import Library
 from gateway.memory.meaning.models import Models
+from gateway.state import is_postgresql
 from gateway.state.files import OWN_FOLDER
 from gateway.state.place import DEFAULT, open_files
 
@@ -26,7 +27,8 @@ def workspaces(patient: Patient) -> Iterator[Finding]:
 
 
 def _workspace(patient: Patient, tenant: str, folder: Path | None) -> Iterator[Finding]:
-    database = patient.database or patient.scratch
+    # A folder is read where it lies: opening it on PostgreSQL would copy it in, for every replica to serve.
+    database = patient.database if patient.database and not folder else patient.scratch
     files = open_files(database, tenant, folder)
     if files is None:
         yield Finding("ok", "None is set: only a MEMORY.md that a client embeds is searched, and nothing is recorded.")
@@ -40,8 +42,9 @@ def _workspace(patient: Patient, tenant: str, folder: Path | None) -> Iterator[F
     yield from (Finding("failed", f"{path} cannot be read: {why}") for path, why in problems[:_MOST_NAMED])
     if len(problems) > _MOST_NAMED:
         yield Finding("failed", f"{len(problems) - _MOST_NAMED:,} more files cannot be read.")
-    if folder and database.dialect == "sqlite" and patient.settings.memory.record and not _is_writable(folder):
-        yield Finding("failed", f"{folder / OWN_FOLDER} is read-only. Allow writing, or set memory.record: false.")
+    is_written = patient.settings.memory.record and not is_postgresql(patient.settings.state)
+    if folder and is_written and not _is_writable(folder):
+        yield Finding("failed", f"{folder / OWN_FOLDER} cannot be written. Allow it, or set memory.record: false.")
     if corpus.size:
         yield Finding("ok", f"{name} holds {corpus.size:,} entries, of {corpus.tokens:,} tokens.")
     else:

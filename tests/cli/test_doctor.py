@@ -8,6 +8,7 @@ from click.testing import CliRunner
 from gateway.cli.doctor import command
 from gateway.doctor import upstream
 from gateway.doctor.clients import ENOUGH_SEARCHES
+from gateway.state.place import open_files
 from tests.agent import KEY_QUESTION, Agent, body, sample_files
 from tests.rig import write_settings
 
@@ -38,7 +39,7 @@ def doctor(model, sample, state, tmp_path, monkeypatch):
     return run
 
 
-def test_a_sound_set_up_passes_and_its_workspace_is_untouched(doctor, model, sample):
+def test_a_sound_set_up_passes_and_its_workspace_is_untouched(doctor, model, sample, database):
     before = sorted(sample.rglob("*"))
     printed = doctor({"upstream": {"api_key_env": "UPSTREAM_KEY"}}, failing=[], as_json=False)
     passed = {line.split()[1] for line in printed.splitlines() if line.startswith("ok")}
@@ -47,6 +48,7 @@ def test_a_sound_set_up_passes_and_its_workspace_is_untouched(doctor, model, sam
     assert [(seen.method, seen.path) for seen in model.seen] == [("GET", "/v1/models")]
     assert model.last.headers["authorization"] == f"Bearer {KEY}"
     assert sorted(sample.rglob("*")) == before
+    assert open_files(database, "default", None) is None
 
 
 def test_bad_settings_are_named_and_no_server_is_asked(doctor, model):
@@ -122,6 +124,12 @@ def test_a_hook_that_loads_but_fails_is_caught(doctor, tmp_path):
 def test_an_unreadable_note_is_named(doctor, sample):
     (sample / "memory/舊筆記.md").write_bytes("除濕機".encode("big5"))
     assert "舊筆記.md cannot be read: it is not UTF-8" in doctor(failing=["workspace"])["workspace"]
+
+
+def test_a_workspace_that_cannot_take_memories_fails_unless_none_are_recorded(doctor, sample, tmp_path):
+    (sample / "memory/gateway").touch()
+    assert "memory.record" in doctor(state=tmp_path / "sqlite", failing=["workspace"])["workspace"]
+    doctor({"memory": {"record": False}}, state=tmp_path / "sqlite", failing=[])
 
 
 def test_an_empty_workspace_is_doubted(doctor, folder):
