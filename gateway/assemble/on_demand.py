@@ -34,7 +34,8 @@ class Shelf:
     """Items to search. Each is a document of its own, so that none is found for standing next to a match."""
 
     def __init__(self, items: list[Item]) -> None:
-        self._items = {str(number): item for number, item in enumerate(items)}
+        # A document's title is searched too, unless it is as general as this one.
+        self._items = {f"{number}/notes.md": item for number, item in enumerate(items)}
         self._plain = {name: f"- {item.text}" for name, item in self._items.items()}
         self._glossed = {name: f"{text}\n\n- {in_chinese(text)}" for name, text in self._plain.items()}
 
