@@ -70,7 +70,7 @@ def added_by(situation: Situation, bootstrap: Bootstrap) -> int:
 def warmth(situation: Situation, bootstrap: Bootstrap, bootstrap_id: str, *, is_retry: bool) -> Warmth:
     known = situation.known
     thread = known.retry if is_retry else known.parent
-    last = _if_warm(situation, thread and thread.entry)
+    last = _if_warm(situation, thread.entry if thread else None)
     is_shared = _age(situation, known.full_used) is not None
     if last or is_shared or _age(situation, known.light_used) is not None:
         direct = last.tokens_before if last else common_tokens(situation)
@@ -81,7 +81,7 @@ def warmth(situation: Situation, bootstrap: Bootstrap, bootstrap_id: str, *, is_
         return Warmth(direct, whole, last.tokens_after)
     if bootstrap.light:
         return Warmth(direct, whole)
-    if last_full := _if_warm(situation, known.parent and known.parent.last_full):
+    if last_full := _if_warm(situation, known.parent.last_full if known.parent else None):
         return Warmth(direct, whole, last_full.tokens_after)
     return Warmth(direct, whole, common_tokens(situation) + added_by(situation, bootstrap) if is_shared else 0)
 
@@ -94,7 +94,7 @@ def light_pays(situation: Situation, light: Bootstrap) -> tuple[bool, str]:
     prices, parent = situation.prices, situation.known.parent
     sizes = _sizes(situation, light)
     was_light = _if_warm(situation, parent.entry) if parent and parent.bootstrap.light else None
-    last_full = _if_warm(situation, parent and parent.last_full)
+    last_full = _if_warm(situation, parent.last_full if parent else None)
     cached, lapse = (last_full.tokens_after, 0.0) if last_full else _shared_cache(situation, sizes)
     light_cost = prices.cost(sizes.light, was_light.tokens_after if was_light else 0) + lapse
     full_cost = prices.cost(sizes.full, cached)

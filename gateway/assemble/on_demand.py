@@ -1,7 +1,7 @@
 """Which of the things that the lean preset shrank a prompt needs."""
 
 import datetime as dt
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
@@ -47,9 +47,9 @@ class Shelf:
         if chinese_share(prompt) >= _CHINESE_PROMPT:
             # The glosses also make the second corpus Chinese enough to be given the multilingual model.
             searches = [(self._plain, f"{in_english(prompt)} {in_catalogue_words(prompt)}"), (self._glossed, prompt)]
-        chances = Counter[str]()
+        chances = defaultdict[str, float](float)
         for texts, query in searches if self._items else ():
             for found in rank(corpus_of(texts), query, now, _RANKED):
                 chances[found.chunk.path] += found.score / len(searches)
-        best = chances.most_common(MOST_ITEMS)
+        best = sorted(chances.items(), key=lambda each: -each[1])[:MOST_ITEMS]
         return [(chance, self._items[name]) for name, chance in best if chance >= LEAST_CHANCE]

@@ -73,6 +73,18 @@ def test_a_short_file_stays_whole_and_is_not_sent_again(serve):
     assert sent.count("TN-2480") == 1
 
 
+def test_what_a_hook_removed_does_not_come_back_on_demand(serve, tmp_path):
+    hook = tmp_path / "hide.py"
+    hook.write_text(
+        "def on_bootstrap(context):\n"
+        "    for file in context.bootstrap_files:\n"
+        "        file.content = file.content.replace('TN-2480', 'withheld')\n"
+    )
+    sent = serve(settings=LEAN | {"bootstrap": {"hooks": [hook]}}).send(with_tools().say("Which toner is it?")).text
+    assert "model withheld" in sent
+    assert "TN-2480" not in sent
+
+
 def test_a_plain_client_gets_parts_of_a_named_workspace_file(serve, sample):
     (sample / "TOOLS.md").write_text(TOOLS, encoding="utf-8")
     sent = serve(sample, LEAN).send(body("chat", "Which toner cartridge do I need?")).text
