@@ -6,7 +6,7 @@ from gateway import tokens
 from gateway.memo import Memo
 
 PACKAGE = Path(gateway.__file__).parent
-LAYERS = ["state", "memory", "wire", "assemble", "server", "cli"]
+LAYERS = ["state", "memory", "wire", "assemble", "server", "doctor", "cli"]
 
 
 def test_hook_authors_get_these_names():

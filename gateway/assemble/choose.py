@@ -22,10 +22,10 @@ def previous_words(situation: Situation) -> tuple[str, tuple[str, ...]]:
 
 def judge_prompt(situation: Situation) -> Verdict:
     view = situation.view
-    if view.human is None:
-        return Verdict("task", "no human turn")
     if view.in_tool_loop:
         return Verdict("task", "a tool result")
+    if view.human != len(view.chain) - 1:
+        return Verdict("task", "no new words from the human")
     if any(view.turn(position).attachments for position in range(situation.known.length, len(view.chain))):
         return Verdict("task", "an attachment")
     if view.is_automated:

@@ -1,11 +1,12 @@
 """Looking a request up in the ledger, and entering what was forwarded."""
 
+import hashlib
 import threading
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import accumulate, takewhile
+from itertools import takewhile
 
 from gateway.assemble.access import Access
 from gateway.assemble.thread import Answer, Bootstrap, Entry, Known, Thread, extended
@@ -82,32 +83,42 @@ class History:
         prefix = digest(requester, access.source, request.model, request.tools_digest, view.client.stable_digest)
         try:
             self.catch_up()
-            return self._find(view, requester, access, Known(prefix=prefix), now)
+            return self._find(view, requester, access, prefix, now)
         except StateError as error:
             links = _links(view, digest(requester, access.source, request.continues, ""))
             keys = ((self.ledger.tenant, link, access.person) for link in reversed(links[:-1]))
             entry_id = next(filter(None, map(_by_link.get, keys)), "")
             return Known(links[-1], prefix, _threads.get((self.ledger.tenant, entry_id)), failure=str(error))
 
-    def _find(self, view: View, requester: str, access: Access, known: Known, now: float) -> Known:
+    def _find(self, view: View, requester: str, access: Access, prefix: str, now: float) -> Known:
         continues = view.request.continues
         held = self.ledger.answered(held_name(requester, continues)) if continues else None
         links = _links(view, digest(requester, access.source, continues, held[0] if held else ""))
-        known = replace(known, link=links[-1], held=decode(held[1], Answer) if held else None)
-        if longest := self.ledger.longest(links[:-1], access.person):
-            # Conversations that begin alike are told apart by what the model answered.
-            entry_id, length, memory = longest
-            # An entry made from this very MEMORY.md outranks any whose memory may be someone else's.
-            person = Person(_NOBODY, memory) if memory == access.person.memory else access.person
-            answered = self.ledger.answered(digest(links[length - 1], _reply_at(view, length)), person)
-            parent = self._thread(answered[0] if answered else entry_id)
-            known = replace(known, parent=parent, answer=decode(answered[1], Answer) if answered and parent else None)
-        elif held:
-            known = replace(known, parent=self._thread(held[0]), fresh_start=True)
+        parent, answer = self._parent(view, links, access.person)
+        fresh_start = held is not None and parent is None
         retry_id = self.ledger.latest(links[-1], access.person, now - RETRY_SECONDS)
-        full_used, light_used = self.ledger.last_used(known.prefix)
-        retry = self._thread(retry_id) if retry_id else None
-        return replace(known, retry=retry, full_used=full_used, light_used=light_used)
+        return Known(
+            links[-1],
+            prefix,
+            self._thread(held[0]) if held and fresh_start else parent,
+            answer,
+            decode(held[1], Answer) if held else None,
+            fresh_start,
+            self._thread(retry_id) if retry_id else None,
+            *self.ledger.last_used(prefix),
+        )
+
+    def _parent(self, view: View, links: Sequence[str], person: Person) -> tuple[Thread | None, Answer | None]:
+        """Conversations that begin alike are told apart by what the model answered."""
+        longest = self.ledger.longest(links[:-1], person)
+        if longest is None:
+            return None, None
+        entry_id, length, memory = longest
+        # An entry made from this very MEMORY.md outranks any whose memory may be someone else's.
+        person = Person(_NOBODY, memory) if memory == person.memory else person
+        answered = self.ledger.answered(digest(links[length - 1], _reply_at(view, length)), person)
+        parent = self._thread(answered[0] if answered else entry_id)
+        return parent, decode(answered[1], Answer) if answered and parent else None
 
     def _thread(self, entry_id: str) -> Thread | None:
         """None if part of the conversation has been dropped meanwhile."""
@@ -133,7 +144,8 @@ class History:
     def _keep(self, thread: Thread) -> Thread:
         # Threads with the same bootstrap share one copy of it.
         key = (self.ledger.tenant, thread.entry.bootstrap)
-        thread = replace(thread, bootstrap=_bootstraps.fetch(key, _size(thread.bootstrap), lambda: thread.bootstrap))
+        shared = _bootstraps.get(key) or _bootstraps.put(key, thread.bootstrap, _size(thread.bootstrap))
+        thread = thread if shared is thread.bootstrap else replace(thread, bootstrap=shared)
         size = 3000 + 8 * thread.injected + 100 * (len(thread.keys) + len(thread.prefaces))
         return _threads.put((self.ledger.tenant, thread.entry.id), thread, size + _size(thread.bootstrap) // 8)
 
@@ -155,7 +167,12 @@ class History:
 
 
 def _links(view: View, seed: str) -> list[str]:
-    return list(accumulate(view.identities, digest, initial=seed))[1:] or [seed]
+    """For each turn, a digest of the conversation up to it."""
+    state, links = hashlib.sha256(seed.encode()), []
+    for identity in view.identities:
+        state.update(identity.encode())
+        links.append(state.hexdigest()[:32])
+    return links or [seed]
 
 
 def _reply_at(view: View, position: int) -> str:

@@ -26,6 +26,7 @@ async def exchange(
     scope: Scope, visitor: Visitor, client: Client, runtime: Runtime, adapter: Adapter, *, dry: bool
 ) -> None:
     began, body = time.perf_counter(), await client.body()
+    await runtime.scribe.keeping_up()
     encoding = visitor.headers.get("content-encoding", "")
     forwarding = await runtime.in_thread(lambda: forward(visitor, adapter, decoded(body, encoding), dry=dry))
     call = Call(scope, visitor, forwarding.destination, (*BODY_HEADERS, b"accept-encoding"))

@@ -32,11 +32,18 @@ class Jobs:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._stop = threading.Event()
+        self._election = threading.Lock()
         self._seen = self._watched()
         self._is_changed = False
         self._due: dict[tuple[str, str], float] = {}
         self._upkeeps: dict[str, tuple[Tenant, Upkeep]] = {}
-        schedule = ((WATCH_SECONDS, self._reload), (WATCH_SECONDS, self._survey), (TICK_SECONDS, self._tick))
+        # A thread each: a large sweep takes hours.
+        schedule = (
+            (WATCH_SECONDS, self._reload),
+            (WATCH_SECONDS, self._survey),
+            (TICK_SECONDS, self._tick),
+            (TICK_SECONDS, partial(self._lead, self._keep_up)),
+        )
         self._threads = [threading.Thread(target=self._repeat, args=job, name="jobs", daemon=True) for job in schedule]
         for thread in self._threads:
             thread.start()
@@ -82,10 +89,13 @@ class Jobs:
                 tenant.history.catch_up()
             if self._runtime.edition.lacks_a_workspace(self._runtime.database):
                 self._is_changed = True
-        if self._runtime.database.leads():
-            for tenant in self._runtime.edition.tenants.values():
-                _guarded(partial(self._when_due, self._trim, tenant))
-                _guarded(partial(self._when_due, self._keep_up, tenant))
+        self._lead(self._trim)
+
+    def _lead(self, job: Callable[[Tenant], float]) -> None:
+        with self._election:
+            leads = self._runtime.database.leads()
+        for tenant in self._runtime.edition.tenants.values() if leads else ():
+            _guarded(partial(self._when_due, job, tenant))
 
     def _when_due(self, job: Callable[[Tenant], float], tenant: Tenant) -> None:
         key = (job.__name__, tenant.name)

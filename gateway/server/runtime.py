@@ -20,6 +20,7 @@ from gateway.server.upstream import Upstream
 from gateway.settings import Settings
 from gateway.settings.load import load_settings
 from gateway.state import open_database
+from gateway.state.place import DEFAULT
 
 log = logging.getLogger(__name__)
 
@@ -81,6 +82,9 @@ class Runtime:
                 log.warning(
                     "The workspace %s has no MEMORY.md and no memory/ folder. Is the path right?", holdings.folder
                 )
+        search = self.edition.settings.search
+        if (search.folders or search.sources) and not self.edition.tenants[DEFAULT].holdings:
+            log.warning("search.folders and search.sources are not used without a workspace. Give --workspace.")
         if not self.edition.holdings():
             log.info(
                 "There is no workspace: only a MEMORY.md that a client embeds is searched, and nothing is recorded."

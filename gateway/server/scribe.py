@@ -1,5 +1,6 @@
 """Everything that is done after a reply and off its path: its trace, its console line, and recording."""
 
+import asyncio
 import logging
 import queue
 import threading
@@ -33,6 +34,7 @@ Observer = Callable[[Visitor, Trace], None]
 # Outcomes that arrive within this time share one transaction.
 GATHER_SECONDS = 0.05
 _LARGEST_BATCH = 100
+_MOST_WAITING = 200
 
 
 @contextmanager
@@ -58,6 +60,11 @@ class Scribe:
         ]
         for thread in self._threads:
             thread.start()
+
+    async def keeping_up(self) -> None:
+        """Hold a new request back while many outcomes wait, each with its request's bytes."""
+        while self._outcomes.qsize() > _MOST_WAITING:  # noqa: ASYNC110 - the queue is another thread's
+            await asyncio.sleep(GATHER_SECONDS)
 
     def submit(self, outcome: Outcome, *, dry: bool = False) -> None:
         if dry:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 
 from gateway.wire.reply import Reply
 from gateway.wire.shapes import Json, object_of, summed
-from gateway.wire.sse import Event, parse_object, read_events
+from gateway.wire.sse import Event, parse_object, read_values
 
 
 class Weaver(ABC):
@@ -54,7 +54,7 @@ class Replies(ABC):
         return self.summary(self.whole(body, streamed=streamed))
 
     def whole(self, body: bytes, *, streamed: bool) -> Json:
-        return self.gathered(event.json() for event in read_events(body)) if streamed else parse_object(body)
+        return self.gathered(read_values(body)) if streamed else parse_object(body)
 
     @abstractmethod
     def gathered(self, events: Iterable[Json]) -> Json:

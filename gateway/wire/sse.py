@@ -4,6 +4,8 @@ import json
 import re
 from dataclasses import dataclass
 
+import msgspec
+
 from gateway.wire.rawjson import dump
 from gateway.wire.shapes import Json, object_of
 
@@ -25,10 +27,13 @@ class Event:
 
 
 def parse_object(data: bytes) -> Json:
-    try:
-        return object_of(json.loads(data))
-    except (ValueError, RecursionError):
-        return {}
+    # msgspec is several times quicker, but refuses the lone surrogate that a cut-off token can leave.
+    for parse in (msgspec.json.decode, json.loads) if data.lstrip().startswith(b"{") else ():
+        try:
+            return object_of(parse(data))
+        except (ValueError, RecursionError):
+            continue
+    return {}
 
 
 def encode_event(value: Json, *, named: bool) -> bytes:
@@ -57,6 +62,18 @@ class EventReader:
     def finish(self) -> list[Event]:
         rest, self._pending = bytes(self._pending), bytearray()
         return [Event(rest)] if rest else []
+
+
+def read_values(stream: bytes) -> list[Json]:
+    """The object of each event of a whole stream."""
+    values, data = [], []
+    for line in (*stream.splitlines(), b""):
+        if line.startswith(b"data:"):
+            data.append(line[5:])
+        elif data and not line:
+            values.append(parse_object(b"\n".join(data)))
+            data = []
+    return values
 
 
 def read_events(stream: bytes) -> list[Event]:

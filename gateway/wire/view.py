@@ -135,12 +135,15 @@ def _counted(turns: Sequence[Turn], profile: Profile) -> dict[int, Turn]:
     """The turns by index, less carriers, system notes, bare reasoning, and a reply that the client has begun."""
     counted = {}
     for index, turn in enumerate(turns):
-        if profile.carriers and turn.role != "assistant":
+        if turn.texts and profile.carriers and turn.role != "assistant":
             texts = tuple(text for text in turn.texts if not text.startswith(profile.carriers))
+            if not (texts or turn.results or turn.attachments):
+                continue
             turn = turn if len(texts) == len(turn.texts) else replace(turn, texts=texts)
         if turn.identity and turn.role != "system":
             counted[index] = turn
-    while counted and counted[next(reversed(counted))].role == "assistant":
+    last_asked = max((index for index, turn in enumerate(turns) if turn.role in ("user", "tool")), default=-1)
+    while counted and (index := next(reversed(counted))) > last_asked and not counted[index].signed:
         counted.popitem()
     return counted
 

@@ -101,7 +101,7 @@ def test_200_turns_on_one_subject_inject_each_snippet_once(serve):
 def test_a_retry_gets_the_same_bytes_until_its_source_is_corrected(serve, sample):
     gateway, request = serve(sample), body("chat", KEY_QUESTION)
     first = gateway.send(request)
-    edit(gateway, sample / "MEMORY.md", "\n## House", "\n- The porch light is new.\n\n## House")
+    edit(gateway, sample / "MEMORY.md", "## House\n", "## House\n\n- The porch light is new.\n")
     assert gateway.send(request).raw == first.raw
     edit(gateway, sample / "MEMORY.md", KEY_LINE, "red boot")
     again = gateway.send(request).text
@@ -198,3 +198,10 @@ def test_the_ledger_is_bounded_by_age_and_size_and_drops_whole_conversations(ser
     assert [KEY_LINE in gateway.send(agent.say("Tell me a joke.")).text for agent in agents] == [True, False, True]
     assert ledger.trim(dt.datetime.now().timestamp() + 1, 100 * size) == 3
     assert ledger.database.query("SELECT COUNT(*) FROM ledger_bootstraps") == [(0,)]
+
+
+def test_a_request_with_only_a_carrier_after_the_reply_is_a_task_and_no_retry(serve):
+    gateway, agent = serve(), Agent()
+    gateway.send(agent.say("hi"))
+    agent.hear()
+    assert gateway.send(agent.request()).reply.headers["x-gateway-bootstrap"] == "full"

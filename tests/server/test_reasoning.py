@@ -106,3 +106,13 @@ def test_encrypted_and_plain_reasoning_come_back_intact_after_a_light_turn(serve
         agent.turns += said
         sent = gateway.send(agent.say(KEY_QUESTION), agent.api).body
         assert said[0] in (sent.get("input") or sent["messages"])
+
+
+def test_a_paused_signed_reply_is_resumed_under_its_own_prefix(serve, agent, model):
+    gateway = serve()
+    talk(gateway, agent, KEY_QUESTION)
+    agent.files["MEMORY.md"] = agent.files["MEMORY.md"].replace(KEY_LINE, "red boot")
+    resumed = agent.request()
+    del resumed["messages"][-1]
+    gateway.send(resumed, "messages")
+    assert len(model.seen) == 2

@@ -4,7 +4,7 @@ from itertools import pairwise
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gateway.wire.sse import EventReader, read_events
+from gateway.wire.sse import EventReader, read_events, read_values
 
 
 @given(
@@ -18,7 +18,7 @@ def test_events_are_the_same_wherever_the_stream_is_cut(texts, newline, cuts):
     stream, reader = "".join(lines).encode(), EventReader()
     pieces = (stream[start:end] for start, end in pairwise([0, *sorted(cuts), len(stream) + 200]))
     events = [event for piece in pieces for event in reader.feed(piece)] + reader.finish()
-    assert [event.json() for event in events] == values
+    assert [event.json() for event in events] == values == read_values(stream)
     assert b"".join(event.raw for event in events) == stream
 
 

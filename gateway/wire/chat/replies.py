@@ -33,7 +33,10 @@ def _arguments(call: Json) -> str:
 
 
 def _choice(reply: Json) -> Json:
-    return next((choice for choice in objects_of(reply.get("choices")) if not choice.get("index")), {})
+    for choice in choices if isinstance(choices := reply.get("choices"), list) else ():
+        if isinstance(choice, dict) and not choice.get("index"):
+            return choice
+    return {}
 
 
 def _message(reply: Json) -> Json:
@@ -88,7 +91,9 @@ class ChatReplies(Replies):
         reply: Json = {}
         deltas, finish = [], None
         for event in events:
-            reply |= {key: event[key] for key in ("id", "usage", "error") if event.get(key)}
+            for key in ("id", "usage", "error"):
+                if value := event.get(key):
+                    reply[key] = value
             choice = _choice(event)
             deltas.append(object_of(choice.get("delta")))
             finish = choice.get("finish_reason") or finish

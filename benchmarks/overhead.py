@@ -1,0 +1,185 @@
+"""What the gateway costs on the request path, beside a bare Starlette and httpx relay and LiteLLM's proxy.
+
+Every setting is at its default, so meaning search, recall, recording and traces are on. No request is a retry:
+each question opens a new conversation, and each tool result extends one that the gateway has seen.
+"""
+
+import argparse
+import json
+import random
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from contextlib import ExitStack
+from itertools import count, islice
+from pathlib import Path
+
+from benchmarks import load
+from tests.agent import tool_round
+
+ROUNDS = 5
+STREAMS = 1000
+
+
+class Requests:
+    """Fresh requests, made from a captured one by changing its turns."""
+
+    def __init__(self, captures):
+        self._numbers, self._chance = count(), random.Random(1)
+        self._template = json.loads((captures / "chat-2-task.json").read_bytes())
+        *self._opening, _, self._carrier = self._template["messages"]
+        self._shell = json.dumps(self._template | {"messages": [self._opening[0], "TURNS"]}, ensure_ascii=False)
+        lines = (captures / "workspace/MEMORY.md").read_text(encoding="utf-8").splitlines()
+        self._facts = [line[2:].split() for line in lines if line.startswith("- ")]
+
+    def _body(self, turns):
+        listed = json.dumps([*self._opening[1:], *turns, self._carrier], ensure_ascii=False)[1:-1]
+        return self._shell.replace('"TURNS"', listed).encode()
+
+    def _said(self, text):
+        return {"role": "user", "content": f"[Fri 2026-12-25 11:25 UTC] {text}"}
+
+    def _question(self):
+        words = " ".join(self._chance.choice(self._facts)[:6])[:40]
+        return self._said(f"What about {words} ({next(self._numbers)})?")
+
+    def questions(self, number):
+        return [self._body([self._question()]) for _ in range(number)]
+
+    def statements(self, number):
+        said = (f"Remember that parcel {next(self._numbers)} is in the hall." for _ in range(number))
+        return [self._body([self._said(text)]) for text in said]
+
+    def tool_loops(self, number, steps=10, padding=0):
+        """The requests that open some loops, and `number` that each add one tool result to them."""
+        openings, later = [], []
+        filler = [turn for n in range(padding) for turn in tool_round("chat", f"p{n}", f"Line {n} of a file.\n" * 150)]
+        while len(later) < number:
+            turns = [self._question(), *filler]
+            openings.append(self._body(turns))
+            for step in range(steps):
+                turns += tool_round("chat", f"c{step}", f"Result {next(self._numbers)}.\n" * 20)
+                later.append(self._body(turns))
+        return openings, later[:number]
+
+    def mixed(self):
+        """Without end: one question, then four tool results."""
+        while True:
+            openings, later = self.tool_loops(4, steps=4)
+            yield from (*openings, *later)
+
+
+def loop_cpu(proxy, requests, number, padding=0):
+    openings, later = requests.tool_loops(number, padding=padding)
+    load.send(proxy, openings)
+    return load.cpu_per_request(proxy, later)
+
+
+def throughput(proxy, bodies):
+    began = time.perf_counter()
+    load.send(proxy, bodies, connections=64)
+    return len(bodies) / (time.perf_counter() - began)
+
+
+def medians(proxies, measure):
+    """The proxies take turns, so that a busy moment on the machine falls on all alike."""
+    runs = [[measure(proxy, 40 if proxy.name == "LiteLLM" else 200) for proxy in proxies] for _ in range(ROUNDS)]
+    return [statistics.median(column) for column in zip(*runs, strict=True)]
+
+
+class Report:
+    def __init__(self):
+        self.missed = []
+
+    def figures(self, what, proxies, values, scale, unit):
+        print(f"{what}:", "; ".join(f"{p.name} {v * scale:.2f} {unit}" for p, v in zip(proxies, values, strict=True)))
+
+    def ratio(self, what, value, least=0, most=float("inf")):
+        holds = least <= value <= most
+        print(
+            f"  {what}: {value:.2f} ({f'at least {least}' if least else f'at most {most}'}){'' if holds else ' MISSED'}"
+        )
+        self.missed += [what] * (not holds)
+
+
+def compare(report, proxies, requests):
+    for proxy in proxies:
+        load.send(proxy, islice(requests.mixed(), 100))
+    loops = medians(proxies, lambda proxy, number: loop_cpu(proxy, requests, number))
+    report.figures("CPU for a tool-loop turn", proxies, loops, 1000, "ms")
+    report.ratio("tool-loop turn, against the bare relay", loops[0] / loops[1], most=1.5)
+    asked = medians(proxies, lambda proxy, number: load.cpu_per_request(proxy, requests.questions(number)))
+    report.figures("CPU for a new question", proxies, asked, 1000, "ms")
+    report.ratio("new question, against the bare relay", asked[0] / asked[1], most=4)
+    rates = medians(proxies, lambda proxy, number: throughput(proxy, list(islice(requests.mixed(), 2 * number))))
+    report.figures("Throughput at 64 connections", proxies, rates, 1, "a second")
+    for other, least in zip(range(1, len(proxies)), (1, 3), strict=False):
+        report.ratio(f"throughput, against {proxies[other].name}", rates[0] / rates[other], least=least)
+    sizes = [len(requests.tool_loops(1, padding=padding)[1][0]) for padding in (0, 205)]
+    large = loop_cpu(proxies[0], requests, 100, padding=205)
+    report.ratio(f"CPU for a request {sizes[1] / sizes[0]:.1f} times the size", large / loops[0], most=12)
+
+
+def captured(report, proxies, captures):
+    """The captures as they are. After the first pass they are retries, which is the least work."""
+    bodies = [file.read_bytes() for file in sorted(captures.glob("chat-*.json"))]
+    costs = medians(proxies, lambda proxy, number: load.cpu_per_request(proxy, bodies * (number // len(bodies))))
+    report.figures("CPU for a captured request, repeated", proxies, costs, 1000, "ms")
+    report.ratio("captured request, against the bare relay", costs[0] / costs[1], most=3)
+
+
+def last_byte(report, recording, silent, requests):
+    """A pause follows each reply, as it does when a person is typing."""
+    times = {proxy.name: [] for proxy in (recording, silent)}
+    for body in requests.statements(80):
+        for proxy in (recording, silent):
+            times[proxy.name] += load.send(proxy, [body])
+            time.sleep(0.1)
+    middles = [statistics.median(each) for each in times.values()]
+    report.figures("Time to the last byte of a turn worth recording", (recording, silent), middles, 1000, "ms")
+    report.ratio("recording on, against off", middles[0] / middles[1], most=1.1)
+
+
+def soak(report, proxy, requests, number):
+    sizes = []
+    for _ in range(10):
+        load.send(proxy, islice(requests.mixed(), number // 10), connections=16)
+        sizes.append(proxy.megabytes())
+    print(f"Memory after each tenth of {number:,} requests, in MB:", *(f"{size:.0f}" for size in sizes))
+    report.ratio("memory at the end, against halfway", sizes[-1] / sizes[4], most=1.05)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("captures", type=Path, help="a folder of captured OpenClaw requests, with their workspace/")
+    parser.add_argument("--relay-python", default=sys.executable, help="the interpreter for the bare relay")
+    parser.add_argument("--litellm", help="the path of a `litellm` command")
+    parser.add_argument("--soak", type=int, default=0, metavar="N", help="also watch memory over N requests")
+    arguments = parser.parse_args()
+    report, requests = Report(), Requests(arguments.captures)
+    with tempfile.TemporaryDirectory() as name, ExitStack() as stack:
+        scratch = Path(name)
+        url = stack.enter_context(load.upstream(scratch)).url
+
+        def gateway(name, settings=None):
+            workspace = shutil.copytree(arguments.captures / "workspace", scratch / name, copy_function=shutil.copyfile)
+            for folder in (workspace, workspace / "memory"):
+                folder.chmod(0o755)
+            return stack.enter_context(load.gateway(name, workspace, url, scratch, settings))
+
+        proxies = [gateway("gateway"), stack.enter_context(load.bare_relay(arguments.relay_python, url, scratch))]
+        proxies += [stack.enter_context(load.litellm(arguments.litellm, url, scratch))] if arguments.litellm else []
+        compare(report, proxies, requests)
+        captured(report, proxies, arguments.captures)
+        whole = load.send(proxies[0], requests.questions(STREAMS), STREAMS, f"?together={STREAMS}")
+        print(f"{len(whole):,} streams, all open at once, finished whole.")
+        last_byte(report, gateway("recording"), gateway("not recording", {"memory": {"record": False}}), requests)
+        if arguments.soak:
+            soak(report, proxies[0], requests, arguments.soak)
+    return 1 if report.missed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
