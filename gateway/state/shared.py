@@ -3,8 +3,9 @@
 import logging
 import secrets
 import threading
+import time
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, suppress
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -14,10 +15,12 @@ from gateway.state.codec import decode, encode
 from gateway.state.database import Database
 from gateway.state.files import OWN_FOLDER, checked, is_own
 from gateway.state.folder import Folder
+from gateway.state.versions import POLL_SECONDS, version_of
 
 log = logging.getLogger(__name__)
 
-POLL_SECONDS = 0.5
+# A change that could not be read when it was announced is picked up this much later.
+_RESCAN_SECONDS = 10
 _ORIGINS = f"{OWN_FOLDER}/.imported"
 
 
@@ -89,14 +92,13 @@ class SharedFiles:
         edited, ended = threading.Event(), threading.Event()
         if self._folder:
             threading.Thread(target=self._watch, args=(self._folder, edited, ended), name="mirror", daemon=True).start()
-        sql, seen = "SELECT COUNT(*), SUM(CAST(stamp AS BIGINT)) FROM files WHERE tenant = ?", None
+        seen, due = None, 0.0
         try:
             while not stop.wait(POLL_SECONDS):
-                before, seen = seen, None  # so while the database is down, each look is one more try
-                with suppress(StateError):
-                    seen = self._database.query(sql, (self._tenant,))
-                if seen is None or seen != before or edited.is_set():
+                before, seen = seen, version_of(self._database, self._tenant)
+                if seen != before or edited.is_set() or time.monotonic() > due:
                     edited.clear()
+                    due = time.monotonic() + _RESCAN_SECONDS
                     yield
         finally:
             ended.set()

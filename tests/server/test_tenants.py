@@ -3,6 +3,8 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
 
+import pytest
+
 from gateway.server.edition import key_hash
 from tests.agent import APIS, Agent, body
 from tests.model import Model, Says
@@ -76,6 +78,7 @@ def search_when_told(handler):
     handler.say(Says("", (("memory_search", {"query": "name of my boat"}),)) if wants else Says())
 
 
+@pytest.mark.timeout(900)
 def test_no_byte_of_one_of_100_tenants_reaches_another(serve, tmp_path):
     homes = [Household(number, tmp_path / "homes") for number in range(100)]
     tenants = {home.name: keyed(home.name, workspace=home.folder) for home in homes}
