@@ -149,6 +149,7 @@ def test_savings_keep_periods_and_shadow_apart_and_show_a_loss_as_a_loss(gateway
     assert "Money lost $1.00" in real
     assert "Tokens saved 600" in real
     assert "Cache hits 25%" in real
+    assert "Fewer tokens cost more" in real
     assert "Money saved $4.00" in shadow
     assert "Money saved $7.00" in words(look(gateway, "savings?span=month"))
 
