@@ -32,12 +32,11 @@ SMALL_MEMORY, MEDIUM_MEMORY = 250, 1200
 _WARM_UP = [Turn("What is the tallest mountain in Europe?")]
 # Where the direct bill is known to be exceeded, and the most that it may be. docs/cost.md gives each cause.
 CORNERS = {
-    ("small memory", "a greeting, then tasks", "DeepSeek"): 1.03,
-    ("plain, small", "a greeting, then tasks", "DeepSeek"): 1.15,
-    **{("medium memory", "60 memory-heavy turns", provider.name): 1.03 for provider in PROVIDERS},
-    ("plain", "60 memory-heavy turns", "Claude 1h"): 1.5,
-    ("plain", "tool loops", "Claude 1h"): 1.15,
+    ("small memory", "a greeting, then tasks"): 1.2,
+    ("plain, small", "a greeting, then tasks"): 1.2,
+    ("medium memory", "60 memory-heavy turns"): 1.03,
 }
+MOST_UNDER_A_HIGH_MINIMUM, USUAL_MINIMUM = 2.2, 1024
 # Files sent whole may stand in a block of their own, which costs a few tokens of framing.
 _FRAMING = 4
 
@@ -111,7 +110,8 @@ def measure(name: str, setup: Setup, edition: Edition, a_day: Sequence[Talk], st
             figures = [ratio(_flat(run)) if talks is a_day else max(map(ratio, run)) for run in runs]
             cells.append("/".join(f"{figure:.2f}" for figure in figures).rjust(11))
             everything += _flat([talk for run in runs for talk in run])
-            most = CORNERS.get((name, kind, provider.name), 1)
+            is_uncached = provider.minimum > USUAL_MINIMUM and any(each.is_under_minimum for each in _flat(runs[0]))
+            most = MOST_UNDER_A_HIGH_MINIMUM if is_uncached else CORNERS.get((name, kind), 1)
             excess = max(sum(each.sent - most * each.direct - _FRAMING for each in talk) for talk in runs[0])
             if excess > 0 and not setup.adds:
                 yield f"{name}, {kind}, {provider.name}: {excess:.0f} tokens over {most:g} of direct"

@@ -42,6 +42,8 @@ class Reading:
     """And given none."""
     has_needs: bool | None
     is_light: bool
+    is_under_minimum: bool
+    """Whether a full request was too short to be cached, where the direct one was not."""
 
 
 @contextmanager
@@ -108,14 +110,10 @@ class Meter:
         direct = self._caches[0].charge(self.direct.request(self.provider, turns), self.now.timestamp())
         sent = self._caches[1].charge(body, self.now.timestamp())
         has_needs = _in_json(needs) in json.dumps(body, ensure_ascii=False) if needs else None
-        return Reading(
-            direct.cost,
-            sent.cost,
-            _claimed(made, sent),
-            _claimed(made, None),
-            has_needs,
-            made.plan.thread.bootstrap.light,
-        )
+        is_light = made.plan.thread.bootstrap.light
+        is_under = not is_light and sent.tokens < self.provider.minimum <= direct.tokens
+        claims = _claimed(made, sent), _claimed(made, None)
+        return Reading(direct.cost, sent.cost, *claims, has_needs, is_light, is_under)
 
 
 def _in_json(text: str) -> str:
