@@ -11,7 +11,7 @@ from gateway.assemble.sections import kept_sections
 from gateway.errors import RequestError
 from gateway.server.client import decoded
 from gateway.server.gate import host_of, is_loopback, key_in
-from gateway.wire import ADAPTERS, CHAT
+from gateway.wire import ADAPTERS, CHAT, MESSAGES
 from gateway.wire.rawjson import as_object, dump, load, members
 from gateway.wire.request import Edits, Tool
 from gateway.wire.sse import EventReader, encode_event, read_events
@@ -117,8 +117,9 @@ def _check_weaving(reading, stream):
         weaver.next_round(reading.gathered(value for _, value in pairs), last=False)
         return sent
 
-    # With nothing to hide, only a chat call that has no name yet is held back.
-    assert woven(reading.weaver(())) == stream or (reading is CHAT.replies and b'"tool_calls":[' in stream)
+    # With nothing to hide, a stream changes only to hold back a call with no name yet, or to renumber its blocks.
+    may_change = {CHAT.replies: b'"tool_calls":[', MESSAGES.replies: b'"content_block_start"'}.get(reading)
+    assert woven(reading.weaver(())) == stream or (may_change and may_change in stream)
     weaver = reading.weaver(HIDDEN)
     reading.read(woven(weaver) + woven(weaver) + weaver.failure(CHAT.error(502, "Gone.")), streamed=True)
 

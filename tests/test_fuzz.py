@@ -7,6 +7,7 @@ from fuzz.target import TARGETS, encoded
 
 FOUND = [
     ("settings", "workspace: ~no-such-user/w"),
+    ("replies", '[{"content": [{"type": "tool_use", "name": {}}]}]'),
 ]
 
 
