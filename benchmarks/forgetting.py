@@ -23,7 +23,7 @@ GATEWAY = "gateway, balanced (default)"
 
 
 def orders(world, memories, habits):
-    """Each policy's memories, the first to go first. All but the ceiling see the same past."""
+    """Each policy's memories, the first to go first. All but the last see the same past."""
     last, count = {memory.id: memory.time for memory in world.memories}, Counter()
     for use in world.uses:
         last |= dict.fromkeys(use.memory_ids, use.time)
@@ -47,7 +47,9 @@ def orders(world, memories, habits):
         "least recently used": latest,
         "oldest first": lambda memory: memory.time,
         "random": lambda memory: dice.random(),
-        "ceiling: knows the hidden rates": lambda memory: sum(need.get(id, 0) for id in memory.links or [memory.id]),
+        "by the hidden rates, which no policy sees": lambda memory: sum(
+            need.get(id, 0) for id in memory.links or [memory.id]
+        ),
     }
     return {name: sorted(memories, key=key) for name, key in keys.items()}
 

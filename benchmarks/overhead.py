@@ -43,7 +43,7 @@ class Requests:
 
     def _question(self):
         words = " ".join(self._chance.choice(self._facts)[:6])[:40]
-        return self._said(f"What about {words} ({next(self._numbers)})?")
+        return self._said(f"When did I note {words} ({next(self._numbers)})?")
 
     def questions(self, number):
         return [self._body([self._question()]) for _ in range(number)]

@@ -1,4 +1,5 @@
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 from tests.agent import KEY_LINE, KEY_QUESTION, Agent, body
 from tests.model import Says, stream_of
@@ -59,3 +60,21 @@ def test_a_hook_that_raises_costs_only_its_own_edits(serve, tmp_path):
     assert all(text in first.text for text in ("SOUL.md", "only an index", KEY_LINE))
     assert "bad.py, line 3" in gateway.trace(first.reply).warnings[0]
     assert extends(gateway.send(agent.use_tool()).body, first.body)
+
+
+def test_a_hook_that_blocks_holds_up_no_other_request(serve, tmp_path):
+    entered, released = tmp_path / "entered", tmp_path / "released"
+    (tmp_path / "slow.py").write_text(
+        "import pathlib, time\n"
+        "def on_bootstrap(context):\n"
+        f"    pathlib.Path({str(entered)!r}).touch()\n"
+        f"    while not pathlib.Path({str(released)!r}).exists():\n"
+        "        time.sleep(0.01)\n"
+    )
+    gateway = serve(settings={"bootstrap": {"hooks": ["slow.py"], "hook_seconds": 120}})
+    with ThreadPoolExecutor() as threads:
+        blocked = threads.submit(gateway.post, Agent().say("Go."))
+        eventually(entered.exists)
+        assert (gateway.post(body("chat", "Meanwhile.")).status_code, blocked.done()) == (200, False)
+        released.touch()
+    assert blocked.result().status_code == 200

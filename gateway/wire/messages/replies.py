@@ -76,7 +76,9 @@ class MessagesReplies(Replies):
 
     def merged(self, rounds: Sequence[Json], hidden: Collection[str]) -> Json:
         blocks = [block for reply in rounds for block in objects_of(reply.get("content"))]
-        shown = [block for block in blocks if block.get("type") != "tool_use" or block.get("name") not in hidden]
+        shown = [
+            block for block in blocks if block.get("type") != "tool_use" or text_of(block.get("name")) not in hidden
+        ]
         reply = rounds[-1] | {"content": shown, "usage": total_usage(rounds)}
         if reply.get("stop_reason") == "tool_use" and not calls_of(shown):
             reply["stop_reason"] = "end_turn"
