@@ -12,7 +12,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 
 from benchmarks.year.site import lived
-from benchmarks.year.world import DAYS, END, LATER_DAYS, World
+from benchmarks.year.world import END, World
 from gateway.memory.forget.retention import Conditions
 from gateway.memory.forget.round import Round
 from gateway.memory.forget.sweep import protection
@@ -23,13 +23,11 @@ GATEWAY = "gateway, balanced (default)"
 
 
 def orders(world, memories, habits):
-    """Each policy's memories, the first to go first. All but the last see the same past."""
+    """Each policy's memories, the first to go first. All see the same past."""
     last, count = {memory.id: memory.time for memory in world.memories}, Counter()
     for use in world.uses:
         last |= dict.fromkeys(use.memory_ids, use.time)
         count.update(set(use.memory_ids))
-    rates = sum(world.rates(day) for day in range(DAYS, DAYS + LATER_DAYS))
-    need = {fact.ids[-1]: rates[fact.number] for fact in world.facts if fact.ids}
     dice = random.Random(0)
 
     def latest(memory):
@@ -47,9 +45,6 @@ def orders(world, memories, habits):
         "least recently used": latest,
         "oldest first": lambda memory: memory.time,
         "random": lambda memory: dice.random(),
-        "by the hidden rates, which no policy sees": lambda memory: sum(
-            need.get(id, 0) for id in memory.links or [memory.id]
-        ),
     }
     return {name: sorted(memories, key=key) for name, key in keys.items()}
 
@@ -105,7 +100,7 @@ def simulate(seed, unforeseeable):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=2)
     parser.add_argument("--unforeseeable", type=float, default=0.01)
     options = parser.parse_args()
     runs = [simulate(seed, options.unforeseeable) for seed in range(1, options.seeds + 1)]

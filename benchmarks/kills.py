@@ -110,7 +110,8 @@ def main():
         lasts = {job: run(job, fresh(), None)[1] for job in jobs}
         while kills.total() < wanted:
             job = jobs[kills.total() % len(jobs)]
-            killed, _, acknowledged = run(job, fresh(), dice.uniform(0, lasts[job]))
+            killed, waited, acknowledged = run(job, fresh(), dice.uniform(0, lasts[job]))
+            lasts[job] = lasts[job] if killed else (lasts[job] + waited) / 2  # it ended sooner than it was timed
             kills[job] += killed
             files = sorted(f"{path.relative_to(site)} {path.stat().st_size}" for path in site.glob("[wc]*/**/*.*"))
             states[job].add(digest(*files))

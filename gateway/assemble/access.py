@@ -11,6 +11,10 @@ from gateway.state.ledger import Person
 from gateway.wire.embedded import MEMORY, Embedded
 from gateway.wire.view import View
 
+# The inspector and `gateway doctor` look for these in stored traces.
+WORKSPACE = "the workspace"
+UNPARSED = "bootstrap files cannot be made out"
+
 _PERSONAL = ("IDENTITY.md", "USER.md")
 # Two copies of one file have at least this share of the shorter one's lines in common.
 _SAME_FILE = 0.5
@@ -42,7 +46,7 @@ def judge(view: View, workspace: Mapping[str, str] | None, owner: Collection[str
     """`workspace` holds its bootstrap files by name, or is None if there is no workspace."""
     client, embedded = view.client, view.client.embedded
     if client.name and client.profile.files and not embedded:
-        reason = f"the request has the marks of {client.name}, but its bootstrap files cannot be made out"
+        reason = f"the request has the marks of {client.name}, but its {UNPARSED}"
         return Access("none", f"{reason}; add a profile under `clients` for this layout", is_warning=True)
     if view.is_shared or (embedded and not any(file.name == MEMORY for file in embedded.files)):
         return Access("none", "a group chat or sub-agent: the client keeps private memory out")
@@ -58,12 +62,12 @@ def judge(view: View, workspace: Mapping[str, str] | None, owner: Collection[str
         same, lacking = _compared(embedded, workspace)
         if not same:
             return replace(own, reason=f"{own.reason}: its files are another workspace's", is_warning=True)
-        return Access("workspace", "the workspace", embedded_memory=lacking)
+        return Access("workspace", WORKSPACE, embedded_memory=lacking)
     if workspace is None:
         return Access("none", "there is no workspace, and the request embeds no bootstrap files")
     if not is_owner:
         return Access("none", stranger, is_warning=not owners)
-    return Access("workspace", "the workspace", adds_files=True)
+    return Access("workspace", WORKSPACE, adds_files=True)
 
 
 def _content(embedded: Embedded, name: str) -> str:

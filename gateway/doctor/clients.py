@@ -4,6 +4,7 @@ import datetime as dt
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
+from gateway.assemble.access import UNPARSED
 from gateway.doctor.finding import Finding
 from gateway.doctor.patient import Patient
 from gateway.state import Database
@@ -15,7 +16,6 @@ RECENT = 200
 ENOUGH_SEARCHES = 20
 """So many questions in a row seldom all have nothing to do with memory."""
 _MOST_WARNINGS = 3
-_UNPARSED = "bootstrap files cannot be made out"
 
 
 def recent_requests(patient: Patient) -> Iterator[Finding]:
@@ -45,7 +45,7 @@ def _recent(patient: Patient, database: Database, tenant: str) -> list[Trace]:
 
 
 def _is_unparsed(trace: Trace) -> bool:
-    return any(_UNPARSED in warning for warning in trace.warnings)
+    return any(UNPARSED in warning for warning in trace.warnings)
 
 
 def _unfound_files(traces: Sequence[Trace]) -> Iterator[Finding]:
@@ -69,7 +69,7 @@ def _unfound_files(traces: Sequence[Trace]) -> Iterator[Finding]:
 
 
 def _warnings(traces: Sequence[Trace]) -> Iterator[Finding]:
-    counts = Counter(warning for trace in traces for warning in trace.warnings if _UNPARSED not in warning)
+    counts = Counter(warning for trace in traces for warning in trace.warnings if UNPARSED not in warning)
     for warning, _ in counts.most_common(_MOST_WARNINGS):
         having = [trace for trace in traces if warning in trace.warnings]
         yield Finding("warning", f"{warning.rstrip('.')}: {_seen(having)}. Open it in the inspector.")

@@ -1,4 +1,4 @@
-"""Memories that are told while PostgreSQL is down wait on this machine's disk, so that a stop does not lose them."""
+"""Memories that the workspace or PostgreSQL cannot take wait in another folder, so that a stop does not lose them."""
 
 import logging
 from pathlib import Path
@@ -49,7 +49,7 @@ class SpoolingRecorder(Recorder):
             waiting = spool.all()
             self._held.clear()
             self._held.extend(waiting)
-            stored |= super()._drain(warn=False)
+            stored |= super()._drain(warn=warn)
             if self._held and warn:
                 log.warning("Degraded: recording. %d new memories wait in %s.", len(self._held), self._folder)
             self._held.clear()

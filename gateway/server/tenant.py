@@ -37,17 +37,11 @@ class Holdings:
     workspace: Workspace
     store: MemoryStore
     recorder: Recorder
-    spool: Path | None = None
-    """Where memories wait while the database that holds the files is down."""
+    spool: Path
+    """Where memories wait while `files` cannot be written."""
 
     def with_settings(self, settings: Settings) -> "Holdings":
-        return replace(self, recorder=_recorder(self.store, settings, self.workspace, self.spool))
-
-
-def _recorder(store: MemoryStore, settings: Settings, workspace: Workspace, spool: Path | None) -> Recorder:
-    if spool:
-        return SpoolingRecorder(store, settings, workspace, spool)
-    return Recorder(store, settings.memory, workspace, settings.forget.max_memories)
+        return replace(self, recorder=SpoolingRecorder(self.store, settings, self.workspace, self.spool))
 
 
 def open_holdings(
@@ -57,9 +51,12 @@ def open_holdings(
     files = open_files(database, name, folder)
     if files is None:
         return None
-    workspace = library.workspace(files, row_owner(database, name, folder), extras=name == DEFAULT)
-    store, spool = MemoryStore(files), spool_folder(database, name)
-    return Holdings(folder, library, files, workspace, store, _recorder(store, settings, workspace, spool), spool)
+    rows = row_owner(database, name, folder)
+    workspace = library.workspace(files, rows, extras=name == DEFAULT)
+    store, spool = MemoryStore(files), spool_folder(database, rows)
+    return Holdings(
+        folder, library, files, workspace, store, SpoolingRecorder(store, settings, workspace, spool), spool
+    )
 
 
 @dataclass(frozen=True)

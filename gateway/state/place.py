@@ -22,9 +22,11 @@ def row_owner(database: Database, tenant: str, workspace: Path | None) -> str:
     return tenant
 
 
-def spool_folder(database: Database, tenant: str) -> Path | None:
-    """Where a tenant's new memories wait while the database is down. With SQLite they never depend on it."""
-    return None if database.dialect == "sqlite" else state_folder(None) / "waiting" / digest(database.identity, tenant)
+def spool_folder(database: Database, rows: str) -> Path:
+    """Where new memories wait while the workspace cannot be written. `rows` is the tenant's `row_owner`."""
+    if database.dialect == "sqlite":
+        return Path(database.name).parent / "waiting" / digest(rows)
+    return state_folder(None) / "waiting" / digest(database.identity, rows)
 
 
 def open_files(database: Database, tenant: str, workspace: Path | None) -> Files | None:

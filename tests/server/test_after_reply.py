@@ -51,16 +51,17 @@ def test_recording_can_be_turned_off(serve, sample, memory):
     assert recorded(serve(sample)) == []
 
 
-def test_a_workspace_that_cannot_be_written_gives_a_warning_and_the_reply(serve, sample, state, caplog):
+def test_a_workspace_that_cannot_be_written_gives_a_warning_and_loses_nothing(serve, sample, state, caplog):
     if state.startswith("postgresql"):
         pytest.skip("memories are rows there")
     (sample / "memory/gateway").write_text("A file stands where the folder should be.")
     gateway = serve(sample)
     gateway.send(body("chat", "Remember that my locker is number 417."))
     eventually(lambda: "cannot be written" in caplog.text)
-    (sample / "memory/gateway").unlink()
     gateway.stop()
-    assert "417" in recorded(serve(sample))[0]
+    (sample / "memory/gateway").unlink()
+    gateway = serve(sample)
+    assert "417" in eventually(lambda: recorded(gateway))[0]
 
 
 def test_a_recorded_rule_is_sent_where_there_is_no_memory_file(serve, folder):

@@ -117,9 +117,7 @@ class Recorder:
                     stored[memory.id] = self._write(replace(memory, links=links))
                     self._held.popleft()
             except _CANNOT_WRITE as error:
-                message = (
-                    "Memory cannot be written (%s). %d held in RAM will be tried again: make the workspace writable."
-                )
+                message = "Memory cannot be written (%s). %d will be tried again until it can."
                 log.log(logging.WARNING if warn else logging.DEBUG, message, error, len(self._held))
         return stored
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Mapping
 
 from starlette.responses import RedirectResponse, Response
 
+from gateway.assemble.access import WORKSPACE
 from gateway.errors import RequestError
 from gateway.memory.terms import fold
 from gateway.server.inspector.visit import HOME, PAGE_SIZE, Visit
@@ -54,4 +55,4 @@ def one(visit: Visit) -> Response:
 def sources_of(visit: Visit, trace: Trace) -> Collection[str]:
     """The files that a snippet can link to. A request's own MEMORY.md has the workspace's name, but not its lines."""
     holdings = visit.tenant.holdings
-    return holdings.workspace.corpus.documents() if holdings and trace.memory == "the workspace" else ()
+    return holdings.workspace.corpus.documents() if holdings and trace.memory == WORKSPACE else ()
