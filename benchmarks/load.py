@@ -9,6 +9,7 @@ import sys
 import time
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import aiohttp
@@ -89,11 +90,18 @@ def gateway(name, workspace, upstream_url, scratch, settings=None):
     return running(name, words, "/healthz", scratch)
 
 
-def send(proxy, bodies, connections=1, query=""):
-    """Send each body, and check that its stream came whole. Returns the seconds to each reply's last byte."""
+def send(proxy, bodies):
+    return converse(proxy, [bodies], 1)
+
+
+def converse(proxy, conversations, connections, query=""):
+    """Send each conversation's bodies in order, and check that each stream came whole.
+
+    Returns the seconds to each reply's last byte.
+    """
 
     async def worker(session, pending, times):
-        for body in pending:
+        for body in chain.from_iterable(pending):
             began = time.perf_counter()
             async with session.post(f"{proxy.url}/v1/chat/completions{query}", data=body) as reply:
                 stream = await reply.read()
@@ -103,7 +111,7 @@ def send(proxy, bodies, connections=1, query=""):
     async def run():
         headers = {"authorization": f"Bearer {KEY}", "content-type": "application/json"}
         async with aiohttp.ClientSession(headers=headers, connector=aiohttp.TCPConnector(limit=0)) as session:
-            pending, times = iter(bodies), []
+            pending, times = iter(conversations), []
             await asyncio.gather(*(worker(session, pending, times) for _ in range(connections)))
             return times
 

@@ -13,14 +13,15 @@ import sys
 import tempfile
 import time
 from contextlib import ExitStack
-from itertools import count, islice
+from itertools import count
 from pathlib import Path
 
 from benchmarks import load
 from tests.agent import tool_round
 
-ROUNDS = 5
+ROUNDS = 3
 STREAMS = 1000
+STEPS = 4
 
 
 class Requests:
@@ -64,11 +65,11 @@ class Requests:
                 later.append(self._body(turns))
         return openings, later[:number]
 
-    def mixed(self):
-        """Without end: one question, then four tool results."""
-        while True:
-            openings, later = self.tool_loops(4, steps=4)
-            yield from (*openings, *later)
+    def conversations(self, requests):
+        """Each is a question and the tool results that follow it."""
+        for _ in range(requests // (1 + STEPS)):
+            openings, later = self.tool_loops(STEPS, steps=STEPS)
+            yield [*openings, *later]
 
 
 def loop_cpu(proxy, requests, number, padding=0):
@@ -77,10 +78,15 @@ def loop_cpu(proxy, requests, number, padding=0):
     return load.cpu_per_request(proxy, later)
 
 
-def throughput(proxy, bodies):
-    began = time.perf_counter()
-    load.send(proxy, bodies, connections=64)
-    return len(bodies) / (time.perf_counter() - began)
+def throughput(report, what, proxies, conversations_of):
+    def rate(proxy, number):
+        conversations, began = list(conversations_of(max(3 * number, 64 * (1 + STEPS)))), time.perf_counter()
+        return len(load.converse(proxy, conversations, 64)) / (time.perf_counter() - began)
+
+    rates = medians(proxies, rate)
+    report.figures(f"Throughput at 64 connections, {what}", proxies, rates, 1, "a second")
+    for other, least in zip(range(1, len(proxies)), (1, 3), strict=False):
+        report.ratio(f"throughput, against {proxies[other].name}", rates[0] / rates[other], least=least)
 
 
 def medians(proxies, measure):
@@ -106,17 +112,14 @@ class Report:
 
 def compare(report, proxies, requests):
     for proxy in proxies:
-        load.send(proxy, islice(requests.mixed(), 100))
+        load.converse(proxy, requests.conversations(100), 1)
     loops = medians(proxies, lambda proxy, number: loop_cpu(proxy, requests, number))
     report.figures("CPU for a tool-loop turn", proxies, loops, 1000, "ms")
     report.ratio("tool-loop turn, against the bare relay", loops[0] / loops[1], most=1.5)
     asked = medians(proxies, lambda proxy, number: load.cpu_per_request(proxy, requests.questions(number)))
     report.figures("CPU for a new question", proxies, asked, 1000, "ms")
     report.ratio("new question, against the bare relay", asked[0] / asked[1], most=4)
-    rates = medians(proxies, lambda proxy, number: throughput(proxy, list(islice(requests.mixed(), 2 * number))))
-    report.figures("Throughput at 64 connections", proxies, rates, 1, "a second")
-    for other, least in zip(range(1, len(proxies)), (1, 3), strict=False):
-        report.ratio(f"throughput, against {proxies[other].name}", rates[0] / rates[other], least=least)
+    throughput(report, "new conversations", proxies, requests.conversations)
     sizes = [len(requests.tool_loops(1, padding=padding)[1][0]) for padding in (0, 205)]
     large = loop_cpu(proxies[0], requests, 100, padding=205)
     report.ratio(f"CPU for a request {sizes[1] / sizes[0]:.1f} times the size", large / loops[0], most=12)
@@ -128,6 +131,9 @@ def captured(report, proxies, captures):
     costs = medians(proxies, lambda proxy, number: load.cpu_per_request(proxy, bodies * (number // len(bodies))))
     report.figures("CPU for a captured request, repeated", proxies, costs, 1000, "ms")
     report.ratio("captured request, against the bare relay", costs[0] / costs[1], most=3)
+    throughput(
+        report, "captured requests", proxies, lambda number: [[body] for body in bodies] * (number // len(bodies))
+    )
 
 
 def last_byte(report, recording, silent, requests):
@@ -145,7 +151,7 @@ def last_byte(report, recording, silent, requests):
 def soak(report, proxy, requests, number):
     sizes = []
     for _ in range(10):
-        load.send(proxy, islice(requests.mixed(), number // 10), connections=16)
+        load.converse(proxy, requests.conversations(number // 10), 16)
         sizes.append(proxy.megabytes())
     print(f"Memory after each tenth of {number:,} requests, in MB:", *(f"{size:.0f}" for size in sizes))
     report.ratio("memory at the end, against halfway", sizes[-1] / sizes[4], most=1.05)
@@ -173,7 +179,9 @@ def main():
         proxies += [stack.enter_context(load.litellm(arguments.litellm, url, scratch))] if arguments.litellm else []
         compare(report, proxies, requests)
         captured(report, proxies, arguments.captures)
-        whole = load.send(proxies[0], requests.questions(STREAMS), STREAMS, f"?together={STREAMS}")
+        whole = load.converse(
+            proxies[0], [[body] for body in requests.questions(STREAMS)], STREAMS, f"?together={STREAMS}"
+        )
         print(f"{len(whole):,} streams, all open at once, finished whole.")
         last_byte(report, gateway("recording"), gateway("not recording", {"memory": {"record": False}}), requests)
         if arguments.soak:

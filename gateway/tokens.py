@@ -3,6 +3,7 @@
 import logging
 import re
 import threading
+from functools import lru_cache
 
 import tiktoken
 
@@ -13,6 +14,7 @@ log = logging.getLogger(__name__)
 VOCABULARY = "o200k_base"
 # tiktoken overflows its stack on a very long run of one kind of character, and is quadratic before that.
 _SLICE = 2000
+_SHORT = 200
 # Past this a count only informs a trace, so the rest is scaled from what was counted.
 _MOST_COUNTED = 400_000
 _PIECE = re.compile(r"[A-Za-z]{1,8}|\d{1,3}|[!-/:-@\[-`{-~]{1,2}|\n+| {2,16}|[^\x00-\x7f]")
@@ -56,9 +58,15 @@ def is_exact() -> bool:
 
 def count(text: str) -> int:
     """The tokens in `text`. Any string is allowed, and a long one is counted only once."""
-    if len(text) < 200:
-        return _count_slice(text)
+    if len(text) < _SHORT:
+        return _count_short(text, is_exact())
     return _counts.fetch((is_exact(), text), 2 * len(text), lambda: _count_long(text))
+
+
+@lru_cache(maxsize=8192)
+def _count_short(text: str, exact: bool) -> int:
+    """Even a small count gives up the interpreter lock, and under load it is slow to get back."""
+    return _count_slice(text)
 
 
 def _count_long(text: str) -> int:

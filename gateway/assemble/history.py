@@ -105,7 +105,8 @@ class History:
             decode(held[1], Answer) if held else None,
             fresh_start,
             self._thread(retry_id) if retry_id else None,
-            *self.ledger.last_used(prefix),
+            # Within a tool loop, the conversation's own last request says what is cached.
+            *((None, None) if parent and view.in_tool_loop else self.ledger.last_used(prefix)),
         )
 
     def _parent(self, view: View, links: Sequence[str], person: Person) -> tuple[Thread | None, Answer | None]:

@@ -2,11 +2,10 @@
 
 import datetime as dt
 import secrets
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from random import Random
-from typing import Literal
+from typing import Any, Generic, Literal, TypeVar
 
 from gateway import tokens
 from gateway.assemble.access import Access
@@ -26,6 +25,18 @@ from gateway.wire.embedded import MEMORY
 from gateway.wire.view import View
 
 _PROCESS = secrets.token_hex(8)
+T = TypeVar("T")
+
+
+class _once(Generic[T]):
+    """`functools.cached_property` without the lock that, on Python 3.11, makes all requests wait for one."""
+
+    def __init__(self, compute: Callable[[Any], T]) -> None:
+        self._compute = compute
+
+    def __get__(self, instance: object, _: object) -> T:
+        value = vars(instance)[self._compute.__name__] = self._compute(instance)
+        return value
 
 
 @dataclass(frozen=True)
@@ -68,7 +79,7 @@ class Situation:
     def settings(self) -> Settings:
         return self.means.settings
 
-    @cached_property
+    @_once
     def texts(self) -> Mapping[str, str]:
         """The bootstrap files by name, whether they are the client's or the workspace's."""
         if embedded := self.view.client.embedded:
@@ -80,12 +91,12 @@ class Situation:
             return [BootstrapFile(file.name, file.path, file.content) for file in embedded.files]
         return [BootstrapFile(name, name, text.strip()) for name, text in self.texts.items() if text.strip()]
 
-    @cached_property
+    @_once
     def added_tokens(self) -> int:
         """What the workspace's files would add to this request if they were sent whole."""
         return sum(map(tokens.count, self.texts.values())) if self.access.adds_files else 0
 
-    @cached_property
+    @_once
     def corpora(self) -> tuple[Corpus, ...]:
         """The memory that this request may see, the main part first."""
         workspace = self.means.workspace if self.access.source == "workspace" else None
@@ -94,7 +105,7 @@ class Situation:
             return main
         return (*main, self.means.library.corpus({MEMORY: self.access.embedded_memory}, self.means.tenant))
 
-    @cached_property
+    @_once
     def rules(self) -> tuple[Chunk, ...]:
         budget = self.settings.bootstrap.rules_tokens
         return tuple(rule for corpus in self.corpora for rule in standing_rules(corpus, budget))
@@ -104,13 +115,13 @@ class Situation:
         search = self.settings.search
         return search.enabled and search.budget_tokens > 0 and self.settings.memory.mode != "agent_control"
 
-    @cached_property
+    @_once
     def head(self) -> str:
         """A digest of what the bootstrap is made from, apart from memory."""
         added = (text for name, text in self.texts.items() if name != MEMORY and self.access.adds_files)
         return digest(self.view.client.digest, self.view.request.tools_digest, *added)
 
-    @cached_property
+    @_once
     def inputs(self) -> str:
         """A digest of all besides the turns and memory that a retry must have in common with the first try."""
         request = self.view.request

@@ -66,6 +66,7 @@ def worker() -> App:
 def _app(runtime: Runtime) -> App:
     app = App(runtime)
     gc.freeze()  # what is loaded by now lives to the end, and need not be walked by every collection
+    gc.set_threshold(20_000)  # a request makes thousands of objects, and next to no cycles
     return app
 
 

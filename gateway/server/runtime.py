@@ -26,7 +26,8 @@ log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-THREADS = 8
+# Enough that a slow hook or query holds up no other request. More only fight over the interpreter lock.
+THREADS = 4
 _NEED_A_RESTART = ("host", "port", "workers", "log_format", "shutdown_seconds")
 
 
