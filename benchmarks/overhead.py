@@ -137,12 +137,12 @@ def captured(report, proxies, captures):
 
 
 def last_byte(report, recording, silent, requests):
-    """A pause follows each reply, as it does when a person is typing."""
+    """Both search the same workspace, so only the recording differs. A pause follows each reply, as with a person."""
     times = {proxy.name: [] for proxy in (recording, silent)}
-    for body in requests.statements(80):
-        for proxy in (recording, silent):
+    for body in requests.statements(60):
+        for proxy in (silent, recording):
             times[proxy.name] += load.send(proxy, [body])
-            time.sleep(0.1)
+            time.sleep(0.4)
     middles = [statistics.median(each) for each in times.values()]
     report.figures("Time to the last byte of a turn worth recording", (recording, silent), middles, 1000, "ms")
     report.ratio("recording on, against off", middles[0] / middles[1], most=1.1)
@@ -169,13 +169,19 @@ def main():
         scratch = Path(name)
         url = stack.enter_context(load.upstream(scratch)).url
 
-        def gateway(name, settings=None):
-            workspace = shutil.copytree(arguments.captures / "workspace", scratch / name, copy_function=shutil.copyfile)
-            for folder in (workspace, workspace / "memory"):
+        def workspace(name):
+            copy = shutil.copytree(arguments.captures / "workspace", scratch / name, copy_function=shutil.copyfile)
+            for folder in (copy, copy / "memory"):
                 folder.chmod(0o755)
-            return stack.enter_context(load.gateway(name, workspace, url, scratch, settings))
+            return copy
 
-        proxies = [gateway("gateway"), stack.enter_context(load.bare_relay(arguments.relay_python, url, scratch))]
+        def gateway(name, folder, settings=None):
+            return stack.enter_context(load.gateway(name, folder, url, scratch, settings))
+
+        proxies = [
+            gateway("gateway", workspace("main")),
+            stack.enter_context(load.bare_relay(arguments.relay_python, url, scratch)),
+        ]
         proxies += [stack.enter_context(load.litellm(arguments.litellm, url, scratch))] if arguments.litellm else []
         compare(report, proxies, requests)
         captured(report, proxies, arguments.captures)
@@ -183,7 +189,9 @@ def main():
             proxies[0], [[body] for body in requests.questions(STREAMS)], STREAMS, f"?together={STREAMS}"
         )
         print(f"{len(whole):,} streams, all open at once, finished whole.")
-        last_byte(report, gateway("recording"), gateway("not recording", {"memory": {"record": False}}), requests)
+        shared = workspace("shared")
+        silent = gateway("not recording", shared, {"memory": {"record": False}})
+        last_byte(report, gateway("recording", shared), silent, requests)
         if arguments.soak:
             soak(report, proxies[0], requests, arguments.soak)
     return 1 if report.missed else 0

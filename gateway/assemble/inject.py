@@ -21,7 +21,7 @@ from gateway.memory.marks import without_marks
 from gateway.wire.embedded import MEMORY
 
 _BULLET = " \t>*+-"
-_shown: Memo[tuple[object, ...], frozenset[str]] = Memo(16 * MEGABYTE)
+_shown: Memo[tuple[object, ...], tuple[object, frozenset[str]]] = Memo(16 * MEGABYTE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,13 +65,16 @@ def already_held(situation: Situation, bootstrap: Bootstrap) -> frozenset[str]:
 
 
 def _shown_in(instructions: tuple[str, ...], corpus: Corpus) -> frozenset[str]:
-    def find() -> frozenset[str]:
-        lines = {line.strip(_BULLET) for text in instructions for line in text.splitlines()}
-        documents = corpus.documents()
-        chunks = documents.get(MEMORY) or documents.get(MEMORY.lower(), ())
-        return frozenset(c.key for c in chunks if all(line.strip(_BULLET) in lines for line in c.text.splitlines()))
+    documents = corpus.documents()
+    chunks = documents.get(MEMORY) or documents.get(MEMORY.lower(), ())
 
-    return _shown.fetch((instructions, corpus.version), 2 * sum(map(len, instructions)), find)
+    def find() -> tuple[object, frozenset[str]]:
+        lines = {line.strip(_BULLET) for text in instructions for line in text.splitlines()}
+        shown = (c.key for c in chunks if all(line.strip(_BULLET) in lines for line in c.text.splitlines()))
+        return chunks, frozenset(shown)
+
+    # An unchanged file keeps its tuple, and holding the tuple keeps its id from being used again.
+    return _shown.fetch((instructions, id(chunks)), 2 * sum(map(len, instructions)) + 100 * len(chunks), find)[1]
 
 
 def _new_rules(situation: Situation, bootstrap: Bootstrap, held: frozenset[str]) -> Injection:
