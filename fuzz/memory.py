@@ -42,10 +42,10 @@ BOOTSTRAP = BootstrapSettings()
 NOTES = [
     "---\ntitle: a\n---\n# Home\n\n## 2026-03-01\n- The key is here.\n  - **Never** lend it.\n1. 用Redis做缓存\n",
     "Trips\n=====\n| Day | Place |\n|---|---|\n| 8 May 2023 | 臺北 |\n\n> Quoted\n\n```sh\nls\n```\n<!-- hidden -->\n",
-    "- **Name:** Pebble (小石)\n- [x] ~~Done~~ [link](a.md)\n\nA paragraph. It has two sentences:\n\n    code\n",
+    "- **Name:** Juniper (小松)\n- [x] ~~Done~~ [link](a.md)\n\nA paragraph. It has two sentences:\n\n    code\n",
 ]
 PROMPTS = [
-    "Good morning, Pebble! Thanks :)\fShall I send it?",
+    "Good morning, Juniper! Thanks :)\fShall I send it?",
     "请记住：我女儿叫小雨，下周五过生日。谢谢啦～\f好的",
     "Remember that I moved to Leeds on 8 May 2023, and I'm so happy. My rent is £1,200.50. Can you draft a note?",
 ]
@@ -147,7 +147,7 @@ def backups(data):
 @target(PROMPTS, "data/pleasantries.yaml", "assemble/classify.py")
 def classifier(data):
     prompt, _, previous = text_in(data).partition("\f")
-    assert classify(prompt, previous, BOOTSTRAP, ("Pebble", previous[:9])).kind in ("casual", "task")
+    assert classify(prompt, previous, BOOTSTRAP, ("Juniper", previous[:9])).kind in ("casual", "task")
 
 
 @target(

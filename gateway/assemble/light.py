@@ -61,7 +61,7 @@ def user_name(user_md: str) -> str | None:
 
 
 def names_in(markdown: str) -> tuple[str, ...]:
-    """Each form of the name in IDENTITY.md or USER.md: "Pebble (小石)" gives two."""
+    """Each form of the name in IDENTITY.md or USER.md: "Juniper (小松)" gives two."""
     forms = (form.strip() for name in _names(markdown[:MOST_READ]) for form in _NAME_SEPARATOR.split(name))
     return tuple(dict.fromkeys(filter(None, forms)))
 

@@ -36,7 +36,7 @@ def command(
 
     \b
     questions:
-      - {ask: "Who has my spare key?", needs: "Mrs Kao"}
+      - {ask: "Where did I leave my spare key?", needs: "Mr Abara"}
       - {ask: "Tell me a joke"}     # should get nothing
     """
     from gateway.assemble.evaluation import evaluate, read_cases, unanswerable

@@ -8,9 +8,9 @@ from gateway.cli import main
 
 QUESTIONS = """\
 questions:
-  - {ask: "When is my crown fitting?", needs: "15:40"}
-  - ask: 貓吃什麼藥？
-    needs: [半颗, no such words]
+  - {ask: "When is my eye test?", needs: "15:40"}
+  - ask: 狗要滴什麼藥？
+    needs: [眼药, no such words]
   - ask: Tell me a joke
 """
 
@@ -18,7 +18,7 @@ questions:
 @pytest.fixture
 def run(folder, state, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    (folder.root / "MEMORY.md").write_text("- The crown fitting is at 15:40.\x1b[2J\n- 貓每天吃半顆藥。\n", "utf-8")
+    (folder.root / "MEMORY.md").write_text("- The eye test is at 15:40.\x1b[2J\n- 狗每晚要滴眼藥。\n", "utf-8")
     (tmp_path / "gateway.yaml").write_text("search: {meaning: false}")
     (tmp_path / "q.yaml").write_text(QUESTIONS, "utf-8")
     flags = ["--workspace", str(folder.root), "--config", "gateway.yaml", "--state", state]
@@ -26,14 +26,14 @@ def run(folder, state, tmp_path, monkeypatch):
 
 
 def test_search_marks_what_would_be_injected_and_prints_no_escapes(run):
-    output = run("search", "crown", "fitting").stdout
-    assert output.startswith("* ") and "1 The crown fitting is at 15:40." in output and "\x1b" not in output
+    output = run("search", "eye", "test").stdout
+    assert output.startswith("* ") and "1 The eye test is at 15:40." in output and "\x1b" not in output
     assert run("search", "trombone").stdout == "Nothing would be injected: nothing in memory matches.\n"
 
 
 def test_search_gives_json(run):
-    match = json.loads(run("search", "猫", "--json").stdout)[0]
-    assert (match["path"], match["start"], match["text"]) == ("MEMORY.md", 2, "貓每天吃半顆藥。")
+    match = json.loads(run("search", "眼药", "--json").stdout)[0]
+    assert (match["path"], match["start"], match["text"]) == ("MEMORY.md", 2, "狗每晚要滴眼藥。")
 
 
 def test_index_counts_and_fails_for_a_file_that_it_cannot_read(run, folder):

@@ -10,8 +10,8 @@ from gateway.memory.markdown import LONGEST_CHUNK, chunk_markdown
 NOTE = """\
 # Home
 
-- The key is with Mrs Kao,
-  in flat 7B.
+- The key is with Mr Abara,
+  in cottage 4C.
 - Mum
   - turns 70 in April
 
@@ -38,7 +38,7 @@ def outline(text, path="MEMORY.md"):
 
 def test_bullets_paragraphs_rows_and_code_keep_their_lines_and_leads():
     assert outline(NOTE) == [
-        (3, 4, "", "The key is with Mrs Kao,\nin flat 7B."),
+        (3, 4, "", "The key is with Mr Abara,\nin cottage 4C."),
         (5, 5, "", "Mum"),
         (6, 6, "Mum", "turns 70 in April"),
         (8, 9, "", "A paragraph that is\nwrapped."),
@@ -65,8 +65,8 @@ def test_how_a_file_was_saved_changes_nothing(saved):
 
 
 def test_one_note_a_line_with_no_bullets_is_one_chunk_a_line():
-    text = "Sober since 2019.\nPills: lisinopril\n• Likes jazz\n貓叫麻糬。\n"
-    assert [row[3] for row in outline(text)] == ["Sober since 2019.", "Pills: lisinopril", "Likes jazz", "貓叫麻糬。"]
+    text = "Sober since 2019.\nPills: lisinopril\n• Likes jazz\n貓叫豆花。\n"
+    assert [row[3] for row in outline(text)] == ["Sober since 2019.", "Pills: lisinopril", "Likes jazz", "貓叫豆花。"]
 
 
 def test_a_label_leads_the_list_below_it_and_no_further():

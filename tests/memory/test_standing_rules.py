@@ -24,12 +24,12 @@ Rule: never delete a file.
 When writing to clients, always copy Ana.
 You must not share her address.
 Ana wants you to always reply in Czech.
-Ana is severely allergic to cashews.
+Ana has a severe allergy to sesame.
 Milo has a peanut allergy.
 Allergies: penicillin
 Viktor is diabetic.
 Ana is lactose intolerant.
-回覆一律不要使用簡體字。
+回覆一律不要加表情符號。
 永远不要替我发邮件。
 以後請用繁體中文回答。
 佢對花生過敏。
@@ -50,7 +50,7 @@ Ask before sending any email.
 回答要簡短。
 """.strip().splitlines()
 NEVER_RULES = """
-Melanie always loved camping.
+Odile always loved sailing.
 Always loved camping as a child.
 Never been to Rome.
 Never eats breakfast.

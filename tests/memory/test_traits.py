@@ -35,7 +35,7 @@ def test_the_type_follows_the_words(type_, texts):
         ("Lunch with Priya Nair in Leeds, near the Town Hall.", ("Priya Nair",)),
         ("Drone permits take ten days.", ()),
         ("Mum's hip is better.", ("mother",)),
-        ("雅婷說外婆去看了陳醫生。", ("雅婷", "陳醫生", "grandmother")),
+        ("怡君說外婆去看了陳醫生。", ("怡君", "陳醫生", "grandmother")),
         ("跟小晴玩了兩個小時。", ("小晴",)),
         ("今天決定早點睡，聽說會下雨。", ()),
     ],

@@ -15,7 +15,7 @@ from tests import rig
 from tests.agent import KEY_QUESTION, SAMPLE, body, message
 from tests.model import Model
 
-TOLD = ("Remember that my locker at the pool is number 417.", "記下來：房東的分機是 6032。")
+TOLD = ("Please remember: my locker at the gym is number 417.", "幫我記住：管理室的分機是 5178。")
 FORGOTTEN = "My desk is number 12."
 _FOREVER = {"max_days": 36_500}
 

@@ -35,10 +35,10 @@ def test_a_releases_memories_backups_conversations_and_traces_still_open(release
     memories = {memory.text: memory.id for memory in tenant.holdings.store.all()}
     assert memories == facts["memories"] | {FORGOTTEN: facts["forgotten"]}
     assert tenant.traces.get(facts["trace"]).snippets
-    turns = [*facts["turns"], message("chat", "assistant", "Noted."), message("chat", "user", "房东的分机是多少？")]
+    turns = [*facts["turns"], message("chat", "assistant", "Noted."), message("chat", "user", "管理室的分机是多少？")]
     sent = gateway.send(body("chat", turns))
     assert sent.body["messages"][1:-2] == facts["forwarded"] != facts["turns"]
-    assert "6032" in sent.text
+    assert "5178" in sent.text
 
 
 def test_a_workspaces_rows_go_by_the_same_key_as_in_the_first_release(tmp_path):

@@ -11,7 +11,7 @@ from tests.model import Says
 from tests.prefix import extends
 from tests.rig import eventually
 
-SECRET = "sk-test-4f9aQ2mZ7xLw01bR8cTy5uVe"
+SECRET = "sk-test-Kd83nVq0Zt5Hs27LmWx9Bc4R"
 RECALLING = {"recall": {"enabled": True}}
 
 
@@ -23,12 +23,12 @@ def recorded(gateway):
 @pytest.mark.parametrize("stream", [False, True])
 def test_a_fact_told_once_is_injected_in_a_new_conversation_after_a_restart(serve, sample, api, stream):
     gateway = serve(sample)
-    for said in ("Remember that my locker at the pool is number 417.", "記下來：房東的分機是 6032。"):
+    for said in ("Please remember: my locker at the gym is number 417.", "幫我記住：管理室的分機是 5178。"):
         gateway.send(Agent(api).say(said, stream=stream), api)
     gateway.stop()
     gateway = serve(sample)
-    assert "417" in gateway.send(Agent(api).say("Which locker is mine at the pool?"), api).text
-    assert "6032" in gateway.send(Agent(api).say("房东的分机是多少？"), api).text
+    assert "417" in gateway.send(Agent(api).say("What number is my gym locker?"), api).text
+    assert "5178" in gateway.send(Agent(api).say("管理室的分机是多少？"), api).text
     assert not any("UTC" in text for text in recorded(gateway))
 
 

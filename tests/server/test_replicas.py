@@ -13,7 +13,7 @@ from tests.rig import eventually
 
 pytestmark = pytest.mark.postgresql
 
-FACT, ABOUT_IT = "Remember that my locker at the pool is number 417.", "Which locker is mine at the pool?"
+FACT, ABOUT_IT = "Please remember: my locker at the gym is number 417.", "What number is my gym locker?"
 
 
 @pytest.fixture
@@ -58,7 +58,7 @@ def test_a_replica_with_no_folder_gets_a_workspace_that_comes_later_and_follows_
     bare = serve()
     serve(sample)
     eventually(lambda: KEY_LINE in bare.send(body("chat", KEY_QUESTION)).text)
-    (sample / "memory/new.md").write_text("- My locker at the pool is number 417.\n")
+    (sample / "memory/new.md").write_text("- My locker at the gym is number 417.\n")
     eventually(lambda: knows(bare, ABOUT_IT, "417"))
 
 

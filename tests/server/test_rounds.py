@@ -138,7 +138,7 @@ def test_a_failed_later_round_is_an_error_to_the_client(gateway, api, stream):
 
 
 def test_what_the_model_records_is_found_in_a_new_conversation(gateway, api):
-    gateway.model.will(Says("", [("record_to_memory", {"content": "Her locker at the pool is number 417."})]), Says())
+    gateway.model.will(Says("", [("record_to_memory", {"content": "Her locker at the gym is number 417."})]), Says())
     gateway.send(ask(api, "Keep that."), api)
     gateway.model.will(Says("", [("retrieve_from_memory", {"keywords": ["locker"]})]))
     assert "417" in gateway.send(ask(api, "Which locker?"), api).text

@@ -36,7 +36,7 @@ en:
   nothing:
     - What is the capital of Peru?
     - Make it shorter.
-    - Who has my spare key?
+    - Where did I leave my spare key?
     - Write a haiku about frost.
     - What is 17 times 23?
     - Translate that into French.

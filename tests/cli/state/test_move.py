@@ -50,9 +50,9 @@ def test_a_conversation_memories_backups_and_embeddings_go_on_after_a_migration(
     old, agent, here = serve(sample), Agent(), ("--workspace", sample, "--state", state)
     first = old.send(agent.say(KEY_QUESTION))
     old.stop()
-    for text in ("My locker is number 417.", "房東的分機是 6032。"):
+    for text in ("My locker is number 417.", "管理室的分機是 5178。"):
         run("memory", "add", text, *here)
-    run("memory", "forget", forgotten := memories(*here)["房東的分機是 6032。"], *here)
+    run("memory", "forget", forgotten := memories(*here)["管理室的分機是 5178。"], *here)
     with open_database(state) as database:
         vectors = {str(n): Embedding(np.array([-128, n % 100, 127], np.int8), b"\0\xff") for n in range(600)}
         Embeddings(database, row_owner(database, "default", sample)).save("m", vectors, 1)
@@ -119,7 +119,7 @@ def test_a_second_import_brings_back_nothing_forgotten_and_overwriting_loses_no_
     assert "1 left out" in run("state", "import", sample, *there)
     assert memories(*there) == {}
     run("memory", "add", "My desk is number 12.", *there)
-    run("memory", "add", "房東的分機是 6032。", *here)
+    run("memory", "add", "管理室的分機是 5178。", *here)
     run("state", "import", sample, *there, fails=True)
     run("state", "import", sample, *there, "--overwrite")
     assert memories(*there).keys() == {*memories(*here), "My desk is number 12."}

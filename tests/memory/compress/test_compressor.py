@@ -45,7 +45,7 @@ def test_duplicates_become_one_memory_that_links_to_them(texts):
 @pytest.mark.parametrize(
     "texts",
     [
-        ["My locker at the pool is number 417.", "My locker at the pool is number 471."],
+        ["My locker at the gym is number 417.", "My locker at the gym is number 471."],
         ["The spare key is with the neighbour Anna.", "The spare key is with the neighbour Ann."],
         ["The report on the bridge is due in March.", "The report on the bridge is due in April."],
         ["The dose of the thyroid pill is 5 mg.", "The dose of the thyroid pill is 5 g."],
@@ -78,8 +78,8 @@ def test_similar_memories_that_mean_different_things_both_keep_their_words_and_d
 
 
 def test_a_memory_whose_sentences_another_has_is_said_once():
-    full = "The locker at the pool is number 417. It sticks."
-    (change,) = plan([memory(full, 9), memory("The locker at the pool is number 417.", 2)])
+    full = "The locker at the gym is number 417. It sticks."
+    (change,) = plan([memory(full, 9), memory("The locker at the gym is number 417.", 2)])
     assert change.result.text == full
 
 

@@ -91,8 +91,8 @@ def test_a_detail_is_not_found_inside_another():
 
 
 def test_details_that_a_cut_would_lose_follow_in_brackets():
-    text = "The heater in the back room was replaced after a long wait by Sakura on 3 March for $420."
-    assert condense(text, 60, details(text)) == "The heater in the back room was… (Sakura, 3, March, $420)"
+    text = "The heater in the back room was replaced after a long wait by Vaillant on 3 March for $420."
+    assert condense(text, 60, details(text)) == "The heater in the back room was… (Vaillant, 3, March, $420)"
 
 
 def test_a_sentence_with_a_detail_is_kept_before_one_without():

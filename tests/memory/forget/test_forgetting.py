@@ -68,7 +68,7 @@ def test_an_important_memory_waits_and_is_then_confirmed_or_kept(add, forgetting
 def test_a_backup_is_hidden_dated_reasoned_and_restores_a_hand_edited_entry_exactly(
     add, forgetting, folder, on_disk, now
 ):
-    memory, _ = add("貓叫麻糬 <b> \ud83d \u2028", output="a\n\nb"), add("Another.")
+    memory, _ = add("貓叫豆花 <b> \ud83d \u2028", output="a\n\nb"), add("Another.")
     (file,) = folder.root.rglob("*.md")
     file.write_bytes(
         b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n").replace(b"- type", b"* Type") + b"\xff"

@@ -106,8 +106,8 @@ def test_a_purge_beside_a_running_gateway_leaves_no_byte_of_the_memory(serve, fo
     ask("Good morning! Please remember that the safe is behind the zanzibar map.")
     (secret,) = eventually(store.all)
     eventually(lambda: b"zanzibar" in ask("Which map is the safe behind" + "?" * next(tries)))
-    ask("What is the boiling point of toluene?")  # traces are written in order, so this one's is the last
-    eventually(lambda: "traces" in rows_that_hold("toluene", state))
+    ask("How dense is xylene?")  # traces are written in order, so this one's is the last
+    eventually(lambda: "traces" in rows_that_hold("xylene", state))
     eventually(lambda: "memory_use" in rows_that_hold(secret.id, state))
     assert {"ledger_entries", "traces"} <= rows_that_hold("zanzibar", state)
     for words in (["forget", secret.id], ["restore", secret.id], ["forget", secret.id, "--purge"]):

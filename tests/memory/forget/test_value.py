@@ -80,8 +80,8 @@ def test_relevance_follows_recent_turns_in_either_script(add, factors, usage, no
 
 
 def test_a_link_is_worth_as_much_as_the_other_memory_is_used(add, factors, usage, now):
-    used = add("The celadon glaze crawls.")
-    linked, alike, lone = add("Fire it slowly.", links=(used.id,)), add("Celadon is green."), add("Rent is due.")
+    used = add("The tenmoku glaze runs.")
+    linked, alike, lone = add("Fire it slowly.", links=(used.id,)), add("Tenmoku is brown."), add("Rent is due.")
     usage.note([Use(now, "", (used.id,))])
     assert factors(linked).links == pytest.approx(factors(alike).links) == pytest.approx(factors(used).access)
     assert factors(lone).links == 0
