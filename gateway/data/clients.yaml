@@ -79,6 +79,7 @@ codex:
     - '(?ms)^<(environment_context|codex_internal_context|recommended_plugins|skill|subagent_notification|turn_aborted|user_action|user_shell_command)[ >].*?(?:</\1>|\Z)'
   automated:
     - 'You are performing a CONTEXT CHECKPOINT COMPACTION|Another language model started to solve this problem'
+  shared_headers: [x-openai-subagent]
   background: [*codex_own_work, 'Generate a concise, single-line task title']
 
 # These two have no mark in the system prompt, so they apply to every request.

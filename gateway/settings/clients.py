@@ -58,6 +58,8 @@ class Profile(Section):
     """How the system prompt or newest turn begins in a call that must pass untouched."""
     shared: tuple[Pattern[str], ...] = ()
     """A sign, in the client's prompt or the first turn, of a group or sub-agent."""
+    shared_headers: tuple[str, ...] = ()
+    """Headers that only a group or sub-agent sends."""
     user_headers: tuple[str, ...] = ()
     """Headers that name the end user."""
     names_user: bool = True

@@ -14,7 +14,7 @@ from gateway.wire.embedded import Embedded, find_embedded
 from gateway.wire.request import Request, Turn
 
 _EARLIER_TURNS = 4
-_MERGED = ("carriers", "envelope", "automated", "background", "shared", "user_headers")
+_MERGED = ("carriers", "envelope", "automated", "background", "shared", "shared_headers", "user_headers")
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +87,7 @@ class Clients:
         first = "\n".join(turns[chain[0]].texts) if chain else ""
         newest = "\n".join(turns[chain[-1]].texts) if chain else ""
         named = (headers[name.lower()] for name in profile.user_headers if headers.get(name.lower()))
+        is_shared = client.is_shared or any(pattern.search(first) for pattern in profile.shared)
         return View(
             request,
             client,
@@ -94,7 +95,7 @@ class Clients:
             tuple(turn.identity for turn in turns.values()),
             *spoken,
             users=(*(request.users if profile.names_user else ()), *named),
-            is_shared=client.is_shared or any(pattern.search(first) for pattern in profile.shared),
+            is_shared=is_shared or any(name.lower() in headers for name in profile.shared_headers),
             is_background=_begins(profile.background, *request.instructions, newest) and not client.embedded,
             is_automated=_begins(profile.automated, spoken[1]),
         )

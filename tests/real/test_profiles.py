@@ -55,6 +55,11 @@ def test_only_the_humans_words_are_the_prompt(view, words):
     assert view(words).prompt == words
 
 
+def test_a_sub_agent_of_codex_is_shared():
+    main = codex("Find it.")
+    assert (main.is_shared, Clients({}).view(main.request, {"x-openai-subagent": "review"}).is_shared) == (False, True)
+
+
 def test_a_sub_agent_of_claude_code_is_shared():
     assert claude_code("Find it.", system=[f"{BILLING} cc_is_subagent=true;", "Help."]).is_shared
     assert not claude_code("What does cc_is_subagent=true mean?").is_shared
