@@ -29,8 +29,9 @@ _STOP_CHECK_SECONDS = 0.2
 
 def run_in_child(round: Round, files: Files, stop: threading.Event, pause: float, *, daily: bool) -> Report:
     command = [sys.executable, "-P", "-c", f"import {__name__} as child; child.main()"]
-    # Its own session keeps a terminal's Ctrl-C for the parent, which then stops the child.
-    child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True)
+    # Its own group keeps a terminal's Ctrl-C for the parent, which then stops the child. A session of its own would
+    # undo its low priority: Linux shares the CPU between sessions first.
+    child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, process_group=0)
     assert child.stdin and child.stdout
     threading.Thread(target=_kill_on_stop, args=(child, stop), name="upkeep stop", daemon=True).start()
     try:
