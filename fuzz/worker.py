@@ -1,6 +1,7 @@
-"""Runs one target under libFuzzer: `python -m fuzz.worker NAME FOLDER [libFuzzer's flags]`."""
+"""Runs one target under libFuzzer: `python -m fuzz.worker NAME FOLDER CPU_SECONDS [libFuzzer's flags]`."""
 
 import logging
+import signal
 import sys
 import time
 from pathlib import Path
@@ -16,16 +17,18 @@ from fuzz.target import TARGETS, reshaped
 SLOWEST_SECONDS = 5
 
 
-def main(name, folder, *flags):
+def main(name, folder, seconds, *flags):
     target, corpus = TARGETS[name], Path(folder, "corpus")
     words = target.words()
     corpus.mkdir(parents=True, exist_ok=True)
     for number, seed in enumerate(target.seeds):
         (corpus / f"seed-{number}").write_bytes(seed)
         target.check(seed)  # whatever is loaded on first use must not count as a slow input
+    end = time.process_time() + float(seconds)
 
     def check(data):
-        began = time.process_time()
+        if (began := time.process_time()) > end:
+            signal.raise_signal(signal.SIGUSR1)  # libFuzzer prints its figures, and exits cleanly
         try:
             target.check(data)
             assert time.process_time() - began < SLOWEST_SECONDS, "this input takes too long"
