@@ -2,8 +2,6 @@
 
 import os
 
-import httpx
-
 from gateway.errors import GatewayError
 from gateway.settings.memory import ModelSettings
 
@@ -23,6 +21,8 @@ class Model:
 
     def complete(self, instructions: str, text: str) -> str:
         """Returns the model's answer to `text`, without any leading `<think>` section."""
+        import httpx  # slow to import, and few gateways have this model
+
         encodable = text.encode("utf-8", "replace").decode()
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": encodable}]
         try:

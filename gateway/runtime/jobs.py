@@ -18,6 +18,7 @@ from gateway.errors import GatewayError, StateError
 from gateway.memory.core.overrule import Phrase
 from gateway.memory.core.selection import selection_of, warn_once
 from gateway.memory.forget import MaintenanceJob
+from gateway.runtime.allocator import release_free_memory
 from gateway.runtime.audit import unmatched_in
 from gateway.runtime.process import Runtime
 from gateway.runtime.tenant import Tenant
@@ -98,6 +99,7 @@ class Jobs:
             pool_of(tenant_memory.workspace.corpus, dt.date.today())
 
     def _tick(self) -> None:
+        release_free_memory()
         self._runtime.flush()
         self._runtime.resume_recording()
         with suppress(StateError):  # requests already log that the database is down

@@ -14,6 +14,7 @@ from uvicorn.supervisors import Multiprocess
 
 from gateway.errors import GatewayError
 from gateway.logs import configure_logging
+from gateway.runtime.allocator import keep_compact
 from gateway.runtime.process import Launch, Runtime
 from gateway.server.app import App
 from gateway.server.proxy.downstream import MAX_BODY
@@ -29,6 +30,7 @@ _KEEP_ALIVE_SECONDS = 120
 
 
 def serve(launch: Launch) -> None:
+    keep_compact()
     server = launch.settings().server
     configure_logging(server.log_format)
     _allow_many_connections()
@@ -57,6 +59,7 @@ class _Workers(Multiprocess):
 
 
 def worker() -> App:
+    keep_compact()
     config, flags = json.loads(os.environ[_LAUNCH_VARIABLE])
     launch = Launch(Path(config) if config else None, flags)
     configure_logging(launch.settings().server.log_format)

@@ -23,6 +23,27 @@ _FUSED = "com.microsoft"
 _WEIGHT_RANGE = 63
 
 
+class Inputs:
+    """Looks up the graph's inputs. Words are read row by row, since a mapped file would count as the process's size."""
+
+    def __init__(self, file: Path, words: str, positions: Floats, segments: Floats) -> None:
+        self._file, self._positions, self._segments = file, positions, segments
+        with file.open("rb") as checkpoint:
+            table = json.loads(checkpoint.read(int.from_bytes(checkpoint.read(8), "little")))[words]
+            self._start = checkpoint.tell() + table["data_offsets"][0]
+        self._row = np.dtype(({"F32": "<f4", "F16": "<f2"}[table["dtype"]], table["shape"][1:]))
+
+    def of(self, ids: Sequence[int], segments: Sequence[int]) -> dict[str, Floats]:
+        """Returns a text's word embeddings, and its position plus segment embeddings."""
+        rows = []
+        with self._file.open("rb", buffering=0) as checkpoint:
+            for id in ids:
+                checkpoint.seek(self._start + id * self._row.itemsize)
+                rows.append(checkpoint.read(self._row.itemsize))
+        words = np.frombuffer(b"".join(rows), self._row).astype(np.float32)
+        return {"words": words[None], "places": (self._positions[: len(ids)] + self._segments[list(segments)])[None]}
+
+
 class Bert:
     """Reads the weights of one checkpoint."""
 
@@ -32,14 +53,12 @@ class Bert:
             raise ValueError("only BERT models can be read from safetensors; export this one to onnx/model.onnx")
         self._file = cast(Any, safe_open(folder / "model.safetensors", "np"))
         self._prefix = "bert." if "classifier.weight" in self._file.keys() else ""  # noqa: SIM118
-        self._words = self._file.get_slice(f"{self._prefix}embeddings.word_embeddings.weight")
-        self._positions = self._tensor("embeddings.position_embeddings.weight")
-        self._segments = self._tensor("embeddings.token_type_embeddings.weight")
-
-    def inputs(self, ids: Sequence[int], segments: Sequence[int]) -> dict[str, Floats]:
-        """Returns the graph's inputs for one text: its word embeddings, and its position plus segment embeddings."""
-        words = np.concatenate([self._words[id : id + 1] for id in ids]).astype(np.float32)
-        return {"words": words[None], "places": (self._positions[: len(ids)] + self._segments[list(segments)])[None]}
+        self.inputs = Inputs(
+            folder / "model.safetensors",
+            f"{self._prefix}embeddings.word_embeddings.weight",
+            self._tensor("embeddings.position_embeddings.weight"),
+            self._tensor("embeddings.token_type_embeddings.weight"),
+        )
 
     def graph(self) -> bytes:
         """Returns the serialised model.

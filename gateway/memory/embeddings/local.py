@@ -9,12 +9,13 @@ from typing import Any
 import numpy as np
 import onnxruntime
 from huggingface_hub import hf_hub_download, model_info, try_to_load_from_cache
-from tokenizers import Tokenizer, Truncation
 
 from gateway.cache import MEGABYTE, SizedLRU
 from gateway.digest import digest
 from gateway.memory.embeddings.encoder import EmbeddingError, Encoder, Floats, compact
+from gateway.memory.embeddings.models import MULTILINGUAL
 from gateway.memory.embeddings.shutdown import native_call
+from gateway.memory.embeddings.tokenizing import JsonTokenizer, XlmRobertaTokenizer
 from gateway.memory.text.terms import terms
 from gateway.state.embeddings import Embedding
 
@@ -29,7 +30,6 @@ _WEIGHTS = (
     "model.onnx",
     "model.safetensors",
 )
-_MAX_TOKENS = 192
 _HUB_SECONDS = 15
 
 
@@ -43,9 +43,7 @@ class Network:
         try:
             folder, weights = _locate(model)
             self.name = f"{model}:{digest(weights, str((folder / weights).stat().st_size))[:8]}"
-            tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-            tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=_MAX_TOKENS)
-            self._tokenizer = tokenizer.compile()
+            self._tokenizer = _tokenizer(model, folder)
             self._open(folder, weights)
         except Exception as error:  # boundary: the hub, the tokenizer and the runtime share no exception type
             reason = " ".join(str(error).split())[:300] or type(error).__name__
@@ -55,29 +53,31 @@ class Network:
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 3
-        self._bert = None
+        options.enable_cpu_mem_arena = False  # it would keep what the longest text needed
+        graph: str | bytes = str(folder / weights)
+        self._bert_inputs = None
         if weights.endswith(".safetensors"):
             from gateway.memory.embeddings.bert import Bert  # slow to import, and seldom needed
 
-            self._bert = Bert(folder)
-        graph = self._bert.graph() if self._bert else str(folder / weights)
+            bert = Bert(folder)
+            graph, self._bert_inputs = bert.graph(), bert.inputs
         with native_call():
             self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         self._inputs = [given.name for given in self._session.get_inputs()]
 
-    def run(self, text: str | tuple[str, str]) -> tuple[Floats, list[str]]:
+    def run(self, text: str | tuple[str, str]) -> tuple[Floats, Sequence[str]]:
         """Returns the model's output and the tokens that it read."""
         try:
-            encoding = self._tokenizer.encode(text)
+            tokens = self._tokenizer.split(text)
             with native_call():
-                output = self._session.run(None, self._feed(encoding.ids, encoding.type_ids))[0][0]
-            return np.asarray(output, np.float32), self._tokenizer.decode_tokens(encoding)
+                output = self._session.run(None, self._feed(tokens.ids, tokens.segments))[0][0]
+            return np.asarray(output, np.float32), tokens.texts
         except Exception as error:  # boundary: as above
             raise EmbeddingError(f"{self.name} failed: {type(error).__name__}") from error
 
     def _feed(self, ids: Sequence[int], segments: Sequence[int]) -> dict[str, Any]:
-        if self._bert:
-            return self._bert.inputs(ids, segments)
+        if self._bert_inputs:
+            return self._bert_inputs.of(ids, segments)
         known = {"input_ids": ids, "attention_mask": [1] * len(ids), "token_type_ids": segments}
         return {name: np.array([known[name]], np.int64) for name in self._inputs}
 
@@ -91,7 +91,7 @@ class LocalEncoder(Encoder):
         return [_pool(*self._network.run(text)) for text in texts]
 
 
-def _pool(output: Floats, tokens: list[str]) -> Embedding:
+def _pool(output: Floats, tokens: Sequence[str]) -> Embedding:
     if output.ndim == 1:
         return compact(output)
     # The first and last tokens are the model's own marks.
@@ -116,6 +116,16 @@ class Reranker:
 
     def _score(self, pair: tuple[str, str]) -> float:
         return self._known.fetch(digest(*pair), 0, lambda: float(self._network.run(pair)[0].flat[-1]))
+
+
+def _tokenizer(model: str, folder: Path) -> JsonTokenizer | XlmRobertaTokenizer:
+    if model == MULTILINGUAL:
+        file = folder / XlmRobertaTokenizer.FILE
+        try:
+            return XlmRobertaTokenizer(file if file.is_file() else Path(hf_hub_download(model, file.name)))
+        except OSError:
+            log.warning("%s of %s could not be fetched, so the model takes more memory.", file.name, model)
+    return JsonTokenizer(folder / "tokenizer.json")
 
 
 def _locate(model: str) -> tuple[Path, str]:

@@ -3,7 +3,7 @@
 import re
 import threading
 import unicodedata
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import opencc
 import Stemmer
@@ -37,8 +37,11 @@ def _any_of(words: list[str]) -> re.Pattern[str]:
 _FORMS = _groups(_WORDS["english_forms"])
 _SYNONYMS = _groups(_WORDS["chinese_synonyms"])
 _SYNONYM = _any_of(list(_SYNONYMS))
+_MAINLAND = dict(pair.split("=") for pair in load_data("regional")["taiwan"].split())
+_OF_TAIWAN = _any_of(list(_MAINLAND))
 _CHINESE_STOP_WORD = _any_of(_WORDS["chinese_stop_words"].split())
 
+_simplifier = opencc.OpenCC("t2s")
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemming = threading.Lock()
 
@@ -48,7 +51,7 @@ def fold(text: str) -> str:
     if text.isascii():
         return text.lower()
     text = unicodedata.normalize("NFKC", text).casefold()
-    return _HAN_RUN.sub(lambda run: _convert("t2s", run[0]), text)
+    return _HAN_RUN.sub(lambda run: str(_simplifier.convert(run[0])), text)
 
 
 def terms(text: str) -> list[str]:
@@ -98,7 +101,7 @@ def _run_terms(run: str) -> list[str]:
     written = _grams(run)
     common = _SYNONYM.sub(lambda word: _SYNONYMS[word[0]], run)
     if common == run:
-        common = _convert("tw2sp", _convert("s2tw", run))
+        common = _OF_TAIWAN.sub(lambda word: _MAINLAND[word[0]], run)
     if common == run:
         return written
     known = set(written)
@@ -114,12 +117,3 @@ def _grams(run: str) -> list[str]:
             if at + 1 < len(piece):
                 found.append(piece[at : at + 2])
     return found
-
-
-def _convert(direction: str, run: str) -> str:
-    return str(_converter(direction).convert(run))
-
-
-@cache
-def _converter(direction: str) -> opencc.OpenCC:
-    return opencc.OpenCC(direction)
