@@ -32,7 +32,8 @@ _MARGIN = 200
 _MIN_QUOTE = 12
 
 _diffs: SizedLRU[tuple[str, str], tuple[str, str]] = SizedLRU(8 * MEGABYTE)
-_excerpts: SizedLRU[str, str] = SizedLRU(2 * MEGABYTE)
+_excerpts: SizedLRU[str, str] = SizedLRU(MEGABYTE // 4)
+_quoted: SizedLRU[str, tuple[str, str]] = SizedLRU(MEGABYTE)
 
 
 def trace_of(context: RequestContext, plan: Plan, trace_id: str) -> tuple[Trace, Mapping[str, str]]:
@@ -122,17 +123,13 @@ def _excerpt(text: str, length: int) -> str:
 
 
 def _snippets(snippets: Iterable[Snippet], *, with_text: bool) -> tuple[SnippetTrace, ...]:
-    return tuple(
-        SnippetTrace(
-            each.chunk.path,
-            each.chunk.start,
-            each.chunk.end,
-            round(each.score, 4),
-            _excerpt(each.chunk.text, MAX_SNIPPET_LENGTH) if with_text else "",
-            text_digest(each.chunk.text),
-        )
-        for each in snippets
-    )
+    return tuple(_snippet(each.chunk, round(each.score, 4), with_text=with_text) for each in snippets)
+
+
+def _snippet(chunk: Chunk, score: float, *, with_text: bool) -> SnippetTrace:
+    text = chunk.text
+    shown, name = _quoted.fetch(text, 3 * len(text), lambda: (_excerpt(text, MAX_SNIPPET_LENGTH), text_digest(text)))
+    return SnippetTrace(chunk.path, chunk.start, chunk.end, score, shown if with_text else "", name)
 
 
 def _near_misses(context: RequestContext, plan: Plan, *, with_text: bool) -> tuple[SnippetTrace, ...]:

@@ -1,7 +1,5 @@
 # These patterns detect secrets. Every entry but `ordinary_words` is a list of regular expressions,
-# and labels are in lower case.
-#
-# Providers begin their keys with these prefixes.
+# and labels are in lower case. A label starts with a plain character, which lets the search skip ahead to it.
 
 # How issuers begin their keys.
 prefixes:
@@ -18,7 +16,9 @@ passwords:
   - 'pass(?:words?|wd|phrase|code| phrase)(?![a-z])'
   - 'pwd?(?![a-z])(?<![a-z]pw)'
   - 'pass(?=\s?[:=])(?<![a-z]pass)'
-  - '(?:seed|recovery|secret) (?:phrase|words)'
+  - 'seed (?:phrase|words)'
+  - 'recovery (?:phrase|words)'
+  - 'secret (?:phrase|words)'
   - 'wi-?fi key'
   - '密[码碼]'
   - '口令'
@@ -29,21 +29,26 @@ keys:
   - 'token(?![a-z])'
   - 'secret(?![a-z])'
   - 'credentials?'
-  - '(?:recovery|backup) codes?'
-  - '[密秘金私][钥鑰]'
+  - 'recovery codes?'
+  - 'backup codes?'
+  - '密[钥鑰]|秘[钥鑰]|金[钥鑰]|私[钥鑰]'
   - '令牌'
-  - '[权權]杖'
+  - '权杖|權杖'
 # The value after one of these labels consists of digits.
 codes:
   - 'pin(?<![a-z]pin)(?: code| number)?(?![a-z])'
   - 'cv[vc]2?'
   - 'otp(?![a-z])'
   - 'ssn(?![a-z])'
-  - '(?:security|verification|2fa|one-time) (?:code|number)'
+  - 'security (?:code|number)'
+  - 'verification (?:code|number)'
+  - '2fa (?:code|number)'
+  - 'one-time (?:code|number)'
   - 'card (?:number|no)(?![a-z])(?<!library card number)'
-  - '[验驗][证證][码碼]'
+  - '验[证證][码碼]|驗[证證][码碼]'
   - '安全[码碼]'
-  - '(?:信用|[银銀]行|金融)卡(?:的?卡)?[号號]'
+  - '信用卡(?:的?卡)?[号號]|金融卡(?:的?卡)?[号號]'
+  - '银行卡(?:的?卡)?[号號]|銀行卡(?:的?卡)?[号號]'
 
 # These come between a label and its value.
 links: ['[:=：]=?', "[.,?] (?:it(?:['’]s| is)|which is)\\b", '[，,。]就?是', '\b(?:is|was|are|be)\b', '\b(?:to|as)\b(?= \S{0,30}[\d!@#$%]| \S+$)', "'s\\b", '(?:就|还|還)?是', '[为為]', '[改换換设設]成了?']

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import groupby
 from typing import Literal
 
@@ -16,6 +17,7 @@ from gateway.memory.record.wording import REFUSAL, fold_aligned
 
 MAX_TYPED_LENGTH = 500
 """A longer prompt is likely to hold pasted text, so only its first sentence is read."""
+_MAX_READ = 20 * MAX_TYPED_LENGTH
 MAX_REQUESTS = 4
 MAX_JUDGED = 8
 """At most this many clauses of a prompt are judged."""
@@ -83,6 +85,11 @@ class ForgetRequest:
 
 def read_requests(prompt: str) -> list[ForgetRequest]:
     """Returns the requests to forget that a prompt plainly makes."""
+    return list(_requests_in(prompt[:_MAX_READ]))
+
+
+@lru_cache(16)  # forgetting, declining and recording each read the same prompt
+def _requests_in(prompt: str) -> list[ForgetRequest]:
     clauses, judged = read_clauses(prompt)
     requests: list[ForgetRequest] = []
     for at in judged:
@@ -122,7 +129,7 @@ def without_requests(prompt: str, requests: list[ForgetRequest]) -> str:
 
 
 def _own_words(prompt: str) -> str:
-    return users_words(prompt[: 20 * MAX_TYPED_LENGTH]).strip()
+    return users_words(prompt[:_MAX_READ]).strip()
 
 
 def _own_length(masked: str) -> int:

@@ -1,7 +1,7 @@
 """Defines the interface of an embedding model, local or remote."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,8 +39,8 @@ class Encoder(ABC):
     def __init__(self, name: str) -> None:
         self.name = name
         """Vectors are comparable only under the same name."""
-        self.landmarks: Mapping[str, Floats] = {}
-        """Holds the unit vectors of the fixed example sentences, which are embedded while the model loads."""
+        self.landmarks: Floats | None = None
+        """Holds a unit vector for each of `intents.LANDMARKS`, which are embedded while the model loads."""
         self._questions: SizedLRU[str, Embedding] = SizedLRU(2 * MEGABYTE)
 
     def passages(self, texts: Sequence[str]) -> list[Embedding]:

@@ -6,9 +6,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+import huggingface_hub
 import numpy as np
 import onnxruntime
-from huggingface_hub import hf_hub_download, model_info, try_to_load_from_cache
+from huggingface_hub import constants as hub
 
 from gateway.cache import MEGABYTE, SizedLRU
 from gateway.digest import digest
@@ -122,7 +123,8 @@ def _tokenizer(model: str, folder: Path) -> JsonTokenizer | XlmRobertaTokenizer:
     if model == MULTILINGUAL:
         file = folder / XlmRobertaTokenizer.FILE
         try:
-            return XlmRobertaTokenizer(file if file.is_file() else Path(hf_hub_download(model, file.name)))
+            file = file if file.is_file() else Path(huggingface_hub.hf_hub_download(model, file.name))
+            return XlmRobertaTokenizer(file)
         except OSError:
             log.warning("%s of %s could not be fetched, so the model takes more memory.", file.name, model)
     return JsonTokenizer(folder / "tokenizer.json")
@@ -132,14 +134,22 @@ def _locate(model: str) -> tuple[Path, str]:
     """Returns the model's folder and its weights file, downloading only what is not on disk yet."""
     if Path(model).is_absolute():
         return Path(model), _best_weights([name for name in _WEIGHTS if Path(model, name).is_file()])
-    for weights in _WEIGHTS:
-        cached = [try_to_load_from_cache(model, name) for name in _needed(weights)]
-        if all(isinstance(file, str) for file in cached):
-            return Path(str(cached[0])).parent, weights
+    if folder := _downloaded(model):
+        for weights in _WEIGHTS:
+            if all((folder / name).is_file() for name in _needed(weights)):
+                return folder, weights
     log.info("Fetching the model %s. Keywords serve until it is here.", model)
-    weights = _best_weights([file.rfilename for file in model_info(model, timeout=_HUB_SECONDS).siblings or ()])
-    fetched = [hf_hub_download(model, name) for name in _needed(weights)]
+    listed = huggingface_hub.model_info(model, timeout=_HUB_SECONDS).siblings or ()
+    weights = _best_weights([file.rfilename for file in listed])
+    fetched = [huggingface_hub.hf_hub_download(model, name) for name in _needed(weights)]
     return Path(fetched[0]).parent, weights
+
+
+def _downloaded(model: str) -> Path | None:
+    """Returns the model's folder in the hub's cache. The library's own lookup would load 10 MB of HTTP client."""
+    cache = Path(hub.HF_HUB_CACHE, "--".join(["models", *model.split("/")]))
+    revision = cache / "refs/main"
+    return cache / "snapshots" / revision.read_text(encoding="ascii") if revision.is_file() else None
 
 
 def _needed(weights: str) -> list[str]:

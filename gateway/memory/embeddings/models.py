@@ -100,7 +100,7 @@ class Models:
             encoder = LocalEncoder(name)
         try:
             _calibrate(encoder)
-            encoder.landmarks = dict(zip(LANDMARKS, map(direction, encoder.passages(LANDMARKS)), strict=True))
+            encoder.landmarks = np.stack(list(map(direction, encoder.passages(LANDMARKS))))
         except EmbeddingError:
             encoder.close()
             raise

@@ -27,6 +27,8 @@ _MIN_KNOWN_LENGTH, _MAX_KNOWN_SECRETS = 4, 20
 _Span = tuple[int, int]
 
 _LABEL = re.compile(rf"(?P<password>{_PASSWORD})|(?P<key>{_KEY})|(?P<code>{_CODE})", re.ASCII)
+# Without groups around its alternatives, this finds the same labels several times faster.
+_ANY_LABEL = re.compile("|".join((*_DATA["passwords"], *_DATA["keys"], *_DATA["codes"])), re.ASCII)
 _AFTER_LABEL = re.compile(
     rf"""(?!{_NOT_ITS_VALUE})(?:[*"'`](?!s )){{0,2}}"""
     rf"""(?:(?:[^\n.,;!?。，；！？:=：]|\.(?=\w)){{0,48}}?(?P<link>{_LINK})|[\s,，-]{{0,3}})"""
@@ -46,7 +48,7 @@ _IN_HEADER = re.compile(r"(?:Bearer|bearer|: Basic) (?=[\w.~+/-]{0,40}[\d=])([\w
 _IN_COMMAND = re.compile(r" -(?:u|-user) \w{1,40}:([\w.~+/=!@#-]{6,})", re.ASCII)
 _LONG_WORD = re.compile(r"(?<![\w+-])[\w+-][\w+.:-]{11,}=*", re.ASCII)
 _DIGITS = re.compile(
-    r"(?<![0-9A-Za-z])(?<!\d\.)[2-6]\d{3}(?:[ -]?\d{4}[ -]?\d{4}[ -]?\d{4}(?:[ -]?\d{3}(?!\d))?"
+    r"[2-6](?<![0-9A-Za-z].)(?<!\d\..)\d{3}(?:[ -]?\d{4}[ -]?\d{4}[ -]?\d{4}(?:[ -]?\d{3}(?!\d))?"
     r"|[ -]?\d{6}[ -]?\d{4,5})(?!\d)"
 )
 
@@ -76,7 +78,7 @@ def secrets_in(text: str) -> list[str]:
 
 def names_a_secret(text: str) -> bool:
     """Returns whether the text has a word such as "password", in which case an answer to it may be a secret."""
-    return bool(_LABEL.search(text.lower()))
+    return bool(_ANY_LABEL.search(text.lower()))
 
 
 def _spans(text: str) -> list[_Span]:
@@ -125,7 +127,7 @@ def _by_label(text: str) -> Iterator[_Span]:
     # Lower-casing the bytes preserves every offset, unlike `str.lower`, and is faster to search than IGNORECASE.
     lowered = text.encode("utf-8", "surrogatepass").lower().decode("utf-8", "surrogatepass")
     done = 0
-    for label in _LABEL.finditer(lowered):
+    for label in filter(None, (_LABEL.match(lowered, found.start()) for found in _ANY_LABEL.finditer(lowered))):
         if label.start() >= done and (span := _value_after(text, label) or _value_before(text, label, done)):
             done = span[1]
             yield span

@@ -1,7 +1,9 @@
 """Renders snippets as the block that the model reads, grouped by file and with line numbers."""
 
+import datetime as dt
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import groupby
 
 from gateway.memory.search.features import topics
@@ -20,8 +22,13 @@ def render(chunks: Iterable[Chunk], *, introduced: bool) -> str:
 
 def caption(chunk: Chunk) -> str:
     """Returns the chunk's path, its date unless the path has it, and its headings and parent line."""
-    date = f" {chunk.date}" if chunk.date and str(chunk.date) not in chunk.path else ""
-    return _as_data(" ".join(" > ".join(filter(None, (chunk.path + date, *topics(chunk)[-2:], chunk.lead))).split()))
+    return _caption(chunk.path, chunk.date, topics(chunk)[-2:], chunk.lead)
+
+
+@lru_cache(256)
+def _caption(path: str, date: dt.date | None, titles: tuple[str, ...], lead: str) -> str:
+    place = f"{path} {date}" if date and str(date) not in path else path
+    return _as_data(" ".join(" > ".join(filter(None, (place, *titles, lead))).split()))
 
 
 def entry(chunk: Chunk) -> str:

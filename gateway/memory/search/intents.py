@@ -2,7 +2,9 @@
 
 from contextlib import suppress
 
-from gateway.memory.embeddings.encoder import EmbeddingError, Encoder, direction
+import numpy as np
+
+from gateway.memory.embeddings.encoder import EmbeddingError, Encoder, Floats, direction
 from gateway.memory.search.cues import FRAMING
 from gateway.memory.search.question import Question
 from gateway.memory.text.lexicon import Lexicon, words
@@ -18,9 +20,8 @@ _GENERAL = FRAMING.union(terms(_DATA["general"]), *(terms(kind["cues"]) for kind
 _PARAPHRASE, _PARAPHRASE_WITH_A_TOPIC = 1.2, 1.55
 _FEWEST_WORDS = 3
 
-ABOUT: dict[str, str] = {name: kind["about"] for name, kind in _DATA["kinds"].items()}
-"""Maps each kind to a sentence that resembles the lines it wants."""
-LANDMARKS = (*_KIND_OF, *ABOUT.values())
+_ABOUT: dict[str, str] = {name: kind["about"] for name, kind in _DATA["kinds"].items()}
+LANDMARKS = (*_KIND_OF, *_ABOUT.values())
 """An encoder embeds these sentences while it loads, so that no request waits for them."""
 
 
@@ -29,13 +30,20 @@ def kinds_of(question: Question, encoder: Encoder | None) -> list[str]:
     said, topical = words(question.focus), has_topic(question)
     found = [] if topical else _CUES.labels(said)
     least = _PARAPHRASE_WITH_A_TOPIC if topical else _PARAPHRASE
-    if encoder and encoder.landmarks and len(said) >= _FEWEST_WORDS and (encoder.reads_chinese or not question.chinese):
+    is_read = encoder and len(said) >= _FEWEST_WORDS and (encoder.reads_chinese or not question.chinese)
+    if encoder and is_read and encoder.landmarks is not None:
         with suppress(EmbeddingError):  # the ranking has already logged it
             asked = direction(encoder.question(question.focus))
-            cosine, kind = max((float(encoder.landmarks[text] @ asked), kind) for text, kind in _KIND_OF.items())
+            cosines = np.einsum("ij,j->i", encoder.landmarks[: len(_KIND_OF)], asked).tolist()
+            cosine, kind = max(zip(cosines, _KIND_OF.values(), strict=True))
             if kind and (cosine - encoder.scale.unrelated) / encoder.scale.unit >= least:
                 found.append(kind)
     return list(dict.fromkeys(found))
+
+
+def wanted_by(kind: str, encoder: Encoder) -> Floats | None:
+    """Returns the vector of a sentence that resembles the lines which a kind of request wants."""
+    return None if encoder.landmarks is None else encoder.landmarks[LANDMARKS.index(_ABOUT[kind])]
 
 
 def has_topic(question: Question) -> bool:

@@ -155,7 +155,7 @@ def _overview(snapshot: Snapshot, kind: str, reason: str) -> Unit:
     index, vectors = snapshot.index, snapshot.vectors
     slots = _without_done(index, np.flatnonzero(index.profiles["curated"] & index.alive))
     shares = _earliness(index, slots)
-    if vectors and (about := vectors.encoder.landmarks.get(intents.ABOUT[kind])) is not None:
+    if vectors and (about := intents.wanted_by(kind, vectors.encoder)) is not None:
         shares = shares * np.exp(3 * vectors.cosines(about, slots) / vectors.encoder.scale.unit)
     best = np.argsort(shares, kind="stable")
     return _unit(slots[best], _RELATED, reason, shares[best])
