@@ -14,6 +14,7 @@ import httpx
 
 from benchmarks import load
 from benchmarks.overhead import Report, Requests, writable_copy
+from gateway.runtime.jobs import TICK_SECONDS
 from tests.rig import eventually
 
 ENGLISH = {"search": {"model": "english"}}
@@ -34,7 +35,7 @@ def wait_until_ready(proxy):
 
 
 def settled(proxy):
-    time.sleep(1)
+    time.sleep(TICK_SECONDS + 1)  # the gateway gives free memory back at each tick
     return proxy.megabytes()
 
 
@@ -51,6 +52,7 @@ def memory(report, proxy, requests, number):
         load.converse(proxy, requests.conversations(5000), 4)
         sizes.append(settled(proxy))
     print("Megabytes after each 5,000 more requests:", *(f"{size:.1f}" for size in sizes))
+    report.ratio("megabytes at the most, with the caches full", max(sizes, default=warm), most=250)
     if len(later := sizes[len(sizes) // 2 :]) > 1:
         slope = statistics.linear_regression(range(len(later)), later).slope
         report.ratio("megabytes for each 10,000 requests in the second half", 2 * slope, most=0.5)

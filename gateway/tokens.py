@@ -67,7 +67,7 @@ def count(text: str) -> int:
     return _counts.fetch((is_exact(), text), 2 * len(text), lambda: _count_long(text))
 
 
-@lru_cache(maxsize=8192)
+@lru_cache(maxsize=2048)
 def _count_short(text: str, exact: bool) -> int:
     """Caches short counts too, because tiktoken releases the GIL, which is slow to reacquire under load."""
     return _count_slice(text)

@@ -1,5 +1,6 @@
 """Implements `gateway serve`."""
 
+import gc
 from pathlib import Path
 
 import click
@@ -18,6 +19,7 @@ from gateway.cli._context import config_option, state_option, workspace_option
 @state_option
 def command(config: Path | None, **flags: object) -> None:
     """Run the gateway."""
+    gc.disable()  # what is imported lives until exit. The server turns the collector on again.
     from gateway.runtime.process import Launch
     from gateway.server.run import serve
 

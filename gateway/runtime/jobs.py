@@ -18,6 +18,7 @@ from gateway.errors import GatewayError, StateError
 from gateway.memory.core.overrule import Phrase
 from gateway.memory.core.selection import selection_of, warn_once
 from gateway.memory.forget import MaintenanceJob
+from gateway.patterns import compile_deferred
 from gateway.runtime.allocator import release_free_memory
 from gateway.runtime.audit import unmatched_in
 from gateway.runtime.process import Runtime
@@ -90,6 +91,8 @@ class Jobs:
     def _warm_caches(self) -> None:
         """Finds the core and recall candidates of changed memory now, so that the next request does not have to."""
         config = self._runtime.config
+        if self._runtime.is_ready:
+            compile_deferred()
         for tenant_memory in config.memories():
             selection = selection_of(tenant_memory.workspace, config.settings.bootstrap, patience=0)
             if selection.unmatched not in self._reported and tenant_memory.workspace.ready.is_set():

@@ -42,6 +42,7 @@ def serve(launch: Launch) -> None:
         uvicorn.run(_app(runtime), **_options(server))
         return
     runtime.close()  # it was opened only to check that the workers can start
+    gc.enable()
     os.environ[_LAUNCH_VARIABLE] = json.dumps([launch.config, launch.flags], default=str)
     config = uvicorn.Config(
         f"{__name__}:worker", factory=True, workers=server.workers, timeout_worker_healthcheck=60, **_options(server)
@@ -70,6 +71,7 @@ def _app(runtime: Runtime) -> App:
     app = App(runtime)
     gc.freeze()  # objects loaded so far live until exit, so the collector can skip them
     gc.set_threshold(20_000)  # a request makes thousands of objects, and next to no cycles
+    gc.enable()
     return app
 
 

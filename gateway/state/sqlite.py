@@ -74,7 +74,8 @@ class SQLite(Database):
     def _connect(self) -> sqlite3.Connection:
         connection = sqlite3.connect(self.name, _TRY_SECONDS, isolation_level=None, check_same_thread=False)
         try:
-            for pragma in ("synchronous = NORMAL", "secure_delete = ON"):
+            # Each connection has its own page cache, which is small because the system's serves them all.
+            for pragma in ("synchronous = NORMAL", "secure_delete = ON", "cache_size = -512"):
                 self._run(connection, f"PRAGMA {pragma}", ())
         except (sqlite3.Error, StateError):
             connection.close()

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from gateway.memory.text.lexicon import words
+from gateway.patterns import deferred
 
 MAX_PHRASE_WORDS = 18
 """This limit, in words, keeps the work linear in a message's length."""
@@ -20,7 +21,7 @@ class Grammar:
     def __init__(self, phrases: Mapping[str, str], parts: Mapping[str, str]) -> None:
         written = {label: words(_expand("|".join(lines.splitlines()), parts)) for label, lines in phrases.items()}
         self._patterns = {
-            label: re.compile("".join(_NOTATION.get(word) or f"{re.escape(word)} " for word in pattern))
+            label: deferred("".join(_NOTATION.get(word) or f"{re.escape(word)} " for word in pattern))
             for label, pattern in written.items()
         }
         self._vocabulary = frozenset(word for pattern in written.values() for word in pattern) - _NOTATION.keys()

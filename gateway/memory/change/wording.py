@@ -8,6 +8,7 @@ from typing import Any
 
 from gateway.memory.record.wording import fold_aligned, pattern
 from gateway.memory.text.terms import is_pair, is_unspaced, terms
+from gateway.patterns import deferred
 from gateway.resources import load_data
 
 DATA: dict[str, Any] = load_data("change")
@@ -33,7 +34,7 @@ def _phrases(listing: str) -> list[str]:
 
 def _any_of(phrases: Iterable[str]) -> re.Pattern[str]:
     longest_first = sorted(phrases, key=len, reverse=True)
-    return re.compile(
+    return deferred(
         "|".join(rf"(?<![a-z]){p}(?:s|es)?(?![a-z])" if p.isascii() else p for p in longest_first), re.ASCII
     )
 

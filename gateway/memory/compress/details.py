@@ -12,6 +12,7 @@ from gateway.memory.compress.cut import sentences
 from gateway.memory.text.lexicon import HAN
 from gateway.memory.text.terms import fold
 from gateway.memory.text.traits import derive
+from gateway.patterns import deferred
 from gateway.resources import load_data
 
 Kind = Literal["name", "number", "date"]
@@ -25,11 +26,11 @@ _LOOSE_NUMBERS = frozenset(_WORDS["loose_numbers"].split())
 _NEVER_NAMES = frozenset(_WORDS["never_names"].split())
 _LETTER = rf"[^\W_{HAN}\u3040-\u30ff\uac00-\ud7a3]"
 # A sign, a currency and inner punctuation are part of the word: -5, $1,200.50, 09:30, MQT-5821, ann@example.org.
-_WORD = re.compile(rf"(?:(?<!\w)[-+](?=\d))?[$€£¥]?{_LETTER}+(?:[-.,:/@_'’+$]{_LETTER}+)*[%°]?")
+_WORD = deferred(rf"(?:(?<!\w)[-+](?=\d))?[$€£¥]?{_LETTER}+(?:[-.,:/@_'’+$]{_LETTER}+)*[%°]?")
 _MEASURE = re.compile(r" ?(?:[ap]m|[kcm]?m|[km]?g|m?l|°[cf]|[kmgt]b)\b|[年月日号號点點分元块塊岁歲楼樓]", re.IGNORECASE)
 _NUMERALS = "零〇一二三四五六七八九十百千万亿两半"
 _UNIT = "(?:周|星期|礼拜)"
-_CHINESE = re.compile(
+_CHINESE = deferred(
     "|".join(
         [
             *sorted((word for word in _NOT_NUMBERS if not word.isascii()), key=len, reverse=True),

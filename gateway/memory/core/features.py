@@ -10,6 +10,7 @@ import numpy as np
 
 from gateway.memory.core.lines import Line
 from gateway.memory.embeddings.encoder import Floats
+from gateway.patterns import deferred
 from gateway.resources import load_data
 
 BUCKETS = 1 << 15
@@ -44,7 +45,7 @@ _SHAPES = {
 
 
 def _compile(classes: Mapping[str, str]) -> dict[str, re.Pattern[str]]:
-    return {name: re.compile("|".join(choices.splitlines())) for name, choices in classes.items()}
+    return {name: deferred("|".join(choices.splitlines())) for name, choices in classes.items()}
 
 
 _CUES = load_data("core_cues")

@@ -5,8 +5,10 @@ import threading
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from weakref import WeakKeyDictionary, WeakSet
 
+from gateway.digest import digest
 from gateway.errors import StateError
 from gateway.memory.embeddings.encoder import Encoder
 from gateway.memory.embeddings.models import RETRY_SECONDS, Models
@@ -100,25 +102,31 @@ class Embedder:
             return False
         corpus.rerank = self._models.reranker()
         current = snapshot.vectors.encoder if snapshot.vectors else None
-        encoder = self._models.encoder(1.0 if corpus.asked_in_chinese else snapshot.index.chinese_share, current)
+        share = 1.0 if corpus.asked_in_chinese else snapshot.index.chinese_share
+        encoder = self._models.encoder(share, current, partial(self._fetch_sentences, corpus.tenant))
         if encoder is None:
             return False
         chunks = corpus.unembedded(encoder, _BATCH)
         if not chunks:
             self._sweep(corpus.tenant)  # only now, when what it uses has been marked as used
             return False
-        found = self._models.attempt(encoder.name, lambda: self._fetch(encoder, corpus.tenant, list(chunks.values())))
+        digests, texts = list(map(passage_digest, chunks.values())), list(map(passage, chunks.values()))
+        found = self._models.attempt(encoder.name, lambda: self._fetch(encoder, corpus.tenant, digests, texts))
         if found is not None:
             corpus.fill(encoder, chunks, found)
         return found is not None
 
-    def _fetch(self, encoder: Encoder, tenant: str, chunks: Sequence[Chunk]) -> list[Embedding]:
+    def _fetch_sentences(self, tenant: str, encoder: Encoder, sentences: Sequence[str]) -> list[Embedding]:
+        return self._fetch(encoder, tenant, [digest("fixed sentence", each) for each in sentences], sentences)
+
+    def _fetch(self, encoder: Encoder, tenant: str, digests: Sequence[str], texts: Sequence[str]) -> list[Embedding]:
+        """Returns the texts' vectors: from the database, or else from the model."""
         stored = self._database and Embeddings(self._database, tenant)
-        digests, known, now = [passage_digest(chunk) for chunk in chunks], {}, time.time()
+        known, now = {}, time.time()
         if stored:
             with self._unless_the_database_fails():
                 known = stored.load(encoder.name, digests, now)
-        missing = {name: passage(chunk) for name, chunk in zip(digests, chunks, strict=True) if name not in known}
+        missing = {name: text for name, text in zip(digests, texts, strict=True) if name not in known}
         fresh = dict(zip(missing, encoder.passages(list(missing.values())), strict=True)) if missing else {}
         if stored and fresh:
             with self._unless_the_database_fails():

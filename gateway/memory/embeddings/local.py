@@ -100,7 +100,7 @@ def _pool(output: Floats, tokens: Sequence[str]) -> Embedding:
     return compact(output.mean(axis=0), output[list(telling.values()) or [0]])
 
 
-@lru_cache(1 << 14)
+@lru_cache(1 << 12)
 def _tells(token: str) -> bool:
     return token not in ("[UNK]", "<unk>") and bool(terms(token))
 

@@ -2,7 +2,7 @@
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TypeVar
 
 import numpy as np
@@ -12,6 +12,7 @@ from gateway.memory.search.intents import LANDMARKS
 from gateway.memory.workspace.corpus import Rerank
 from gateway.resources import load_data
 from gateway.settings.search import SearchSettings
+from gateway.state.embeddings import Embedding
 
 log = logging.getLogger(__name__)
 
@@ -23,6 +24,7 @@ RETRY_SECONDS = 60.0
 _DEVIATIONS_TO_AN_ANSWER = 7
 
 T = TypeVar("T")
+Embed = Callable[[Encoder, Sequence[str]], list[Embedding]]
 
 
 class Models:
@@ -46,13 +48,16 @@ class Models:
     def failing(self) -> bool:
         return bool(self._failures)
 
-    def encoder(self, chinese_share: float, current: Encoder | None) -> Encoder | None:
-        """Returns the best available encoder. A corpus that has the multilingual one keeps it."""
+    def encoder(self, chinese_share: float, current: Encoder | None, embed: Embed = Encoder.passages) -> Encoder | None:
+        """Returns the best available encoder. A corpus that has the multilingual one keeps it.
+
+        A local model's fixed sentences go through `embed`, which may have their vectors stored.
+        """
         names = [{"english": ENGLISH, "multilingual": MULTILINGUAL}.get(self._settings.model, self._settings.model)]
         if names == ["auto"]:
             chinese = chinese_share >= MULTILINGUAL_FROM or (current and current.reads_chinese)
             names = [MULTILINGUAL, ENGLISH] if chinese else [ENGLISH]
-        return next(filter(None, map(self._encoder, names)), None)
+        return next(filter(None, (self._encoder(name, embed) for name in names)), None)
 
     def reranker(self) -> Rerank | None:
         name = self._settings.reranker
@@ -81,35 +86,36 @@ class Models:
         for encoder in list(self._encoders.values()):
             encoder.close()
 
-    def _encoder(self, name: str) -> Encoder | None:
-        if name not in self._encoders and (encoder := self.attempt(name, lambda: self._load(name))):
+    def _encoder(self, name: str, embed: Embed) -> Encoder | None:
+        if name not in self._encoders and (encoder := self.attempt(name, lambda: self._load(name, embed))):
             self._encoders[name] = encoder
             log.info("Meaning search uses %s.", name)
         return self._encoders.get(name)
 
-    def _load(self, name: str) -> Encoder:
+    def _load(self, name: str, embed: Embed) -> Encoder:
         # Imported here, so that a gateway with no local model never pays for the runtime.
         encoder: Encoder
         if self._settings.endpoint:
             from gateway.memory.embeddings.endpoint import EndpointEncoder
 
             encoder = EndpointEncoder(self._settings.endpoint, name, self._settings.api_key_env)
+            embed = Encoder.passages  # asking it also shows whether it works
         else:
             from gateway.memory.embeddings.local import LocalEncoder
 
             encoder = LocalEncoder(name)
         try:
-            _calibrate(encoder)
-            encoder.landmarks = np.stack(list(map(direction, encoder.passages(LANDMARKS))))
+            _calibrate(encoder, embed)
+            encoder.landmarks = np.stack(list(map(direction, embed(encoder, LANDMARKS))))
         except EmbeddingError:
             encoder.close()
             raise
         return encoder
 
 
-def _calibrate(encoder: Encoder) -> None:
+def _calibrate(encoder: Encoder, embed: Embed) -> None:
     probes = load_data("probes")
-    english, chinese = _cosines(encoder, probes["english"]), _cosines(encoder, probes["chinese"])
+    english, chinese = (_cosines(encoder, embed, probes[language]) for language in ("english", "chinese"))
     unrelated = english[~np.eye(len(english), dtype=bool)]
     lift = float(english.diagonal().mean() - unrelated.mean())
     # Two estimates of how far an answer stands from chance. On so few probes, either alone is rough.
@@ -119,6 +125,6 @@ def _calibrate(encoder: Encoder) -> None:
         raise EmbeddingError(f"{encoder.name} cannot tell an answer from an unrelated note. Choose an embedding model.")
 
 
-def _cosines(encoder: Encoder, pairs: list[list[str]]) -> Floats:
-    vectors = np.stack(list(map(direction, encoder.passages([text for pair in pairs for text in pair]))))
+def _cosines(encoder: Encoder, embed: Embed, pairs: list[list[str]]) -> Floats:
+    vectors = np.stack(list(map(direction, embed(encoder, [text for pair in pairs for text in pair]))))
     return np.asarray(np.einsum("ik,jk->ij", vectors[::2], vectors[1::2]), np.float32)

@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from gateway.memory.text.terms import fold
+from gateway.patterns import deferred
 from gateway.resources import load_data
 
 DATA: dict[str, Any] = load_data("record")
@@ -18,7 +19,7 @@ def pattern(source: str | list[str]) -> re.Pattern[str]:
     text = source if isinstance(source, str) else "|".join(f"(?:{each})" for each in source)
     while _NAME.search(text):
         text = _NAME.sub(lambda name: DATA["words"][name[1]], text)
-    return re.compile(text.replace("\n", ""), re.ASCII)
+    return deferred(text.replace("\n", ""), re.ASCII)
 
 
 _CONTRACTIONS = [(pattern(short), full) for short, full in DATA["contractions"].items()]

@@ -81,7 +81,7 @@ def chinese_share(text: str) -> float:
     return characters / max(1, characters + 2 * sum(1 for _, word in pieces if word and not word.isdigit()))
 
 
-@lru_cache(1 << 16)
+@lru_cache(1 << 13)
 def _word_terms(word: str) -> tuple[str, ...]:
     if word in _STOP_WORDS:
         return ()

@@ -14,6 +14,7 @@ from gateway.memory.text.terms import fold
 from gateway.memory.text.traits import is_struck_out
 from gateway.memory.workspace.corpus import Corpus
 from gateway.memory.workspace.per_file import PerFileCache
+from gateway.patterns import deferred
 from gateway.resources import load_data
 from gateway.state.files import is_imported
 
@@ -28,7 +29,7 @@ _DATA = load_data("rules")
 
 
 def _pattern(*names: str, then: str = "") -> re.Pattern[str]:
-    return re.compile(f"(?:{'|'.join(choice for name in names for choice in _DATA[name].splitlines())}){then}")
+    return deferred(f"(?:{'|'.join(choice for name in names for choice in _DATA[name].splitlines())}){then}")
 
 
 _HEADING, _COMMAND_HEADING, _SAFETY_HEADING = map(_pattern, ("headings", "command_headings", "safety_headings"))
@@ -182,8 +183,8 @@ def _own_sentences(text: str, lasting: bool) -> list[str]:
 def _commands(sentence: str, lasting: bool) -> bool:
     """Returns whether a sentence tells the assistant how to behave from now on."""
     for_good = False
-    while opening := _LASTING.match(sentence) or _LEAD_IN.match(sentence):
-        for_good |= opening.re is _LASTING
+    while opening := (says_so := _LASTING.match(sentence)) or _LEAD_IN.match(sentence):
+        for_good |= bool(says_so)
         sentence = sentence[opening.end() :]
     lasting |= for_good
     if command := _COMMAND[lasting].match(sentence):

@@ -21,7 +21,7 @@ from gateway.wire.rawjson import as_object, members
 
 _BLOCK = 32
 _ID_LENGTH = 20
-_MAX_KNOWN = 20_000
+_MAX_KNOWN = 10_000
 # Fewer bytes than this are quicker to clean again than to look up.
 _WORTH_LOOKING_UP = 8000
 _MAX_HEADER = 300

@@ -12,8 +12,11 @@ from benchmarks.recall import SETS
 from gateway.assemble.inject.search_pass import Query, rank, search_pass
 from gateway.cli._evaluation import evaluate, read_cases
 from gateway.memory.embeddings import models
+from gateway.memory.embeddings.local import Network
+from gateway.memory.embeddings.tokenizing import JsonTokenizer, XlmRobertaTokenizer
 from gateway.memory.workspace.registry import CorpusRegistry
 from gateway.settings.search import SearchSettings
+from gateway.state import open_database
 
 NOW = dt.datetime(2026, 12, 25, tzinfo=dt.UTC)
 ENGLISH = "- Priya is the manager of the team.\n- Biscuit is a whippet.\n- Rent is due on the 5th.\n"
@@ -52,6 +55,27 @@ def test_a_chinese_memory_gets_the_multilingual_model(registry, need):
     need(models.MULTILINGUAL in corpus.snapshot.vectors.encoder.name, "the multilingual model")
     assert "音樂" in best(corpus, "What does my wife teach?")
     assert models.ENGLISH in embedded(registry, ENGLISH).snapshot.vectors.encoder.name
+
+
+@pytest.mark.model
+def test_the_small_multilingual_tokenizer_gives_the_tokens_of_the_models_own(registry, diary):
+    files = ("tokenizer.json", XlmRobertaTokenizer.FILE)
+    large, small = (Path(try_to_load_from_cache(models.MULTILINGUAL, name)) for name in files)
+    large, small = JsonTokenizer(large), XlmRobertaTokenizer(small)
+    awkward = ["", "  ", "😀🫠 𠮷𠮷 a\tb\n\nc  ﬁ ①", "Ünïcödé ‘quotes’ — Привет, 12:30!", "很長的句子。" * 200]
+    for text in (*awkward, *ENGLISH.splitlines(), *"\n".join(diary.values()).splitlines()):
+        assert small.split(text) == large.split(text)
+
+
+@pytest.mark.model
+def test_a_restart_embeds_nothing_again(registry, monkeypatch, tmp_path):
+    with open_database(tmp_path) as database:
+        with closing(CorpusRegistry(SearchSettings(), database)) as first:
+            scale = embedded(first, ENGLISH).snapshot.vectors.encoder.scale
+        monkeypatch.setattr(Network, "run", lambda *_: pytest.fail("the model was run"))
+        with closing(CorpusRegistry(SearchSettings(), database)) as second:
+            corpus = embedded(second, ENGLISH)
+    assert corpus.embedded() == 3 and corpus.snapshot.vectors.encoder.scale == scale
 
 
 @pytest.fixture(scope="module")

@@ -1,0 +1,26 @@
+import re
+import subprocess
+import sys
+
+import pytest
+
+from gateway import patterns
+from gateway.patterns import compile_deferred, deferred
+
+
+def test_a_deferred_pattern_works_like_a_compiled_one():
+    pattern = deferred(r"(?P<unit>k[gm])", re.IGNORECASE)
+    assert pattern.search("5 KG")["unit"] == "KG"
+    assert pattern.sub("-", "km, kg") == "-, -"
+
+
+def test_a_faulty_pattern_fails_when_the_waiting_ones_are_compiled(monkeypatch):
+    monkeypatch.setattr(patterns, "_waiting", [])
+    deferred("(")
+    with pytest.raises(re.error):
+        compile_deferred()
+
+
+def test_every_pattern_in_the_word_lists_compiles():
+    code = "import gateway.server.run, gateway.patterns as p; assert len(p._waiting) > 200; p.compile_deferred()"
+    subprocess.run([sys.executable, "-c", code], check=True)
