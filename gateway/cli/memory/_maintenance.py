@@ -35,7 +35,7 @@ def show_forgotten(change: Change) -> None:
 
 
 def conclude(summary: str, dry_run: bool) -> None:
-    click.echo(f"{summary} This was a dry run: nothing changed." if dry_run else summary)
+    click.echo(f"This is a dry run, so nothing has changed. A real one would say: {summary}" if dry_run else summary)
 
 
 def memories(count: int) -> str:

@@ -15,6 +15,7 @@ from gateway.memory.change.statement import MAX_QUESTION_LENGTH, Statement, quot
 from gateway.memory.change.targets import Exchange, is_safety_line, newest_first, recorded_from
 from gateway.memory.change.wording import (
     DATA,
+    MAX_READ,
     compiled,
     search_terms,
     share_in,
@@ -50,6 +51,7 @@ _ADDS, _STATES, _PERSONAL = (compiled(_WORDS[name]) for name in ("adds", "states
 _MEANT, _OPENING = compiled(_WORDS["meant"]), compiled(_WORDS["rule_opening"])
 _NEGATIVE = compiled(DATA["forget"]["negative"])
 _SECOND_FACT = re.compile(r"[,;](?!\d{3})| and ")
+_CLAUSE_BREAK = re.compile(r"[|;，；。]|[,.] ")
 _QUOTATION = re.compile("“[^”]*”")
 
 
@@ -107,6 +109,7 @@ def _alone(statement: Statement, corpus: Corpus) -> Correction | None:
     """Reads a statement that names its own subject."""
     said = words_of(statement.text)
     likeness = _likeness(statement.text, corpus, statement.denied)
+    likeness = {chunk: score for chunk, score in likeness.items() if not _is_in_passing(statement, chunk)}
     if statement.amends:
         corrected = _best({chunk: score for chunk, score in likeness.items() if score >= MIN_LIKENESS_WITHOUT_CUE})
         return Correction(statement.text, tuple(corrected)) if corrected else None
@@ -119,6 +122,23 @@ def _alone(statement: Statement, corpus: Corpus) -> Correction | None:
     corrected = [chunk for chunk in _best(likeness) if not said.terms <= lines.in_context(chunk).terms]
     replaced = tuple(chunk for chunk in corrected if _is_replaced(chunk, statement))
     return Correction(statement.text, tuple(corrected), replaced) if corrected else None
+
+
+def _is_in_passing(statement: Statement, chunk: Chunk) -> bool:
+    """Returns whether a line only mentions the statement's subject, and its values belong to something else.
+
+    "My locker is 417" gives no new value to "Swimming is at 17:00; bring a pound for the locker".
+    """
+    said, subject = words_of(statement.text), _subject(statement.text)
+    if statement.denied or not said.conflicts_with(words_of(chunk.text)):
+        return False
+    clauses = [each for each in _CLAUSE_BREAK.split(chunk.text[:MAX_READ]) if each.strip()]
+    context = words_of(" ".join([chunk.lead if chunk.text[0] != "|" else "", *chunk.headings[-1:]]))
+    first = next((at for at, each in enumerate(clauses) if any(map(words_of(each).has, subject))), 0)
+    shared = sum(weight for term, weight in subject.items() if lines.in_context(chunk).has(term))
+    if first == 0 or shared >= _SAME_MATTER or any(map(context.has, subject)) or statement.tells_of_event:
+        return False
+    return not said.conflicts_with(words_of(" ".join(clauses[first:])))
 
 
 def _differs(statement: Statement, chunk: Chunk) -> bool:

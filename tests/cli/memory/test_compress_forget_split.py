@@ -59,7 +59,7 @@ def test_a_dry_run_gives_the_same_reasons_and_changes_nothing(run, store, folder
     real = run(*words)
     assert everything(folder) != before
     assert reason in real.stdout and "\x1b" not in real.stdout
-    assert dry.stdout.replace(" This was a dry run: nothing changed.", "") == real.stdout
+    assert dry.stdout.replace("This is a dry run, so nothing has changed. A real one would say: ", "") == real.stdout
 
 
 def test_what_is_forgotten_is_listed_and_comes_back(run, store):

@@ -90,6 +90,25 @@ def test_a_bare_new_value_takes_its_subject_from_the_turn_before_even_when_resen
     assert len(diary.store.all()) == 2
 
 
+@pytest.mark.parametrize(
+    ("note", "said", "is_corrected"),
+    [
+        ("| Wednesday 17:00 | Swimming, stage 3 | Bring a pound for the locker |", "Remember my locker is 417", False),
+        ("Swimming is at 17:00; bring a pound for the locker.", "My locker is now 417", False),
+        ("The bus is number 12, and stops by the office.", "Remember that my office is 305", False),
+        ("游泳课是17点，记得带硬币投柜子。", "记住我的柜子是417", False),
+        ("The gym opens at 6; the locker is 52.", "Remember my locker is 417", True),
+        ("| Gym | Locker | 52 |", "My locker is now 417", True),
+        ("健身房6點開門，櫃子是52。", "我的櫃子換成417了", True),
+    ],
+)
+def test_a_value_corrects_no_line_that_only_mentions_its_subject(diary, folder, note, said, is_corrected):
+    (folder.root / "MEMORY.md").write_text(f"- {note}\n", encoding="utf-8")
+    diary.workspace.refresh()
+    diary.say(said)
+    assert diary.corrected() == [note] * is_corrected
+
+
 def test_accepting_a_proposal_records_what_was_proposed(diary):
     diary.say("ok, let's go with the second one", "Which disk should I buy?", "1. WD80EFPX\n2. ST8000VN")
     assert [("ST8000VN" in text, "WD80EFPX" in text) for text in diary.current()] == [(True, False)]
