@@ -43,8 +43,8 @@ Observer = Callable[[Caller, Trace], None]
 
 # Results that arrive within this time share one transaction.
 GATHER_SECONDS = 0.05
-_LARGEST_BATCH = 100
-_MAX_WAITING = 200
+_LARGEST_BATCH = 40
+_MAX_WAITING = 80
 _RECORDING_SECONDS = 5
 
 
