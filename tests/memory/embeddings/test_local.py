@@ -1,11 +1,12 @@
 import datetime as dt
+import os
 import subprocess
 import sys
 from contextlib import closing
 from pathlib import Path
 
 import pytest
-from huggingface_hub import try_to_load_from_cache
+from huggingface_hub import constants, try_to_load_from_cache
 
 from benchmarks.filler import padded
 from benchmarks.recall import SETS
@@ -176,3 +177,12 @@ def test_a_broad_request_is_known_by_its_meaning(registry):
         [corpus], Query("Is there anything outstanding that slipped my mind?", NOW, 200), SearchSettings()
     )
     assert "a broad request (tasks)" in found.reason and "kettle" in found.block and "surveyor" in found.block
+
+
+@pytest.mark.model
+def test_the_runtime_keeps_no_device_id_and_no_telemetry_queue(registry, tmp_path):
+    inherited = {name: value for name, value in os.environ.items() if name not in ("ORT_DISABLE_TELEMETRY", "CI")}
+    places = {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path), "HF_HUB_CACHE": constants.HF_HUB_CACHE}
+    script = f"from gateway.memory.embeddings.local import Network; Network({models.ENGLISH!r}).run('Hello')"
+    subprocess.run([sys.executable, "-c", script], env=inherited | places, check=True)
+    assert list(tmp_path.iterdir()) == []
