@@ -22,7 +22,7 @@ _MAX_COUNTED = 400_000
 _PIECE = re.compile(r"[A-Za-z]{1,8}|\d{1,3}|[!-/:-@\[-`{-~]{1,2}|\n+| {2,16}|[^\x00-\x7f]")
 
 _encoding: tiktoken.Encoding | None = None
-_counts: SizedLRU[tuple[bool, str], int] = SizedLRU(8 * MEGABYTE)
+_counts: SizedLRU[tuple[bool, str], int] = SizedLRU(4 * MEGABYTE)
 
 
 def load_vocabulary(wait: float = 3.0) -> bool:

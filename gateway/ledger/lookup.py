@@ -32,7 +32,7 @@ _conversations: SizedLRU[tuple[str, str], Conversation] = SizedLRU(8 * MEGABYTE)
 _bootstraps: SizedLRU[tuple[str, str], Bootstrap] = SizedLRU(16 * MEGABYTE)
 _encoded: SizedLRU[Bootstrap, tuple[str, str]] = SizedLRU(16 * MEGABYTE)
 # This is read only while the database is down.
-_by_link: SizedLRU[tuple[str, str, Person], str] = SizedLRU(2 * MEGABYTE)
+_by_link: SizedLRU[tuple[str, str, Person], str] = SizedLRU(MEGABYTE // 2)
 
 
 def bootstrap_id(bootstrap: Bootstrap) -> str:
@@ -185,7 +185,7 @@ class Ledger:
     def add(self, conversation: Conversation, match: LedgerMatch, person: Person) -> None:
         """Records a forwarded request. If the database fails, it queues the write and raises `StateError`."""
         entry = self._keep(conversation).entry
-        _by_link.put((self.tables.tenant, match.link, person), entry.id, 200)
+        _by_link.put((self.tables.tenant, match.link, person), entry.id, 400)
         is_stored = match.parent is not None and match.parent.entry.bootstrap == entry.bootstrap
         keys = (entry.id, entry.conversation, match.link, entry.length)
         row = EntryRow(

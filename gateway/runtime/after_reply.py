@@ -65,7 +65,7 @@ class AfterReplyWorker:
         self.observers: list[Observer] = []
         self._results: queue.SimpleQueue[RequestResult | threading.Event | None] = queue.SimpleQueue()
         self._stored_diffs: SizedLRU[tuple[str, str, int], bool] = SizedLRU(MEGABYTE)
-        self._nothing_to_keep: SizedLRU[tuple[str, int | None, str], bool] = SizedLRU(MEGABYTE)
+        self._nothing_to_keep: SizedLRU[tuple[str, int | None, str], bool] = SizedLRU(MEGABYTE // 8)
         self._bodies = BodySaver(32 * MEGABYTE)
         self.recording = RecordingWorker()
         self._thread = threading.Thread(target=self._write, name="after-reply", daemon=True)

@@ -23,6 +23,8 @@ from gateway.wire.request import HiddenToolTurns, Request, Tool, ToolCall, Turn
 from gateway.wire.shapes import Json, object_of, objects_of, text_of
 
 MAX_TURNS = 50_000
+_FEW_TURNS = 8
+"""So few edited turns are not worth a place in the cache."""
 _REFUSED_REASONING = re.compile(rb"(?i)signature|encrypted[ _]content|thinking\W{0,3}block|prefix.mismatch")
 _NAMES_TOOLS = re.compile(rb"(?i)tool|function")
 _REFUSED_TOOLS = re.compile(rb"(?i)support|enable|--jinja|too (?:many|long)|maximum|schema|declaration")
@@ -177,7 +179,8 @@ class Adapter(ABC):
         edited = self._edited_heads.get(key)
         if edited is None:
             edited = self._edit_turns(request.turns[:end], edits)
-            self._edited_heads.put(key, edited, sum(map(len, (*head, *edited))))
+            if end > _FEW_TURNS:
+                self._edited_heads.put(key, edited, sum(map(len, (*head, *edited))))
         return [*edited, *request.raw_turns[end:]]
 
     def _edit_turns(self, turns: Sequence[Turn], edits: Edits) -> list[bytes]:

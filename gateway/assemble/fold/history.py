@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate
 
 from gateway import tokens
@@ -47,6 +48,8 @@ class History:
         return [edit for edit in self.edits if isinstance(edit, Omit)]
 
 
+_FEW_TURNS = 8
+"""So few edited turns are not worth a place in the cache."""
 _Folds = tuple[dict[int, dict[str, Stub]], set[int], list[int], int, int]
 _folds: SizedLRU[tuple[object, ...], _Folds] = SizedLRU(8 * MEGABYTE)
 
@@ -58,9 +61,8 @@ def history_of(profiled: ProfiledRequest, edits: Sequence[TurnEdit]) -> History:
     end = max([edit.end if isinstance(edit, Omit) else edit.at + 1 for edit in edits], default=0)
     head = profiled.request.raw_turns[: profiled.chain[end - 1] + 1] if end else ()
     key = (tokens.is_exact(), tuple(edits), head, profiled.chain[:end])
-    stubs, omitted, sizes, saved, images = _folds.get(key) or _folds.put(
-        key, _applied(turns[:end], edits), sum(map(len, head)) + 300 * len(edits)
-    )
+    apply, size = partial(_applied, turns[:end], edits), sum(map(len, head)) + 1000 * len(edits)
+    stubs, omitted, sizes, saved, images = _folds.fetch(key, size, apply) if end > _FEW_TURNS else apply()
     return History(profiled, edits, turns, stubs, omitted, sizes + [turn.tokens for turn in turns[end:]], saved, images)
 
 

@@ -41,7 +41,7 @@ class Encoder(ABC):
         """Vectors are comparable only under the same name."""
         self.landmarks: Floats | None = None
         """Holds a unit vector for each of `intents.LANDMARKS`, which are embedded while the model loads."""
-        self._questions: SizedLRU[str, Embedding] = SizedLRU(2 * MEGABYTE)
+        self._questions: SizedLRU[str, Embedding] = SizedLRU(MEGABYTE // 2)
 
     def passages(self, texts: Sequence[str]) -> list[Embedding]:
         return self._embed([_encodable(text) for text in texts], waited_on=False)
