@@ -109,7 +109,8 @@ def _alone(statement: Statement, corpus: Corpus) -> Correction | None:
     """Reads a statement that names its own subject."""
     said = words_of(statement.text)
     likeness = _likeness(statement.text, corpus, statement.denied)
-    likeness = {chunk: score for chunk, score in likeness.items() if not _is_in_passing(statement, chunk)}
+    likely = ((chunk, score) for chunk, score in likeness.items() if score >= MIN_LIKENESS)
+    likeness = {chunk: score for chunk, score in likely if not _is_in_passing(statement, chunk)}
     if statement.amends:
         corrected = _best({chunk: score for chunk, score in likeness.items() if score >= MIN_LIKENESS_WITHOUT_CUE})
         return Correction(statement.text, tuple(corrected)) if corrected else None

@@ -56,7 +56,8 @@ class Index:
         for term, pairs in fresh.items():
             postings[term] = postings.get(term, b"") + pairs.tobytes()
         alive = np.concatenate([alive, np.ones(len(chunks) - len(alive), bool)])
-        return Index(documents | added, chunks, np.concatenate(profiles), alive, starts, postings)
+        documents |= added
+        return Index(documents, chunks, np.concatenate(profiles), alive, starts, postings)
 
     @classmethod
     def restored(

@@ -1,7 +1,7 @@
 """Caches a result for each file of a corpus, and recomputes it only when that file changes."""
 
 import threading
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, TypeVar
 from weakref import WeakKeyDictionary
@@ -19,13 +19,17 @@ _MAX_WHOLES = 4
 @dataclass
 class _Findings(Generic[Part, Key, Whole]):
     version: int | None = None
-    parts: dict[str, tuple[tuple[Chunk, ...], Part]] = field(default_factory=dict)
+    documents: Mapping[str, tuple[Chunk, ...]] = field(default_factory=dict)
+    parts: dict[str, Part] = field(default_factory=dict)
     wholes: dict[Key, Whole] = field(default_factory=dict)
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
 class PerFileCache(Generic[Part, Key, Whole]):
-    """Caches `read`'s result for each file and `combine`'s result for them all, while the corpus lives."""
+    """Caches `read`'s result for each file and `combine`'s result for them all, while the corpus lives.
+
+    Most files hold nothing of interest, so an empty or false result is left out.
+    """
 
     def __init__(
         self, read: Callable[[tuple[Chunk, ...]], Part], combine: Callable[[Sequence[Part], Key], Whole]
@@ -38,15 +42,17 @@ class PerFileCache(Generic[Part, Key, Whole]):
         with findings.lock:
             version = corpus.version  # read first, so that a change made meanwhile is noticed next time
             if findings.version != version:
-                findings.parts = {
-                    path: known
-                    if (known := findings.parts.get(path)) and known[0] is chunks
-                    else (chunks, self._read(chunks))
-                    for path, chunks in corpus.documents().items()
-                }
+                self._follow(findings, corpus.documents())
                 findings.version, findings.wholes = version, {}
             if key not in findings.wholes:
                 if len(findings.wholes) >= _MAX_WHOLES:
                     del findings.wholes[next(iter(findings.wholes))]
-                findings.wholes[key] = self._combine([part for _, part in findings.parts.values()], key)
+                findings.wholes[key] = self._combine(list(findings.parts.values()), key)
             return findings.wholes[key]
+
+    def _follow(self, findings: _Findings[Part, Key, Whole], documents: Mapping[str, tuple[Chunk, ...]]) -> None:
+        known = findings.documents.get
+        kept = {path: part for path, part in findings.parts.items() if documents.get(path) is known(path)}
+        changed = [path for path, chunks in documents.items() if known(path) is not chunks]
+        findings.parts = kept | {path: part for path in changed if (part := self._read(documents[path]))}
+        findings.documents = documents

@@ -55,6 +55,9 @@ class _File:
         self.last_day = max(filter(None, map(day_of, chunks)), default=None)
         self._window: tuple[dt.date, list[Candidate]] | None = None
 
+    def __bool__(self) -> bool:
+        return self.last_day is not None
+
     @cached_property
     def newest_first(self) -> list[Candidate]:
         dated = (Candidate(chunk, day) for chunk in self._chunks if (day := day_of(chunk)))
