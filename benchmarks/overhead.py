@@ -132,10 +132,10 @@ def compare(report, proxies, requests):
         load.converse(proxy, requests.conversations(100), 1)
     loops = medians(proxies, lambda proxy, number: loop_cpu(proxy, requests, number))
     report.figures("CPU for a tool-loop turn", proxies, loops, 1000, "ms")
-    report.ratio("tool-loop turn, against the bare relay", loops[0] / loops[1], most=1.5)
+    report.ratio("tool-loop turn, against the bare relay", loops[0] / loops[1], most=1.2)
     asked = medians(proxies, lambda proxy, number: load.cpu_per_request(proxy, requests.questions(number)))
     report.figures("CPU for a new question", proxies, asked, 1000, "ms")
-    report.ratio("new question, against the bare relay", asked[0] / asked[1], most=4)
+    report.ratio("new question, against the bare relay", asked[0] / asked[1], most=3)
     throughput(report, "new conversations", proxies, requests.conversations)
     sizes = [len(requests.tool_loops(1, padding=padding)[1][0]) for padding in (0, 205)]
     large = loop_cpu(proxies[0], requests, 100, padding=205)

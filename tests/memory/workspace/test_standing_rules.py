@@ -172,11 +172,13 @@ def test_the_sample_workspace_has_its_four_rules():
 
 def test_a_survey_reads_only_changed_files_and_lets_a_corpus_go():
     read = []
-    per_file = PerFileCache(lambda chunks: read.append(chunks[0].text), lambda parts, key: len(parts))
+    per_file = PerFileCache(lambda chunks: read.append(chunks[0].text) or chunks[0].text, lambda parts, key: parts)
     corpus = corpus_of({"a.md": "one", "b.md": "two"})
-    assert per_file.of(corpus, 0) == per_file.of(corpus, 0) == 2
+    assert per_file.of(corpus, 0) == per_file.of(corpus, 0) == ["one", "two"]
     corpus.update({"b.md": chunk_markdown("b.md", "three")})
-    per_file.of(corpus, 0)
+    assert per_file.of(corpus, 0) == ["one", "three"]
+    corpus.update({"a.md": None})
+    assert per_file.of(corpus, 0) == ["three"]
     assert read == ["one", "two", "three"]
     alive = weakref.ref(corpus)
     del corpus
