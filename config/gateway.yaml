@@ -187,7 +187,7 @@ server:
   # Sets how long a shutdown waits for streams to finish.
   shutdown_seconds: 600
   # Limits the memory that each process's caches hold together. Raise it for many users at once.
-  cache_megabytes: 24
+  cache_megabytes: 16
   # Chooses the log format: text or json.
   log_format: text
 

@@ -11,7 +11,7 @@ K = TypeVar("K", bound=Hashable)
 V = TypeVar("V")
 
 MEGABYTE = 1 << 20
-DEFAULT_BUDGET_MEGABYTES = 24
+DEFAULT_BUDGET_MEGABYTES = 16
 _ENTRY_OVERHEAD = 400
 
 
