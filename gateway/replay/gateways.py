@@ -48,7 +48,8 @@ class Gateways(ExitStack):
     def _caller(self, config: LoadedConfig, call: ModelCall) -> Caller:
         providers, tenant = self._settings.upstream.providers, config.tenants[DEFAULT_TENANT]
         provider = next((each for each in providers if each.name == call.provider.lower()), None)
-        tenant = replace(tenant, context=replace(tenant.context, owner=tuple(self._owners)))
+        # The workspace is the user's real one. Without `memory`, a past "forget…" can read it but not change it.
+        tenant = replace(tenant, memory=None, context=replace(tenant.context, owner=tuple(self._owners)))
         return Caller(config, tenant, {}, provider=provider)
 
     def _start(self, preset: str, workspace: Path | None) -> tuple[LoadedConfig, Random]:

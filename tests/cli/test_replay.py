@@ -52,6 +52,14 @@ def test_with_no_path_it_finds_every_agent_and_changes_nothing(home, sample, tmp
     assert not replay("--json", "--model", "gpt-5")["estimate"]
 
 
+@pytest.mark.parametrize("said", ["Forget where the spare bicycle key is kept.", "忘掉除濕機濾網的事"])
+def test_a_past_request_to_forget_is_not_carried_out_again(home, sample, tmp_path, said):
+    file = Session(cwd=str(sample)).user(said).reply().user("Thanks").reply().save(tmp_path / "sessions")
+    before = contents(sample)
+    assert replay(file, "--json")["without_workspace"] == 0
+    assert contents(sample) == before
+
+
 def test_with_nothing_to_read_it_says_where_it_looked(home):
     text = replay(status=1)
     assert all(str(home / place) in text for place in (".openclaw/agents", ".nanobot/sessions", ".hermes/state.db"))
