@@ -7,12 +7,14 @@ import json
 from dataclasses import dataclass, field
 
 from tests.agent import APIS, KEY_LINE, KEY_QUESTION, SKILLS, Agent, message, tool_round
+from tests.long_talk import COLD, filler
 from tests.model import Says
 
 SETTINGS = {
     # Without a prompt cache, a greeting goes light whatever other conversations have sent.
     "default": {"recall": {"enabled": True}, "upstream": {"prices": {"read": 1, "write": 1}}},
     "tools": {"memory": {"mode": "agent_control"}},
+    "folding": COLD,
     "lean": {"preset": "lean", "lean": {"files": ["tools.md"]}},
 }
 SEARCH, READ = ("memory_search", {"query": "spare bicycle key"}), ("read", {"path": "a.txt"})
@@ -151,6 +153,17 @@ def lean_tool_loop(talk):
     return Next(talk.agent.use_tool(), keeps_system_prompt=True)
 
 
+def folded_result(talk):
+    talk.send(talk.agent.say("Read the kiln's log."))
+    talk.agent.turns += tool_round(talk.agent.api, "c1", filler(1))
+    talk.agent.turns.append(message(talk.agent.api, "assistant", "It is in order."))
+    for number in range(3):
+        talk.say(f"Write verse {number}.", Says(filler(number + 2, 4)))
+    talk.send(talk.agent.say("Tell me a joke."))
+    assert "[folded " in json.dumps(talk.gateway.send(talk.agent.use_tool(), talk.agent.api).body)
+    return Next(talk.agent.use_tool(), keeps_system_prompt=True)
+
+
 def held_snippets(talk):
     return Next(held_request([KEY_QUESTION], talk.held([KEY_QUESTION])), counted=(KEY_LINE,))
 
@@ -188,6 +201,7 @@ SCRIPTS = {
         (held_hidden_tool_turns, ["responses"]),
     ],
     "lean": [(lean_entries, APIS), (lean_tool_loop, APIS)],
+    "folding": [(folded_result, APIS)],
 }
 
 

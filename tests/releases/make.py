@@ -3,8 +3,10 @@
 Run `python -m tests.releases.make NAME` once for each release. It writes the folder tests/releases/NAME.
 """
 
+import datetime as dt
 import json
 import shutil
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
@@ -13,6 +15,7 @@ from click.testing import CliRunner
 
 from gateway import tokens
 from gateway.cli import main
+from gateway.memory.record import CompletedTurn
 from gateway.resources import BUNDLED
 from tests.agent import KEY_QUESTION, body, message
 from tests.releases import surface
@@ -22,7 +25,13 @@ from tests.releases.installation import Installation
 TOLD = ("Please remember: my locker at the gym is number 417.", "幫我記住：管理室的分機是 5178。")
 FORGOTTEN = "My desk is number 12."
 WAITING = "the shed's padlock is on the hook by the door."
-_LOCKS = shutil.ignore_patterns(".lock")
+QUEUED = "the spare fuses are in the biscuit tin."
+PURGED = "My therapist is Dr Quillfeather."
+CORRECTED, CORRECTION, WITHHELD = "Jonas owes me €300.", "Jonas paid me back", "My lucky number is 7731."
+AGENT_CONFIG = ".hermes/config.yaml", "model: deepseek/deepseek-v4-pro  # mine\n"
+HOME = "<home>"
+"""Stands for the home folder in the recorded files of `gateway setup`."""
+_LOCKS = shutil.ignore_patterns(".lock", ".drain", ".write")
 
 
 def _write_json(file, value):
@@ -59,6 +68,33 @@ def _leave_a_memory_waiting(site):
     return site.state / "waiting"
 
 
+def _leave_a_turn_queued(site, folder):
+    with site.serving() as gateway:
+        queue = gateway.runtime.config.tenants["ann"].memory.turns
+    queue.add(CompletedTurn(f"Please remember: {QUEUED}", "Noted.", dt.datetime.now().astimezone()))
+    shutil.copytree(queue.folder, folder / queue.folder.name, ignore=_LOCKS)
+
+
+def _correct_withhold_and_purge(site):
+    (site.workspace / "MEMORY.md").write_text(f"- {CORRECTED}\n- {WITHHELD}\n", encoding="utf-8")
+    with site.serving() as gateway:
+        for said in (CORRECTION, "Forget my lucky number."):
+            gateway.send(body("chat", said))
+    site.run("memory", "forget", site.run("memory", "add", PURGED).strip(), "--purge", "--yes")
+    return site.workspace
+
+
+def _set_up_an_agent(home):
+    """Returns the files in a home folder after `gateway setup`, which finds no service manager there."""
+    name, text = AGENT_CONFIG
+    (home / name).parent.mkdir()
+    (home / name).write_text(text, encoding="utf-8")
+    environment = {"HOME": str(home), "PATH": str(home), "OPENROUTER_API_KEY": "k"}
+    subprocess.run([sys.executable, "-m", "gateway", "setup", "--yes"], env=environment, check=True)
+    files = (file for file in home.rglob("*") if file.is_file() and not file.name.startswith("gateway.db"))
+    return {file.relative_to(home).as_posix(): file.read_text("utf-8").replace(str(home), HOME) for file in files}
+
+
 def go_on(site, conversation):
     """Returns what is forwarded for the request that was left over.
 
@@ -82,6 +118,9 @@ def make(kept, new_folder):
             print(json.dumps({"name": name} | conversation | {"forwarded": forwarded}, ensure_ascii=False), file=file)
 
     shutil.copytree(_leave_a_memory_waiting(Installation.new(new_folder())), kept / "waiting", ignore=_LOCKS)
+    _leave_a_turn_queued(Installation.new(new_folder()), kept / "queued")
+    shutil.copytree(_correct_withhold_and_purge(Installation.new(new_folder())), kept / "changed", ignore=_LOCKS)
+    _write_json(kept / "setup.json", _set_up_an_agent(new_folder()))
     _keep_as_text(BUNDLED / "hooks", kept / "hooks")
     CliRunner().invoke(main, ["init", str(initial := new_folder())], catch_exceptions=False)
     _keep_as_text(initial, kept / "init")

@@ -12,7 +12,8 @@ from gateway.cli import main
 from gateway.settings.load import load_settings
 from tests.agent import KEY_LINE, KEY_QUESTION, SAMPLE, Agent, body, sample_files
 
-pytestmark = pytest.mark.parametrize("release", [Path(__file__).parent / "113108c"], ids=lambda folder: folder.name)
+RELEASES = sorted(folder.parent for folder in Path(__file__).parent.glob("*/init"))
+pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
 
 RULE = "Always use British spelling"
 HOOK_CASES = [

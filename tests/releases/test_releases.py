@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 from pathlib import Path
 
 import msgspec
@@ -9,7 +11,9 @@ import pytest
 from click.testing import CliRunner
 
 from gateway.cli import main
+from gateway.memory.store.erased import read_erased
 from gateway.state import open_database
+from gateway.state.folder import Folder
 from gateway.state.locations import tenant_row_key
 from gateway.state.traces import Traces
 from tests.agent import body, message
@@ -17,7 +21,7 @@ from tests.leftovers import files_that_hold
 from tests.prefix import prefix
 from tests.releases import surface
 from tests.releases.installation import Installation
-from tests.releases.make import FORGOTTEN, WAITING, go_on
+from tests.releases.make import AGENT_CONFIG, CORRECTION, FORGOTTEN, HOME, PURGED, QUEUED, WAITING, WITHHELD, go_on
 
 HERE = Path(__file__).parent
 
@@ -131,6 +135,39 @@ def test_a_memory_that_a_release_left_waiting_is_delivered(release, tmp_path):
     with site.serving():
         pass
     assert WAITING in site.memories()
+
+
+@releases_with("queued")
+def test_a_turn_that_a_release_left_queued_is_recorded(release, tmp_path):
+    site = Installation.left_by(release, tmp_path)
+    shutil.copytree(release / "queued", site.state / "waiting")
+    assert QUEUED not in site.memories()
+    with site.serving():
+        pass
+    assert QUEUED in site.memories()
+
+
+@releases_with("changed")
+def test_a_releases_corrections_withheld_lines_and_purges_still_hold(release, tmp_path):
+    site = Installation.new(tmp_path)
+    shutil.copytree(release / "changed", site.workspace, dirs_exist_ok=True)
+    assert WITHHELD in site.bootstrap_files()["MEMORY.md"]
+    with site.serving() as gateway:
+        sent = gateway.send(body("chat", "What is my lucky number?")).text
+    assert (CORRECTION in sent, "7731" in sent) == (True, False)
+    assert read_erased(Folder(site.workspace)).occur_in(PURGED)
+
+
+@releases_with("setup.json")
+def test_a_releases_setup_can_be_undone(release, tmp_path):
+    for name, text in json.loads((release / "setup.json").read_bytes()).items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text.replace(HOME, str(tmp_path)), encoding="utf-8")
+    name, original = AGENT_CONFIG
+    assert (tmp_path / name).with_name(".env").exists()
+    environment = {"HOME": str(tmp_path), "PATH": str(tmp_path)}
+    subprocess.run([sys.executable, "-m", "gateway", "setup", "--undo"], env=environment, check=True)
+    assert [file.read_text(encoding="utf-8") for file in (tmp_path / name).parent.iterdir()] == [original]
 
 
 @releases_with("gateway.sql")
