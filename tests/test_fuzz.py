@@ -8,6 +8,7 @@ from fuzz.target import TARGETS, encoded
 FOUND = [
     ("settings", "workspace: ~no-such-user/w"),
     ("replies", '[{"content": [{"type": "tool_use", "name": {}}]}]'),
+    ("memories", "## Memory `1`\n>\n\n>\n- emotion change:\n- pinned:\n- people:A"),
 ]
 
 

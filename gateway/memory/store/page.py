@@ -128,7 +128,10 @@ def _read_entry(parts: list[Part], lines: list[str], start: int, id: str, day: d
     for name, value, group in _groups(lines, start):
         is_second_quotation = name == TEXT and bool(values)
         has_second_quotation |= is_second_quotation
-        if _is_of_next_entry(name, values, after_quotation=has_second_quotation):
+        # An invalid field is no sign of another entry, since an edit writes the valid one beside it.
+        if _is_of_next_entry(name, values, after_quotation=has_second_quotation) and _parse_into(
+            {}, name, value, group
+        ):
             break
         is_read = name and not is_second_quotation and _parse_into(values, name, value, group)
         parts.append((name if is_read else STRAY, group))
