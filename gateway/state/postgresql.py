@@ -28,6 +28,7 @@ MAX_AT_ONCE = 8
 """Limits concurrent statements outside transactions.
 Each tenant has its own threads, and by default a server accepts only 100 connections."""
 _SILENCE_SECONDS = 1.0
+_SCRUB_WAIT_SECONDS = 60
 _HURRIED_SECONDS = 0.6
 """A request is served without the database once a statement has had no answer for this long."""
 _RETRY_SECONDS = 0.5
@@ -148,8 +149,23 @@ class PostgreSQL(Database):
         for table, column, kind in columns:
             # Setting a column's type, even to the same one, drops the sample values that the query planner keeps.
             self.execute(f"ALTER TABLE {_quoted(table)} ALTER COLUMN {_quoted(column)} TYPE {kind}")
+        is_alone = self._outwait_older_transactions()
         # A plain VACUUM only marks space as free. The server skips pg_statistic unless this user owns the database.
         self.execute(f"VACUUM FULL {', '.join(_quoted(table) for table, _, _ in columns)}, pg_catalog.pg_statistic")
+        if not is_alone:
+            raise StateError(f"A long transaction on the server of {self.name} keeps the deleted rows on its disk.")
+
+    def _outwait_older_transactions(self) -> bool:
+        """Returns whether they ended in time. While one runs, in any database, even VACUUM FULL keeps deleted rows."""
+        ((now,),) = self.query("SELECT pg_current_xact_id()::xid::text")
+        # This query's own snapshot is among those listed, and reaches back to the server's oldest transaction.
+        older = "SELECT 1 FROM pg_stat_activity WHERE datname = current_database() AND age(backend_xmin) >= age(?::xid)"
+        deadline = time.monotonic() + _SCRUB_WAIT_SECONDS
+        while self.query(older, (now,)):
+            if time.monotonic() > deadline:
+                return False
+            time.sleep(0.05)
+        return True
 
     def tables(self) -> list[str]:
         rows = self.query("SELECT tablename FROM pg_tables WHERE schemaname = current_schema() ORDER BY 1")

@@ -2,8 +2,10 @@
 
 import datetime as dt
 import json
+import threading
 from dataclasses import replace
 
+import psycopg
 import pytest
 
 from gateway.memory.api import Memories
@@ -11,6 +13,7 @@ from gateway.memory.forget import Forgetting
 from gateway.memory.forget.backup.cold import ColdStorage
 from gateway.memory.forget.backup.store import Backups
 from gateway.memory.store import MemoryStore
+from gateway.state import is_postgresql
 from gateway.state.locations import open_files
 from tests import long_talk
 from tests.agent import APIS, Agent
@@ -202,3 +205,15 @@ def test_a_purge_reaches_corrections_retractions_and_candidates(talk):
     assert "citalopram" in talk.say(history, "Is that all?")
     talk.forgetting.purge(correction.id)
     assert talk.holders("sertraline", "citalopram") == set()
+
+
+def test_a_purge_outwaits_an_older_transaction_that_would_keep_its_rows_on_disk(talk, state):
+    if not is_postgresql(state):
+        pytest.skip("only PostgreSQL keeps deleted rows for other transactions")
+    talk.say([], ENGLISH[0])
+    memory = talk.recorded("sertraline")
+    with psycopg.connect(state) as other:
+        other.execute("SELECT pg_current_xact_id()")
+        threading.Timer(2, other.commit).start()
+        talk.forgetting.purge(memory.id)
+    assert talk.holders("sertraline") == set()
