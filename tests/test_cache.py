@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from gateway.cache import BUDGET, DEFAULT_BUDGET_MEGABYTES, MEGABYTE, Budget, SizedLRU
+from gateway.cache import BUDGET, MEGABYTE, Budget, SizedLRU
 from tests.rig import eventually, write_settings
 
 
@@ -41,4 +41,4 @@ def test_the_budget_follows_the_settings(serve):
     gateway = serve(None, {"server": {"cache_megabytes": 300}})
     assert BUDGET.limit == 300 * MEGABYTE
     write_settings(gateway.config, {})
-    assert eventually(lambda: BUDGET.limit == DEFAULT_BUDGET_MEGABYTES * MEGABYTE)
+    assert eventually(lambda: BUDGET.limit == 16 * MEGABYTE)

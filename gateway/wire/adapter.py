@@ -174,13 +174,14 @@ class Adapter(ABC):
     def _written_turns(self, request: Request, edits: Edits) -> list[bytes]:
         """Edits the turns up to the last that an edit reaches. In a tool loop, those are the same each time."""
         end = _edited_end(request.turns, edits)
+        if end <= _FEW_TURNS:
+            return [*self._edit_turns(request.turns[:end], edits), *request.raw_turns[end:]]
         head = request.raw_turns[:end]
         key = (head, tuple(edits.turns), tuple(edits.chain[: bisect_left(edits.chain, end)]), edits.owed)
         edited = self._edited_heads.get(key)
         if edited is None:
             edited = self._edit_turns(request.turns[:end], edits)
-            if end > _FEW_TURNS:
-                self._edited_heads.put(key, edited, sum(map(len, (*head, *edited))))
+            self._edited_heads.put(key, edited, sum(map(len, (*head, *edited))))
         return [*edited, *request.raw_turns[end:]]
 
     def _edit_turns(self, turns: Sequence[Turn], edits: Edits) -> list[bytes]:

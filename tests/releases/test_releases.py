@@ -127,24 +127,23 @@ def test_every_stored_trace_is_read_whole(release, tmp_path):
             assert holds(msgspec.to_builtins(Traces(database, "ann").get(trace_id)), json.loads(text)), trace_id
 
 
-@releases_with("waiting")
-def test_a_memory_that_a_release_left_waiting_is_delivered(release, tmp_path):
+def assert_recorded_at_start(release, folder, text, tmp_path):
     site = Installation.left_by(release, tmp_path)
-    shutil.copytree(release / "waiting", site.state / "waiting")
-    assert WAITING not in site.memories()
+    shutil.copytree(release / folder, site.state / "waiting")
+    assert text not in site.memories()
     with site.serving():
         pass
-    assert WAITING in site.memories()
+    assert text in site.memories()
+
+
+@releases_with("waiting")
+def test_a_memory_that_a_release_left_waiting_is_delivered(release, tmp_path):
+    assert_recorded_at_start(release, "waiting", WAITING, tmp_path)
 
 
 @releases_with("queued")
 def test_a_turn_that_a_release_left_queued_is_recorded(release, tmp_path):
-    site = Installation.left_by(release, tmp_path)
-    shutil.copytree(release / "queued", site.state / "waiting")
-    assert QUEUED not in site.memories()
-    with site.serving():
-        pass
-    assert QUEUED in site.memories()
+    assert_recorded_at_start(release, "queued", QUEUED, tmp_path)
 
 
 @releases_with("changed")
