@@ -11,6 +11,7 @@ from pathlib import Path
 import yaml
 
 from gateway.assemble.classify.classifier import classify
+from gateway.patterns import compile_deferred
 from gateway.settings.bootstrap import BootstrapSettings
 
 MAX_LOST = 0.001
@@ -30,6 +31,7 @@ def bundled_cases() -> list[dict[str, str]]:
 def main(path: str | None = None) -> bool:
     rows = [json.loads(line) for line in Path(path).read_bytes().splitlines()] if path else bundled_cases()
     settings, wrong = BootstrapSettings(), {}
+    compile_deferred()  # as a server does once it has started
     for kind in ("task", "casual"):
         own = [row for row in rows if row["kind"] == kind]
         start = time.process_time()

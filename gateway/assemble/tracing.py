@@ -32,8 +32,7 @@ _MARGIN = 200
 _MIN_QUOTE = 12
 
 _diffs: SizedLRU[tuple[str, str], tuple[str, str]] = SizedLRU(8 * MEGABYTE)
-_excerpts: SizedLRU[str, str] = SizedLRU(MEGABYTE // 4)
-_quoted: SizedLRU[str, tuple[str, str]] = SizedLRU(MEGABYTE)
+_excerpts: SizedLRU[str, str] = SizedLRU(MEGABYTE // 2)
 
 
 def trace_of(context: RequestContext, plan: Plan, trace_id: str) -> tuple[Trace, Mapping[str, str]]:
@@ -127,9 +126,8 @@ def _snippets(snippets: Iterable[Snippet], *, with_text: bool) -> tuple[SnippetT
 
 
 def _snippet(chunk: Chunk, score: float, *, with_text: bool) -> SnippetTrace:
-    text = chunk.text
-    shown, name = _quoted.fetch(text, 3 * len(text), lambda: (_excerpt(text, MAX_SNIPPET_LENGTH), text_digest(text)))
-    return SnippetTrace(chunk.path, chunk.start, chunk.end, score, shown if with_text else "", name)
+    shown = _excerpt(chunk.text, MAX_SNIPPET_LENGTH) if with_text else ""
+    return SnippetTrace(chunk.path, chunk.start, chunk.end, score, shown, text_digest(chunk.text))
 
 
 def _near_misses(context: RequestContext, plan: Plan, *, with_text: bool) -> tuple[SnippetTrace, ...]:

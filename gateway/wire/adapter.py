@@ -23,8 +23,8 @@ from gateway.wire.request import HiddenToolTurns, Request, Tool, ToolCall, Turn
 from gateway.wire.shapes import Json, object_of, objects_of, text_of
 
 MAX_TURNS = 50_000
-_FEW_TURNS = 8
-"""So few edited turns are not worth a place in the cache."""
+FEW_TURNS = 8
+"""So few edited turns are not worth a place in a cache."""
 _REFUSED_REASONING = re.compile(rb"(?i)signature|encrypted[ _]content|thinking\W{0,3}block|prefix.mismatch")
 _NAMES_TOOLS = re.compile(rb"(?i)tool|function")
 _REFUSED_TOOLS = re.compile(rb"(?i)support|enable|--jinja|too (?:many|long)|maximum|schema|declaration")
@@ -174,7 +174,7 @@ class Adapter(ABC):
     def _written_turns(self, request: Request, edits: Edits) -> list[bytes]:
         """Edits the turns up to the last that an edit reaches. In a tool loop, those are the same each time."""
         end = _edited_end(request.turns, edits)
-        if end <= _FEW_TURNS:
+        if end <= FEW_TURNS:
             return [*self._edit_turns(request.turns[:end], edits), *request.raw_turns[end:]]
         head = request.raw_turns[:end]
         key = (head, tuple(edits.turns), tuple(edits.chain[: bisect_left(edits.chain, end)]), edits.owed)

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
 from itertools import accumulate
 
 from gateway import tokens
 from gateway.cache import MEGABYTE, SizedLRU
 from gateway.ledger.records import injected_by
+from gateway.wire.adapter import FEW_TURNS
 from gateway.wire.edits import Fold, Omit, Stub, TurnEdit
 from gateway.wire.pieces import Piece
 from gateway.wire.profiles import ProfiledRequest
@@ -48,8 +48,6 @@ class History:
         return [edit for edit in self.edits if isinstance(edit, Omit)]
 
 
-_FEW_TURNS = 8
-"""So few edited turns are not worth a place in the cache."""
 _Folds = tuple[dict[int, dict[str, Stub]], set[int], list[int], int, int]
 _folds: SizedLRU[tuple[object, ...], _Folds] = SizedLRU(8 * MEGABYTE)
 
@@ -59,10 +57,13 @@ def history_of(profiled: ProfiledRequest, edits: Sequence[TurnEdit]) -> History:
     every = profiled.request.turns
     turns = [every[index] for index in profiled.chain]
     end = max([edit.end if isinstance(edit, Omit) else edit.at + 1 for edit in edits], default=0)
-    head = profiled.request.raw_turns[: profiled.chain[end - 1] + 1] if end else ()
-    key = (tokens.is_exact(), tuple(edits), head, profiled.chain[:end])
-    apply, size = partial(_applied, turns[:end], edits), sum(map(len, head)) + 1000 * len(edits)
-    stubs, omitted, sizes, saved, images = _folds.fetch(key, size, apply) if end > _FEW_TURNS else apply()
+    if end <= FEW_TURNS:
+        folds = _applied(turns[:end], edits)
+    else:
+        head = profiled.request.raw_turns[: profiled.chain[end - 1] + 1]
+        key = (tokens.is_exact(), tuple(edits), head, profiled.chain[:end])
+        folds = _folds.fetch(key, sum(map(len, head)) + 1000 * len(edits), lambda: _applied(turns[:end], edits))
+    stubs, omitted, sizes, saved, images = folds
     return History(profiled, edits, turns, stubs, omitted, sizes + [turn.tokens for turn in turns[end:]], saved, images)
 
 

@@ -18,7 +18,7 @@ from gateway.memory.record.request import requested
 from gateway.memory.record.retracted import RETRACTED, admitted
 from gateway.memory.record.secrets import REDACTED
 from gateway.memory.record.turn import Decision
-from gateway.memory.record.wording import DATA, REFUSAL, fold_aligned, pattern
+from gateway.memory.record.wording import MACHINE, REFUSAL, fold_aligned
 from gateway.memory.store import Memory
 from gateway.memory.text.terms import terms
 from gateway.memory.workspace.workspace import Workspace
@@ -26,7 +26,6 @@ from gateway.memory.workspace.workspace import Workspace
 ACCEPTED = "an accepted proposal"
 _SAME_STATEMENT = 0.6
 _RECENT = 8
-_MACHINE = pattern(DATA["machine"])
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,7 +137,7 @@ def _without_request(statement: Statement) -> Statement:
 
 
 def _is_unwanted(prompt: str) -> bool:
-    return bool(_MACHINE.search(prompt) or REFUSAL.search(fold_aligned(prompt)))
+    return bool(MACHINE.search(prompt) or REFUSAL.search(fold_aligned(prompt)))
 
 
 def _says(memory: Memory, statement: Statement) -> bool:

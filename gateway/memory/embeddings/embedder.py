@@ -12,7 +12,7 @@ from gateway.digest import digest
 from gateway.errors import StateError
 from gateway.memory.embeddings.encoder import Encoder
 from gateway.memory.embeddings.models import RETRY_SECONDS, Models
-from gateway.memory.search.features import passage, passage_digest
+from gateway.memory.search.features import passage
 from gateway.memory.text.chunk import Chunk
 from gateway.memory.workspace.corpus import Corpus
 from gateway.state import Database
@@ -27,7 +27,7 @@ _SWEEP_SECONDS = 86_400
 
 def erase_embeddings(database: Database, tenant: str, chunks: Iterable[Chunk]) -> None:
     """Removes these chunks' vectors from the database."""
-    Embeddings(database, tenant).discard([passage_digest(chunk) for chunk in chunks])
+    Embeddings(database, tenant).discard([digest(passage(chunk)) for chunk in chunks])
 
 
 class Embedder:
@@ -110,7 +110,8 @@ class Embedder:
         if not chunks:
             self._sweep(corpus.tenant)  # only now, when what it uses has been marked as used
             return False
-        digests, texts = list(map(passage_digest, chunks.values())), list(map(passage, chunks.values()))
+        texts = list(map(passage, chunks.values()))
+        digests = list(map(digest, texts))
         found = self._models.attempt(encoder.name, lambda: self._fetch(encoder, corpus.tenant, digests, texts))
         if found is not None:
             corpus.fill(encoder, chunks, found)

@@ -13,7 +13,7 @@ from gateway.memory.record.request import is_only_secret, is_small_talk, may_req
 from gateway.memory.record.secrets import REDACTED, redact, secrets_in
 from gateway.memory.record.thoughts import extra_weight, read_thoughts
 from gateway.memory.record.turn import CompletedTurn, Decision, Fact, Note, decide
-from gateway.memory.record.wording import DATA, REFUSAL, fold_aligned, pattern
+from gateway.memory.record.wording import DATA, MACHINE, REFUSAL, fold_aligned, pattern
 from gateway.memory.store import Thought
 from gateway.settings.memory import MemorySettings
 
@@ -30,7 +30,6 @@ EXISTING_WEIGHT = 0.2
 """This is multiplied by the agent's `existing` drive."""
 REQUEST = "an explicit request"
 
-_MACHINE = pattern(DATA["machine"])
 _REPLY_START = 200
 _CUT = "\n…\n"
 _PROMISE = pattern(DATA["promise"])
@@ -80,7 +79,7 @@ class Decider:
 
     def on_note(self, note: Note) -> Decision:
         text = redact(note.text).strip()
-        if is_small_talk(text) or _MACHINE.search(text) or _INJECTED.search(text):
+        if is_small_talk(text) or MACHINE.search(text) or _INJECTED.search(text):
             return Decision(False, "small talk or system text")
         if is_only_secret(text):
             return Decision(False, "a secret")
@@ -132,7 +131,7 @@ class Decider:
 
 def _ruled_out(prompt: str) -> str:
     """Returns why nothing may be recorded from a prompt, or an empty string."""
-    if _MACHINE.search(prompt):
+    if MACHINE.search(prompt):
         return "not a person's words"
     if is_small_talk(prompt):
         return "small talk"
@@ -158,7 +157,7 @@ def is_request(turn: CompletedTurn) -> bool:
 def why_declined(prompt: str, wanted: Sequence[str]) -> str:
     """Returns why the `wanted` texts of a prompt will not be recorded in full, or an empty string if they will."""
     words = _own_words(prompt)
-    if _MACHINE.search(words):
+    if MACHINE.search(words):
         return "the message reads like a program's own text"
     if REFUSAL.search(fold_aligned(words)):
         return "the same message also asks not to be recorded"

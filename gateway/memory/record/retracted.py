@@ -17,7 +17,7 @@ def admitted(store: MemoryStore, memories: Iterable[Memory]) -> list[Memory]:
     """Returns the new memories that may be stored, without any context that quotes a purged one."""
     new = list(memories)
     try:
-        edited = {each for in_file in store.by_file().values() for old in in_file for each in old.edited_from}
+        edited = store.edited_away(wording_digest(memory.text) for memory in new)
         erased = read_erased(store.files)
     except (OSError, StateError, WorkspaceError):
         return new

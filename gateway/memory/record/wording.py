@@ -25,6 +25,8 @@ def pattern(source: str | list[str]) -> re.Pattern[str]:
 _CONTRACTIONS = [(pattern(short), full) for short, full in DATA["contractions"].items()]
 _ANY_CONTRACTION = re.compile(r"'|\b(?:im|ive|cannot|gonna)\b|nt\b|本人|俺", re.ASCII)
 _FILLER = pattern(DATA["filler"])
+MACHINE = pattern(DATA["machine"])
+"""Matches text that a program sent in the user's role."""
 REFUSAL = pattern(DATA["refusal"])
 """Matches a refusal to be recorded, such as "off the record", in text that has passed through `fold_aligned`."""
 

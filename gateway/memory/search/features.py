@@ -11,7 +11,6 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from gateway import tokens
-from gateway.digest import digest
 from gateway.memory.search import tags
 from gateway.memory.search.cues import CHATTER, CUES
 from gateway.memory.text.chunk import Chunk
@@ -105,10 +104,6 @@ def passage(chunk: Chunk) -> str:
     """Returns the text that is embedded for a chunk."""
     context = _context(chunk)
     return f"{context}: {chunk.text}" if context else chunk.text
-
-
-def passage_digest(chunk: Chunk) -> str:
-    return digest(passage(chunk))
 
 
 def topics(chunk: Chunk) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 import logging
 import re
 import threading
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
@@ -35,6 +35,9 @@ class Catalogue:
         self._live: dict[str, Memory] = {}
         self._paths: dict[str, str] = {}
         self._duplicate_ids: set[str] = set()
+        self._edited_from: Counter[str] = Counter()
+        self._listing: dict[str, str] | None = None
+        """The stamps that `_parsed` reflects, or None if a file must be read again whatever its stamp."""
 
     def memories(self) -> list[Memory]:
         with self._lock:
@@ -50,6 +53,12 @@ class Catalogue:
         with self._lock:
             self._refresh()
             return self._live.get(id)
+
+    def edited_away(self, digests: Iterable[str]) -> set[str]:
+        """Returns those of these wordings' digests that some memory had before an edit."""
+        with self._lock:
+            self._refresh()
+            return {each for each in digests if self._edited_from[each]}
 
     def select(self, ids: Iterable[str]) -> dict[str, Memory]:
         """Returns the memories with these ids as they were at the last refresh."""
@@ -87,26 +96,36 @@ class Catalogue:
     def invalidate(self, path: str) -> None:
         """Forces the next refresh to re-read this file, because two quick writes can produce the same stamp."""
         with self._lock:
+            self._listing = None
             if path in self._parsed:
                 self._parsed[path] = replace(self._parsed[path], stamp=None)
 
     def _refresh(self) -> None:
-        stamps = {path: stamp for path, stamp in self._files.stamps(OWN_FOLDER).items() if holds_memories(path)}
+        listing = self._files.stamps(OWN_FOLDER)
+        if listing != self._listing:
+            self._listing = None
+            self._follow({path: stamp for path, stamp in listing.items() if holds_memories(path)})
+            self._listing = listing
+
+    def _follow(self, stamps: dict[str, str]) -> None:
         stale = [path for path, parsed in self._parsed.items() if parsed.stamp != stamps.get(path, "")]
         for path in stale:
             for memory in self._parsed.pop(path).memories:
                 self._live.pop(memory.id, None)
                 self._paths.pop(memory.id, None)
+                if memory.edited_from:
+                    self._edited_from.subtract(memory.edited_from)
         fresh = stamps.keys() - self._parsed.keys()
         for path in fresh:
             self._parsed[path] = self._read(path, stamps[path])
-        for path in fresh:
             self._register(path)
         if self._duplicate_ids and (stale or fresh):
             self._resolve_duplicates()
 
     def _register(self, path: str) -> None:
         for memory in self._parsed[path].memories:
+            if memory.edited_from:
+                self._edited_from.update(memory.edited_from)
             if memory.id not in self._live:
                 self._live[memory.id], self._paths[memory.id] = memory, path
             elif memory.id not in self._duplicate_ids:

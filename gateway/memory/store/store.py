@@ -65,6 +65,10 @@ class MemoryStore:
     def get(self, id: str) -> Memory | None:
         return self._catalogue.get(id)
 
+    def edited_away(self, digests: Iterable[str]) -> set[str]:
+        """Returns those of these wordings' digests that some memory had before an edit."""
+        return self._catalogue.edited_away(digests)
+
     def add(self, *memories: Memory) -> None:
         """Writes each memory to the file for its day, skipping ids that are already stored."""
         with self.lock():

@@ -110,8 +110,11 @@ def test_each_restore_goes_one_step_back_and_loses_no_edit(add, forgetting, stor
     assert store.all() == (change.result,)
     forgetting.restore(first.id, now)
     assert store.all() == (first,)
-    with pytest.raises(GatewayError, match="no earlier version"):
+    with pytest.raises(GatewayError, match="no earlier version") as refusal:
         forgetting.restore(first.id, now)
+    forgetting.restore(str(refusal.value).split()[-1].rstrip("."), now)
+    assert store.all() == (change.result,)
+    forgetting.restore(first.id, now)
     edited = store.update(first.id, lambda memory: replace(memory, text="The stall is 24."))
     forgetting.restore(first.id, now)
     forgetting.restore(forgetting.backups()[0].key, now)

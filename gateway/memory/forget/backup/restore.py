@@ -47,7 +47,9 @@ def plan_restore(store: MemoryStore, backups: Backups, key: str) -> Restoration:
         gone = (backup for id, backup in sources.items() if store.get(id) is None)
         return Restoration(tuple(gone), (memory_id,) if live else ())
     if live and key == memory_id:
-        raise GatewayError(f"The memory {memory_id} is live, and has no earlier version.")
+        others = [each.key for each in related if each.entry.id == memory_id and not is_live(each, {memory_id: live})]
+        advice = f" To bring back a version that it replaced, restore {others[-1]}." if others else ""
+        raise GatewayError(f"The memory {memory_id} is live, and has no earlier version.{advice}")
     raise GatewayError(f"No backup has the id {key!r}. `gateway memory restore` lists the backups.")
 
 
