@@ -14,7 +14,6 @@ from gateway import tokens
 from gateway.errors import SettingsError, WorkspaceError
 from gateway.settings import Settings
 from gateway.settings.load import load_settings
-from gateway.setup.receipt import settings_files
 from gateway.state import Database, open_database
 from gateway.state.files import Files
 from gateway.state.locations import DEFAULT_TENANT, open_files, tenant_row_key
@@ -82,6 +81,8 @@ def _as_tenant(settings: Settings, name: str, workspace: Path | None) -> Setting
 
 def _settings_from_setup() -> Path | None:
     """Returns the settings that `gateway setup` wrote, if it set up exactly one agent."""
+    from gateway.setup.receipt import settings_files  # a server has no use for the parsers that this loads
+
     files = settings_files()
     return files[0] if len(files) == 1 else None
 

@@ -13,7 +13,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gateway.memory.change.vocabulary import SUBJECT, Word
-from gateway.memory.embeddings.encoder import Floats
 from gateway.resources import DATA as DATA_FOLDER
 
 WEIGHTS = DATA_FOLDER / "change_judge.npz"
@@ -78,7 +77,7 @@ def chances(clauses: Sequence[Clause], at: int) -> dict[str, float]:
     return dict(zip(VERDICTS, softmax(_weights()[features(clauses, at)]).tolist(), strict=True))
 
 
-def softmax(rows: Floats) -> NDArray[np.float64]:
+def softmax(rows: NDArray[np.floating]) -> NDArray[np.float64]:
     """Returns the probability of each verdict, given the rows of weights for a clause's features."""
     odds = np.exp(rows.sum(0, dtype=np.float64))
     return np.asarray(odds / odds.sum(), np.float64)
@@ -147,6 +146,6 @@ def _runs(name: str, items: Sequence[str], longest: int) -> Iterator[str]:
 
 
 @cache
-def _weights() -> Floats:
+def _weights() -> NDArray[np.float16]:
     with np.load(WEIGHTS) as stored:
-        return np.asarray(stored["weights"], np.float32)
+        return np.asarray(stored["weights"], np.float16)

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gateway.memory.embeddings.encoder import Encoder, Floats
 from gateway.memory.embeddings.models import ENGLISH, MULTILINGUAL
@@ -16,7 +17,7 @@ MODELS = {"english": ENGLISH, "multilingual": MULTILINGUAL}
 
 @dataclass(frozen=True, slots=True)
 class Head:
-    weights: Floats
+    weights: NDArray[np.floating]
     """A row for each feature, and a column for each logit."""
     bias: Floats
     blend: Floats
@@ -34,7 +35,7 @@ class Head:
 @cache
 def load_head(name: str) -> Head:
     with np.load(_path(name)) as stored:
-        return Head(stored["weights"].astype(np.float32), stored["bias"], stored["blend"])
+        return Head(stored["weights"], stored["bias"], stored["blend"])
 
 
 def head_for(encoder: Encoder) -> Head | None:

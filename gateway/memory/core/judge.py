@@ -105,4 +105,4 @@ def _by_meaning(lines: Sequence[Line], encoder: Encoder, head: Head) -> Floats |
     except EmbeddingError as error:
         log.warning("%s. The core is chosen by wording alone.", str(error).rstrip("."))
         return None
-    return np.asarray(np.einsum("ij,jk->ik", vectors, head.weights) + head.bias, np.float32)
+    return np.asarray(np.einsum("ij,jk->ik", vectors, head.weights.astype(np.float32)) + head.bias, np.float32)

@@ -10,9 +10,10 @@ from collections.abc import Sequence
 from functools import cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from gateway.memory.core.heads import MODELS
-from gateway.memory.embeddings.encoder import EmbeddingError, Encoder, Floats, direction
+from gateway.memory.embeddings.encoder import EmbeddingError, Encoder, direction
 from gateway.memory.record.statements import Statement
 from gateway.memory.record.wording import DATA, pattern
 from gateway.memory.text.lexicon import HAN
@@ -83,11 +84,11 @@ def _hashed(prefix: str, names: Sequence[str], value: float) -> Features:
     return {zlib.crc32(f"{prefix}:{name}".encode()) % BUCKETS: value for name in names}
 
 
-def _sum(weights: Floats, features: Features) -> float:
+def _sum(weights: NDArray[np.float16], features: Features) -> float:
     return float(weights[list(features)] @ np.fromiter(features.values(), np.float32))
 
 
 @cache
-def _heads() -> dict[str, Floats]:
+def _heads() -> dict[str, NDArray[np.float16]]:
     with np.load(WEIGHTS) as stored:
-        return {name: stored[name].astype(np.float32) for name in stored.files}
+        return dict(stored)

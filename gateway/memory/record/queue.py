@@ -1,7 +1,10 @@
 """Keeps turns on disk until they are recorded, so that a kill loses none.
 
 Each turn is one file of JSON lines. A line is added when a reserved turn's reply ends, and the last whole line counts.
+
+These files' paths are strings, because `Path` interns every name, and Python 3.12.0 to 3.12.6 never frees one.
 """
+# ruff: noqa: PTH105, PTH108, PTH110, PTH118, PTH119, PTH123, PTH208
 
 import logging
 import os
@@ -25,6 +28,7 @@ log = logging.getLogger(__name__)
 
 MAX_TURNS = 1000
 _LOCK_SECONDS = 5
+_SUFFIX = ".jsonl"
 _numbers = count()
 
 
@@ -36,7 +40,7 @@ class QueueFullError(GatewayError):
 class Reservation:
     """Holds the place of a turn whose reply has not ended. If its process dies, the turn is recorded without it."""
 
-    file: Path
+    file: str
     lock: BaseFileLock
 
 
@@ -63,7 +67,7 @@ class TurnQueue:
             reservation = Reservation(file, _lock_of(file))
             reservation.lock.acquire(blocking=False)
             _append(file, line)
-        with file.open("ab") as opened:
+        with open(file, "ab") as opened:
             os.fsync(opened.fileno())
         for folder in (self.folder, self.folder.parent):
             sync_folder(folder)
@@ -95,7 +99,7 @@ class TurnQueue:
         except Timeout:
             return
         try:
-            seen: set[Path] = set()
+            seen: set[str] = set()
             while files := [file for file in self._files() if file not in seen]:
                 seen.update(files)
                 for file in files:
@@ -113,30 +117,31 @@ class TurnQueue:
         with self._locked():
             draft.unlink(missing_ok=True)
             for file in self._files():
-                if turn := last_turn(file.read_bytes()):
+                if turn := _read(file):
                     _append(draft, _line(change(turn)), sync=True)
-                    draft.replace(file)
+                    os.replace(draft, file)
                 else:
-                    file.unlink()
+                    os.unlink(file)
 
-    def _take(self, file: Path) -> CompletedTurn | None:
+    def _take(self, file: str) -> CompletedTurn | None:
         """Reads a turn, unless it is reserved. A file that a kill cut short is deleted."""
         with self._locked():
-            if _is_reserved(file) or not file.exists():
+            if _is_reserved(file) or not os.path.exists(file):
                 return None
-            if turn := last_turn(file.read_bytes()):
-                return replace(turn, id=file.stem)
+            if turn := _read(file):
+                return replace(turn, id=os.path.basename(file).removesuffix(_SUFFIX))
             log.warning("%s holds no whole turn, and is dropped.", file)
             _delete(file)
             return None
 
-    def _files(self) -> list[Path]:
-        return sorted(self.folder.glob("*.jsonl"))
+    def _files(self) -> list[str]:
+        names = os.listdir(self.folder) if self.folder.is_dir() else ()
+        return [os.path.join(self.folder, name) for name in sorted(names) if name.endswith(_SUFFIX)]
 
-    def _new_file(self) -> Path:
-        if sum(entry.suffix == ".jsonl" for entry in self.folder.iterdir()) >= MAX_TURNS:
+    def _new_file(self) -> str:
+        if len(self._files()) >= MAX_TURNS:
             raise QueueFullError(f"{MAX_TURNS:,} turns already wait in {self.folder}")
-        return self.folder / f"{time.time_ns():016x}-{next(_numbers):08x}-{secrets.token_hex(4)}.jsonl"
+        return os.path.join(self.folder, f"{time.time_ns():016x}-{next(_numbers):08x}-{secrets.token_hex(4)}{_SUFFIX}")
 
     @contextmanager
     def _locked(self) -> Iterator[None]:
@@ -153,11 +158,16 @@ def last_turn(data: bytes) -> CompletedTurn | None:
     return None
 
 
+def _read(file: str) -> CompletedTurn | None:
+    with open(file, "rb") as opened:
+        return last_turn(opened.read())
+
+
 def _line(turn: CompletedTurn) -> bytes:
     return f"{encode(turn)}\n".encode()
 
 
-def _append(file: Path, data: bytes, *, sync: bool = False) -> None:
+def _append(file: str | Path, data: bytes, *, sync: bool = False) -> None:
     with open(file, "ab", opener=lambda path, flags: os.open(path, flags, 0o600)) as opened:
         opened.write(data)
         if sync:
@@ -165,13 +175,17 @@ def _append(file: Path, data: bytes, *, sync: bool = False) -> None:
             os.fsync(opened.fileno())
 
 
-def _lock_of(file: Path) -> BaseFileLock:
-    return FileLock(file.with_suffix(".lock"), thread_local=False)
+def _lock_file(file: str) -> str:
+    return f"{file.removesuffix(_SUFFIX)}.lock"
 
 
-def _is_reserved(file: Path) -> bool:
+def _lock_of(file: str) -> BaseFileLock:
+    return FileLock(_lock_file(file), thread_local=False)
+
+
+def _is_reserved(file: str) -> bool:
     """Returns whether a living process holds the turn. The system frees a dead process's locks."""
-    if not file.with_suffix(".lock").exists():
+    if not os.path.exists(_lock_file(file)):
         return False
     try:
         with _lock_of(file).acquire(blocking=False):
@@ -180,6 +194,7 @@ def _is_reserved(file: Path) -> bool:
         return True
 
 
-def _delete(file: Path) -> None:
-    file.unlink(missing_ok=True)
-    file.with_suffix(".lock").unlink(missing_ok=True)
+def _delete(file: str) -> None:
+    for each in (file, _lock_file(file)):
+        with suppress(FileNotFoundError):
+            os.unlink(each)

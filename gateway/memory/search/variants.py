@@ -34,7 +34,7 @@ def other_spellings(index: Index, term: str) -> list[str]:
     return [slip for slip in near if index.frequency(slip) <= _MAX_SLIPS_IN_NOTES] if index.frequency(term) else near
 
 
-@lru_cache(128)
+@lru_cache(32)  # each entry holds hundreds of words
 def _slips(term: str) -> tuple[str, ...]:
     """Returns the words one edit away that start with the same letter, which people seldom get wrong."""
     splits = [(term[:at], term[at:]) for at in range(1, len(term))]

@@ -62,7 +62,7 @@ def test_a_reserved_turn_waits_for_its_reply_and_holds_up_no_other(turns):
 
 def test_a_reservation_survives_its_process_and_half_a_reply(turns):
     reservation = turns.reserve(TURN)
-    with reservation.file.open("ab") as file:
+    with Path(reservation.file).open("ab") as file:
         file.write(b'{"prompt":"cut sh')
     reservation.lock.release()
     assert [turn.prompt for turn in drained(turns)] == [TURN.prompt]
