@@ -145,7 +145,7 @@ class Recorder:
         """Writes the new memory before superseding the old ones, so that a crash in between leaves both current."""
         if self._known.is_empty:
             self._known.refresh()  # the first read of a large store is slow, so it happens outside the lock
-        with self.store.lock():
+        with self.store.brief_lock():
             self._known.refresh()
             outdated = self._known.outdated(memory)
             stored = self._known.repeated(memory)

@@ -4,7 +4,8 @@ import logging
 import re
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from gateway.errors import WorkspaceError
@@ -38,6 +39,19 @@ class Catalogue:
         self._edited_from: Counter[str] = Counter()
         self._listing: dict[str, str] | None = None
         """The stamps that `_parsed` reflects, or None if a file must be read again whatever its stamp."""
+        self._trusting: int | None = None
+        """The thread that is inside `listed_once`."""
+
+    @contextmanager
+    def listed_once(self) -> Iterator[None]:
+        """Lists the files now. This thread's lookups then skip that, until `invalidate`. Hold the write lock."""
+        with self._lock:
+            self._refresh()
+        self._trusting = threading.get_ident()
+        try:
+            yield
+        finally:
+            self._trusting = None
 
     def memories(self) -> list[Memory]:
         with self._lock:
@@ -101,10 +115,12 @@ class Catalogue:
                 self._parsed[path] = replace(self._parsed[path], stamp=None)
 
     def _refresh(self) -> None:
+        if self._listing is not None and self._trusting == threading.get_ident():
+            return
         listing = self._files.stamps(OWN_FOLDER)
         if listing != self._listing:
             self._listing = None
-            self._follow({path: stamp for path, stamp in listing.items() if holds_memories(path)})
+            self._follow(listing)
             self._listing = listing
 
     def _follow(self, stamps: dict[str, str]) -> None:
@@ -115,7 +131,7 @@ class Catalogue:
                 self._paths.pop(memory.id, None)
                 if memory.edited_from:
                     self._edited_from.subtract(memory.edited_from)
-        fresh = stamps.keys() - self._parsed.keys()
+        fresh = [path for path in stamps.keys() - self._parsed.keys() if holds_memories(path)]
         for path in fresh:
             self._parsed[path] = self._read(path, stamps[path])
             self._register(path)

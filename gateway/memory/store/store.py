@@ -1,8 +1,8 @@
 """Reads and changes the recorded memories. The Markdown files are the only source of truth."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from itertools import count
 
@@ -50,6 +50,12 @@ class MemoryStore:
     def lock(self) -> AbstractContextManager[object]:
         """Returns the write lock. Hold it to make several calls atomic with respect to other writers."""
         return self.files.lock()
+
+    @contextmanager
+    def brief_lock(self) -> Iterator[None]:
+        """Holds the write lock, and looks for other writers' changes only on entry. All writes must use this store."""
+        with self.lock(), self._catalogue.listed_once():
+            yield
 
     def all(self) -> tuple[Memory, ...]:
         """Returns every memory, including superseded ones, oldest first."""

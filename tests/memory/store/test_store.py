@@ -151,3 +151,25 @@ def test_emotions_are_summed_and_their_triggers_counted(store):
     assert (boss.changes, boss.total) == ({"calm": -0.5, "anger": 0.6}, 1.1)
     assert list(store.get("m1").emotion_summary().items()) == [("anger", 0.6), ("calm", -0.1)]
     assert store.emotion_triggers() == [("boss", 2), ("run", 1)]
+
+
+def test_a_brief_lock_sees_earlier_writers_and_its_own_writes_and_later_writers_are_seen_after_it(store, folder):
+    other = MemoryStore(folder)
+    store.add(memory(1))
+    other.add(memory(2))
+    with store.brief_lock():
+        assert store.get("m2") == memory(2)
+        store.add(memory(3))
+        assert store.get("m3") == memory(3)
+    other.remove(["m1"])
+    assert store.all() == (memory(2), memory(3))
+
+
+def test_a_wording_counts_as_edited_away_while_any_memory_lists_it(store, folder):
+    other, earlier = MemoryStore(folder), NOW - dt.timedelta(days=1)
+    other.add(memory(1, edited_from=("aa", "bb")), replace(memory(2, edited_from=("bb",)), time=earlier))
+    assert store.edited_away(["aa", "bb", "cc"]) == {"aa", "bb"}
+    other.remove(["m1"])
+    assert store.edited_away(["aa", "bb", "cc"]) == {"bb"}
+    other.replace(replace(other.get("m2"), edited_from=("cc",)))
+    assert store.edited_away(["aa", "bb", "cc"]) == {"cc"}
