@@ -222,6 +222,18 @@ forget:
     - '\b(?:did|didn''t|does|do|have|haven''t|has) (?:you|i|he|she|they|we) (?:(?:just|ever|really|already|always|actually|seriously) )*(?:forg[eo]t|delet|eras|remov|wip)'
     - '\b(?:i|he|she|they)(?:''(?:ll|d|ve))? (?:(?:just|always|often|keep|sometimes|might|may|will|would|totally|completely|almost|nearly|probably) )*forg[eo]t|^you (?:\w+ )?forgot'
     - '你(?:是不是|怎么|为什么|有没有|该不会|难道|又|居然|竟然)+(?:[把将].{1,12})?[忘删]|^我(?:都|也|又|给|已经|差点|竟然|居然|老是|总是|经常)+(?:[把将].{1,12})?忘|^我(?:已经|刚刚?)?把.+[忘删].?了$|^忘[记了][带关买交拿吃写问给去要做锁]'
+  # A clause that opens with one of these asks for information, whatever the note that it names may say. It is matched
+  # with its question mark, after any `inquiry_lead`.
+  inquires:
+    - '(?!(?:how|what) about|what if|why (?:not|don''?t (?:you|we))|how (?:do|can) i (?:get|make) you)(?:what|which|who|whose|where|when|why|how)(?:''?s)?\b(?! (?:much |old |often )?(?:you|we|my)\b| (?:many \w+ |(?!(?:do|did|am|was|have|had|can|will|[cw]ould|should|come) )\w+ )?i\b)'
+    - '(?:do|does|did|have|has)(?:n''?t)? (?:i|we|any)\b|(?:do|does|did)(?:n''?t)? (?:my|the|your)\b|(?:do|did)(?:n''?t)? you (?:still |happen to )?(?:remember|recall|know|have)\b'
+    - '(?:is|are|was|were)(?:n''?t)? there (?!(?:any|a|some) (?:way|chance))|anything (?:in|on|about)\b.*\?'
+    - '(?:tell me|show me|remind me (?=wh|how)|find|search|check|see (?:if|whether)|look (?:up|for)|list|explain)\b(?!.* (?:and|then) )'
+    - '(?:i wonder|i(?:''m| am| was) (?:wondering|curious)|i(?:''d like| would like| want| need) to know) (?:wh(?!ether you)|how|if (?!you))'
+    - '[^别不忘删停]{0,8}(?:什么时候|何时|有没有|是不是|是否|为什么)(?:[跟和对]你)?[说讲写提叫让]|哪(?:一?[条个篇]|里).{0,4}[说写提记]'
+    - '(?:查|搜|找|看看|告诉我|列出|我想知道)(?!.*(?:然后|并|再把|(?:删|忘)[掉了除][它吧]?\??$))'
+    - '(?:关于|有关|对于|我|笔记|记忆).*(?:[说写记讲提][了过的]?是?些?(?:什么|啥)|怎么[写记讲]的?)[呢啊]?\??$|还?记得.*[吗么]\??$'
+  inquiry_lead: '\W*(?:(?:ok|okay|so|and|hey|hi|um|btw|also|well|wait|please|just|(?:can|could|would|will) you) |[请你那]|帮我|麻烦|能不能|可以)*'
   # These make a change last for this conversation alone.
   for_now: '\b(?:for (?:now|today|tonight|a (?:moment|second|minute|sec|while|bit)|the (?:moment|time being)|this (?:one|time|chat|conversation|task|question|message|answer))|this time|in this (?:chat|conversation|thread|one)|right now|temporarily)\b|暂时|这次|这一次|先别|先不|^先|今天先|本次'
   # These are no memories, whatever is done to them.

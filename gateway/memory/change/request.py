@@ -35,6 +35,7 @@ _WEAK_POINTER, _NEVER_MIND = compiled(_WORDS["weak_pointer"]), compiled(_WORDS["
 _FIGURATIVE, _TOLD, _ALLOWS = (compiled(_WORDS[name]) for name in ("figurative", "told", "allows"))
 _CLAUSE_BREAK, _REPORTS = compiled(_WORDS["clause_break"]), compiled(_WORDS["reports"])
 _BARE, _POINTS_BACK = compiled(_WORDS["bare"]), compiled(_WORDS["points_back"])
+_INQUIRES = compiled([f"{_WORDS['inquiry_lead']}(?:{'|'.join(_WORDS['inquires'])})"])
 _QUOTED = re.compile(r"\"[^\"]*\"?|“[^”]*”?|「[^」]*」?|『[^』]*』?|《[^》]*》|`[^`]*`|(?<!\w)'[^']+'(?!\w)")
 _COLON = re.compile(r"(?<!\d):(?![()])|:(?![\d()])")
 
@@ -179,6 +180,8 @@ def _introduces_secret(clauses: Sequence[Clause], at: int) -> bool:
 def _request(clauses: Sequence[Clause], at: int) -> ForgetRequest | None:
     clause = clauses[at]
     if _NOT_TOPIC.search(clause.folded) or any(_FOR_NOW.search(each.folded) for each in clauses):
+        return None
+    if _INQUIRES.match(clause.folded.strip() + "?" * clause.asks):
         return None
     if allowed := _allowed(clause):
         return ForgetRequest("allow", allowed, clause.typed)

@@ -152,6 +152,42 @@ def test_other_uses_of_the_words_are_no_request(prompt):
     assert read_requests(prompt) == []
 
 
+INQUIRIES = {
+    "What do my notes say about {}? | what did i say about {} | who told you {} | Did I ever tell you {}? | "
+    "Do my notes mention {}? | Is there a rule like {}? | Tell me what my notes say about {} | "
+    "Show me the note on {} | Can you check whether my notes have {}? | "
+    "Anything in my notes about {}? | I wonder what my notes say about {} | ok so what's the rule about {}": (
+        "never book anything before 09:30 | the memory of her first steps | deleting old backups from memory | "
+        "don't use emojis | stop calling me Sam | forget my address | not wanting reminders anymore"
+    ),
+    "關於{}我寫了什麼 | 我什么时候说过{} | 帮我查一下{}那条笔记 | 我有沒有叫你{} | 哪条笔记写了{}？ | 你還記得{}嗎": (
+        "不要在九点前订会议 | 别再用表情符号 | 删掉旧备份 | 忘掉我的地址 | 不再提醒我吃藥"
+    ),
+}
+
+
+@pytest.mark.parametrize(("frames", "notes"), INQUIRIES.items(), ids=["english", "chinese"])
+def test_a_question_about_a_note_is_no_request_whatever_the_note_says(frames, notes):
+    prompts = [frame.format(note) for frame in frames.split(" | ") for note in notes.split(" | ")]
+    assert [prompt for prompt in prompts if read_requests(prompt)] == []
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "how about you forget my address?",
+        "is there a way to make you forget my address?",
+        "where I live should be wiped from your memory",
+        "what I said about Anna should be forgotten",
+        "Do you still have my address? Delete it from your memory.",
+        "find my address and delete it from your memory",
+        "你还记得我的地址吗？把它从记忆里删掉",
+    ],
+)
+def test_a_request_may_open_like_a_question(prompt):
+    assert len(read_requests(prompt)) == 1
+
+
 @pytest.mark.parametrize("verb", ["scrub", "nix", "get rid of", "flush"])
 @pytest.mark.parametrize("mood", ["", "any chance you could ", "ok so please "])
 def test_a_request_is_read_from_its_parts_whatever_its_subject(mood, verb):
