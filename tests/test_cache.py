@@ -37,6 +37,29 @@ def test_a_value_larger_than_the_budget_stays_until_the_next():
     assert (cache.get("first"), cache.get("second")) == (None, 2)
 
 
+def test_entries_in_use_outlast_idle_ones_in_smaller_caches():
+    budget = Budget(MEGABYTE)
+    busy, *idle = (SizedLRU(8 * MEGABYTE, budget) for _ in range(10))
+    for cache in idle:
+        for key in range(10):
+            cache.put(key, key, 10_000)
+    for key in range(60):
+        busy.put(key, key, 10_000)
+    assert [busy.get(key) for key in range(60)] == list(range(60))
+
+
+@pytest.mark.parametrize("is_used", [True, False])
+def test_a_cache_s_only_entry_goes_if_it_is_large_and_abandoned(is_used):
+    budget = Budget(MEGABYTE)
+    single, flooded = SizedLRU(8 * MEGABYTE, budget), SizedLRU(8 * MEGABYTE, budget)
+    single.put("memory", 1, 2 * MEGABYTE)
+    for key in range(200):
+        flooded.put(key, key, 50_000)
+        if is_used:
+            single.get("memory")
+    assert single.get("memory") == (1 if is_used else None)
+
+
 def test_the_budget_follows_the_settings(serve):
     gateway = serve(None, {"server": {"cache_megabytes": 300}})
     assert BUDGET.limit == 300 * MEGABYTE
