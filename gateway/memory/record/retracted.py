@@ -16,14 +16,15 @@ RETRACTED = "the user edited this wording away or erased it; `gateway memory add
 def admitted(store: MemoryStore, memories: Iterable[Memory]) -> list[Memory]:
     """Returns the new memories that may be stored, without any context that quotes a purged one."""
     new = list(memories)
+    digests = {memory.text: wording_digest(memory.text) for memory in new}
     try:
-        edited = store.edited_away(wording_digest(memory.text) for memory in new)
+        edited = store.edited_away(digests.values())
         erased = read_erased(store.files)
     except (OSError, StateError, WorkspaceError):
         return new
     if any(prompt_of(memory) in erased for memory in new):
         return []
-    allowed = (memory for memory in new if wording_digest(memory.text) not in edited and memory.text not in erased)
+    allowed = (memory for memory in new if digests[memory.text] not in edited and memory.text not in erased)
     return [without_quotes(memory, erased) for memory in allowed]
 
 
