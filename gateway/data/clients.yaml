@@ -54,6 +54,7 @@ openclaw:
     - 'Pre-compaction memory flush|A new session was started via|A scheduled reminder has been triggered'
     - '\[Startup context loaded by runtime\]|An async command you ran earlier|Continue the OpenClaw runtime event'
     - 'Attached image\(s\) from tool result|The conversation history before this point was compacted'
+  scratch: ['memory/dreaming/**', DREAMS.md]
   fold: true
   idle: ['\W*(?:HEARTBEAT_OK|NO_REPLY)\W*']
   summaries: ['The conversation history before this point was compacted']

@@ -92,6 +92,8 @@ class Profile(Section):
     """Matches the start of a turn that no person wrote, such as a heartbeat."""
     background: tuple[Pattern[str], ...] = ()
     """Matches the start of the system prompt or newest turn in a request that must pass through unchanged."""
+    scratch: tuple[str, ...] = ()
+    """Lists globs of the workspace files in which the client keeps working copies of the chat. They are not memory."""
     fold: bool = False
     """Says whether old history is folded when `history.fold` is auto."""
     idle: tuple[Pattern[str], ...] = ()
