@@ -1,6 +1,5 @@
 """Answers the gateway's own tool calls and blocked calls in hidden rounds, so that the client sees one reply."""
 
-import datetime as dt
 import logging
 from collections.abc import Sequence
 from contextlib import closing
@@ -13,9 +12,8 @@ from gateway.assemble.fold.restore import RESTORE
 from gateway.assemble.fold.restorer import Restorer
 from gateway.assemble.guard.checks import advice, apology, summary
 from gateway.errors import RequestError
-from gateway.memory.change.wording import NOTICES
-from gateway.memory.tools import TOOLS, ToolResult
-from gateway.runtime.forgetting import owner_asks_for_change
+from gateway.memory.tools import ToolResult
+from gateway.runtime.memory_calls import NO_MORE_CALLS, answer_memory_call
 from gateway.runtime.process import Runtime
 from gateway.runtime.result import HiddenRound, RequestResult
 from gateway.server.proxy.downstream import Downstream
@@ -34,8 +32,6 @@ log = logging.getLogger(__name__)
 MAX_ROUNDS = 4
 MAX_CALLS = 16
 """The most calls that are answered in one round."""
-_NO_MORE = ToolResult("No more memory calls for now. Answer with what you have.", is_error=True)
-_DESTRUCTIVE = frozenset(tool.name for tool in TOOLS if tool.destroys)
 
 
 async def run_tool_loop(
@@ -151,7 +147,7 @@ class _ToolLoop:
             if reason := verdicts.settled(call):
                 results.append(self._adapter.refusal(call, advice(reason)))
                 continue
-            answer = _NO_MORE if is_over or number >= MAX_CALLS else self._run(call, goes_on=goes_on)
+            answer = NO_MORE_CALLS if is_over or number >= MAX_CALLS else self._run(call, goes_on=goes_on)
             self._result.tool_calls.append(call.name)
             self._result.tool_chunks += answer.chunks
             self._keys += [*(chunk.key for chunk in answer.chunks), *answer.written]
@@ -159,15 +155,11 @@ class _ToolLoop:
         return results
 
     def _run(self, call: ToolCall, *, goes_on: bool) -> ToolResult:
-        arguments, rewritten = call.arguments or "{}", self._result.rewritten
+        arguments = call.arguments or "{}"
         if call.name == RESTORE.name:
             restored = self._restorer.answer(arguments, can_show_image=goes_on)
             return ToolResult(restored.text, is_error=restored.is_error)
-        if not (corpora := rewritten.context.corpora):
-            return _NO_MORE
-        if call.name in _DESTRUCTIVE and not owner_asks_for_change(rewritten.context):
-            return ToolResult(NOTICES["not_asked"], is_error=True)
-        return rewritten.caller.tenant.call_tool(call.name, arguments, dt.datetime.now().astimezone(), corpora[0])
+        return answer_memory_call(self._result.rewritten, call.name, arguments)
 
     async def _next(self, body: bytes) -> aiohttp.ClientResponse | None:
         """Sends the next round and returns its reply. If that fails, it tells the client and returns None."""
