@@ -16,7 +16,7 @@ from gateway.settings.recall import RecallSettings
 from gateway.settings.retention import LedgerSettings, TraceSettings
 from gateway.settings.search import SearchSettings
 from gateway.settings.section import LocalPath, Section, Strings, beside_the_file
-from gateway.settings.server import ServerSettings, TenantName, TenantSettings
+from gateway.settings.server import AgentIds, AgentName, AgentSettings, ServerSettings, TenantName, TenantSettings
 from gateway.settings.upstream import UpstreamSettings
 
 
@@ -34,6 +34,10 @@ class Settings(Section):
     """Names the folder with MEMORY.md and memory/. A relative path starts at this file's folder."""
     owner: Strings = ()
     """Lists who gets memory when a request names its sender (by id) or its end user (by id, address or name)."""
+    agent_ids: AgentIds = ()
+    """Lists the ids by which the client names the agents that use this workspace. The default is its main agent."""
+    agents: dict[AgentName, AgentSettings] = Field(default_factory=dict)
+    """Defines your other agents, by name, each with its own `workspace` and `owner` (docs/agents.md)."""
     state: Annotated[str, AfterValidator(_folder_or_url)] | None = None
     """Names the folder for the database and index, or a postgresql:// URL. The default is the user data folder."""
     preset: Literal["default", "lean"] = "default"
@@ -68,4 +72,14 @@ class Settings(Section):
         for (outer, first), (inner, second) in pairwise(places):
             if inner[: len(outer)] == outer:
                 raise ValueError(f"the workspaces of {first} and {second} overlap; give each its own folder")
+        return self
+
+    @model_validator(mode="after")
+    def _keep_agents_apart(self) -> Self:
+        users = dict.fromkeys(self.agent_ids, "the top-level workspace")
+        for name, agent in self.agents.items():
+            for agent_id in agent.agent_ids or (name,):
+                first = users.setdefault(agent_id, f"agents.{name}")
+                if first != f"agents.{name}":
+                    raise ValueError(f"the agent {agent_id} has two workspaces, {first} and agents.{name}; keep one")
         return self

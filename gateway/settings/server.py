@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, StringConstraints
+from pydantic import AfterValidator, Field, StringConstraints
 
 from gateway.cache import DEFAULT_BUDGET_MEGABYTES
 from gateway.settings.section import Dollars, LocalPath, Section, Strings, VariableName
@@ -34,6 +34,19 @@ class ServerSettings(Section):
 
 KeyHash = Annotated[str, StringConstraints(pattern=r"^sha256:[0-9a-f]{64}$")]
 TenantName = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]{0,63}$")]
+AgentName = Annotated[str, StringConstraints(pattern=r"^[a-z0-9_][a-z0-9_.-]{0,63}$")]
+AgentIds = Annotated[Strings, AfterValidator(lambda ids: tuple(each.strip().lower() for each in ids))]
+
+AGENT_PREFIX = "/agents/"
+
+
+class AgentSettings(Section):
+    """Describes one more agent of the gateway's owner. It shares the top-level upstream, key and limits."""
+
+    workspace: LocalPath | None = None
+    owner: Strings = ()
+    agent_ids: AgentIds = ()
+    """Lists the ids by which the client names the agents that use this workspace. The default is the entry's name."""
 
 
 class TenantSettings(Section):
@@ -41,6 +54,7 @@ class TenantSettings(Section):
     """Lists the hashes of the tenant's gateway keys, from `gateway key`."""
     workspace: LocalPath | None = None
     owner: Strings = ()
+    agent_ids: AgentIds = ()
     upstream: UpstreamSettings | None = None
     """If this is not set, the top-level upstream is used."""
     requests_per_minute: int | None = Field(None, ge=1)
