@@ -18,7 +18,7 @@ _LINES_WHEN_PIPED = 10
 @contextmanager
 def indexed(context: CommandContext) -> Iterator[tuple[Workspace, CorpusRegistry]]:
     """Yields the indexed workspace. Progress goes to stderr, as a bar on a terminal or else a line every 10%."""
-    with closing(CorpusRegistry(context.settings.search, context.database)) as registry:
+    with closing(CorpusRegistry(context.settings.search, context.database, context.settings.clients)) as registry:
         workspace = registry.workspace(context.workspace(), context.row_key)
         console = Console(stderr=True)
         columns = (TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())

@@ -33,7 +33,8 @@ def _workspace(context: DoctorContext, tenant: str, folder: Path | None) -> Iter
     if files is None:
         yield Finding("ok", "None is set: only a MEMORY.md that a client embeds is searched, and nothing is recorded.")
         return
-    with closing(CorpusRegistry(context.settings.search.model_copy(update={"meaning": False}), None)) as registry:
+    keywords_only = context.settings.search.model_copy(update={"meaning": False})
+    with closing(CorpusRegistry(keywords_only, None, context.settings.clients)) as registry:
         workspace = registry.workspace(files, tenant, extras=tenant == DEFAULT_TENANT)
         workspace.load()
     corpus, name = workspace.corpus, folder or "The workspace in the database"

@@ -5,6 +5,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
+from gateway.settings.globs import Glob
 from gateway.settings.section import LocalPath, PluginName, Section
 
 
@@ -30,6 +31,8 @@ class SearchSettings(Section):
     """The most snippets of standing knowledge in one turn; null leaves it to the budget."""
     folders: tuple[LocalPath, ...] = ()
     """More folders of Markdown to search, such as an Obsidian vault or a Notion export."""
+    exclude: tuple[Glob, ...] = ()
+    """Files that are not memory, as in .gitignore, such as memory/drafts/**. Agents' scratch files never are."""
     sources: tuple[PluginName, ...] = ()
     """Plugins that are asked on each search: entry-point names, or paths to .py files."""
     meaning: bool = True

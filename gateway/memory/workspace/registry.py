@@ -11,7 +11,9 @@ from gateway.memory.sources import Source, ask_all
 from gateway.memory.text.markdown import chunk_markdown
 from gateway.memory.text.terms import chinese_share
 from gateway.memory.workspace.corpus import Corpus
+from gateway.memory.workspace.excluded import excluded_files
 from gateway.memory.workspace.workspace import Workspace
+from gateway.settings.clients import Profile
 from gateway.settings.search import SearchSettings
 from gateway.state import Database
 from gateway.state.files import Files
@@ -28,8 +30,11 @@ _Key = tuple[str, tuple[tuple[str, str], ...]]
 
 
 class CorpusRegistry:
-    def __init__(self, settings: SearchSettings, database: Database | None) -> None:
+    def __init__(
+        self, settings: SearchSettings, database: Database | None, clients: Mapping[str, Profile] | None = None
+    ) -> None:
         self._settings = settings
+        self._excluded = excluded_files(settings.exclude, clients)
         self._database = database
         self._models = Models(settings)
         self._embedder = Embedder(self._models, database)
@@ -45,7 +50,7 @@ class CorpusRegistry:
         """Returns an unstarted workspace. Without `extras`, the settings' folders and sources are left out."""
         sources = [Source(name) for name in self._settings.sources if extras]
         corpus = Corpus(tenant, partial(self._consult, sources, tenant))
-        return Workspace(files, self._folders() if extras else {}, corpus, self._embed, self._database)
+        return Workspace(files, self._folders() if extras else {}, corpus, self._embed, self._database, self._excluded)
 
     def corpus(self, texts: Mapping[str, str], tenant: str) -> Corpus:
         """Returns a corpus of the named Markdown texts. Keywords work at once, and embeddings follow."""

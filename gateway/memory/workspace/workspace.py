@@ -5,6 +5,7 @@ import re
 import shutil
 import threading
 from collections.abc import Callable, Mapping, Set
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from gateway.digest import digest
@@ -19,7 +20,9 @@ from gateway.memory.store.format import chunk_memories
 from gateway.memory.text.chunk import Chunk
 from gateway.memory.text.markdown import chunk_markdown, plain
 from gateway.memory.workspace.corpus import Corpus
+from gateway.memory.workspace.excluded import excluded_files
 from gateway.memory.workspace.saved_index import SavedIndex
+from gateway.settings.globs import Globs
 from gateway.state import Database
 from gateway.state.files import OWN_FOLDER, Changed, Files, is_imported, is_own
 from gateway.state.locations import index_folder
@@ -70,6 +73,7 @@ class Workspace:
         corpus: Corpus,
         embed: Callable[..., None],
         database: Database | None,
+        excluded: Globs | None = None,
     ) -> None:
         self.corpus = corpus
         self.ready = threading.Event()
@@ -80,6 +84,7 @@ class Workspace:
         """Holds the withheld lines and the corrections, as of the last scan."""
         self._reading_changes = threading.Lock()
         self._withheld: dict[str, list[WithheldLine]] = {}
+        self._excluded = excluded or excluded_files()
         self._embed = embed
         self._database = database
         self._index_folder = index_folder(database, corpus.tenant) if database else None
@@ -190,12 +195,40 @@ class Workspace:
     def _index_and_watch(self) -> None:
         try:
             self.load()
+            self._erase_excluded()
         except Exception:  # boundary: a background job
             log.exception("Indexing failed. What was indexed serves.")
             self.ready.set()
         for group in self._extras:
             self._spawn(self._watch, group)
         self._watch(self._root, self._notes)
+
+    def _erase_excluded(self) -> None:
+        """Erases the embeddings that were stored for files before they were excluded."""
+        if self._database is None:
+            return
+        gone: dict[str, Chunk] = {}
+        for group in (self._root, self._notes, *self._extras):
+            with suppress(OSError, StateError):  # the scan has reported it
+                for path in _listed(group, None)[0]:
+                    if self._is_excluded(group, path):
+                        gone |= self._passages(group, path)
+        if gone:
+            kept = {passage(chunk) for chunks in self.corpus.documents().values() for chunk in chunks}
+            with suppress(StateError):  # the next start will do it
+                erase_embeddings(self._database, self.corpus.tenant, (gone[text] for text in gone.keys() - kept))
+
+    def _passages(self, group: _FileGroup, path: str) -> dict[str, Chunk]:
+        try:
+            text = _decode(self._bytes(group, path))
+        except (OSError, ValueError, WorkspaceError):
+            return {}
+        return {passage(chunk): chunk for chunk in _chunks(group.prefix + path, text) or ()}
+
+    def _is_excluded(self, group: _FileGroup, path: str) -> bool:
+        if group is self._root and path.lower() in map(str.lower, BOOTSTRAP_FILES):
+            return False
+        return self._excluded.match(group.prefix + path)
 
     def _watch(self, *groups: _FileGroup) -> None:
         while not self._stop.is_set():
@@ -245,6 +278,7 @@ class Workspace:
                 self._report_problem(group.name, error)
                 return
             self._problems.pop(group.name, None)
+            stamps = {path: stamp for path, stamp in stamps.items() if not self._is_excluded(group, path)}
             saved = None if group.is_loaded else group.saved
             if saved:
                 self._restore(group, saved, stamps)

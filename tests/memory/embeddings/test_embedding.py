@@ -17,6 +17,7 @@ from gateway.memory.search import matches
 from gateway.memory.workspace.registry import CorpusRegistry
 from gateway.settings.search import SearchSettings
 from gateway.state.embeddings import KEPT_UNUSED_SECONDS, Embeddings
+from tests.rig import eventually
 
 NOW = dt.datetime(2026, 12, 25, tzinfo=dt.UTC)
 SUBJECTS = ["park car garage", "vet dog puppy", "drink tea", "gym fitness", "instrument cello", "deploy release"]
@@ -169,3 +170,13 @@ def test_vectors_that_go_unused_are_dropped_in_time(new_library, folder, databas
 def test_an_endpoint_needs_a_model_name():
     with pytest.raises(ValidationError, match=r"search\.model"):
         SearchSettings(endpoint="http://127.0.0.1:1/v1")
+
+
+def test_a_file_that_is_excluded_later_loses_its_stored_vectors(new_library, folder, database):
+    (folder.root / "memory").mkdir()
+    (folder.root / "memory/draft.md").write_text("- note: gym at six\n")
+    loaded(new_library(), folder, NOTES)
+    assert database.query("SELECT COUNT(*) FROM embeddings") == [(4,)]
+    with closing(new_library(exclude=["memory/draft.md"]).workspace(folder, "default")) as workspace:
+        workspace.start()
+        eventually(lambda: database.query("SELECT COUNT(*) FROM embeddings") == [(3,)])

@@ -52,10 +52,10 @@ def start(folder, tmp_path, monkeypatch):
         (folder.root / note(day)).write_text(text, encoding="utf-8")
 
     @contextmanager
-    def start(*, watching=False):
+    def start(*, watching=False, exclude=()):
         files = Counting(folder.root)
         with open_database(str(tmp_path / "state")) as database:
-            registry = CorpusRegistry(SearchSettings(meaning=False), database)
+            registry = CorpusRegistry(SearchSettings(meaning=False, exclude=exclude), database)
             tenant = tenant_row_key(database, DEFAULT_TENANT, folder.root)
             with closing(registry), closing(registry.workspace(files, tenant)) as workspace:
                 workspace.start() if watching else workspace.load()
@@ -145,3 +145,12 @@ def test_a_large_workspace_follows_events_without_listing_every_note(start, fold
         workspace.refresh(OWN_FOLDER)
         assert "bees" in texts(workspace)
         assert "memory" not in files.listed
+
+
+def test_a_file_that_is_excluded_later_leaves_the_saved_index(start, saved):
+    with start():
+        assert b"bed 1" in saved()
+    with start(exclude=[note(1)]) as (workspace, _):
+        assert "bed 1" not in texts(workspace)
+    assert b"bed 1" not in saved()
+    assert b"bed 3" in saved()

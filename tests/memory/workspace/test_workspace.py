@@ -3,6 +3,7 @@ import time
 from contextlib import ExitStack, closing
 
 import pytest
+from pydantic import ValidationError
 
 from gateway.assemble.inject.search_pass import Query, rank, search_pass
 from gateway.errors import PluginError, StateError, WorkspaceError
@@ -10,6 +11,7 @@ from gateway.memory import sources
 from gateway.memory.workspace import workspace as workspace_module
 from gateway.memory.workspace.registry import CorpusRegistry
 from gateway.resources import BUNDLED
+from gateway.settings.clients import Profile
 from gateway.settings.search import SearchSettings
 
 NOW = dt.datetime(2026, 12, 25, tzinfo=dt.UTC)
@@ -164,3 +166,39 @@ def test_a_source_that_fails_is_logged_and_memory_still_serves(opened, tmp_path,
     workspace = opened({"MEMORY.md": "- The kiln key is in the urn."}, sources=(str(tmp_path / "source.py"),))
     assert "urn" in injected(workspace, "Where is the kiln key?")
     assert logged in caplog.text
+
+
+def test_an_agents_scratch_files_are_not_memory(opened, folder):
+    scratch = ["memory/dreaming/light/2026-12-20.md", "memory/Dreaming/a.md", "memory/DREAMS.md", "DREAMS.md"]
+    workspace = opened(dict.fromkeys([*scratch, "memory/dreaming-of-kilns.md"], "- kiln"))
+    write(folder.root, {"memory/dreaming/rem/new.md": "- kiln"})
+    workspace.refresh("memory/dreaming")
+    assert set(workspace.corpus.documents()) == {"memory/dreaming-of-kilns.md"}
+    with pytest.raises(WorkspaceError, match="not a memory file"):
+        workspace.read(scratch[0])
+
+
+def test_the_settings_exclude_more_files_but_no_bootstrap_file(opened, tmp_path):
+    write(tmp_path / "vault", {"Templates/day.md": "- kiln", "glaze.md": "- kiln"})
+    files = ["MEMORY.md", "MEMORY_FULL.md", "USER.md", "memory/草稿/a.md", "memory/x/a.tmp.md", "memory/a.md"]
+    exclude = ["./memory/草稿", "*.TMP.md", "vault/templates/", "MEMORY_FULL.md", "USER.md"]
+    workspace = opened(dict.fromkeys(files, "- kiln"), folders=[tmp_path / "vault"], exclude=exclude)
+    assert paths(workspace, "kiln") == {"MEMORY.md", "memory/a.md", "vault/glaze.md"}
+    assert "USER.md" in workspace.bootstrap_files()
+
+
+def test_a_profile_of_the_users_own_names_scratch_files_too(folder):
+    write(folder.root, {"memory/chat/a.md": "- kiln", "memory/a.md": "- kiln"})
+    registry = CorpusRegistry(SearchSettings(meaning=False), None, {"mine": Profile(scratch=("memory/chat/**",))})
+    workspace = registry.workspace(folder, "default")
+    workspace.load()
+    assert paths(workspace, "kiln") == {"memory/a.md"}
+
+
+@pytest.mark.parametrize(
+    "glob", ["", "/home/a/memory/x", "~/x", "C:/x", "../x", "memory\\x", "memory/[a", "[z-a].md", "{a,b}", "#x", "*.md"]
+)
+def test_a_bad_glob_is_named(glob):
+    with pytest.raises(ValidationError) as raised:
+        SearchSettings(exclude=["memory/fine/**", glob])
+    assert f"the glob {glob!r}" in raised.value.errors()[0]["msg"]
