@@ -13,10 +13,12 @@ command_headings: |
   禁止事项|禁止|不要|绝对不要|务必
 safety_headings: |
   (?:food |drug |known )?allerg(?:y|ies|ens)|(?:食物|药物)?过敏[原源史]?
+  safety(?: rules)?|medications?|emergency contacts?|安全(?:规则|守则)|用药|紧急联[系络]人
 
 # "Rule: ..." is a label. In a daily note any other word before a colon is taken for a speaker.
 labels: |
   (?:new |standing )?rule|instruction|note|important|warning|remember|preference|lesson|safety|allerg(?:y|ies)
+  health|medical|medications?|emergency contacts?|健康|用药|紧急联[系络]人
   新?规则|注意|重要|记住|备注|提醒|过敏[原源]?
 
 # Skipped at the start of a sentence.
@@ -82,12 +84,19 @@ safety: |
   \banaphyla|\bcarr(?:y|ies) an? (?:epi-?pen|inhaler|adrenaline)
   (?:\bis|\bam|'m|\bare) (?:a |an )?(?:type [12] )?(?:diabetic|epileptic|asthmatic|co?eliac|\w+[ -]intolerant)\b
   \b(?:has|have) (?:an? |severe |type [12] )*(?:diabetes|epilepsy|asthma|co?eliac disease|ha?emophilia|pacemaker|g6pd)\b
-  \b(?:takes?|is on|am on) (?:warfarin|insulin|blood thinners?|anticoagulants?)\b
+  \b(?:has|have) (?:an? )?(?:\w+ )?(?:(?:heart|kidney|liver|lung) (?:condition|disease|failure)|seizures)\b|\btype [12] diabet
+  (?:\b(?:is|am|'m)|\d (?:weeks|months)) pregnant\b|^(?:emergency contacts?|medications?):(?! ?(?:none|no)\b)
+  (?<!not )(?<!n't )(?<!longer )(?<!stopped )(?:\b(?:takes?|taking|prescribed|is on|am on|'m on)|^on) (?:[\w-]+ ){0,2}(?:\d[\d.]* ?(?:mg|mcg)|medications?|insulin|lithium|warfarin|blood thinners?|anti(?:coagulant|depressant)s?|\w*(?:statin|formin|[^a]pril|olol|sartan|oxetine|traline|azepam|thyroxine)s?)\b
+  \b(?:(?:dangerous|unsafe|fatal|toxic|life-threatening) (?:for|to)|(?:could|can) kill) (?:him|her|me|the user)\b
+  \b(?:gives?|brings?) (?:him|her|me|the user) (?:out in )?(?:hives|a rash|seizures)\b
+  \b(?:no|not|never|avoid|can't|cannot) (?:\w+ ){0,2}(?:ibuprofen|aspirin|nsaids?|penicillin|paracetamol|codeine)\b
   \b(?:must not|must never|mustn't|cannot|can't) (?:eat|be given|be fed)\b
   对(?![^,。]{0,12}(?:不|没有?|不会|不再)过敏)[^,。]{1,16}过敏
   (?:花生|海鲜|坚果|芝麻|鸡蛋|牛奶|虾|蟹|药物|青霉素|盘尼西林|麸质|酒精)(?:会|严重)?(?:过敏|敏感)
   ^过敏[原源史]?:(?!无|没)|过敏性休克|乳糖不耐|蚕豆症|心[脏律]起搏器|心律调节器
-  (?<!没)(?:患有|有)(?:[一二12]型|严重的?)?(?:糖尿病|癫痫|气喘|哮喘|血友病)|不能吃|唔食得
+  (?<!没)(?:患有|有)(?:[一二12]型|严重的?)?(?:糖尿病|癫痫|气喘|哮喘|血友病|心脏病)|不能吃|唔食得
+  (?<![不没])(?:在|每[天晚日早][^,。]{0,3}|长期|正)(?:吃|服用?|打|注射)[^,。]{0,6}(?:(?<!山)药|胰岛素|华法林|锂盐|毫克)
+  不[能可][^,。]{1,10}一起[吃服]|[吃喝][^,。]{1,8}会(?:起疹|休克)|怀孕.{1,3}(?:周|个月)|^(?:紧急联[系络]人|用药):
 
 # Every pattern above that reads a sentence holds one of these, so a text with none is passed over unread, which is
 # several times quicker. They are matched before folding, and so list both scripts.
@@ -97,10 +106,12 @@ cues: |
   repl[iy]|respon[ds]|answer|write |speak |talk|messages|call (?:me|her|him|the)|address |refer to|before
   emoji|markdown|jargon|dashes|bullet|exclamation
   allerg|anaphyla|carr[iy]|diabet|epilep|asthma|eliac|intolerant|mophilia|pacemaker|g6pd
-  warfarin|insulin|thinner|anticoagulant
+  warfarin|insulin|thinner|anticoagulant|antidepress|lithium|mg|mcg|medication|statin|formin|pril|olol|sartan|[tlx]ine|azepam
+  condition|disease|failure|seizure|pregnant|emergency|dangerous|unsafe|fatal|toxic|threatening|kill|hives|rash
+  ibuprofen|aspirin|nsaid|penicillin|paracetamol|codeine
   回[复覆復答]|答[复覆復]|[称稱]呼|叫我|永[远遠]|[绝絕][对對不]|千[万萬]|任何|如何|[总總]是|始[终終]|[务務]必|[勿禁律敏]
   不[要准準得可能耐]|[别別]|唔[好准準食]|必[须須]|一定要|前.{0,5}[问問确確征徵]|[从從][现現今]|[今以往][后後]|每次
-  豆症|起搏|糖尿|[癫癲喘]|血友
+  豆症|起搏|糖尿|[癫癲喘]|血友|心[脏臟]|[药藥胰锂鋰疹孕]|法林|[毫休]克|[紧緊]急
 
 # A line that a client copied from a chat into MEMORY.md. Its orders were given to someone else, at another time.
 promoted: |

@@ -53,7 +53,7 @@ def overrule_of(chunk: Chunk, parents: Sequence[str], phrases: Sequence[Phrase])
     """Returns the nearest instruction: on the line, on a parent, or on a heading. A mark beats a setting."""
     places = [(chunk.text, "it"), *((text, "its parent") for text in reversed(parents))]
     for text, where in (*places, *((title, "its section") for title in reversed(chunk.headings))):
-        if not chunk.traits and (mark := core_mark(text)) is not None:
+        if not chunk.traits and (mark := core_mark(text, chunk.path)) is not None:
             return Overrule(mark, f"you marked {where}", where != "it")
         for phrase in phrases:
             if phrase.matches(text, is_heading=where == "its section"):

@@ -6,12 +6,13 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from gateway.memory.text.chunk import Chunk
 from gateway.memory.text.dates import find_date
 from gateway.memory.text.terms import fold
 from gateway.resources import load_data
 
 _BRACKETS = r"[\[［【] ?((?i:on[ -])?\w{2,12})(?: ?[:：]{1,2} ?([^\[\]［］【】\n]{1,120}))? ?[\]］】]"
-_MARK = re.compile(rf"{_BRACKETS}(?!\()|📌")
+_MARK = re.compile(rf"{_BRACKETS}(?!\()")
 # Leaves out links of every kind, footnotes and subscripts.
 _POSSIBLE_MARK = re.compile(rf"(?<![\[\]!A-Za-z0-9_]){_BRACKETS}(?![(\[\]:])")
 _UNCLOSED = re.compile(r"(?i)(?<!\[)\[(pinned|core|always|on[ -]demand)[)}]?\s*$")
@@ -55,7 +56,7 @@ _ORDINARY_WORDS = frozenset(load_data("rules")["not_marks"].split())
 
 def read_marks(text: str) -> dict[str, Any]:
     """Returns the marks in a text, by name. Brackets that are not a valid mark are ordinary text."""
-    if not ("[" in text or "［" in text or "【" in text or "📌" in text):  # nearly every note, and ten times quicker
+    if not ("[" in text or "［" in text or "【" in text):  # nearly every note, and ten times quicker
         return {}
     return dict(filter(None, map(_read, _MARK.finditer(text))))
 
@@ -65,10 +66,29 @@ def without_marks(text: str) -> str:
     return " ".join(_MARK.sub(lambda match: "" if _read(match) else match[0], text).split())
 
 
-def core_mark(text: str) -> bool | None:
-    """Returns True if a mark says to always send the text, False if on demand, and None if no mark says."""
-    marks = {} if text.lstrip().startswith(("```", "~~~")) else read_marks(_CODE.sub("", text))
-    return bool(marks["core"]) if "core" in marks else True if marks.get("pinned") else None
+def core_mark(text: str, path: str) -> bool | None:
+    """Returns True if a mark says to always send the text, False if on demand, and None if no mark says.
+
+    A pushpin counts only in MEMORY.md, since agents decorate their other notes with it.
+    """
+    if text.lstrip().startswith(("```", "~~~")):
+        return None
+    text = _CODE.sub("", text)
+    marks = read_marks(text)
+    if "core" in marks:
+        return bool(marks["core"])
+    has_pushpin = "📌" in text and path.lower() == "memory.md"
+    return True if marks.get("pinned", has_pushpin) else None
+
+
+def is_pinned(chunk: Chunk) -> bool:
+    """Tells whether a recorded memory is pinned, or the nearest mark on a line, its parent or a heading pins it."""
+    if chunk.traits:
+        return chunk.traits.pinned
+    for text in (chunk.text, chunk.lead, *reversed(chunk.headings)):
+        if (mark := core_mark(text, chunk.path)) is not None:
+            return mark
+    return False
 
 
 def mistyped_marks(line: str) -> Iterator[str]:
@@ -97,7 +117,7 @@ def _nearest(typed: str, names: tuple[str, ...]) -> str | None:
 
 
 def _name(match: re.Match[str]) -> str:
-    name = fold(match[1] or "pinned")
+    name = fold(match[1])
     return _ALIASES.get(name, name)
 
 

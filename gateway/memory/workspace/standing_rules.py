@@ -131,7 +131,7 @@ def urgency_of(chunk: Chunk) -> Urgency | None:
     path = chunk.path.lower()
     if not (stored or path in _LASTING_FILES or path.startswith("memory/")) or is_imported(chunk.path):
         return None  # a clipping in an extra folder gives no orders, and nor does an imported chat
-    said = (core_mark(text) for text in (() if stored else (chunk.text, chunk.lead, *reversed(chunk.headings))))
+    said = (core_mark(text, chunk.path) for text in (() if stored else (chunk.text, chunk.lead, *reversed(chunk.headings))))
     marked = next((mark for mark in said if mark is not None), None)
     if marked is False or (not marked and not stored and is_promoted(chunk.text)):
         return None

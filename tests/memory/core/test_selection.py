@@ -52,7 +52,7 @@ def test_an_order_that_ends_in_a_colon_brings_the_lines_under_it():
     assert core(f"{order}\n{LOG}") == order
 
 
-@pytest.mark.parametrize("mark", ["[core]", "[Always]", "[CORE: yes]", "【核心】", "[常駐]", "[pinned]", "📌"])
+@pytest.mark.parametrize("mark", ["[core]", "[Always]", "[CORE: yes]", "【核心】", "[常駐]", "[pinned]"])
 def test_a_mark_sends_a_line_or_a_section(mark):
     assert core(f"{LOG}- Pallet 900 is blue. {mark}\n") == "## Deliveries\n- Pallet 900 is blue."
     assert core(f"## Pallets {mark}\n- Pallet 900 is blue.\n{LOG}") == "## Pallets\n- Pallet 900 is blue."
@@ -85,7 +85,7 @@ def test_a_line_promoted_from_a_chat_is_no_rule():
 
 
 def test_safety_and_pins_outlast_the_cap_and_the_model_is_told_where_the_rest_is():
-    text = f"- Always cite every source.\n- Never guess a price.\n- Gate 4. 📌\n- Ana is allergic to kiwi.\n{LOG}"
+    text = f"- Always cite every source.\n- Never guess a price.\n- Gate 4. [pinned]\n- Ana is allergic to kiwi.\n{LOG}"
     sent, _, loss = core(text, {"memory/2026-03-02.md": "- Always lock the yard."}, core_tokens=16).partition("\n\n")
     assert sent == "- Gate 4.\n- Ana is allergic to kiwi."
     assert loss.endswith("MEMORY.md lines 1-2; 1 in the notes under memory/.")

@@ -62,7 +62,7 @@ def test_weights_add_up_alike_in_both_languages():
     "marks",
     [
         "[pinned] [importance: 0.9] [type: Plan] [people: Ana, Bo]",
-        "📌 [Importance:: high] [TYPE:plan] [people: Ana;Bo]",
+        "[pin] [Importance:: high] [TYPE:plan] [people: Ana;Bo]",
         "【置頂】【重要性：0,9】【類型：plan】【人物：Ana、Bo】",
     ],
 )

@@ -149,7 +149,7 @@ def test_recorded_memories_count_by_their_stored_traits():
 
 
 def test_safety_and_pins_outlast_a_short_budget_and_the_loss_is_said_once(caplog):
-    kept = ["The gate sticks. 📌", "Ana is allergic to kiwi."]
+    kept = ["The gate sticks. [pinned]", "Ana is allergic to kiwi."]
     corpus = corpus_of({"MEMORY.md": "\n- ".join(["- Always cite every source.", *kept])})
     budget = tokens.count("The gate sticks.") + tokens.count(kept[1]) + 5
     for n in range(3):
@@ -165,9 +165,9 @@ def test_a_rule_written_twice_is_sent_once_and_edits_are_noticed():
     assert [chunk.path for chunk in standing_rules(corpus, 200)] == [DAILY]
 
 
-def test_the_sample_workspace_has_its_four_rules():
+def test_the_sample_workspace_has_its_rules():
     found = rules((BUNDLED / "workspace_sample/MEMORY.md").read_text("utf-8"))
-    assert [rule[:5] for rule in found] == ["Alway", "Never", "Milo ", "回覆若涵一"]
+    assert [rule[:5] for rule in found] == ["Alway", "Never", "Milo ", "回覆若涵一", "杜叔叔每天"]
 
 
 def test_a_survey_reads_only_changed_files_and_lets_a_corpus_go():
