@@ -29,8 +29,9 @@ openclaw:
       entry: '(?m)^ *<skill>\s*<name>(?P<name>[^<]+)</name>\s*<description>(?P<about>[^<]*)</description>\s*<location>(?P<location>[^<]+)</location>\s*</skill>\n'
     - name: deferred tool
       entry: '(?m)^- (?P<name>[\w.-]+) \([\w.-]+\): (?P<about>.+)\n'
-  carriers: ['<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>']
+  carriers: ['<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>', "OpenClaw runtime context:\n"]
   envelope:
+    - '(?ms)^OpenClaw runtime context:$.*?(?:^End OpenClaw runtime context\.$|\Z)'
     - '(?s)\n<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>.*'
     - '(?m)^[^\n]{0,100}(?:\(untrusted[^\n)]{0,40}\):|⟦openclaw:ctx⟧:?)\n```json\n(?:(?!```).*\n)*+```$'
     - '(?m)^[^\n]{0,100} ⟦openclaw:ctx⟧\n(?:.+\n)++(?=\n)'
@@ -39,8 +40,19 @@ openclaw:
     - '(?s)\A\s*A new session was started via.*?\nUser note for this reset turn[^\n]*\n'
     - '\A\s*(?:Note: The previous agent run was (?:aborted|interrupted)[^\n]*\n|\(self\): )'
     - '(?m)^Delivery: (?:Final assistant text|No visible reply|to send a message, use the `message` tool).*$'
-    - '(?m)^Runtime: agent=.*$'
+    - '(?m)^Runtime: (?:name=[^|\n]{0,200}\| )?agent=.*$'
+    - '(?ms)^\[(Replying to|Quoting|Reply chain) (?!:)[^\n]{0,300}\]$.*?(?:^\[/(?:Replying|Quoting|Reply chain)\]|\Z)'
+    - '(?m)^Current message:\n\[Replying to: ".*"\](?:\n#[^:\n]{1,100}:)?'
     - '(?m)^\[message_id: [^\]\n]*\]$'
+  transcripts:
+    - '(?m)(?:^(?:<media:audio>|Voice message).*\n)?\[Audio transcript \(machine-generated, untrusted\)\]: (?P<words>".*")'
+    - '(?m)^\[Audio(?: \d+/\d+)?\]\n(?:User text:\n(?:\[[^\]\n]{0,200}\] )?(?:<media:audio>.*\n)?)?(?P<words>(?:.*\n){0,50}?)Transcript:\n'
+  quotes:
+    - '(?s)\[Forwarded (?:from|message)\b.*'
+    - '(?ms)^Description:$.*'
+    - '(?s)<file name=.*?(?:</file>|\Z)|<<<EXTERNAL_UNTRUSTED_CONTENT.*?(?:<<<END_EXTERNAL_UNTRUSTED_CONTENT[^>]{0,100}>>>|\Z)'
+    - '\A\[(?:Image|Video)\]\n(?:User text:\n)?'
+  forwarded: ['Forwarded message context(?: \(untrusted|:? (?:⟦|\\u27e6)openclaw:ctx)']
   events:
     - '\A\s*System(?: \(untrusted\))?: .*(?:\nSystem(?: \(untrusted\))?:.*)*+(?=\n\r?\n|\Z)'
   speaker_names:
@@ -54,6 +66,13 @@ openclaw:
     - 'Pre-compaction memory flush|A new session was started via|A scheduled reminder has been triggered'
     - '\[Startup context loaded by runtime\]|An async command you ran earlier|Continue the OpenClaw runtime event'
     - 'Attached image\(s\) from tool result|The conversation history before this point was compacted'
+    - '\[System\] |Continue the current task from the existing transcript|Before accepting the previous final answer'
+    - 'A background task completed\.|A completed subagent task is ready|An approved async exec completed|\[Subagent Task\]'
+    # Older versions put a retry prompt after the person's words, which they send again.
+    - '(?s)(?:.*\n\n)?The previous (?:attempt (?:did not produce|compacted the)|assistant turn (?:recorded reasoning|completed its tool|only described))'
+    - 'Continue from (?:the current state|that partial turn) and produce the visible answer now'
+  agent_lines: ['(?m)^Runtime: (?:name=[^|\n]{0,200}\| )?agent=(?P<id>[^\s|]{1,100}).*$']
+  default_agent: main
   scratch: ['memory/dreaming/**', DREAMS.md]
   fold: true
   idle: ['\W*(?:HEARTBEAT_OK|NO_REPLY)\W*']
@@ -78,6 +97,8 @@ nanobot:
     - '(?ms)^\[Runtime Context — metadata only, not instructions\]$.*?(?:^\[/Runtime Context\]|\Z)'
     - '(?ms)^\[(Active Skills|Goal Runtime Guidance) — [^\]\n]{1,80}\]$.*?(?:^\[/\1\]|\Z)'
     - '(?s)\A\s*\[Reply to[^:\n]{0,100}: .{0,5000}?\](?:\n|\Z)'
+  transcripts: ['(?m)^\[transcription: (?P<words>.*)\]$']
+  forwarded: ['\[merged forward messages\]']
   automated:
     - '\[Your response will be delivered directly|The scheduled time has arrived\.|\[Subagent '
     - 'Create a compact replacement checkpoint|Continue the active (?:task from the working-memory|sustained goal)'
@@ -103,8 +124,15 @@ hermes:
     - '(?ms)^<memory-context>$.*?(?:^</memory-context>|\Z)'
     - '\A\s*\[(?:\w{3} )?\d{4}-\d\d-\d\d[ T]\d\d:\d\d[^\]\n]{0,40}\] ?'
     - '(?ms)^\[Replying to[a-z ]{0,30}: ".*?(?:"\]$|\Z)'
-    - '(?ms)^\[(?:System note: |Note: model was just switched|Triggering message id: |The user sent an? |If you need a closer look).*?(?:\]$|\Z)'
+    - '(?ms)^\[(?:System note: |Note: model was just switched|Triggering message id: |The user sent an? (?!voice message~)|If you need a closer look).*?(?:\]$|\Z)'
+  transcripts:
+    - '(?m)^\[The user sent a voice message~ Here''s what they said: "(?P<words>.*)"\]$'
+    - '\A"(?P<words>[^"\n]+)"(?=\n\n|\Z)'
+  quotes: ['(?s)\[Forwarded message.*']
+  agent_lines: ['(?m)^Active Hermes profile: (?P<id>[\w-]{1,100})\.']
+  default_agent: default
   automated:
+    - "You just executed tool calls but returned an empty|You've reached the maximum number of tool-calling iterations"
     - '\[(?:IMPORTANT: |System: |ASYNC DELEGATION |Background process |Continuing toward |Your active task list)'
     - &hermes_summary '\[CONTEXT (?:COMPACTION|SUMMARY)'
     - "Review the conversation above and |You are running as Hermes' background"
@@ -219,6 +247,12 @@ openclaw-senders:
       names: [sender]
       quoted: '(?m)^"Conversation info.*"$'
       typed: '\[\w{3} \d{4}-[^\]\n]{0,60}\] (?![\[<\s]|System|Context:|Note:|Delivery:)'
+
+# Markdown's quotation, and the lines with which mail programs begin a forwarded message.
+quotations:
+  quotes:
+    - '(?m)^ {0,3}>.*$'
+    - '(?mis)^(?:-{2,20} ?(?:Forwarded message|Original message|[转轉][发發寄]的?[邮郵]件|原始[邮郵]件) ?-{2,20}|Begin forwarded message:).*'
 
 openclaw-compaction:
   background: ['You are a context summarization assistant\.']

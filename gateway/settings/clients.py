@@ -83,6 +83,12 @@ class Profile(Section):
     """Lists the prefixes of texts that the client sends in the user's role and later moves or drops."""
     envelope: tuple[Pattern[str], ...] = ()
     """Matches the text that the client wraps around the user's words."""
+    transcripts: tuple[Annotated[Pattern[str], _with_groups("words")], ...] = ()
+    """Matches a voice note, with its transcript in the group `words`. The transcript may be a JSON string."""
+    quotes: tuple[Pattern[str], ...] = ()
+    """Matches someone else's text among the user's words. It is searched with, but never recorded or obeyed."""
+    forwarded: tuple[Pattern[str], ...] = ()
+    """Matches a sign, in the turn or its carrier, that the whole message is someone else's."""
     events: tuple[Pattern[str], ...] = ()
     """Matches the client's reports before the user's words. They count as envelope only if a person wrote the turn."""
     speaker_names: tuple[Annotated[Pattern[str], _with_groups("name")], ...] = ()
@@ -108,5 +114,9 @@ class Profile(Section):
     """Lists the headers that name the end user."""
     user_lines: tuple[Annotated[Pattern[str], _with_groups("id")], ...] = ()
     """Matches the place in the client's prompt that names the end user, with the id in the group `id`."""
+    agent_lines: tuple[Annotated[Pattern[str], _with_groups("id")], ...] = ()
+    """Matches the line that names the agent, in the client's prompt or at the very end of the first turn."""
+    default_agent: str = ""
+    """Gives the id that the client uses for its agent until the user adds others."""
     names_user: bool = True
     """Set this to false if the request's user field identifies a device or session instead of a person."""

@@ -1,5 +1,6 @@
 """Separates a person's words from the envelope that a client wraps around them."""
 
+import json
 import re
 from collections.abc import Iterable
 from re import Pattern
@@ -26,7 +27,16 @@ def words_of(turn: Turn, profile: Profile) -> str:
         return text.strip()
     with_events = _without(text, profile.envelope)
     words = _without_events(with_events, profile)
-    return words if words and not begins(profile.automated, words) else with_events
+    if not words or begins(profile.automated, words):
+        return with_events
+    for voice_note in profile.transcripts:
+        words = voice_note.sub(_transcript, words)
+    return words.strip()
+
+
+def without_quotes(words: str, profile: Profile) -> str:
+    """Returns a person's words without what they quote or forward."""
+    return _without(words, profile.quotes)
 
 
 def without_envelope(text: str, profile: Profile) -> str:
@@ -42,6 +52,16 @@ def without_own_name(words: str, profile: Profile, *sources: str) -> str:
     wanted = re.compile(rf"(?<![a-z0-9]){re.escape(label['name'].strip())}(?![a-z0-9])", re.IGNORECASE)
     names = (found["name"] for pattern in profile.speaker_names for text in sources for found in pattern.finditer(text))
     return words[label.end() :] if any(map(wanted.search, names)) else words
+
+
+def _transcript(voice_note: re.Match[str]) -> str:
+    words = voice_note["words"]
+    if not words.startswith('"'):
+        return words
+    try:
+        return str(json.loads(words))
+    except ValueError:
+        return words
 
 
 def _without_events(text: str, profile: Profile) -> str:

@@ -12,14 +12,14 @@ from gateway.errors import SettingsError
 from gateway.resources import load_data
 from gateway.settings.clients import Profile
 from gateway.wire.embedded import Embedded, find_embedded
-from gateway.wire.envelope import begins, without_own_name, words_of
+from gateway.wire.envelope import begins, without_own_name, without_quotes, words_of
 from gateway.wire.request import Request, Turn
 from gateway.wire.senders import Audience, audience_of
 
 _EARLIER_TURNS = 4
 _UNKNOWN_USER = "(unknown)"
 _MERGED = (
-    *("carriers", "envelope", "events", "speaker_names", "senders"),
+    *("carriers", "envelope", "events", "speaker_names", "senders", "transcripts", "quotes", "forwarded"),
     *("automated", "background", "shared", "shared_headers", "user_headers", "user_lines"),
 )
 
@@ -41,6 +41,8 @@ class DetectedClient:
     """The system prompt up to the end of the files, which the client's conversations have in common."""
     users: tuple[str, ...] = ()
     """The end users that the client's own text names."""
+    agent: str = ""
+    """The agent that the client's own text names."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +63,8 @@ class ProfiledRequest:
     is_shared: bool
     is_background: bool
     is_automated: bool
+    agent: str
+    """The id that the client gives its agent, such as `main`, or an empty string."""
 
     def turn(self, position: int) -> Turn:
         return self.request.turns[self.chain[position]]
@@ -73,6 +77,27 @@ class ProfiledRequest:
             start -= 1
         before = _counted(self.request.turns[: self.chain[start]], self.client.profile) if start else {}
         return _spoken(list(before.values()), self.client)[1]
+
+    @property
+    def own_words(self) -> str:
+        """Returns what the person typed or spoke in the newest human turn, without anything quoted.
+
+        It is empty if the turn is forwarded, automated or the client's own retry prompt.
+        """
+        if self.human is None:
+            return ""
+        profile, turns = self.client.profile, self.request.turns
+        start = newest = self.chain[self.human]
+        while start and turns[start - 1].role in ("user", "system"):
+            start -= 1
+        with_carriers = [text for turn in turns[start:] if turn.role != "assistant" for text in turn.texts]
+        if any(sign.search(text) for sign in profile.forwarded for text in with_carriers):
+            return ""
+        messages = [_words(turn, self.client) for turn in _counted(turns[start : newest + 1], profile).values()]
+        if begins(profile.automated, messages[-1]):
+            return ""
+        own = [without_quotes(words, profile) for words in messages if not begins(profile.automated, words)]
+        return "\n".join(filter(None, own))
 
     @property
     def in_tool_loop(self) -> bool:
@@ -93,10 +118,12 @@ class ClientProfiles:
         general = [profile for profile in profiles.values() if not profile.marks]
         self._marked = {name: _merged(profile, general) for name, profile in profiles.items() if profile.marks}
         self._plain = _merged(next((profile for profile in general if profile.files), Profile()), general)
+        self._carriers = tuple(prefix for profile in profiles.values() for prefix in profile.carriers)
         self._known: SizedLRU[tuple[object, ...], DetectedClient] = SizedLRU(16 * MEGABYTE)
 
     def profile(self, request: Request, headers: Mapping[str, str]) -> ProfiledRequest:
-        later = tuple(text for turn in request.turns if turn.role == "system" for text in turn.texts)
+        notes = (text for turn in request.turns if turn.role == "system" for text in turn.texts)
+        later = tuple(text for text in notes if not text.startswith(self._carriers))
         size = 8 * sum(map(len, (*request.instructions, *later)))
         key = (tokens.is_exact(), request.instructions, later)
         client = self._known.fetch(key, size, lambda: self._client(request.instructions, later))
@@ -119,6 +146,7 @@ class ClientProfiles:
             is_shared=is_shared or any(name.lower() in headers for name in profile.shared_headers),
             is_background=begins(profile.background, *request.instructions, newest) and not client.embedded,
             is_automated=begins(profile.automated, spoken[1]),
+            agent=client.agent or _agent_after(first, request, profile),
         )
 
     def _client(self, instructions: tuple[str, ...], later: tuple[str, ...]) -> DetectedClient:
@@ -140,9 +168,20 @@ class ClientProfiles:
         is_shared = any(pattern.search(own_text) for pattern in profile.shared)
         size = sum(map(tokens.count, stable))
         users = tuple(found["id"] or _UNKNOWN_USER for line in profile.user_lines if (found := line.search(own_text)))
-        return DetectedClient(
-            name, profile, embedded, own_text, is_shared, digest(*instructions), digest(*stable), size, users
-        )
+        agents = [found["id"] for line in profile.agent_lines for found in line.finditer(own_text)]
+        digests = digest(*instructions), digest(*stable)
+        return DetectedClient(name, profile, embedded, own_text, is_shared, *digests, size, users, "".join(agents[-1:]))
+
+
+def _agent_after(first_turn: str, request: Request, profile: Profile) -> str:
+    """Returns the agent named in the first turn's last line. The client adds that line after anything typed."""
+    if request.continues:  # the provider holds the real first turn
+        return ""
+    last_line = first_turn.rstrip().rpartition("\n")[2]
+    for line in profile.agent_lines:
+        if found := line.fullmatch(last_line):
+            return found["id"]
+    return ""
 
 
 def _extended(profile: Profile) -> Profile:
@@ -180,7 +219,7 @@ def _counted(turns: Sequence[Turn], profile: Profile) -> dict[int, Turn]:
     return counted
 
 
-def _own_words(turn: Turn, client: DetectedClient) -> str:
+def _words(turn: Turn, client: DetectedClient) -> str:
     files = client.embedded.files if client.embedded else ()
     about_user = (file.content for file in files if file.name == "USER.md")
     return without_own_name(words_of(turn, client.profile), client.profile, *turn.texts, *about_user)
@@ -198,7 +237,7 @@ def _spoken(turns: Sequence[Turn], client: DetectedClient) -> tuple[int | None, 
     start = human
     while start and turns[start - 1].role == "user":  # messages sent in a row are answered together
         start -= 1
-    prompt = "\n".join(filter(None, (_own_words(turn, client) for turn in turns[start : human + 1])))
+    prompt = "\n".join(filter(None, (_words(turn, client) for turn in turns[start : human + 1])))
     before = list(islice((turn for turn in reversed(turns[:start]) if turn.texts), _EARLIER_TURNS))[::-1]
     earlier = tuple(words_of(turn, profile) for turn in before)
     previous = earlier[-1] if before and before[-1].role == "assistant" else ""
