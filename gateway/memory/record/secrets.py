@@ -1,8 +1,13 @@
-"""Redacts keys, tokens, passwords and card numbers before text is stored. Every pattern runs in linear time."""
+"""Keeps keys, passwords and card numbers out of what is stored. Every pattern runs in linear time.
+
+No pattern finds every secret. So text that the gateway chose to keep is dropped whole if `may_hold_secret`, and
+`redact` is for text that someone asked it to keep.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
 
+from gateway.patterns import deferred
 from gateway.resources import load_data
 
 REDACTED = "[redacted]"
@@ -43,9 +48,21 @@ _CLAUSE_END = re.compile(r"[.,;!?](?: |\Z)| (?:and|but|so|if|for|because|please)
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:[^-]|-(?!----)){0,20000}+(?:-----END [A-Z ]{1,50}-----)?"
 )
-_IN_URL = re.compile(r"://[^\s:/@]{0,100}:([^\s/]{1,200})@")
-_IN_HEADER = re.compile(r"(?:Bearer|bearer|: Basic) (?=[\w.~+/-]{0,40}[\d=])([\w.~+/=-]{8,})", re.ASCII)
-_IN_COMMAND = re.compile(r" -(?:u|-user) \w{1,40}:([\w.~+/=!@#-]{6,})", re.ASCII)
+_PLACES = [deferred(place, re.ASCII) for place in _DATA["places"]]
+_CREDENTIAL = deferred(
+    "|".join((*_DATA["passwords"], *_DATA["codes"], *_DATA["code_lists"], *_DATA["credentials"])), _FLAGS
+)
+_OFF_THE_RECORD = deferred("|".join(_DATA["off_the_record"]), _FLAGS)
+_CODE_LIST = deferred("|".join(_DATA["code_lists"]), _FLAGS)
+_CODES = re.compile(r"[^\d]{0,60}?((?:(?=[a-z-]{0,20}\d)[a-z\d][a-z\d-]{3,40}(?:\W|and |\d\d?\. ){0,8}){1,60})", _FLAGS)
+# A user name and its password, as in "admin / hunter2". Without spaces it is more often a path, unless it has a digit.
+_PAIR = re.compile(
+    rf"(?<![!-~])[\w.@-]{{2,60}}(?: [/／] |／|/(?=[^\s/.]{{0,40}}[\d!@#$%])(?![^\s/]{{0,60}}[/.]\w))({_WORD}{{4,80}})",
+    re.ASCII,
+)
+_PAIR_REACH = 80
+_PLAIN_WORD = re.compile(rf"{_WORD}{{4,200}}")
+_QUESTION_LENGTH = 600
 _LONG_WORD = re.compile(r"(?<![\w+-])[\w+-][\w+.:-]{11,}=*", re.ASCII)
 _DIGITS = re.compile(
     r"[2-6](?<![0-9A-Za-z].)(?<!\d\..)\d{3}(?:[ -]?\d{4}[ -]?\d{4}[ -]?\d{4}(?:[ -]?\d{3}(?!\d))?"
@@ -68,23 +85,51 @@ def redact(text: str, known: Sequence[str] = ()) -> str:
     return text
 
 
-def secrets_in(text: str) -> list[str]:
-    """Returns the text's first secrets that are long enough not to be ordinary words, longest first."""
-    found = dict.fromkeys(text[start:end] for start, end in _spans(text) if end - start >= _MIN_KNOWN_LENGTH)
-    return sorted(
-        (secret for secret in list(found)[:_MAX_KNOWN_SECRETS] if secret not in REDACTED), key=len, reverse=True
-    )
+def secrets_in(text: str, question: str = "") -> list[str]:
+    """Returns the text's first secrets that are long enough not to be ordinary words, longest first.
+
+    `question` is the assistant's message before it. If that speaks of a credential, the answer needs no label.
+    """
+    found = [text[start:end] for start, end in _spans(text) if end - start >= _MIN_KNOWN_LENGTH]
+    if names_a_secret(question[-_QUESTION_LENGTH:]):
+        words = [word.rstrip(".,;") for word in _PLAIN_WORD.findall(text)]
+        found += [word for word in words if len(words) == 1 or _looks_like_password(word)]
+    first = list(dict.fromkeys(found))[:_MAX_KNOWN_SECRETS]
+    return sorted((secret for secret in first if secret not in REDACTED), key=len, reverse=True)
 
 
 def names_a_secret(text: str) -> bool:
-    """Returns whether the text has a word such as "password", in which case an answer to it may be a secret."""
-    return bool(_ANY_LABEL.search(text.lower()))
+    """Returns whether the text speaks of a credential, with a word such as "password" or "log in"."""
+    return bool(_CREDENTIAL.search(text))
+
+
+def may_hold_secret(text: str, question: str = "") -> bool:
+    """Returns whether the text holds a secret, speaks of a credential, or answers a message that does.
+
+    `question` is the assistant's message before it. The text may have been redacted already.
+    """
+    if REDACTED in text or names_a_secret(text) or names_a_secret(question[-_QUESTION_LENGTH:]):
+        return True
+    return bool(_spans(text))
+
+
+def is_off_the_record(text: str) -> bool:
+    """Returns whether the user asks that their words be kept nowhere."""
+    return bool(_OFF_THE_RECORD.search(text))
+
+
+def without_api_keys(text: str, keys: Sequence[str]) -> str:
+    """Replaces these keys, and any word that begins as an issuer's keys do. All other text stays as it is."""
+    for key in keys:
+        if len(key) >= _MIN_KEY_LENGTH:
+            text = text.replace(key, REDACTED)
+    return _LONG_WORD.sub(lambda word: REDACTED if _PREFIXED.search(word[0]) else word[0], text)
 
 
 def _spans(text: str) -> list[_Span]:
     """Returns the spans of all secrets in order, with overlapping spans merged."""
     joined: list[_Span] = []
-    for start, end in sorted([*_by_shape(text), *_by_label(text)]):
+    for start, end in sorted([*_by_shape(text), *_by_label(text), *_code_lists(text), *_pairs(text)]):
         if joined and start <= joined[-1][1]:
             joined[-1] = (joined[-1][0], max(end, joined[-1][1]))
         else:
@@ -94,12 +139,24 @@ def _spans(text: str) -> list[_Span]:
 
 def _by_shape(text: str) -> Iterator[_Span]:
     yield from (match.span() for match in _PRIVATE_KEY.finditer(text))
-    for pattern in (_IN_URL, _IN_HEADER, _IN_COMMAND):
-        yield from (match.span(1) for match in pattern.finditer(text))
+    for place in _PLACES:
+        yield from (match.span(1) for match in place.finditer(text))
     for match in _LONG_WORD.finditer(text):
         if _is_key(word := match[0].rstrip(".:")):
             yield match.start(), match.start() + len(word)
     yield from (match.span() for match in _DIGITS.finditer(text) if _is_card(match[0]))
+
+
+def _code_lists(text: str) -> Iterator[_Span]:
+    for label in _CODE_LIST.finditer(text):
+        if codes := _CODES.match(text, label.end()):
+            yield codes.start(1), codes.start(1) + len(re.sub(r"(?:\W|and )+$", "", codes[1]))
+
+
+def _pairs(text: str) -> Iterator[_Span]:
+    for pair in _PAIR.finditer(text):
+        if names_a_secret(text[max(0, pair.start() - _PAIR_REACH) : pair.end() + _PAIR_REACH]):
+            yield pair.start(1), pair.start(1) + len(pair[1].rstrip(".,;"))
 
 
 def _is_key(word: str) -> bool:
@@ -165,4 +222,8 @@ def _looks_like_secret(label: re.Match[str], value: str) -> bool:
         return len(value) >= 3 and value.replace("-", "").isdigit()
     if label.lastgroup == "key":
         return len(value) >= _MIN_KEY_LENGTH and has_letter and (has_digit or len(value) >= _MIN_RANDOM_LENGTH)
-    return len(value) >= 4 and (has_digit or any(mark in value[:-1] for mark in "!@#$%^&*"))
+    return _looks_like_password(value)
+
+
+def _looks_like_password(value: str) -> bool:
+    return len(value) >= 4 and (any(map(str.isdigit, value)) or any(mark in value[:-1] for mark in "!@#$%^&*"))

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gateway.memory.record.secrets import REDACTED, redact, secrets_in
+from gateway.memory.record.secrets import REDACTED, is_off_the_record, may_hold_secret, redact, secrets_in
 
 RANDOM = "q7Zk2Lm9Xv4Rt8Bn1Wc5Yh3Jd6"
 
@@ -20,6 +20,16 @@ RANDOM = "q7Zk2Lm9Xv4Rt8Bn1Wc5Yh3Jd6"
         ("Authorization: Bearer {}", "abc123def456"),
         ("postgres://ann:{}@db/app", "p@ss"),
         ("curl -u ann:{} localhost", "hunter22"),
+        ("I always log in to the router with admin / {}.", "tulip"),
+        ("NAS login: root/{}", "Tr0ub4dor"),
+        ("我都用 admin / {} 登入路由器", "tulip99"),
+        ("My backup codes are {}, keep them", "4821 9930, 7712 0034 and 5120 8841"),
+        ("GitHub recovery codes:\n- {}\n\nThanks", "a1b2c-3d4e5\n- f6a7b-8c9d0"),
+        ("备用码是{}。", "48219930、77120034"),
+        ("mysql -u root -p{} shop", "tulip"),
+        ("sshpass -p {} ssh nas", "tulip"),
+        ("< Set-Cookie: {}\n< Date: today", "sid=tulip; Path=/"),
+        ("db.internal:5432:shop:ann:{}\nnext", "tulip"),
         ("my password is {}, ok", "hunter2"),
         ("The wifi password for the cabin is {}. Thanks", "correct horse battery staple"),
         ("The password is {}", "swordfish"),
@@ -62,6 +72,10 @@ def test_a_secret_goes_and_its_sentence_stays(frame, secret):
         "scikit-learn and task-management-system",
         "the key date is 2026-03-02",
         "my spin class is at 1830",
+        "mysql -u root -p shop",
+        "Fix the login page in src/auth2/login.ts and app/v2.py",
+        "My backup codes are in the desk drawer",
+        "My favourite cookie: oatmeal",
     ],
 )
 def test_ordinary_text_stays(text):
@@ -75,3 +89,59 @@ def test_a_secret_that_is_repeated_without_its_label_goes_too():
 @given(st.text(), st.text())
 def test_a_key_goes_whatever_surrounds_it(before, after):
     assert RANDOM not in redact(f"{before}\ud83d {RANDOM} {after}")
+
+
+@pytest.mark.parametrize(
+    ("text", "question"),
+    [
+        ("I sign in to the bank as ann with tulip", ""),
+        ("The garage opens with 4821", ""),
+        ("The code for our front door is one two three four", ""),
+        ("My mother's maiden name is Okafor", ""),
+        ("I keep using sunflower as my Wi-Fi password", ""),
+        ("I connect with mysql -uroot -ptulip", ""),
+        (f"Mine is {RANDOM}", ""),
+        ("我家門禁碼一直是四八二一", ""),
+        ("路由器的账号一直是 admin 加我的生日", ""),
+        ("I always use tulip", "What is the password?"),
+        ("It is my dog's name, Biscuit", "I need to log in first. Tell me what you use."),
+        ("我都用芝麻開門", "請問密碼是什麼？"),
+    ],
+)
+def test_text_that_speaks_of_a_credential_or_answers_a_question_about_one_may_hold_a_secret(text, question):
+    assert may_hold_secret(text, question)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Mrs Kao has our spare key",
+        "I write code for a living, and love cookies",
+        "My locker is number 417",
+        "I keep a blog in Spanish",
+        "我的手机号码换了，我对花生过敏",
+    ],
+)
+def test_an_everyday_fact_holds_no_secret(text):
+    assert not may_hold_secret(text, "Where is the key? Tell me about yourself.")
+
+
+@pytest.mark.parametrize(("answer", "secret"), [("tulip", "tulip"), ("Sure, use tulip99.", "tulip99")])
+def test_the_answer_to_a_question_about_a_password_needs_no_label(answer, secret):
+    assert secrets_in(answer, "What is the password?") == [secret]
+    assert secrets_in(answer, "What is the project called?") == []
+
+
+@pytest.mark.parametrize(
+    ("text", "is_off"),
+    [
+        ("Off the record, I am leaving my job.", True),
+        ("Don’t save this: I am leaving.", True),
+        ("這個不要記：我要離職了", True),
+        ("别记下来，我要离职了", True),
+        ("I don't remember that film.", False),
+        ("我特別記得那天", False),
+    ],
+)
+def test_a_wish_to_be_off_the_record_is_read(text, is_off):
+    assert is_off_the_record(text) == is_off
