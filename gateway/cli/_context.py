@@ -3,7 +3,7 @@
 import functools
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -11,12 +11,12 @@ from typing import Any
 import click
 
 from gateway import tokens
-from gateway.errors import SettingsError, WorkspaceError
+from gateway.errors import GatewayError, SettingsError, WorkspaceError
 from gateway.settings import Settings
 from gateway.settings.load import load_settings
 from gateway.state import Database, open_database
 from gateway.state.files import Files
-from gateway.state.locations import DEFAULT_TENANT, open_files, tenant_row_key
+from gateway.state.locations import DEFAULT_TENANT, open_files, settings_by_tenant, tenant_of_agent, tenant_row_key
 
 CONFIG_VARIABLE = "GATEWAY_CONFIG"
 
@@ -32,6 +32,9 @@ config_option = click.option(
 )
 state_option = click.option(
     "--state", envvar="GATEWAY_STATE", metavar="DIR|URL", help="The state folder, or a postgresql:// URL."
+)
+agent_option = click.option(
+    "--agent", default=DEFAULT_TENANT, metavar="NAME", help="One of the agents in the settings."
 )
 tenant_option = click.option(
     "--tenant", default=DEFAULT_TENANT, metavar="NAME", help="One of the tenants in the settings."
@@ -63,50 +66,69 @@ class CommandContext:
         return self.files
 
 
-def _as_tenant(settings: Settings, name: str, workspace: Path | None) -> Settings:
-    if name == DEFAULT_TENANT:
-        return settings
-    if name not in settings.tenants:
-        raise SettingsError(
-            f"There is no tenant named {name}. The settings have: {', '.join(settings.tenants) or 'none'}."
-        )
-    if workspace:
-        raise SettingsError("A tenant's workspace is the one in the settings. Give --tenant or --workspace, not both.")
-    tenant = settings.tenants[name]
-    own = {"workspace": tenant.workspace, "owner": tenant.owner, "upstream": tenant.upstream or settings.upstream}
-    return settings.model_copy(
-        update=own | {"search": settings.search.model_copy(update={"folders": (), "sources": ()})}
-    )
-
-
-def _settings_from_setup() -> Path | None:
-    """Returns the settings that `gateway setup` wrote, if it set up exactly one agent."""
+def settings_file(config: Path | None) -> Path | None:
+    """Returns the given file, or else the settings that `gateway setup` wrote, if it set up exactly one agent."""
+    if config:
+        return config
     from gateway.setup.receipt import settings_files  # a server has no use for the parsers that this loads
 
     files = settings_files()
     return files[0] if len(files) == 1 else None
 
 
+def _chosen(settings: Settings, tenant: str, agent: str) -> str:
+    """Returns the name of the tenant that the flags ask for."""
+    if tenant != DEFAULT_TENANT:
+        kind, name, known = "tenant", tenant, list(settings.tenants)
+    elif agent != DEFAULT_TENANT and agent not in settings.agent_ids:
+        kind, name, known = "agent", agent, list(settings.agents)
+    else:
+        return DEFAULT_TENANT
+    if name not in known:
+        raise SettingsError(f"There is no {kind} named {name}. The settings have: {', '.join(known) or 'none'}.")
+    return name if kind == "tenant" else tenant_of_agent(name)
+
+
+def _agent_with(workspace: Path, config: Path | None) -> str:
+    """Returns the agent whose folder this is, because its ledger and traces are kept under its name."""
+    with suppress(GatewayError):  # settings that were not asked for must not stop the command
+        for name, agent in load_settings(config).agents.items():
+            if agent.workspace and agent.workspace.resolve() == workspace.expanduser().resolve():
+                return name
+    return DEFAULT_TENANT
+
+
 @contextmanager
 def open_context(
-    workspace: Path | None, config: Path | None, state: str | None, tenant: str
+    workspace: Path | None, config: Path | None, state: str | None, tenant: str, agent: str = DEFAULT_TENANT
 ) -> Iterator[CommandContext]:
-    config = config if config or workspace else _settings_from_setup()
-    settings = _as_tenant(load_settings(config, workspace=workspace, state=state), tenant, workspace)
+    agent = agent.lower()
+    if bool(workspace) + (tenant != DEFAULT_TENANT) + (agent != DEFAULT_TENANT) > 1:
+        raise SettingsError("Each has its workspace in the settings. Give one of --agent, --tenant and --workspace.")
+    if workspace:
+        agent = _agent_with(workspace, settings_file(config))
+    if workspace and agent == DEFAULT_TENANT:
+        settings = load_settings(config, workspace=workspace, state=state)
+    else:
+        settings = load_settings(settings_file(config), state=state)
+    name = _chosen(settings, tenant, agent)
     with open_database(settings.state) as database:
-        yield CommandContext(settings, database, tenant)
+        yield CommandContext(settings_by_tenant(settings)[name], database, name)
 
 
 def with_context(function: Callable[..., None]) -> Callable[..., None]:
-    """Adds --workspace, --config, --state and --tenant to a command, and passes it what they open as `context`."""
+    """Adds the flags that choose the settings and the workspace to a command, and passes it them as `context`."""
 
     @workspace_option
     @config_option
     @state_option
+    @agent_option
     @tenant_option
     @functools.wraps(function)
-    def command(workspace: Path | None, config: Path | None, state: str | None, tenant: str, **arguments: Any) -> None:
-        with open_context(workspace, config, state, tenant) as context:
+    def command(
+        workspace: Path | None, config: Path | None, state: str | None, agent: str, tenant: str, **arguments: Any
+    ) -> None:
+        with open_context(workspace, config, state, tenant, agent) as context:
             tokens.load_vocabulary()
             function(context=context, **arguments)
 

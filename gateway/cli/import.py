@@ -9,7 +9,14 @@ import click
 from rich.console import Console
 from rich.progress import Progress
 
-from gateway.cli._context import config_option, open_context, state_option, tenant_option, workspace_option
+from gateway.cli._context import (
+    agent_option,
+    config_option,
+    open_context,
+    state_option,
+    tenant_option,
+    workspace_option,
+)
 from gateway.cli._table import printable
 from gateway.memory.imports import importer
 from gateway.memory.imports.archive import ExportError
@@ -27,6 +34,7 @@ _QUIET_BELOW = {"Reading": 10 << 20, "Writing": 100}
 @workspace_option
 @config_option
 @state_option
+@agent_option
 @tenant_option
 def command(path: Path, whole: bool, dry_run: bool, **place: Any) -> None:
     """Turn a ChatGPT or Claude data export into searchable notes.

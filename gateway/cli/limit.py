@@ -9,7 +9,7 @@ import click
 from gateway.cli._context import CommandContext, with_context
 from gateway.cli._table import print_table
 from gateway.state import daily_spend
-from gateway.state.locations import DEFAULT_TENANT
+from gateway.state.locations import DEFAULT_TENANT, is_operators
 
 command = click.Group("limit", help="Show the daily spending limits, or lift them for today.")
 
@@ -31,11 +31,16 @@ def lift(context: CommandContext, by: float | None) -> None:
     """Lift the overall limit until midnight or, with --tenant, that tenant's. The limits of its keys are lifted too."""
     if by is not None and math.isnan(by):
         raise click.BadParameter("give an amount, such as 5", param_hint="--by")
-    daily_spend.lift(context.database, dt.date.today(), context.name, math.inf if by is None else by)
-    whose = "The overall limit" if context.name == DEFAULT_TENANT else f"The limit of {context.name}"
+    daily_spend.lift(context.database, dt.date.today(), _payer(context), math.inf if by is None else by)
+    whose = "The overall limit" if is_operators(context.name) else f"The limit of {context.name}"
     change = "lifted" if by is None else f"raised by ${by:,.2f}"
     click.echo(f"{whose} is {change} until midnight." if by != 0 else f"{whose} is as in the settings again.")
     _print(context, as_json=False)
+
+
+def _payer(context: CommandContext) -> str:
+    """Returns the tenant whose limits apply. All of the operator's agents share the overall one."""
+    return DEFAULT_TENANT if is_operators(context.name) else context.name
 
 
 def _print(context: CommandContext, *, as_json: bool) -> None:
@@ -43,7 +48,7 @@ def _print(context: CommandContext, *, as_json: bool) -> None:
 
     limits = SpendCounter(context.database).measure(all_limits(context.settings))
     limits = [
-        limit for limit in limits if context.name in (DEFAULT_TENANT, limit.lifted_with) or not any(limit.account)
+        limit for limit in limits if _payer(context) in (DEFAULT_TENANT, limit.lifted_with) or not any(limit.account)
     ]
     spent = daily_spend.spent_by_others(context.database, dt.date.today(), daily_spend.Account(), process="")
     if as_json:

@@ -8,7 +8,7 @@ from pathlib import Path
 from gateway.runtime.config import LoadedConfig, load_config
 from gateway.settings import Settings
 from gateway.state import Database
-from gateway.state.locations import DEFAULT_TENANT
+from gateway.state.locations import DEFAULT_TENANT, label_of_tenant, settings_by_tenant
 
 
 @dataclass(frozen=True)
@@ -24,18 +24,20 @@ class DoctorContext:
     @property
     def folders(self) -> dict[str, Path | None]:
         """Returns each tenant's workspace folder."""
-        tenants = {name: tenant.workspace for name, tenant in self.settings.tenants.items()}
-        return {DEFAULT_TENANT: self.settings.workspace} | tenants
+        return {name: own.workspace for name, own in settings_by_tenant(self.settings).items()}
 
     def whose(self, tenant: str) -> str:
         """Returns the prefix for a message about a tenant."""
-        return f"Tenant {tenant}: " if self.settings.tenants else ""
+        if tenant == DEFAULT_TENANT and not self.settings.tenants:
+            return ""
+        return f"{label_of_tenant(tenant)}: "
 
     @contextmanager
     def bare_config(self, *, with_hooks: bool = False) -> Iterator[LoadedConfig]:
         """Loads the server's configuration without memory and hooks, whose errors other checks report."""
         settings, nowhere = self.settings, {"workspace": None}
         bare = nowhere | {
+            "agents": {},
             "tenants": {name: tenant.model_copy(update=nowhere) for name, tenant in settings.tenants.items()},
             "search": settings.search.model_copy(update={"meaning": False}),
             "bootstrap": settings.bootstrap.model_copy(update={} if with_hooks else {"hooks": (), "options": {}}),

@@ -10,7 +10,7 @@ from gateway.cache import MEGABYTE
 from gateway.doctor.context import DoctorContext
 from gateway.doctor.finding import Finding
 from gateway.resources import BUNDLED
-from gateway.runtime.auth import Authenticator, Caller, is_loopback
+from gateway.runtime.auth import Authenticator, Caller
 from gateway.runtime.preview import preview
 from gateway.server.telemetry.spans import check_exporter, is_wanted
 from gateway.state.locations import DEFAULT_TENANT
@@ -36,9 +36,11 @@ def start_up(context: DoctorContext) -> Iterator[Finding]:
     server = context.settings.server
     with context.bare_config() as config:
         Authenticator(config, server.host)
-    has_keys = bool(server.access_key_env or context.settings.tenants)
-    if has_keys or is_loopback(server.host):
-        yield Finding("ok", f"It listens on {server.host}, for {'holders of a key' if has_keys else 'this machine'}.")
+    if server.access_key_env or context.settings.tenants:
+        yield Finding("ok", f"It listens on {server.host}, for holders of a key.")
+    elif not server.open_access:
+        accounts = ", ".join(("the account that runs it", *server.allowed_accounts))
+        yield Finding("ok", f"It listens on {server.host}, for {accounts}.")
     else:
         yield Finding("warning", f"Whoever reaches {server.host} can read your memory. Set server.access_key_env.")
     if server.shadow:

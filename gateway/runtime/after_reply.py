@@ -286,7 +286,7 @@ def _print(tenant: Tenant, trace: Trace, result: RequestResult) -> None:
         "no memory" if trace.memory.startswith("none") else "",
         f"{trace.outcome} {result.problem}".strip() if trace.outcome != "complete" else "",
         f"{trace.seconds:.2f}s",
-        f"tenant {tenant.name}" if tenant.context.settings.tenants else "",
+        f"tenant {tenant.name}" if tenant.context.settings.tenants or tenant.context.settings.agents else "",
         f"trace {trace.id}",
     ]
     named = ("api", "model", "status", "outcome", "kind", "bootstrap", "tokens_before", "tokens_after", "seconds")

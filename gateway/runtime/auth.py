@@ -1,21 +1,25 @@
-"""Checks the Host, the Origin and the key of every request."""
+"""Checks the Host and the Origin of every request, and finds its tenant by its key or account, and its agent."""
 
+import asyncio
 import ipaddress
 import os
 from base64 import b64decode
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
 from gateway.errors import RequestError, SettingsError
+from gateway.runtime.accounts import SECRET_START, Account, is_allowed, read_secret
 from gateway.runtime.config import LoadedConfig, key_hash
 from gateway.runtime.tenant import Tenant, secret_from
 from gateway.settings.upstream import Destination, Provider
-from gateway.state.locations import DEFAULT_TENANT
+from gateway.state.locations import DEFAULT_TENANT, tenant_of_agent
+from gateway.wire.profiles import ProfiledRequest
+from gateway.wire.senders import UNIDENTIFIED
 
 KEY_HEADERS = ("authorization", "x-api-key", "api-key", "x-goog-api-key")
-_OWN_KEY_HEADER = "x-gateway-key"
+OWN_KEY_HEADER = "x-gateway-key"
 # A shorter key could appear in another header by chance.
 _UNMISTAKABLE = 16
 
@@ -53,6 +57,35 @@ class Caller:
     """The headers that hold a gateway key, which no upstream may see."""
     provider: Provider | None = None
     """The provider that the request's URL names, if it names one."""
+    shares_url: bool = False
+    """Whether several agents use the request's URL, so that only the request itself can say whose it is."""
+
+    def at_agents_url(self, name: str | None) -> "Caller":
+        """Returns the caller as the agent that its URL names, if it names one. Only the operator has agents."""
+        is_operator = self.tenant.name == DEFAULT_TENANT
+        if name is None:
+            return replace(self, shares_url=True) if is_operator and self.config.settings.agents else self
+        tenant = self.config.tenants.get(tenant_of_agent(name))
+        if tenant is None or not is_operator:
+            raise RequestError(
+                404, f"The gateway has no agent named {name[:100]!a}. Add it to `agents`, or run `gateway setup`."
+            )
+        return replace(self, tenant=tenant)
+
+    def routed(self, profiled: ProfiledRequest) -> tuple["Caller", ProfiledRequest]:
+        """Returns the caller as the agent that its request names, if the URL leaves that open.
+
+        A request that names none could be any agent's, and comes back marked as unidentified.
+        """
+        if not self.shares_url:
+            return self, profiled
+        if not profiled.agent:
+            return self, replace(profiled, agent=UNIDENTIFIED)
+        for name in self.config.settings.agents:
+            tenant = self.config.tenants[tenant_of_agent(name)]
+            if profiled.agent.lower() in tenant.context.settings.agent_ids:
+                return replace(self, tenant=tenant, shares_url=False), profiled
+        return self, profiled
 
     def destination(self, model: str) -> Destination:
         """Returns the model server for this request. A provider named in the URL wins over the model's route."""
@@ -61,7 +94,7 @@ class Caller:
     @property
     def keys(self) -> list[str]:
         """Returns every key that the request carries, whether it is for the gateway or for the provider."""
-        return [key_in(self.headers[name]) for name in (_OWN_KEY_HEADER, *KEY_HEADERS) if name in self.headers]
+        return [key_in(self.headers[name]) for name in (OWN_KEY_HEADER, *KEY_HEADERS) if name in self.headers]
 
     @property
     def key(self) -> str:
@@ -104,18 +137,41 @@ class Authenticator:
         """Returns the default tenant as the caller, without checking any key."""
         return Caller(self.config, self.config.tenants[DEFAULT_TENANT], headers)
 
-    def authenticate(self, headers: Mapping[str, str]) -> Caller:
-        if not self._tenants:
-            return self.operator(headers)
-        given = {name: key_in(headers[name]) for name in (_OWN_KEY_HEADER, *KEY_HEADERS) if name in headers}
-        ours = {name: tenant for name, key in given.items() if (tenant := self._tenants.get(key_hash(key)))}
-        if not ours:
+    async def authenticate(self, headers: Mapping[str, str], account: Callable[[], Awaitable[Account]]) -> Caller:
+        """Identifies the caller by its key or, if the gateway has no keys, by the account that it connects from."""
+        if self._tenants:
+            if caller := self._holder(headers, self._tenants):
+                return caller
             raise RequestError(401, "The gateway needs its own key: send it as the API key, or in x-gateway-key.")
+        server = self.config.settings.server
+        if any(key_in(headers.get(name, "")).startswith(SECRET_START) for name in (OWN_KEY_HEADER, *KEY_HEADERS)):
+            secret = await asyncio.to_thread(read_secret, self.config.settings)
+            if secret and (caller := self._holder(headers, {key_hash(secret): DEFAULT_TENANT})):
+                return caller
+        if server.open_access or is_allowed(found := await account(), server.allowed_accounts):
+            return self.operator(headers)
+        raise RequestError(403, _not_served(found))
+
+    def _holder(self, headers: Mapping[str, str], tenants: Mapping[str, str]) -> Caller | None:
+        """Returns the caller if it holds one of the keys whose hashes `tenants` maps to names."""
+        given = {name: key_in(headers[name]) for name in (OWN_KEY_HEADER, *KEY_HEADERS) if name in headers}
+        ours = {name: tenant for name, key in given.items() if (tenant := tenants.get(key_hash(key)))}
+        if not ours:
+            return None
         keys = [given[name] for name in ours if len(given[name]) >= _UNMISTAKABLE]
         repeats = (name for name, value in headers.items() for key in keys if key in value)
         return Caller(
             self.config, self.config.tenants[next(iter(ours.values()))], headers, frozenset((*ours, *repeats))
         )
+
+
+def _not_served(account: Account) -> str:
+    rule = "With no key set, the gateway serves only the account that runs it"
+    secret = "use the address that `gateway key --url` prints for that account, or set server.access_key_env"
+    if not account:
+        return f"{rule}, and it cannot tell whose this connection is. If it is yours, {secret}."
+    name = min(account, key=str.isdecimal)
+    return f"{rule}, and this connection is from {name!a}. Add that to server.allowed_accounts, or {secret}."
 
 
 def _check_upstream(tenant: Tenant) -> None:

@@ -14,12 +14,11 @@ from gateway.memory.forget import UsageTracker
 from gateway.memory.workspace.registry import CorpusRegistry
 from gateway.runtime.tenant import Tenant, TenantMemory, open_memory
 from gateway.settings import Settings
-from gateway.settings.server import TenantSettings
 from gateway.state import Database
 from gateway.state.cache_hits import CacheHits
 from gateway.state.database_files import SharedFiles
 from gateway.state.ledger import LedgerTables
-from gateway.state.locations import DEFAULT_TENANT, tenant_row_key
+from gateway.state.locations import settings_by_tenant, tenant_row_key
 from gateway.state.recalls import RecallHistory
 from gateway.state.traces import Traces
 from gateway.wire.profiles import ClientProfiles
@@ -65,15 +64,14 @@ def load_config(
     """Loads the configuration without starting new workspaces. `only` limits it to one tenant, for a command."""
     hooks = load_hooks(settings.bootstrap)
     code = [hook.file.read_bytes() for hook in hooks if hook.file and hook.file.is_file()]
-    name = digest(settings.model_dump_json(exclude={"tenants", "server"}), *code)
+    name = digest(settings.model_dump_json(exclude={"agents", "tenants", "server"}), *code)
     registry = (
         before.registry
         if before and _indexes_alike(before.settings, settings)
-        else CorpusRegistry(settings.search, database)
+        else CorpusRegistry(settings.search, database, settings.clients)
     )
-    own = TenantSettings.model_construct(key_hashes=(), workspace=settings.workspace, owner=settings.owner)
     tenants = {}
-    for tenant, wanted in ({DEFAULT_TENANT: own} | settings.tenants).items():
+    for tenant, wanted in settings_by_tenant(settings).items():
         if only in (None, tenant):
             rows = tenant_row_key(database, tenant, wanted.workspace)
             tenant_memory = _kept(before, tenant, wanted.workspace, registry, settings)
@@ -81,7 +79,7 @@ def load_config(
             workspace = tenant_memory.workspace if tenant_memory else None
             context = TenantContext(
                 rows,
-                settings,
+                wanted,
                 hooks,
                 registry,
                 workspace,
@@ -95,8 +93,8 @@ def load_config(
                 Traces(database, rows),
                 UsageTracker(database, rows),
             )
-            upstream = wanted.upstream or settings.upstream
-            tenants[tenant] = Tenant(tenant, context, tenant_memory, *stores, upstream, wanted.requests_per_minute)
+            rate = settings.tenants[tenant].requests_per_minute if tenant in settings.tenants else None
+            tenants[tenant] = Tenant(tenant, context, tenant_memory, *stores, wanted.upstream, rate)
     return LoadedConfig(settings, hooks, ClientProfiles(settings.clients), registry, tenants)
 
 
@@ -126,7 +124,11 @@ def _ledger(before: LoadedConfig | None, name: str, tables: LedgerTables, memory
 
 
 def _indexes_alike(old: Settings, new: Settings) -> bool:
-    return old.search.model_dump(exclude=_READ_EACH_TIME) == new.search.model_dump(exclude=_READ_EACH_TIME)
+    def indexed_by(settings: Settings) -> object:
+        scratch = [profile.scratch for profile in settings.clients.values() if profile.scratch]
+        return settings.search.model_dump(exclude=_READ_EACH_TIME), scratch
+
+    return indexed_by(old) == indexed_by(new)
 
 
 def _kept(

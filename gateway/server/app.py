@@ -1,26 +1,32 @@
-"""The ASGI application checks the Host and Origin, then picks the route."""
+"""The ASGI application checks the Host and Origin, identifies the caller, and picks the route."""
 
 import asyncio
 import logging
+import re
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
+from functools import partial
 from importlib import import_module
+from urllib.parse import quote, unquote
 
 from starlette.applications import Starlette
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
 from gateway.errors import RequestError, StateError
-from gateway.runtime.auth import Caller
-from gateway.runtime.enforce import check_other
+from gateway.runtime.accounts import Connection
+from gateway.runtime.auth import OWN_KEY_HEADER, Caller
+from gateway.runtime.enforce import LimitError, check_other
 from gateway.runtime.jobs import Jobs
 from gateway.runtime.process import Runtime
-from gateway.server.pages import ASK_FOR_PASSWORD, is_public, own_routes
+from gateway.server.pages import ASK_FOR_PASSWORD, home_of, is_public, own_routes
 from gateway.server.proxy.downstream import ClientLeftError, Downstream
-from gateway.server.proxy.handler import admit, handle
+from gateway.server.proxy.handler import check_rate, handle
 from gateway.server.proxy.passthrough import pass_through_socket
 from gateway.server.proxy.providers import api_route
 from gateway.server.proxy.upstream import Upstream
+from gateway.settings.server import AGENT_PREFIX, KEY_PREFIX
 from gateway.wire.rawjson import dump
 
 log = logging.getLogger("gateway.requests")
@@ -28,6 +34,7 @@ log = logging.getLogger("gateway.requests")
 _PROBES = ("/healthz", "/readyz")
 _ASK_FOR_PASSWORD = [(name.encode(), value.encode()) for name, value in ASK_FOR_PASSWORD.items()]
 _POLICY_VIOLATION = 1008
+_PREFIXES = re.compile(rf"(?:/*{KEY_PREFIX}(?P<key>[^/]*))?(?:/*{AGENT_PREFIX}(?P<agent>[^/]*))?", re.IGNORECASE)
 
 
 class App:
@@ -53,43 +60,54 @@ class App:
         if scope["type"] == "lifespan":
             return await self._own(scope, receive, send)
         headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
+        _take_prefixes(scope, headers)
         if scope["type"] == "websocket":
             return await self._socket(WebSocket(scope, receive, send), headers)
-        path, auth = scope["path"].rstrip("/"), self._runtime.auth
+        path, caller = scope["path"].rstrip("/"), None
         is_page = path in ("/gateway", "/metrics") or path.startswith("/gateway/")
         is_browser = headers.get("accept", "").startswith("text/html")
         client = Downstream(api_route(path), headers, receive, send)
         try:
-            auth.check_host_and_origin(headers)
+            self._runtime.auth.check_host_and_origin(headers)
             if path in _PROBES:
                 return await self._probe(path, client)
             if is_browser and scope["method"] == "GET" and path in ("", "/v1"):
-                await client.answer(302, [(b"location", b"/gateway/")], b"")
-            elif is_page:
-                scope["caller"] = None if is_public(path) else auth.authenticate(headers)
+                return await client.answer(302, [(b"location", home_of(scope).encode())], b"")
+            if is_public(path):
+                return await self._own(scope, receive, send)
+            caller = await self._caller(scope, headers)
+            if is_page:
+                scope["caller"] = replace(caller, shares_url=False)
                 await self._own(scope, receive, send)
             elif path == "/mcp":
-                await self._mcp(await admit(headers, self._runtime), scope, receive, send)
+                await check_rate(caller, self._runtime)
+                await self._mcp(caller, scope, receive, send)
             else:
-                await handle(scope, client, self._runtime, self._upstream)
+                await handle(scope, caller, client, self._runtime, self._upstream)
         except RequestError as error:
             log.warning("%s %s %d %s", scope["method"], path[:200], error.status, error)
             if is_page and is_browser:
                 sign_in = await asyncio.to_thread(import_module, "gateway.server.inspector.sign_in")
-                page: ASGIApp = sign_in.refusal(error, headers)
+                page: ASGIApp = sign_in.refusal(error, headers, home_of(scope))
                 return await page(scope, receive, send)
             if not (is_page or client.status or path == "/favicon.ico"):
-                self._trace_refusal(scope["method"], client, error)
+                self._trace_refusal(caller, scope["method"], client, error)
             await client.refuse(error, _ASK_FOR_PASSWORD if is_page and error.status == 401 else None)
         except ClientLeftError:
             log.info("%s %s abandoned by the client", scope["method"], path[:200])
 
-    def _trace_refusal(self, method: str, client: Downstream, error: RequestError) -> None:
-        """Lists a refusal among its tenant's requests, or among the operator's if its key is unknown."""
-        try:
-            caller = self._runtime.auth.authenticate(client.headers)
-        except RequestError:
-            caller = self._runtime.auth.operator(client.headers)
+    async def _caller(self, scope: Scope, headers: Mapping[str, str]) -> Caller:
+        # `gateway serve` gives each connection its own. Under another server, each request is looked up.
+        connection: Connection = scope.get("state", {}).get("connection") or Connection()
+        account = partial(connection.account, scope.get("client"), scope.get("server"))
+        caller = await self._runtime.auth.authenticate(headers, account)
+        return caller.at_agents_url(scope["agent"])
+
+    def _trace_refusal(self, caller: Caller | None, method: str, client: Downstream, error: RequestError) -> None:
+        """Lists a refusal among its tenant's requests, or among the operator's if its caller is unknown."""
+        caller = caller or self._runtime.auth.operator(client.headers)
+        if isinstance(error, LimitError) and error.profiled:
+            caller, _ = caller.routed(error.profiled)
         self._runtime.early_traces.refused(caller, method, client.path, error)
 
     async def _mcp(self, caller: Caller, scope: Scope, receive: Receive, send: Send) -> None:
@@ -100,7 +118,8 @@ class App:
     async def _socket(self, socket: WebSocket, headers: Mapping[str, str]) -> None:
         try:
             self._runtime.auth.check_host_and_origin(headers)
-            caller = await admit(headers, self._runtime)
+            caller = await self._caller(socket.scope, headers)
+            await check_rate(caller, self._runtime)
             await self._runtime.in_thread(lambda: check_other(caller, self._runtime.spend))
             await pass_through_socket(socket, caller, self._upstream)
         except RequestError as error:
@@ -120,3 +139,19 @@ class App:
                 await asyncio.to_thread(self._runtime.database.query, "SELECT 1")
                 state["database"] = "up"
         await client.answer(200 if is_ready else 503, [(b"content-type", b"application/json")], dump(state))
+
+
+def _take_prefixes(scope: Scope, headers: dict[str, str]) -> None:
+    """Takes a key and an agent's name off the front of the path, so that no log, trace or upstream sees them."""
+    path = scope["raw_path"].decode("latin-1")
+    found = _PREFIXES.match(path)
+    scope["key_prefix"], scope["agent"] = "", None
+    if not (found and found.end()):
+        return
+    rest = path[found.end() :] or "/"
+    scope["raw_path"], scope["path"] = rest.encode("latin-1"), unquote(rest)
+    if found["key"]:
+        headers[OWN_KEY_HEADER] = unquote(found["key"])
+        scope["key_prefix"] = KEY_PREFIX + quote(headers[OWN_KEY_HEADER], safe="")
+    if found["agent"] is not None:
+        scope["agent"] = unquote(found["agent"]).lower()

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from urllib.parse import quote
 
 from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.requests import Request
@@ -12,7 +13,8 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from gateway.runtime.process import Runtime
 from gateway.server.telemetry.metrics import Metrics
 from gateway.server.telemetry.spans import open_spans
-from gateway.state.locations import DEFAULT_TENANT
+from gateway.settings.server import AGENT_PREFIX
+from gateway.state.locations import DEFAULT_TENANT, is_operators
 
 ASK_FOR_PASSWORD = {"www-authenticate": 'Basic realm="gateway", charset="UTF-8"'}
 _PUBLIC = re.compile(r"/gateway/(?:static/[\w.]+|sign-out|signed-out)")
@@ -21,6 +23,13 @@ _PUBLIC = re.compile(r"/gateway/(?:static/[\w.]+|sign-out|signed-out)")
 def is_public(path: str) -> bool:
     """Returns whether a page needs no key. Such a page gets no `Caller`."""
     return bool(_PUBLIC.fullmatch(path))
+
+
+def home_of(scope: Scope, agent: str | None = None) -> str:
+    """Returns the path of the inspector, for `agent` or else the URL's own, with the key that the URL holds."""
+    agent = agent or scope["agent"] or DEFAULT_TENANT
+    prefix = "" if agent == DEFAULT_TENANT else AGENT_PREFIX + quote(agent, safe="")
+    return f"{scope['key_prefix']}{prefix}/gateway/"
 
 
 def own_routes(runtime: Runtime) -> list[BaseRoute]:
@@ -36,7 +45,7 @@ def own_routes(runtime: Runtime) -> list[BaseRoute]:
     def providers(request: Request) -> Response:
         """Lets `gateway setup` and `gateway doctor` tell this gateway from anything else on the port."""
         tenant, config = request.scope["caller"].tenant, runtime.launch.config
-        shown = str(config.resolve()) if config and tenant.name == DEFAULT_TENANT else None
+        shown = str(config.resolve()) if config and is_operators(tenant.name) else None
         return JSONResponse({"config": shown, "providers": [each.name for each in tenant.upstream.providers]})
 
     return [

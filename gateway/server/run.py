@@ -10,10 +10,12 @@ from pathlib import Path
 from typing import Any
 
 import uvicorn
+from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 from uvicorn.supervisors import Multiprocess
 
 from gateway.errors import GatewayError
 from gateway.logs import configure_logging
+from gateway.runtime.accounts import Connection
 from gateway.runtime.allocator import keep_compact
 from gateway.runtime.process import Launch, Runtime
 from gateway.server.app import App
@@ -36,7 +38,7 @@ def serve(launch: Launch) -> None:
     _allow_many_connections()
     _check_port(server)
     runtime = Runtime(launch)
-    address = f"http://{f'[{server.host}]' if ':' in server.host else server.host}:{server.port}"
+    address = server.address
     log.info("Base URL for OpenAI clients: %s/v1. For Anthropic clients: %s. Inspector: %s/gateway/", *[address] * 3)
     if server.workers == 1:
         uvicorn.run(_app(runtime), **_options(server))
@@ -49,6 +51,13 @@ def serve(launch: Launch) -> None:
     )
     with shared_between_workers():
         _Workers(config, sockets=[config.bind_socket()]).run()
+
+
+class _Protocol(HttpToolsProtocol):
+    """Gives the requests of one connection a `Connection` to share, since ASGI does not say which belong together."""
+
+    def __init__(self, *, app_state: dict[str, Any], **arguments: Any) -> None:
+        super().__init__(app_state=app_state | {"connection": Connection()}, **arguments)
 
 
 class _Workers(Multiprocess):
@@ -79,6 +88,7 @@ def _options(server: ServerSettings) -> dict[str, Any]:
     return {
         "host": server.host,
         "port": server.port,
+        "http": _Protocol,
         "lifespan": "on",
         "log_config": None,
         "access_log": False,

@@ -1,6 +1,5 @@
 """Defines the typed settings that the YAML file is loaded into."""
 
-from itertools import pairwise
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
@@ -67,19 +66,33 @@ class Settings(Section):
                     raise ValueError(f"the tenants {owners[key]} and {name} share a key; give each its own")
         if "default" in self.tenants:
             raise ValueError("the tenant name `default` stands for the top-level workspace; choose another")
-        folders = {name: tenant.workspace for name, tenant in self.tenants.items()} | {"default": self.workspace}
-        places = sorted((folder.resolve().parts, name) for name, folder in folders.items() if folder)
-        for (outer, first), (inner, second) in pairwise(places):
-            if inner[: len(outer)] == outer:
-                raise ValueError(f"the workspaces of {first} and {second} overlap; give each its own folder")
         return self
 
     @model_validator(mode="after")
     def _keep_agents_apart(self) -> Self:
+        if "default" in self.agents:
+            raise ValueError("the agent name `default` stands for the top-level workspace; choose another")
         users = dict.fromkeys(self.agent_ids, "the top-level workspace")
         for name, agent in self.agents.items():
             for agent_id in agent.agent_ids or (name,):
                 first = users.setdefault(agent_id, f"agents.{name}")
                 if first != f"agents.{name}":
                     raise ValueError(f"the agent {agent_id} has two workspaces, {first} and agents.{name}; keep one")
+        return self
+
+    @model_validator(mode="after")
+    def _keep_workspaces_apart(self) -> Self:
+        """One agent's folder may hold another's, as OpenClaw's does, outside its memory/. A tenant's may not."""
+        agents = {f"agents.{name}": agent.workspace for name, agent in self.agents.items()}
+        agents["default"] = self.workspace
+        named = {name: tenant.workspace for name, tenant in self.tenants.items()} | agents
+        places = sorted((folder.resolve().parts, name) for name, folder in named.items() if folder)
+        holders: list[tuple[tuple[str, ...], str]] = []
+        for inner, second in places:
+            holders = [(outer, first) for outer, first in holders if inner[: len(outer)] == outer]
+            for outer, first in holders:
+                is_read = inner == outer or inner[len(outer)].lower() == "memory"
+                if is_read or first not in agents or second not in agents:
+                    raise ValueError(f"the workspaces of {first} and {second} overlap; give each its own folder")
+            holders.append((inner, second))
         return self

@@ -8,6 +8,9 @@ from gateway.cache import DEFAULT_BUDGET_MEGABYTES
 from gateway.settings.section import Dollars, LocalPath, Section, Strings, VariableName
 from gateway.settings.upstream import UpstreamSettings
 
+KEY_PREFIX = "/gateway-key/"
+AGENT_PREFIX = "/agents/"
+
 
 class ServerSettings(Section):
     host: str = "127.0.0.1"
@@ -20,8 +23,10 @@ class ServerSettings(Section):
     """Lists the names besides localhost that a Host or Origin header may have, such as host.docker.internal."""
     access_key_env: VariableName | None = None
     """Names the environment variable that holds a key which every client must present."""
+    allowed_accounts: Strings = ()
+    """Lists the accounts on this machine, by name or uid, that need no key, besides the one that runs the gateway."""
     open_access: bool = False
-    """Allows listening beyond loopback with no key. Anyone who can reach the port can then read your memory."""
+    """Serves everyone with no key, also beyond loopback. Anyone who can reach the port can then read your memory."""
     shadow: bool = False
     """Forwards every request unchanged, and only reports what would have been saved."""
     shutdown_seconds: int = Field(600, ge=0)
@@ -31,13 +36,16 @@ class ServerSettings(Section):
     log_format: Literal["text", "json"] = "text"
     """Chooses the log format: text or json."""
 
+    @property
+    def address(self) -> str:
+        host = f"[{self.host}]" if ":" in self.host else self.host
+        return f"http://{host}:{self.port}"
+
 
 KeyHash = Annotated[str, StringConstraints(pattern=r"^sha256:[0-9a-f]{64}$")]
 TenantName = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]{0,63}$")]
 AgentName = Annotated[str, StringConstraints(pattern=r"^[a-z0-9_][a-z0-9_.-]{0,63}$")]
 AgentIds = Annotated[Strings, AfterValidator(lambda ids: tuple(each.strip().lower() for each in ids))]
-
-AGENT_PREFIX = "/agents/"
 
 
 class AgentSettings(Section):

@@ -1,14 +1,47 @@
-"""Locates a tenant's rows and files."""
+"""Names the tenants, and locates each one's settings, rows and files.
+
+The operator's further agents are tenants too. They have no key of their own, and share the operator's.
+"""
 
 from pathlib import Path
 
 from gateway.digest import digest
+from gateway.settings import Settings
 from gateway.state import Database, state_folder
 from gateway.state.database_files import SharedFiles
 from gateway.state.files import Files
 from gateway.state.folder import Folder
 
 DEFAULT_TENANT = "default"
+# No tenant's own name can hold a colon.
+_AGENT = "agent:"
+
+
+def tenant_of_agent(agent: str) -> str:
+    return agent if agent == DEFAULT_TENANT else _AGENT + agent
+
+
+def is_operators(tenant: str) -> bool:
+    """Returns whether a tenant is the top-level workspace, or one of `agents`."""
+    return tenant == DEFAULT_TENANT or tenant.startswith(_AGENT)
+
+
+def label_of_tenant(tenant: str) -> str:
+    return f"Agent {tenant.removeprefix(_AGENT)}" if tenant.startswith(_AGENT) else f"Tenant {tenant}"
+
+
+def settings_by_tenant(settings: Settings) -> dict[str, Settings]:
+    """Returns the settings as they apply to each tenant. Only the default one searches the extra folders."""
+    search = settings.search.model_copy(update={"folders": (), "sources": ()})
+    found = {DEFAULT_TENANT: settings}
+    for name, agent in settings.agents.items():
+        own = {"workspace": agent.workspace, "owner": agent.owner, "agent_ids": agent.agent_ids or (name,)}
+        found[tenant_of_agent(name)] = settings.model_copy(update=own | {"search": search})
+    for name, tenant in settings.tenants.items():
+        own = {"workspace": tenant.workspace, "owner": tenant.owner, "agent_ids": tenant.agent_ids}
+        upstream = tenant.upstream or settings.upstream
+        found[name] = settings.model_copy(update=own | {"search": search, "upstream": upstream})
+    return found
 
 
 def tenant_row_key(database: Database, tenant: str, workspace: Path | None) -> str:
@@ -17,8 +50,8 @@ def tenant_row_key(database: Database, tenant: str, workspace: Path | None) -> s
     One state folder may serve several workspaces over time, so with SQLite the value includes the workspace's path. A
     PostgreSQL database serves one deployment, and the path may differ between its machines.
     """
-    if tenant == DEFAULT_TENANT and workspace and database.dialect == "sqlite":
-        return f"{DEFAULT_TENANT}:{digest(str(workspace.resolve()))[:16]}"
+    if is_operators(tenant) and workspace and database.dialect == "sqlite":
+        return f"{tenant}:{digest(str(workspace.resolve()))[:16]}"
     return tenant
 
 

@@ -13,7 +13,7 @@ from gateway.state import Database, is_postgresql, open_database, state_folder
 from gateway.state.copy import copy_rows, tenant_keys
 from gateway.state.database_files import SharedFiles
 from gateway.state.folder import Folder
-from gateway.state.locations import DEFAULT_TENANT, tenant_row_key
+from gateway.state.locations import DEFAULT_TENANT, settings_by_tenant, tenant_row_key
 from gateway.state.sqlite import FILE_NAME
 
 
@@ -37,13 +37,12 @@ def command(
     """Copy the SQLite state and every tenant's workspace to PostgreSQL. Nothing is removed; it is safe to repeat."""
     settings = load_settings(config, workspace=workspace, state=state)
     folder, url = _source_and_target(source, target, [*places, *filter(None, [settings.state])])
-    workspaces = {DEFAULT_TENANT: settings.workspace} | {
-        name: tenant.workspace for name, tenant in settings.tenants.items()
-    }
+    workspaces = {name: own.workspace for name, own in settings_by_tenant(settings).items()}
     with copying(), open_database(folder) as old, open_database(url) as new, old.transaction(), new.transaction():
         owners, lines = _tenant_renames(old, settings.workspace)
         for name, root in workspaces.items():
             if root:
+                owners[tenant_row_key(old, name, root)] = name
                 transfer = import_folder(Folder(root), SharedFiles(new, name), overwrite=overwrite)
                 lines.append(f"Workspace of {name}. {report(transfer)}")
         added = copy_rows(old, new, owners)

@@ -24,6 +24,7 @@ from gateway.server.inspector import (
     source,
 )
 from gateway.server.inspector.page_request import HOME, SECURITY_HEADERS, PageRequest, endpoint
+from gateway.server.pages import home_of
 
 _STATIC = {
     "inspector.css": "text/css",
@@ -43,7 +44,7 @@ def _static(request: Request) -> Response:
 def _missing(page_request: PageRequest) -> Response:
     path = page_request.request.url.path
     if path.endswith("/") and path.startswith(HOME) and page_request.request.method == "GET":
-        return RedirectResponse(path.rstrip("/"))
+        return RedirectResponse((page_request.home + path.removeprefix(HOME)).rstrip("/"))
     raise RequestError(404, "There is no such page.")
 
 
@@ -78,4 +79,4 @@ def inspector(runtime: Runtime) -> Router:
     routes = [Route(HOME + path, served(handler), methods=[method]) for method, path, handler in _PAGES]
     public = {"static/{name}": _static, "sign-out": sign_in.sign_out, "signed-out": sign_in.signed_out}
     routes[:0] = [Route(f"{HOME}{path}{slash}", handler) for path, handler in public.items() for slash in ("", "/")]
-    return Router([*routes, Route(HOME.rstrip("/"), RedirectResponse(HOME))])
+    return Router([*routes, Route(HOME.rstrip("/"), lambda request: RedirectResponse(home_of(request.scope)))])

@@ -6,7 +6,7 @@ from starlette.responses import Response
 
 from gateway.runtime.audit import audit
 from gateway.server.inspector.page_request import PageRequest
-from gateway.state.locations import DEFAULT_TENANT
+from gateway.state.locations import is_operators
 
 _PAGE_SIZE = 500
 
@@ -14,7 +14,7 @@ _PAGE_SIZE = 500
 def page(page_request: PageRequest) -> Response:
     # Only the operator may see the settings file's path.
     found = audit(
-        page_request.caller, page_request.runtime.launch.config if page_request.tenant.name == DEFAULT_TENANT else None
+        page_request.caller, page_request.runtime.launch.config if is_operators(page_request.tenant.name) else None
     )
     show, skip = page_request.asked("show"), page_request.skip
     rows = [row for row in found.rows if show in ("", row.status)]

@@ -21,7 +21,8 @@ from gateway.runtime.process import Runtime
 from gateway.runtime.tenant import Tenant, TenantMemory
 from gateway.server.inspector.origins import memories_of
 from gateway.server.inspector.rendering import render
-from gateway.state.locations import DEFAULT_TENANT
+from gateway.server.pages import home_of
+from gateway.state.locations import DEFAULT_TENANT, is_operators
 from gateway.state.trace import Trace
 
 HOME = "/gateway/"
@@ -63,6 +64,19 @@ class PageRequest:
         return self.caller.tenant
 
     @property
+    def home(self) -> str:
+        """Returns the path that this agent's pages start with."""
+        return home_of(self.request.scope)
+
+    @property
+    def agents(self) -> dict[str, str]:
+        """Returns the home of each agent that the visitor may switch to, by name."""
+        names = self.caller.config.settings.agents
+        if not (names and is_operators(self.tenant.name)):
+            return {}
+        return {name: home_of(self.request.scope, name) for name in (DEFAULT_TENANT, *names)}
+
+    @property
     def memory(self) -> TenantMemory:
         if self.tenant.memory is None:
             raise RequestError(404, "There is no workspace, so nothing is recorded. Serve with --workspace DIR.")
@@ -100,7 +114,7 @@ class PageRequest:
         return int(given) if given.isdecimal() and len(given) < 10 else 0
 
     def page(self, template: str, status: int = 200, /, **values: object) -> Response:
-        html = render(template, page_request=self, notices=list(self._notices()), **values)
+        html = render(template, page_request=self, home=self.home, notices=list(self._notices()), **values)
         return HTMLResponse(html.encode(errors="replace"), status)
 
     def memories_of(self, trace: Trace) -> list[tuple[str, Memory]]:
@@ -123,14 +137,15 @@ class PageRequest:
             path = self.back
         elif self.back:
             fields["back"] = self.back
-        return RedirectResponse(f"{HOME}{path}{'&' if '?' in path else '?'}{urlencode({'done': what, **fields})}", 303)
+        joint = "&" if "?" in path else "?"
+        return RedirectResponse(f"{self.home}{path}{joint}{urlencode({'done': what, **fields})}", 303)
 
     def _notices(self) -> Iterator[tuple[str, str]]:
         # Errors in the settings may name other tenants' folders, so only the operator sees them.
-        if self.runtime.reload_problem and self.tenant.name == DEFAULT_TENANT:
+        if self.runtime.reload_problem and is_operators(self.tenant.name):
             yield "The settings on disk were refused, and the old ones stay in use.", self.runtime.reload_problem
         # The operator sees every limit, and a tenant those that can stop it.
-        is_operator = self.tenant.name == DEFAULT_TENANT
+        is_operator = is_operators(self.tenant.name)
         limits = all_limits(self.caller.config.settings) if is_operator else limits_for(self.caller)
         near = (limit for limit in self.runtime.spend.measure(limits) if limit.share >= WARNING_SHARE)
         yield from map(warning_for, islice(near, _MAX_LIMIT_NOTICES))

@@ -10,7 +10,7 @@ from gateway.ledger.lookup import RETRY_SECONDS
 from gateway.runtime.bodies.loading import Bodies, load_bodies
 from gateway.runtime.result import first_trace_id
 from gateway.server.inspector.comparison import compare, turn_text
-from gateway.server.inspector.page_request import HOME, PAGE_SIZE, PageRequest
+from gateway.server.inspector.page_request import PAGE_SIZE, PageRequest
 from gateway.server.inspector.request_search import has_failed, is_id_part, matcher
 from gateway.state.trace import Trace
 from gateway.state.traces import is_trace_id
@@ -31,7 +31,7 @@ def listing(page_request: PageRequest) -> Response:
     query, show, before = page_request.asked("q"), page_request.asked("show"), page_request.asked("before")
     store, wanted = page_request.tenant.traces, query.lower()
     if is_trace_id(wanted):
-        return RedirectResponse(f"{HOME}requests/{wanted}", 303)
+        return RedirectResponse(f"{page_request.home}requests/{wanted}", 303)
     if show not in _FILTERS or (before and not is_trace_id(before)):
         raise RequestError(400, "This address names a filter or a place that the list does not have.")
     matches, passes = matcher(query), _FILTERS[show][1]

@@ -9,7 +9,7 @@ from gateway.digest import digest
 from gateway.errors import RequestError
 from gateway.memory.forget.changes import stored
 from gateway.memory.forget.purge import Purge
-from gateway.server.inspector.page_request import HOME, PageRequest
+from gateway.server.inspector.page_request import PageRequest
 
 _TICKED = "select:"
 
@@ -36,7 +36,7 @@ def act(page_request: PageRequest) -> Response:
             return page_request.done("memories", "restored")
         case "erase":
             query = urlencode({"ids": " ".join(ids), "back": page_request.back})
-            return RedirectResponse(f"{HOME}erase?{query}", 303)
+            return RedirectResponse(f"{page_request.home}erase?{query}", 303)
         case _:
             raise RequestError(400, "The form does not say what to do with the selection.")
 

@@ -35,9 +35,9 @@ from gateway.wire.sse import EventReader
 log = logging.getLogger(__name__)
 
 
-async def handle(scope: Scope, client: Downstream, runtime: Runtime, upstream: Upstream) -> None:
-    # Authenticate.
-    caller = with_provider(await admit(client.headers, runtime), scope)
+async def handle(scope: Scope, caller: Caller, client: Downstream, runtime: Runtime, upstream: Upstream) -> None:
+    await check_rate(caller, runtime)
+    caller = with_provider(caller, scope)
     adapter = EDITED_ROUTES.get(client.path) or COUNTING_ROUTES.get(client.path)
     if adapter is None or scope["method"] != "POST" or _asks_for_bypass(client.headers):
         return await relay_within_limits(scope, caller, client, runtime, upstream)
@@ -55,6 +55,7 @@ async def handle(scope: Scope, client: Downstream, runtime: Runtime, upstream: U
     except Exception:  # boundary: assembly
         log.exception("The request could not be prepared, so it goes as it came.")
         return await relay_within_limits(scope, caller, client, runtime, upstream)
+    caller = rewritten.caller  # the request may have named its agent
     call = UpstreamRequest(upstream, scope, caller, rewritten.destination, (*BODY_HEADERS, b"accept-encoding"))
     result = RequestResult(rewritten, trace_id(rewritten.context.now), began)
     client.own_headers = _own_headers(rewritten, result.id)
@@ -90,20 +91,18 @@ async def handle(scope: Scope, client: Downstream, runtime: Runtime, upstream: U
         runtime.after_reply.submit(result, dry=dry)
 
 
-async def admit(headers: Mapping[str, str], runtime: Runtime) -> Caller:
-    """Identifies the caller and counts the request against its rate limit. Raises `RequestError` to refuse it."""
-    caller = runtime.auth.authenticate(headers)
+async def check_rate(caller: Caller, runtime: Runtime) -> None:
+    """Counts the request against its rate limit. Raises `RequestError` to refuse it."""
     tenant, limit = caller.tenant.name, caller.tenant.requests_per_minute
     if limit is None:
-        return caller
+        return
     try:
         wait = await runtime.in_thread(lambda: rates.take(runtime.database, tenant, limit, time.time()))
     except StateError as error:
         degraded("rate limits", str(error))
-        return caller
+        return
     if wait:
         raise RequestError(429, f"This key may send {limit} requests a minute. Wait, and try again.", math.ceil(wait))
-    return caller
 
 
 def _assembled(caller: Caller, adapter: Adapter, body: bytes, route: str, runtime: Runtime) -> RewrittenRequest:
