@@ -8,6 +8,8 @@ import click
 
 from gateway.errors import GatewayError
 from gateway.resources import BUNDLED
+from gateway.settings import Settings
+from gateway.settings.reference import reference
 
 _HOOK = "hooks/example.py"
 
@@ -16,9 +18,7 @@ _HOOK = "hooks/example.py"
 @click.argument("folder", type=click.Path(path_type=Path, file_okay=False), default=".", metavar="[DIR]")
 def command(folder: Path) -> None:
     """Write a settings file, a sample workspace and an example hook. Nothing that exists is changed."""
-    settings = (BUNDLED / "config/gateway.yaml").read_text(encoding="utf-8")
-    settings = settings.replace("\nworkspace: null", "\nworkspace: workspace")
-    settings = settings.replace("hooks: [index_memory]", f"hooks: [index_memory, {_HOOK}]")
+    settings = reference({"workspace": "workspace", "bootstrap.hooks": [*Settings().bootstrap.hooks, _HOOK]})
     writers = {
         "gateway.yaml": lambda path: path.write_text(settings, encoding="utf-8"),
         # The folder is copied whole or not at all, so that sample notes are never mixed with real ones.

@@ -1,29 +1,34 @@
-"""Generates `config/gateway.yaml`, which lists every key with its default and a comment.
+"""Generates `config/gateway.yaml`, which explains every key and shows its default as a comment.
 
 After changing a setting, run `python -m gateway.settings.reference > config/gateway.yaml`.
 """
 
 import ast
 import inspect
-import json
+import math
 import textwrap
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
 
+import yaml
 from pydantic import BaseModel
 
 from gateway.settings import Settings
 from gateway.settings.section import Section
 
-_TITLE = "# Every setting, at its default. A flag wins over this file, and edits take effect while the gateway runs."
+_TITLE = """\
+# Every setting, with its default. To change one, delete the # before its name. The rest follow each new release.
+# A flag wins over this file, and edits take effect while the gateway runs."""
 
 
-def reference() -> str:
-    return "\n".join([_TITLE, *_lines(Settings(), "")]) + "\n"
+def reference(chosen: Mapping[str, object] | None = None) -> str:
+    """Returns a settings file that sets only the `chosen` keys, which are named like `search.enabled`."""
+    return "\n".join([_TITLE, *_lines(Settings(), "", chosen or {})]) + "\n"
 
 
-def _lines(section: BaseModel, indent: str) -> Iterator[str]:
+def _lines(section: BaseModel, path: str, chosen: Mapping[str, object]) -> Iterator[str]:
     defaults, comments = section.model_dump(mode="json"), _docstrings(type(section))
+    indent = "  " * path.count(".")
     for name in type(section).model_fields:
         if not indent:
             yield ""
@@ -32,9 +37,16 @@ def _lines(section: BaseModel, indent: str) -> Iterator[str]:
         )
         if isinstance(value := getattr(section, name), BaseModel):
             yield f"{indent}{name}:"
-            yield from _lines(value, indent + "  ")
+            yield from _lines(value, f"{path}{name}.", chosen)
+        elif path + name in chosen:
+            yield f"{indent}{name}: {_on_one_line(chosen[path + name])}"
         else:
-            yield f"{indent}{name}: " + json.dumps(defaults[name]).replace('"', "")
+            # No space follows the #, so deleting it cannot leave the key wrongly indented.
+            yield f"{indent}#{name}: {_on_one_line(defaults[name])}"
+
+
+def _on_one_line(value: object) -> str:
+    return yaml.safe_dump(value, default_flow_style=True, allow_unicode=True, width=math.inf).splitlines()[0]
 
 
 def _docstrings(section: type[BaseModel]) -> dict[str, str]:

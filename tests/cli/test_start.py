@@ -1,6 +1,7 @@
 """What a newcomer does first: init, explain, serve."""
 
 import json
+import re
 import socket
 import subprocess
 import sys
@@ -49,7 +50,9 @@ def test_explain_names_a_file_that_is_not_json(run, tmp_path):
 def test_init_makes_a_working_set_up_and_changes_nothing_that_exists(run, tmp_path):
     assert run("init", "new place").exit_code == 0
     config, memory = tmp_path / "new place/gateway.yaml", tmp_path / "new place/workspace/MEMORY.md"
-    config.write_text(config.read_text(encoding="utf-8").replace("meaning: true", "meaning: false"), encoding="utf-8")
+    written = config.read_text(encoding="utf-8")
+    assert re.findall(r"(?m)^ *(\w+): \S", written) == ["workspace", "hooks"]
+    config.write_text(written.replace("#meaning: true", "meaning: false"), encoding="utf-8")
     shown = json.loads(run("explain", "new place/request.json", "--config", str(config), "--json").stdout)
     assert (shown["memory"], [hook["error"] for hook in shown["hooks"]]) == ("the workspace", [None, None])
     memory.write_text("Mine.")

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 import yaml
 
@@ -22,8 +24,16 @@ def test_the_reference_file_is_current_and_holds_the_defaults():
     assert load_settings(BUNDLED / "config/gateway.yaml") == Settings()
 
 
+def test_each_commented_setting_loads_alone_once_its_mark_is_deleted(load):
+    keys = [line for line in reference().splitlines() if not line.lstrip().startswith("# ")]
+    commented = [number for number, line in enumerate(keys) if "#" in line]
+    assert len(commented) > 50
+    for number in commented:
+        assert load("\n".join([*keys[:number], keys[number].replace("#", "", 1), *keys[number + 1 :]])) == Settings()
+
+
 def test_the_fixed_keys_have_their_defaults():
-    values = yaml.safe_load(reference())
+    values = yaml.safe_load(re.sub(r"(?m)^( *)#(?=\w)", r"\1", reference()))
     fixed = {
         "upstream": {"url": None, "api_key_env": None},
         "bootstrap": {"casual_light": True, "hooks": ["index_memory"]},
