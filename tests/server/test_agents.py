@@ -182,6 +182,32 @@ def test_an_agent_can_be_added_while_the_gateway_runs(serve, settings):
     assert boats_in(gateway.send(from_agent("shop")).text) == {"shop"}
 
 
+def test_an_agents_notes_and_bill_move_to_postgresql(serve, settings, tmp_path, postgresql_url):
+    before = serve(None, settings, state=str(tmp_path / "sqlite"))
+    before.trace(before.post(from_agent("shop")), "agent:shop")
+    before.stop()
+    run(before, postgresql_url, "state", "migrate", "--from", str(tmp_path / "sqlite"))
+    assert json.loads(run(before, postgresql_url, "stats", "--json", "--agent", "shop"))["requests"] == 1
+    replica = serve(None, {"agents": {"shop": {}, "ops": {}}}, state=postgresql_url)
+    assert boats_in(replica.send(from_agent("shop")).text) == {"shop"}
+
+
+@pytest.mark.browser
+@pytest.mark.parametrize("width", [360, 1200])
+def test_a_browser_switches_agents_and_keeps_its_page(serve, settings, browser, width):
+    gateway = serve(None, settings)
+    with browser.new_context(viewport={"width": width, "height": 600}) as context:
+        page = context.new_page()
+        page.goto(f"{gateway.url}/gateway/memories")
+        page.get_by_role("navigation", name="Agents").get_by_role("link", name="shop").click()
+        page.wait_for_url("**/agents/shop/gateway/memories")
+        page.screenshot(path=f"/tmp/agents_{width}.png")
+        page.get_by_role("link", name="memory/boat.md").click()
+        page.wait_for_url("**/source?*")
+        assert boats_in(page.inner_text("main")) == {"shop"}
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
 def test_doctor_checks_each_agents_workspace(tmp_path, settings, model):
     settings["agents"]["gone"] = {"workspace": tmp_path / "gone"}
     write_settings(config := tmp_path / "gateway.yaml", settings | {"upstream": {"url": model.url}})
