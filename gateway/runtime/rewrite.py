@@ -92,12 +92,13 @@ def rewrite_request(
     wait_for_recording: Callable[[], object] = lambda: None,
 ) -> RewrittenRequest:
     """Parses, assembles and serialises a request. A `dry` run, such as a token count, does not write to the ledger."""
-    began, tenant, options = time.perf_counter(), caller.tenant, _options(caller.headers)
+    began, options = time.perf_counter(), _options(caller.headers)
     request = adapter.read(raw)
     destination = caller.destination(request.model)
     if _refusing_tools.get(_tools_key(destination, request)):
         request = replace(request, tool_room=0)
-    profiled = caller.config.clients.profile(request, caller.headers)
+    caller, profiled = caller.routed(caller.config.clients.profile(request, caller.headers))
+    tenant = caller.tenant
     requester = requester_of(profiled, _ledger_scope(caller))
     is_turn = bool(profiled.chain) and not profiled.is_background
     if not profiled.in_tool_loop:

@@ -16,6 +16,7 @@ import pytest
 from click.testing import CliRunner
 
 from gateway.cli import main
+from gateway.memory.forget.backup.cold import ColdStorage
 from gateway.runtime import accounts
 from gateway.runtime.accounts import account_at, own_account
 from gateway.server.run import _Protocol
@@ -203,6 +204,10 @@ def test_other_accounts_can_read_nothing_that_the_gateway_writes(serve, sample, 
     gateway.trace(gateway.post(body("chat", "Remember that the pager is carried by Osvaldo.")))
     eventually(lambda: list(sample.glob("memory/gateway/**/*.md")) and list(state.glob("index/*/*/*")))
     gateway.stop()
+    ColdStorage(str(state)).write("backup", b"A forgotten memory.")
+    for command in (["init"], ["memory", "split", "--workspace", str(sample)]):
+        result = CliRunner().invoke(main, [*command, str(state / command[0])])
+        assert result.exit_code == 0, result.output
     written = [
         (file, root) for root in (state, sample) for file in root.rglob("*") if file.is_file() and file not in own
     ]

@@ -201,7 +201,6 @@ def test_a_browser_switches_agents_and_keeps_its_page(serve, settings, browser, 
         page.goto(f"{gateway.url}/gateway/memories")
         page.get_by_role("navigation", name="Agents").get_by_role("link", name="shop").click()
         page.wait_for_url("**/agents/shop/gateway/memories")
-        page.screenshot(path=f"/tmp/agents_{width}.png")
         page.get_by_role("link", name="memory/boat.md").click()
         page.wait_for_url("**/source?*")
         assert boats_in(page.inner_text("main")) == {"shop"}

@@ -43,7 +43,7 @@ def _write(split: Split, folder: Path) -> None:
             raise WorkspaceError(f"{taken} exists, and split replaces nothing. Choose another folder.")
         folder.mkdir(parents=True, exist_ok=True)
         for path, data in contents.items():
-            with path.open("xb") as file:
-                file.write(data)
+            path.touch(0o600, exist_ok=False)
+            path.write_bytes(data)
     except OSError as error:
         raise WorkspaceError(f"{folder} cannot be written: {error.strerror}. Choose another folder.") from error

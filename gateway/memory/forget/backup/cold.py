@@ -4,6 +4,7 @@ import gzip
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 from gateway.errors import GatewayError
@@ -34,8 +35,11 @@ class ColdStorage:
     def write(self, name: str, data: bytes) -> None:
         """Writes a file, and verifies it by reading it back."""
         with self._locate(name) as (filesystem, path):
+            is_local = getattr(filesystem, "local_file", False)
+            if is_local:
+                Path(path).touch(0o600)
             filesystem.pipe_file(path, gzip.compress(data))
-            if getattr(filesystem, "local_file", False):
+            if is_local:
                 with filesystem.open(path, "ab") as file:
                     os.fsync(file.fileno())
         if self.read(name) != data:
