@@ -9,10 +9,18 @@ import tiktoken
 from tiktoken_ext.openai_public import ENCODING_CONSTRUCTORS
 
 from gateway.cache import MEGABYTE, SizedLRU
+from gateway.network import prepare_libraries
 
 log = logging.getLogger(__name__)
 
 VOCABULARY = "o200k_base"
+WITHOUT_VOCABULARY = (
+    "Token counts are estimates until https://openaipublic.blob.core.windows.net/encodings/o200k_base.tiktoken can be "
+    "downloaded. Set HTTPS_PROXY or ALL_PROXY, or save that file as fb374d419588a4632f3f557e76b4b70aebbca790 in a "
+    "folder, and set TIKTOKEN_CACHE_DIR to the folder."
+)
+RETRY_SECONDS = 60.0
+_LONGEST_PAUSE_SECONDS = 6 * 3600
 # Text is counted in slices: on a long run of one kind of character,
 # tiktoken takes quadratic time and finally overflows its stack.
 _SLICE = 2000
@@ -28,19 +36,25 @@ _counts: SizedLRU[tuple[bool, str], int] = SizedLRU(4 * MEGABYTE)
 def load_vocabulary(wait: float = 3.0) -> bool:
     """Starts loading the vocabulary, and returns whether it loaded within `wait` seconds.
 
-    tiktoken downloads it with no timeout, so loading continues in a thread, and counts become exact when it finishes.
+    Loading goes on in a thread until it succeeds, and counts become exact then.
     """
     if _loader.ident is not None:
         return is_exact()
+    prepare_libraries()
     _loader.start()
-    _loader.join(wait)
+    _tried.wait(wait)
     if _encoding is None:
-        log.warning(
-            "Token counts are estimates: tiktoken's %s vocabulary is not at hand. "
-            "Set TIKTOKEN_CACHE_DIR to a folder that holds it for exact counts.",
-            VOCABULARY,
-        )
+        log.warning("%s", WITHOUT_VOCABULARY)
     return is_exact()
+
+
+def _keep_trying() -> None:
+    """Tries at ever longer intervals. Each try has its own thread, because tiktoken downloads with no timeout."""
+    pause = RETRY_SECONDS
+    while not is_exact():
+        threading.Thread(target=_load, name="vocabulary", daemon=True).start()
+        _loaded.wait(pause)
+        pause = min(2 * pause, _LONGEST_PAUSE_SECONDS)
 
 
 def _load() -> None:
@@ -49,11 +63,15 @@ def _load() -> None:
         vocabulary = ENCODING_CONSTRUCTORS[VOCABULARY]()
         _encoding = tiktoken.Encoding(**vocabulary)
         vocabulary["mergeable_ranks"].clear()  # the encoder has its own copy, and keeps these 27 MB only for pickling
+        _loaded.set()
     except (OSError, ValueError) as error:
-        log.debug("The vocabulary could not be loaded: %s", error)
+        log.debug("The vocabulary could not be loaded: %s", type(error).__name__)
+    finally:
+        _tried.set()
 
 
-_loader = threading.Thread(target=_load, name="vocabulary", daemon=True)
+_tried, _loaded = threading.Event(), threading.Event()
+_loader = threading.Thread(target=_keep_trying, name="vocabulary", daemon=True)
 
 
 def is_exact() -> bool:

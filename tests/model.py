@@ -196,7 +196,7 @@ class Handler(BaseHTTPRequestHandler):
         else:
             self.say(step)
 
-    do_GET = do_DELETE = do_PUT = do_POST
+    do_GET = do_HEAD = do_DELETE = do_PUT = do_POST
 
     def say(self, says):
         api = next((api for api in ("messages", "responses") if f"/{api}" in self.path), "chat")

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+FOR_A_SERVICE = "If `gateway setup` started the gateway, run it again in a shell that has these variables."
+
 
 @dataclass(frozen=True, slots=True)
 class Finding:

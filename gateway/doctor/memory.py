@@ -6,7 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 from gateway.doctor.context import DoctorContext
-from gateway.doctor.finding import Finding
+from gateway.doctor.finding import FOR_A_SERVICE, Finding
 from gateway.errors import GatewayError
 from gateway.memory.embeddings.models import Models
 from gateway.memory.workspace.registry import CorpusRegistry
@@ -71,7 +71,7 @@ def model(context: DoctorContext) -> Iterator[Finding]:
         if not models.failing:
             yield Finding("ok", models.state)
         elif search.model == "auto" and not search.reranker:
-            fix = "Let this machine download it once, or set search.model to a folder that holds it."
+            fix = f"{FOR_A_SERVICE} Or set search.model to a folder that holds the model."
             yield Finding("warning", f"{models.state} {fix}")
         else:
             yield Finding("failed", f"{models.state} Check search.model, search.endpoint and search.reranker.")

@@ -8,7 +8,7 @@ from pathlib import Path
 from gateway import tokens
 from gateway.cache import MEGABYTE
 from gateway.doctor.context import DoctorContext
-from gateway.doctor.finding import Finding
+from gateway.doctor.finding import FOR_A_SERVICE, Finding
 from gateway.resources import BUNDLED
 from gateway.runtime.auth import Authenticator, Caller
 from gateway.runtime.preview import preview
@@ -66,8 +66,7 @@ def vocabulary() -> Iterator[Finding]:
     if tokens.load_vocabulary(_VOCABULARY_SECONDS):
         yield Finding("ok", f"Tokens are counted with {tokens.VOCABULARY}.")
     else:
-        fix = "Let this machine download it once, or set TIKTOKEN_CACHE_DIR to a folder that holds it."
-        yield Finding("warning", f"Token counts are estimates, for lack of tiktoken's {tokens.VOCABULARY}. {fix}")
+        yield Finding("warning", f"{tokens.WITHOUT_VOCABULARY} {FOR_A_SERVICE}")
 
 
 def spans() -> Iterator[Finding]:

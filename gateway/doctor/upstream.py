@@ -8,7 +8,8 @@ from urllib.parse import urlsplit
 from gateway.doctor.context import DoctorContext
 from gateway.doctor.finding import Finding
 from gateway.errors import GatewayError
-from gateway.runtime.auth import Caller, is_loopback
+from gateway.network import is_loopback
+from gateway.runtime.auth import Caller
 from gateway.server.proxy.upstream import Upstream, UpstreamRequest
 from gateway.settings import Settings
 from gateway.settings.upstream import Destination

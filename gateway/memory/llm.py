@@ -2,7 +2,8 @@
 
 import os
 
-from gateway.errors import GatewayError
+from gateway.errors import GatewayError, SettingsError
+from gateway.network import http_client
 from gateway.settings.memory import ModelSettings
 
 TIMEOUT_SECONDS = 60.0
@@ -21,19 +22,23 @@ class Model:
 
     def complete(self, instructions: str, text: str) -> str:
         """Returns the model's answer to `text`, without any leading `<think>` section."""
-        import httpx  # slow to import, and few gateways have this model
+        import httpx2  # slow to import, and few gateways have this model
+        from socksio import SOCKSError
 
         encodable = text.encode("utf-8", "replace").decode()
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": encodable}]
         try:
             # No optional parameters are sent, because reasoning models reject `temperature` and `max_tokens`.
-            reply = httpx.post(
-                f"{self._settings.url.rstrip('/')}/chat/completions",
-                json={"model": self._settings.name, "messages": messages},
-                headers=self._headers(),
-                timeout=self._timeout,
-            )
-        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+            with http_client(self._settings.url) as client:
+                reply = client.post(
+                    f"{self._settings.url.rstrip('/')}/chat/completions",
+                    json={"model": self._settings.name, "messages": messages},
+                    headers=self._headers(),
+                    timeout=self._timeout,
+                )
+        except SettingsError as error:
+            raise ChatModelError(f"memory.model could not be asked. {error}") from error
+        except (httpx2.HTTPError, httpx2.InvalidURL, SOCKSError, UnicodeError) as error:
             # Only the error's type is shown, because the message for an invalid header would contain the key.
             raise ChatModelError(f"memory.model could not be asked ({type(error).__name__}). Check its url.") from error
         if not reply.is_success:

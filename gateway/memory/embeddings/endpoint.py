@@ -5,10 +5,13 @@ import time
 from collections.abc import Sequence
 from urllib.parse import urlsplit
 
-import httpx
+import httpx2
 import numpy as np
+from socksio import SOCKSError
 
+from gateway.errors import SettingsError
 from gateway.memory.embeddings.encoder import EmbeddingError, Encoder, Floats, compact
+from gateway.network import http_client
 from gateway.state.embeddings import Embedding
 
 _REQUEST_SECONDS = 2.0
@@ -26,7 +29,12 @@ class EndpointEncoder(Encoder):
             raise EmbeddingError(f"{api_key_env} holds no key. Set it, or change search.api_key_env.")
         self._url = parts._replace(path=f"{parts.path.rstrip('/') or '/v1'}/embeddings").geturl()
         self._model = model
-        self._client = httpx.Client(headers={"authorization": f"Bearer {key}"} if key else {})
+        try:
+            self._client = http_client(url)
+        except SettingsError as error:
+            raise EmbeddingError(str(error)) from error
+        if key:
+            self._client.headers["authorization"] = f"Bearer {key}"
         self._resting_until = 0.0
         self._width: int | None = None
 
@@ -38,10 +46,10 @@ class EndpointEncoder(Encoder):
             raise EmbeddingError(f"{self.name} failed a moment ago.")
         try:
             return list(map(compact, self._ask(texts, _REQUEST_SECONDS if waited_on else _BACKGROUND_SECONDS)))
-        except (httpx.HTTPError, httpx.InvalidURL, ValueError, LookupError, TypeError) as error:
+        except (httpx2.HTTPError, httpx2.InvalidURL, SOCKSError, ValueError, LookupError, TypeError) as error:
             self._resting_until = time.monotonic() + _REST_SECONDS
             # The error's own text can hold the URL, and with it a password.
-            cause = error.response.status_code if isinstance(error, httpx.HTTPStatusError) else type(error).__name__
+            cause = error.response.status_code if isinstance(error, httpx2.HTTPStatusError) else type(error).__name__
             raise EmbeddingError(
                 f"{self.name} gave no embeddings ({cause}). Check search.endpoint and its key."
             ) from None

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import huggingface_hub
 import numpy as np
@@ -32,6 +33,10 @@ _WEIGHTS = (
     "model.safetensors",
 )
 _HUB_SECONDS = 15
+_DOWNLOAD_ADVICE = (
+    "Where Hugging Face is blocked, as in mainland China, set HF_ENDPOINT to a mirror such as https://hf-mirror.com, "
+    "with HF_HUB_DISABLE_XET=1, or set HTTPS_PROXY or ALL_PROXY."
+)
 
 
 class Network:
@@ -46,9 +51,10 @@ class Network:
             self.name = f"{model}:{digest(weights, str((folder / weights).stat().st_size))[:8]}"
             self._tokenizer = _tokenizer(model, folder)
             self._open(folder, weights)
-        except Exception as error:  # boundary: the hub, the tokenizer and the runtime share no exception type
-            reason = " ".join(str(error).split())[:300] or type(error).__name__
-            raise EmbeddingError(f"{model} could not be loaded: {reason}") from error
+        except EmbeddingError:
+            raise
+        except Exception as error:  # boundary: the tokenizer and the runtime share no exception type
+            raise EmbeddingError(f"{model} could not be loaded: {_reason(error)}") from error
 
     def _open(self, folder: Path, weights: str) -> None:
         options = onnxruntime.SessionOptions()
@@ -119,6 +125,10 @@ class Reranker:
         return self._known.fetch(digest(*pair), 0, lambda: float(self._network.run(pair)[0].flat[-1]))
 
 
+def _reason(error: Exception) -> str:
+    return " ".join(str(error).split())[:300] or type(error).__name__
+
+
 def _tokenizer(model: str, folder: Path) -> JsonTokenizer | XlmRobertaTokenizer:
     if model == MULTILINGUAL:
         file = folder / XlmRobertaTokenizer.FILE
@@ -133,15 +143,19 @@ def _tokenizer(model: str, folder: Path) -> JsonTokenizer | XlmRobertaTokenizer:
 def _locate(model: str) -> tuple[Path, str]:
     """Returns the model's folder and its weights file, downloading only what is not on disk yet."""
     if Path(model).is_absolute():
-        return Path(model), _best_weights([name for name in _WEIGHTS if Path(model, name).is_file()])
+        return Path(model), _best_weights(model, [name for name in _WEIGHTS if Path(model, name).is_file()])
     if folder := _downloaded(model):
-        for weights in _WEIGHTS:
+        for weights in _usable_weights(model):
             if all((folder / name).is_file() for name in _needed(weights)):
                 return folder, weights
     log.info("Fetching the model %s. Keywords serve until it is here.", model)
-    listed = huggingface_hub.model_info(model, timeout=_HUB_SECONDS).siblings or ()
-    weights = _best_weights([file.rfilename for file in listed])
-    fetched = [huggingface_hub.hf_hub_download(model, name) for name in _needed(weights)]
+    try:
+        listed = huggingface_hub.model_info(model, timeout=_HUB_SECONDS).siblings or ()
+        weights = _best_weights(model, [file.rfilename for file in listed])
+        fetched = [huggingface_hub.hf_hub_download(model, name) for name in _needed(weights)]
+    except Exception as error:  # boundary: the hub's library and its HTTP clients share no exception type
+        source = f"{model} could not be downloaded from {urlsplit(hub.ENDPOINT).hostname}"
+        raise EmbeddingError(f"{source} ({_reason(error)}). {_DOWNLOAD_ADVICE}") from error
     return Path(fetched[0]).parent, weights
 
 
@@ -156,8 +170,13 @@ def _needed(weights: str) -> list[str]:
     return ["tokenizer.json", *(["config.json"] if weights.endswith(".safetensors") else []), weights]
 
 
-def _best_weights(names: Sequence[str]) -> str:
-    for weights in _WEIGHTS:
+def _usable_weights(model: str) -> Sequence[str]:
+    # The search's thresholds and weights were fitted to this file. The model's 8-bit graph gives other vectors.
+    return ("model.safetensors",) if model == MULTILINGUAL else _WEIGHTS
+
+
+def _best_weights(model: str, names: Sequence[str]) -> str:
+    for weights in _usable_weights(model):
         if weights in names:
             return weights
     raise FileNotFoundError("it has neither onnx/model.onnx nor model.safetensors")

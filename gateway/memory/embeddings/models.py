@@ -10,6 +10,7 @@ import numpy as np
 from gateway.memory.embeddings.encoder import EmbeddingError, Encoder, Floats, Scale, direction
 from gateway.memory.search.intents import LANDMARKS
 from gateway.memory.workspace.corpus import Rerank
+from gateway.network import prepare_libraries
 from gateway.resources import load_data
 from gateway.settings.search import SearchSettings
 from gateway.state.embeddings import Embedding
@@ -31,6 +32,7 @@ class Models:
     """Holds the loaded models. Only the embedding thread uses it, but any thread may read `state`."""
 
     def __init__(self, settings: SearchSettings) -> None:
+        prepare_libraries()  # the hub's library reads its variables once, when it is imported
         self._settings = settings
         self._encoders: dict[str, Encoder] = {}
         self._rerank: Rerank | None = None

@@ -74,7 +74,7 @@ async def pass_through_socket(socket: WebSocket, caller: Caller, upstream: Upstr
         upstream, socket.scope, caller, caller.destination(socket.query_params.get("model", "")), _HANDSHAKE
     )
     with call.failures():
-        far = await upstream.session.ws_connect(
+        far = await call.session.ws_connect(
             call.url,
             headers=call.headers,
             proxy=call.proxy,

@@ -4,18 +4,19 @@ import io
 import re
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import Any
 from urllib.parse import urlsplit
-from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
+import aiohttp_socks
 from aiohttp import http_writer
 from starlette.types import Scope
 from yarl import URL
 
-from gateway.errors import RequestError
-from gateway.runtime.auth import KEY_HEADERS, Caller, is_loopback
+from gateway.errors import RequestError, SettingsError
+from gateway.network import SOCKS, address_of_proxy, proxy_for
+from gateway.runtime.auth import KEY_HEADERS, Caller
 from gateway.runtime.tenant import secret_from
 from gateway.server.proxy.providers import after_prefix, api_route
 from gateway.settings.upstream import Destination
@@ -61,14 +62,12 @@ def is_stream(reply: aiohttp.ClientResponse, *, was_asked: bool) -> bool:
 def _route(url: str) -> tuple[str, str, str, str | None]:
     """The encoded base with and without its version, its own query, and the proxy that the environment names for it."""
     base = URL(url)
-    is_direct = is_loopback(base.host or "") or proxy_bypass(base.host or "")
     versioned = str(base.with_query(None))
-    return (
-        versioned,
-        _VERSION.sub("", versioned),
-        base.raw_query_string,
-        None if is_direct else getproxies().get(base.scheme),
-    )
+    try:
+        proxy = proxy_for(url)
+    except SettingsError as error:
+        raise RequestError(502, str(error)) from None
+    return versioned, _VERSION.sub("", versioned), base.raw_query_string, proxy
 
 
 class UpstreamRequest:
@@ -84,7 +83,7 @@ class UpstreamRequest:
     ) -> None:
         if destination.url is None:
             raise RequestError(404, "No model server is set for this model. Add it to upstream.routes in the settings.")
-        versioned, bare, own_query, self.proxy = _route(destination.url)
+        versioned, bare, own_query, proxy = _route(destination.url)
         path = scope["raw_path"].decode("latin-1")
         if caller.provider:
             place = versioned.rstrip("/") + after_prefix(path, caller.provider)
@@ -96,16 +95,20 @@ class UpstreamRequest:
             place = f"{bare}/{path.removeprefix('/')}"
         query = "&".join(filter(None, (own_query, scope["query_string"].decode("latin-1"))))
         self.url = URL(f"{place}?{query}" if query else place, encoded=True)
-        self._session = upstream.session
+        # aiohttp takes an HTTP proxy with each request, and a SOCKS proxy as a pool of its own.
+        is_socks = proxy is not None and proxy.startswith(SOCKS)
+        self.session = upstream.session(proxy if is_socks else None)
+        self.proxy = None if is_socks else proxy
         self.method: str = scope.get("method", "GET")
         self.host = urlsplit(destination.url).netloc
+        self._by_proxy = f" through the proxy {address_of_proxy(proxy)}" if proxy else ""
         self.seconds = destination.timeout_seconds
         self.headers = _headers(scope, caller, destination, also_drop)
 
     async def send(self, body: bytes | AsyncIterator[bytes] | None, *, decode: bool = True) -> aiohttp.ClientResponse:
         """Returns the reply once its headers are in. With `decode`, its body comes decompressed."""
         with self.failures():
-            return await self._session.request(
+            return await self.session.request(
                 self.method,
                 self.url,
                 headers=self.headers,
@@ -126,17 +129,22 @@ class UpstreamRequest:
         """Turn a failure on the way into a status. aiohttp's own messages may quote the URL, and a key in it."""
         try:
             yield
-        except aiohttp.ConnectionTimeoutError:
-            raise RequestError(
-                504, f"The upstream {self.host} did not take the connection. Check --upstream."
-            ) from None
+        except (aiohttp.ConnectionTimeoutError, aiohttp_socks.ProxyTimeoutError):
+            message = f"The upstream {self.host} did not take the connection{self._by_proxy}. Check --upstream."
+            raise RequestError(504, message) from None
         except TimeoutError:
             message = f"The upstream {self.host} was silent for {self.seconds:g} seconds (upstream.timeout_seconds)."
             raise RequestError(504, message) from None
         except aiohttp.ClientConnectorError as error:
-            raise RequestError(502, f"The upstream {self.host} cannot be reached: {error.os_error}") from None
+            raise self._unreachable(error.os_error) from None
+        except (aiohttp_socks.ProxyError, aiohttp_socks.ProxyConnectionError) as error:
+            raise self._unreachable(error) from None
         except (aiohttp.ClientError, OSError) as error:
-            raise RequestError(502, f"The upstream {self.host} broke off ({type(error).__name__}).") from None
+            message = f"The upstream {self.host} broke off{self._by_proxy} ({type(error).__name__})."
+            raise RequestError(502, message) from None
+
+    def _unreachable(self, cause: Exception) -> RequestError:
+        return RequestError(502, f"The upstream {self.host} cannot be reached{self._by_proxy}: {cause}")
 
 
 def _headers(
@@ -170,15 +178,28 @@ _serialize_as_utf8, http_writer._serialize_headers = http_writer._serialize_head
 class Upstream:
     """One pool for every tenant. It keeps no cookie, follows no redirect, and adds no header of its own."""
 
-    @cached_property
-    def session(self) -> aiohttp.ClientSession:
+    def __init__(self) -> None:
+        self._sessions: dict[str | None, aiohttp.ClientSession] = {}
+
+    def session(self, socks_proxy: str | None) -> aiohttp.ClientSession:
         """The session is made on first use, because it needs the running event loop."""
-        return aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(limit=0, keepalive_timeout=_KEEP_ALIVE_SECONDS),
-            cookie_jar=aiohttp.DummyCookieJar(),
-            max_line_size=1 << 16,
-            max_field_size=1 << 16,
-        )
+        if socks_proxy not in self._sessions:
+            self._sessions[socks_proxy] = aiohttp.ClientSession(
+                connector=_connector(socks_proxy),
+                cookie_jar=aiohttp.DummyCookieJar(),
+                max_line_size=1 << 16,
+                max_field_size=1 << 16,
+            )
+        return self._sessions[socks_proxy]
 
     async def close(self) -> None:
-        await self.session.close()
+        for session in self._sessions.values():
+            await session.close()
+
+
+def _connector(socks_proxy: str | None) -> aiohttp.TCPConnector:
+    if socks_proxy is None:
+        return aiohttp.TCPConnector(limit=0, keepalive_timeout=_KEEP_ALIVE_SECONDS)
+    # The library knows no `socks5h`, and takes `rdns` for it.
+    url = socks_proxy.replace(SOCKS, "socks5", 1)
+    return aiohttp_socks.ProxyConnector.from_url(url, rdns=True, limit=0, keepalive_timeout=_KEEP_ALIVE_SECONDS)
