@@ -192,21 +192,6 @@ def test_an_agents_notes_and_bill_move_to_postgresql(serve, settings, tmp_path, 
     assert boats_in(replica.send(from_agent("shop")).text) == {"shop"}
 
 
-@pytest.mark.browser
-@pytest.mark.parametrize("width", [360, 1200])
-def test_a_browser_switches_agents_and_keeps_its_page(serve, settings, browser, width):
-    gateway = serve(None, settings)
-    with browser.new_context(viewport={"width": width, "height": 600}) as context:
-        page = context.new_page()
-        page.goto(f"{gateway.url}/gateway/memories")
-        page.get_by_role("navigation", name="Agents").get_by_role("link", name="shop").click()
-        page.wait_for_url("**/agents/shop/gateway/memories")
-        page.get_by_role("link", name="memory/boat.md").click()
-        page.wait_for_url("**/source?*")
-        assert boats_in(page.inner_text("main")) == {"shop"}
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
-
-
 def test_doctor_checks_each_agents_workspace(tmp_path, settings, model):
     settings["agents"]["gone"] = {"workspace": tmp_path / "gone"}
     write_settings(config := tmp_path / "gateway.yaml", settings | {"upstream": {"url": model.url}})
@@ -234,3 +219,19 @@ def test_settings_that_would_mix_agents_are_refused(tmp_path, text, error):
     (config := tmp_path / "gateway.yaml").write_text(text)
     with pytest.raises(SettingsError, match=error):
         load_settings(config)
+
+
+# This is last, because the browser keeps an event loop running until the module ends.
+@pytest.mark.browser
+@pytest.mark.parametrize("width", [360, 1200])
+def test_a_browser_switches_agents_and_keeps_its_page(serve, settings, browser, width):
+    gateway = serve(None, settings)
+    with browser.new_context(viewport={"width": width, "height": 600}) as context:
+        page = context.new_page()
+        page.goto(f"{gateway.url}/gateway/memories")
+        page.get_by_role("navigation", name="Agents").get_by_role("link", name="shop").click()
+        page.wait_for_url("**/agents/shop/gateway/memories")
+        page.get_by_role("link", name="memory/boat.md").click()
+        page.wait_for_url("**/source?*")
+        assert boats_in(page.inner_text("main")) == {"shop"}
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
