@@ -1,7 +1,6 @@
 """Checks the Host and the Origin of every request, and finds its tenant by its key or account, and its agent."""
 
 import asyncio
-import ipaddress
 import os
 from base64 import b64decode
 from collections.abc import Awaitable, Callable, Mapping
@@ -10,6 +9,7 @@ from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
 from gateway.errors import RequestError, SettingsError
+from gateway.network import is_loopback
 from gateway.runtime.accounts import SECRET_START, Account, is_allowed, read_secret
 from gateway.runtime.config import LoadedConfig, key_hash
 from gateway.runtime.tenant import Tenant, secret_from
@@ -22,13 +22,6 @@ KEY_HEADERS = ("authorization", "x-api-key", "api-key", "x-goog-api-key")
 OWN_KEY_HEADER = "x-gateway-key"
 # A shorter key could appear in another header by chance.
 _UNMISTAKABLE = 16
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost" or host.endswith(".localhost")
 
 
 def host_of(value: str) -> str:

@@ -15,7 +15,15 @@ from gateway.settings.recall import RecallSettings
 from gateway.settings.retention import LedgerSettings, TraceSettings
 from gateway.settings.search import SearchSettings
 from gateway.settings.section import LocalPath, Section, Strings, beside_the_file
-from gateway.settings.server import AgentIds, AgentName, AgentSettings, ServerSettings, TenantName, TenantSettings
+from gateway.settings.server import (
+    AgentIds,
+    AgentName,
+    AgentSettings,
+    ServerSettings,
+    TenantName,
+    TenantSettings,
+    UnnamedSender,
+)
 from gateway.settings.upstream import UpstreamSettings
 
 
@@ -33,6 +41,9 @@ class Settings(Section):
     """Names the folder with MEMORY.md and memory/. A relative path starts at this file's folder."""
     owner: Strings = ()
     """Lists who gets memory when a request names its sender (by id) or its end user (by id, address or name)."""
+    unnamed_sender: UnnamedSender = "owner"
+    """Set this to `guest` if several people can write to an agent that names no sender. It then gets only the memory
+    that it sends."""
     agent_ids: AgentIds = ()
     """Lists the ids by which the client names the agents that use this workspace. The default is its main agent."""
     agents: dict[AgentName, AgentSettings] = Field(default_factory=dict)

@@ -45,24 +45,26 @@ class ServerSettings(Section):
 KeyHash = Annotated[str, StringConstraints(pattern=r"^sha256:[0-9a-f]{64}$")]
 TenantName = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]{0,63}$")]
 AgentName = Annotated[str, StringConstraints(pattern=r"^[a-z0-9_][a-z0-9_.-]{0,63}$")]
+UnnamedSender = Literal["owner", "guest"]
 AgentIds = Annotated[Strings, AfterValidator(lambda ids: tuple(each.strip().lower() for each in ids))]
 
 
 class AgentSettings(Section):
-    """Describes one more agent of the gateway's owner. It shares the top-level upstream, key and limits."""
+    """Describes one more workspace, and whose it is."""
 
     workspace: LocalPath | None = None
     owner: Strings = ()
+    unnamed_sender: UnnamedSender = "owner"
     agent_ids: AgentIds = ()
-    """Lists the ids by which the client names the agents that use this workspace. The default is the entry's name."""
+    """Lists the ids by which the client names the agents that use this workspace. Under `agents`, the default is
+    the entry's name."""
 
 
-class TenantSettings(Section):
+class TenantSettings(AgentSettings):
+    """Describes another user, who also has a key, and may have an upstream and limits."""
+
     key_hashes: tuple[KeyHash, ...] = Field(min_length=1)
     """Lists the hashes of the tenant's gateway keys, from `gateway key`."""
-    workspace: LocalPath | None = None
-    owner: Strings = ()
-    agent_ids: AgentIds = ()
     upstream: UpstreamSettings | None = None
     """If this is not set, the top-level upstream is used."""
     requests_per_minute: int | None = Field(None, ge=1)

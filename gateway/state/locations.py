@@ -7,6 +7,7 @@ from pathlib import Path
 
 from gateway.digest import digest
 from gateway.settings import Settings
+from gateway.settings.server import AgentSettings
 from gateway.state import Database, state_folder
 from gateway.state.database_files import SharedFiles
 from gateway.state.files import Files
@@ -33,14 +34,16 @@ def label_of_tenant(tenant: str) -> str:
 def settings_by_tenant(settings: Settings) -> dict[str, Settings]:
     """Returns the settings as they apply to each tenant. Only the default one searches the extra folders."""
     search = settings.search.model_copy(update={"folders": (), "sources": ()})
+
+    def applied(entry: AgentSettings, **more: object) -> Settings:
+        own = {key: getattr(entry, key) for key in AgentSettings.model_fields}
+        return settings.model_copy(update=own | {"search": search} | more)
+
     found = {DEFAULT_TENANT: settings}
     for name, agent in settings.agents.items():
-        own = {"workspace": agent.workspace, "owner": agent.owner, "agent_ids": agent.agent_ids or (name,)}
-        found[tenant_of_agent(name)] = settings.model_copy(update=own | {"search": search})
+        found[tenant_of_agent(name)] = applied(agent, agent_ids=agent.agent_ids or (name,))
     for name, tenant in settings.tenants.items():
-        own = {"workspace": tenant.workspace, "owner": tenant.owner, "agent_ids": tenant.agent_ids}
-        upstream = tenant.upstream or settings.upstream
-        found[name] = settings.model_copy(update=own | {"search": search, "upstream": upstream})
+        found[name] = applied(tenant, upstream=tenant.upstream or settings.upstream)
     return found
 
 
