@@ -6,6 +6,7 @@ import shlex
 import shutil
 import sys
 import tempfile
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +19,7 @@ from gateway.errors import GatewayError, SetupError
 if TYPE_CHECKING:
     from gateway.setup.plan import Plan
     from gateway.setup.service import Service
+    from gateway.setup.settings_file import Section
 
 _FILE = click.Path(path_type=Path, dir_okay=False)
 
@@ -27,7 +29,7 @@ _FILE = click.Path(path_type=Path, dir_okay=False)
 @click.option("--yes", "-y", is_flag=True, help="Ask nothing.")
 @click.option("--undo", is_flag=True, help="Take the change back, and remove the service.")
 @click.option("--no-service", is_flag=True, help="Install no service; print the `serve` command instead.")
-@click.option("--port", type=click.IntRange(1, 65535), metavar="N", help="The gateway's port (8787).")
+@click.option("--port", type=click.IntRange(1, 65535), metavar="N", help="The gateway's port (8787), if it is free.")
 @click.option("--agent-config", type=_FILE, metavar="FILE", help="The agent's config, if it is not in the usual place.")
 @click.option("--config", type=_FILE, metavar="FILE", help="The gateway's settings file, to create or to add to.")
 @workspace_option
@@ -42,7 +44,7 @@ def command(agent: str | None, yes: bool, undo: bool, no_service: bool, **flags:
         _undo(agent, yes=yes)
         return
     name = agent or _choose(_installed(), yes=yes)
-    plan = make_plan(name, Options(**flags))
+    plan = make_plan(name, Options(**flags), None if yes else _Questions())
     _show_findings(plan)
     if not plan.wiring.routed and not agent_writes(plan):
         raise SetupError("No provider can go through the gateway, so nothing was changed.")
@@ -64,6 +66,26 @@ def command(agent: str | None, yes: bool, undo: bool, no_service: bool, **flags:
         click.confirm("\nGo ahead?", abort=True)
     apply_plan(plan, service, start=start)
     _show_result(plan, service, is_running=start or answer != "nothing", wanted_service=not no_service)
+
+
+class _Questions:
+    def owners(self, section: "Section", candidates: Sequence[str]) -> list[str]:
+        click.echo(f"An owner gets all the notes in {printable(str(section.workspace))}. These may write to its agent:")
+        for sender in candidates:
+            click.echo(f"  {printable(sender)}")
+
+        def chosen(answer: str) -> list[str]:
+            typed = [word.strip() for word in answer.replace("，", ",").split(",") if word.strip()]
+            if not set(typed) <= set(candidates):
+                raise click.UsageError("Type ids from the list above, with commas between them.")
+            return list(dict.fromkeys(typed))
+
+        question = "Which are owners? Type their ids, or nothing for none"
+        return list(click.prompt(question, default="", show_default=False, value_proc=chosen))
+
+    def share_with_all(self, section: "Section") -> bool:
+        click.echo("Several people may write to this agent, and its requests do not always say who is writing.")
+        return click.confirm(f"May all of them have the notes in {printable(str(section.workspace))}?", default=False)
 
 
 def _installed() -> list[str]:
@@ -106,11 +128,22 @@ def _row(label: str, text: str) -> None:
 def _show_findings(plan: "Plan") -> None:
     from gateway.setup.agents import AGENTS
 
-    kind, wiring, owners = AGENTS[plan.receipt.agent], plan.wiring, plan.settings.owner
+    kind, wiring = AGENTS[plan.receipt.agent], plan.wiring
     click.echo(f"{kind.title}: {printable(plan.receipt.config)}")
-    _row("Workspace", str(plan.settings.workspace or "none"))
-    if owners or kind.names_senders:
-        _row("Owner", ", ".join(owners) or "no sender is listed; add yours to `owner` if you chat by a channel")
+    for section in plan.sections:
+        settings = section.within(plan.settings)
+        if len(plan.sections) > 1 or len(section.ids) > 1:
+            _row("Agent", ", ".join(section.ids))
+        _row("Workspace", str(settings.workspace or "none"))
+        place = ".".join((*section.path, "owner" if kind.names_senders else "unnamed_sender"))
+        if kind.names_senders:
+            nobody = f"nobody, so a sender on a channel gets none of the notes; add your id to `{place}`"
+            _row("Owner", ", ".join(settings.owner) or nobody)
+        elif settings.unnamed_sender == "guest":
+            remedy = f"to share them, set `{place}: owner`"
+            _row("Owner", f"several people may write, so a request that names no owner gets no notes; {remedy}")
+        elif section.senders.are_several:
+            _row("Owner", f"everyone who may write to it, as `{place}` says")
     for name, url in wiring.routed.items():
         _row("Routed", f"{name} ({url})")
     for name, reason in wiring.direct.items():
@@ -119,10 +152,6 @@ def _show_findings(plan: "Plan") -> None:
         _row("Fallback", f"{fallback}, for when the gateway is down")
     for note in wiring.notes:
         _row("Note", note)
-    if not kind.names_senders:
-        _row("Note", f"Whoever may write to {kind.title} shares the workspace's notes, as they share its own memory.")
-    elif len(owners) > 1:
-        _row("Note", f"Every owner gets all of your notes. Take out any who should not, in {plan.receipt.settings}.")
 
 
 def _show_change(plan: "Plan", service: "Service | None") -> None:
@@ -137,8 +166,8 @@ def _show_change(plan: "Plan", service: "Service | None") -> None:
     click.echo(f"\nThe gateway's settings: {printable(plan.receipt.settings)}")
     if service:
         click.echo(f"Its service, which starts at login: {printable(str(service.file))}")
-        for variable in service_environment()[1]:
-            click.echo(f"The service will not get {variable}, because it holds a password.")
+        if variables := service_environment():
+            click.echo(f"It gets these from this shell: {', '.join(variables)}.")
 
 
 def _show_audit(plan: "Plan") -> None:
@@ -146,7 +175,10 @@ def _show_audit(plan: "Plan") -> None:
     from gateway.cli._tenant import open_tenant
     from gateway.runtime.audit import audit, load_until_model
 
-    folder = plan.agent.memory_folder if plan.settings.workspace == plan.agent.workspace else plan.settings.workspace
+    folder = plan.settings.workspace
+    for assistant in plan.sections[0].assistants:
+        if assistant.workspace == folder:
+            folder = assistant.memory_folder
     if not (folder and (folder / "MEMORY.md").is_file()):
         click.echo("\nThere is no MEMORY.md to audit yet.")
         return

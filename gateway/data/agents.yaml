@@ -1,4 +1,4 @@
-# What `gateway setup` knows about each agent, from its source: OpenClaw 2026.9.6, nanobot 0.3.5, Hermes Agent 0.19.0.
+# What `gateway setup` knows about each agent, from its source: OpenClaw 2026.9.6, nanobot 0.5.0, Hermes Agent 0.19.0.
 
 openclaw:
   apis: [openai-completions, openai-responses, anthropic-messages]
@@ -76,7 +76,9 @@ nanobot:
     custom: {words: []}
     openrouter: {url: "https://openrouter.ai/api/v1"}
     orcarouter: {url: "https://api.orcarouter.ai/v1"}
+    shengsuanyun: {url: "https://router.shengsuanyun.com/api/v1"}
     edenai: {url: "https://api.edenai.run/v3"}
+    aimlapi_gateway: {url: "https://api.aimlapi.com/v1"}
     opencode: {url: "https://opencode.ai/zen/v1", strips: own}
     opencode_zen: {url: "https://opencode.ai/zen/v1", strips: own}
     opencode_go: {url: "https://opencode.ai/zen/go/v1", strips: own}
@@ -150,4 +152,5 @@ hermes:
     kilocode: {url: "https://api.kilo.ai/api/gateway", keys: [KILOCODE_API_KEY], url_variable: KILOCODE_BASE_URL}
     huggingface: {url: "https://router.huggingface.co/v1", keys: [HF_TOKEN], url_variable: HF_BASE_URL}
     xiaomi: {url: "https://api.xiaomimimo.com/v1", keys: [XIAOMI_API_KEY], url_variable: XIAOMI_BASE_URL}
+    tencent-tokenhub: {url: "https://tokenhub.tencentmaas.com/v1", keys: [TOKENHUB_API_KEY], url_variable: TOKENHUB_BASE_URL}
     lmstudio: {url: "http://127.0.0.1:1234/v1", keys: [LM_API_KEY], url_variable: LM_BASE_URL}

@@ -1,24 +1,34 @@
 """Defines what `gateway setup` needs to know about an agent, and the change that it works out for one."""
 
+import json
 import os
 import re
+import subprocess
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Protocol
 from urllib.parse import urlsplit
 
-from gateway.runtime.auth import is_loopback
+from gateway.errors import SetupError
+from gateway.network import is_loopback
+from gateway.settings.server import AGENT_PREFIX
 from gateway.settings.upstream import PROVIDER_PREFIX
 from gateway.setup.editing.changes import Change, Step, at
 from gateway.setup.editing.file import ConfigFile
+from gateway.setup.senders import VARIABLE, Senders
 
 OAUTH = "it uses an OAuth or subscription login"
 SIGNED = "its requests are signed for the provider's own address"
 OWN_PROXY = "it has proxy or TLS settings of its own, which the gateway would not use"
 UNKNOWN_URL = "its base URL is not known here; write it into the agent's config, and run setup again"
+IS_TWIN = "it is the direct fallback that an earlier setup added"
 
-VARIABLE = re.compile(r"\$\{(\w+)\}")
+TWIN_SUFFIX = "-direct"
+"""Ends the name of a provider's twin: a second entry, which reaches it directly when the gateway is down."""
+
+_MAX_PREFIX = 50
+_COMMAND_SECONDS = 120
 
 
 def unspoken(api: object) -> str:
@@ -37,6 +47,14 @@ class Wiring:
     """Gives the gateway's URL, with no path."""
     folder: Path
     """Names the private folder for any script that the agent's config refers to."""
+    sections: dict[str, str] = field(default_factory=dict)
+    """Maps each assistant's id to the name that its workspace has in the gateway's settings."""
+    kept_entries: set[str] = field(default_factory=set)
+    """Names the entries that an earlier setup added, and that the user has since made their own."""
+    assistant: str = ""
+    """Gives the id of the assistant whose URLs these are, if each has a config of its own."""
+    prefixes: dict[tuple[str, str], str] = field(default_factory=dict)
+    """Maps a provider and its origin to the name of their prefix."""
     upstreams: dict[str, str] = field(default_factory=dict)
     """Maps each prefix's name to the origin that it leads to."""
     routed: dict[str, str] = field(default_factory=dict)
@@ -51,21 +69,33 @@ class Wiring:
     own_files: dict[Path, str] = field(default_factory=dict)
     """Holds the text of each script or manifest that the agent will read."""
 
+    def of_assistant(self, agent_id: str) -> "Wiring":
+        """Returns a view of this wiring whose URLs lead to one assistant's workspace."""
+        return replace(self, assistant=agent_id)
+
+    def label(self, name: str) -> str:
+        return f"{name} for {self.assistant}" if self.assistant else name
+
     def route(self, provider: str, url: str, prefix: str = "") -> str:
         """Gives a provider's base URL a prefix, and returns the URL that the agent must use instead.
 
         Only the origin is swapped. The path stays, since agents read meaning into it, such as /anthropic.
         """
         origin, path = split_url(url)
-        base = prefix or "-".join(re.findall(r"[a-z0-9_]+", provider.lower())) or "provider"
-        names = (base if number == 1 else f"{base}-{number}" for number in range(1, len(self.upstreams) + 2))
-        # Names that differ only outside ASCII must not share a prefix.
-        is_shared = self.routed.get(provider) is not None
-        name = next(n for n in names if n not in self.upstreams or (is_shared and self.upstreams[n] == origin))
-        self.upstreams[name] = origin
-        self.routed.setdefault(provider, url)
-        address = f"{self.address}{PROVIDER_PREFIX}{name}{path}"
-        self.addresses.setdefault(provider, address)
+        if re.fullmatch(f"https?://{local_address(self.address)}", origin):
+            raise LeftDirectError("it already points at this gateway's port; give another --port")
+        key = (prefix or provider, origin)
+        if key not in self.prefixes:
+            base = prefix or "-".join(re.findall(r"[a-z0-9_]+", provider.lower()))[:_MAX_PREFIX] or "provider"
+            name, number = base, 1
+            while name in self.upstreams:
+                number += 1
+                name = f"{base}-{number}"
+            self.prefixes[key], self.upstreams[name] = name, origin
+        workspace = AGENT_PREFIX + self.sections[self.assistant] if self.assistant else ""
+        address = f"{self.address}{workspace}{PROVIDER_PREFIX}{self.prefixes[key]}{path}"
+        self.routed.setdefault(self.label(provider), url)
+        self.addresses.setdefault(self.label(provider), address)
         return address
 
     def set(
@@ -74,7 +104,13 @@ class Wiring:
         self.changes.setdefault(file.path, []).append(Change(tuple(path), value, first, owned))
 
     def no_fallback(self, reason: str) -> None:
-        self.notes.append(f"There is no direct fallback for when the gateway is down: {reason}.")
+        self.notes.append(f"There is no {self.label('direct fallback')}, to use when the gateway is down: {reason}.")
+
+
+def local_address(address: str) -> str:
+    """Returns a pattern for an address's host and port, under any name that this machine has for itself."""
+    host, _, port = address.removeprefix("http://").rpartition(":")
+    return rf"(?:{re.escape(host)}|(?i:localhost)|127\.0\.0\.1|0\.0\.0\.0|\[::1\]):{re.escape(port)}(?!\d)"
 
 
 def split_url(url: str) -> tuple[str, str]:
@@ -91,20 +127,28 @@ def split_url(url: str) -> tuple[str, str]:
         raise LeftDirectError("a variable chooses its host" if is_variable else "its base URL is not a valid HTTP URL")
     if parts.username or parts.password or parts.query or parts.fragment:
         raise LeftDirectError("its base URL has a password or a query, which may be a key")
-    if is_loopback(parts.hostname or "") and parts.path.startswith(PROVIDER_PREFIX):
+    if is_loopback(parts.hostname or "") and parts.path.startswith((PROVIDER_PREFIX, AGENT_PREFIX)):
         raise LeftDirectError("it already points at a gateway")
     return f"{parts.scheme}://{parts.netloc}", parts.path
+
+
+@dataclass(frozen=True)
+class Assistant:
+    """Describes one of the several that an agent may run: an agent of OpenClaw, or a profile of Hermes."""
+
+    id: str
+    """Gives the id by which its requests name it. It is empty if they never do."""
+    workspace: Path
+    memory_folder: Path
+    """Names the folder that holds MEMORY.md."""
+    senders: Senders
 
 
 class Agent(Protocol):
     """Reads one agent's config. It is made from the files as they would be without the gateway."""
 
-    workspace: Path
-    memory_folder: Path
-    """Names the folder that holds MEMORY.md."""
-
-    def senders(self) -> list[str]:
-        """Returns the ids of the people who may write to the agent."""
+    def assistants(self) -> list[Assistant]:
+        """Returns at least one, with the main one first."""
 
     def wire(self, wiring: Wiring) -> None:
         """Adds the changes that route each provider through the gateway, or the reason why one stays direct."""
@@ -118,10 +162,15 @@ def path_from(variable: str, default: Path) -> Path:
     return Path(os.path.expanduser(value)).absolute() if value else default  # noqa: PTH111 - ~nobody must not raise
 
 
-def expanded_path(typed: str, variables: Mapping[str, Any]) -> Path:
+def expanded_path(typed: str, variables: Mapping[str, Any], key: str = "workspace") -> Path:
     """Returns a path from an agent's config with `~` and `${NAME}` filled in. A relative one starts at home."""
     filled = VARIABLE.sub(lambda found: str(variables.get(found[1]) or found[0]), typed)
-    return Path.home() / os.path.expanduser(filled)  # noqa: PTH111
+    try:
+        path = Path.home() / os.path.expanduser(filled)  # noqa: PTH111
+        path.resolve().is_dir()
+    except (OSError, ValueError, RuntimeError):
+        raise SetupError(f"The agent's config has a {key} that cannot be a folder. Nothing was changed.") from None
+    return path
 
 
 def text_at(values: Any, *path: Step) -> str:
@@ -139,8 +188,26 @@ def list_at(values: Any, *path: Step) -> list[Any]:
     return found if isinstance(found, list) else []
 
 
-def sender_ids(entries: Iterable[Any], variables: Mapping[str, Any]) -> list[str]:
-    """Returns the entries of an allow list that name one person. A wildcard names nobody."""
-    typed = (str(entry) for entry in entries if isinstance(entry, str | int))
-    filled = (VARIABLE.sub(lambda found: str(variables.get(found[1]) or ""), entry).strip() for entry in typed)
-    return list(dict.fromkeys(entry for entry in filled if entry and "*" not in entry))
+def output_of(*command: str, **variables: str) -> str:
+    """Returns what one of the agent's own commands prints, or nothing if it cannot be run."""
+    try:
+        done = subprocess.run(
+            command,
+            env=os.environ | {"NO_COLOR": "1"} | variables,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=_COMMAND_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return ""
+    return done.stdout
+
+
+def read_json(path: Path) -> Any:
+    """Returns what one of the agent's own records holds, or None if it is missing or broken."""
+    try:
+        return json.loads(path.read_bytes())
+    except (OSError, ValueError, RecursionError):
+        return None

@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gateway.errors import GatewayError, SetupError
-from gateway.settings.upstream import PROVIDER_PREFIX
 from gateway.setup import probe
 from gateway.setup.agents import AGENTS
-from gateway.setup.editing.file import PRIVATE, check_writable, read_config, write_file
-from gateway.setup.plan import Plan, checksum, without_gateway
-from gateway.setup.receipt import Receipt, backup_path, receipt_path, setup_folder
+from gateway.setup.editing.file import PRIVATE, ConfigFile, check_writable, read_config, write_file
+from gateway.setup.plan import Plan
+from gateway.setup.receipt import Receipt, checksum, receipt_path, setup_folder
+from gateway.setup.restore import keys_that_point_at, without_gateway
 from gateway.setup.service import Service, find_service, service_environment
 
 START_SECONDS = 90.0
@@ -38,7 +38,7 @@ def own_writes(plan: Plan, service: Service | None) -> list[Write]:
     for path, text in plan.wiring.own_files.items():
         writes.append(Write(path, text.encode(), _PRIVATE_PROGRAM if text.startswith("#!") else PRIVATE))
     if service:
-        writes.append(Write(service.file, service.definition(plan.settings_file.path, service_environment()[0])))
+        writes.append(Write(service.file, service.definition(plan.settings_file.path, service_environment())))
     return [write for write in writes if write.is_needed]
 
 
@@ -65,7 +65,9 @@ def apply_plan(plan: Plan, service: Service | None, *, start: bool) -> None:
     """Writes the backups and the gateway's files, starts the service, then edits the agent. A failure undoes all."""
     name, folder = plan.receipt.agent, setup_folder(plan.receipt.agent)
     service_file = str(service.file) if service else plan.earlier.service_file if plan.earlier else None
-    backups = [Write(backup_path(name, file.now.path), file.original.data) for file in plan.files if file.changes]
+    backups = [
+        Write(plan.receipt.backup_path(file.now.path), file.original.data) for file in plan.files if file.changes
+    ]
     receipt = Write(receipt_path(name), replace(plan.receipt, service_file=service_file).encoded())
     try:
         with ExitStack() as on_failure:
@@ -138,36 +140,56 @@ def _wait_for_gateway(plan: Plan, service: Service) -> None:
 
 
 def undo(receipt: Receipt) -> Iterator[str]:
-    """Gives the agent its config back, then removes the service and the gateway's files. Yields what it did."""
-    present = [read_config(Path(file.path)) for file in receipt.files]
+    """Gives the agent its config back, then removes the service and the gateway's files. Yields what it did.
+
+    Those stay, with the backup, while any of the agent's settings still points at the gateway.
+    """
+    config = read_config(Path(receipt.config))
+    checksums = {Path(file.path): file.checksum for file in receipt.files}
+    paths = dict.fromkeys([config.path, *checksums, *AGENTS[receipt.agent].other_files(config)])
+    present = [read_config(path) for path in paths]
     restored = [without_gateway(file, receipt) for file in present]
-    for now, (original, _) in zip(present, restored, strict=True):
+    originals = [each.file.changed(each.redirects)[0] for each in restored]
+    for now, original in zip(present, originals, strict=True):
         if original.data != now.data:
             check_writable(now.path)
-    keeps_backups = False
+    gone = [now.path for now in present if now.path in checksums and not now.data]
     try:
-        for edited, now, (original, kept) in zip(receipt.files, present, restored, strict=True):
-            if not now.data:
-                keeps_backups = True
-                yield f"{now.path} is gone. Its backup stays in {setup_folder(receipt.agent)}."
+        for path in gone:
+            yield f"{path} is gone. Its backup stays in {setup_folder(receipt.agent)}."
+        for now, each, original in zip(present, restored, originals, strict=True):
+            if original.data == now.data:
                 continue
             if original.data:
                 write_file(now.path, original.data)
             else:
                 now.path.unlink()
-            if checksum(now.data) == edited.checksum:
+            if checksum(now.data) == checksums.get(now.path):
                 yield f"{now.path} is as it was before setup."
             else:
                 yield f"{now.path} was edited since setup, so only setup's change was taken out."
-            yield from (f"  {change} was edited too, and stays as it is." for change in kept)
-            if any(f"{PROVIDER_PREFIX}{prefix}" in original.text for prefix in receipt.upstreams):
-                yield f"  It still mentions a {PROVIDER_PREFIX} URL. Check that this is not the gateway's."
-        yield from _remove_own_files(receipt, keeps_backups=keeps_backups)
+            yield from (f"  {change} was edited too, and stays." for change in each.overwritten)
+            yield from (f"  {name} stays, because other settings now use it." for name in each.in_use)
+            yield from (f"  {change} is now {change.value}." for change in each.redirects)
+        _check_nothing_is_left(receipt, originals)
+        yield from _remove_own_files(receipt, originals[0], keeps_backups=bool(gone))
     except OSError as error:
         raise SetupError(f"{error.filename} cannot be changed: {error.strerror}. Mend that, and undo again.") from None
 
 
-def _remove_own_files(receipt: Receipt, *, keeps_backups: bool) -> Iterator[str]:
+def _check_nothing_is_left(receipt: Receipt, files: Iterable[ConfigFile]) -> None:
+    left = [f"{key} in {file.path}" for file in files for key in keys_that_point_at(receipt.address, file)]
+    if left:
+        # The changes are out, so the next undo must not look for them.
+        edited = tuple(replace(file, changes=()) for file in receipt.files)
+        write_file(receipt_path(receipt.agent), replace(receipt, files=edited).encoded())
+        raise SetupError(
+            f"These still point at the gateway: {', '.join(left)}. So it keeps running, and the backup stays in "
+            f"{setup_folder(receipt.agent)}. Change them, and undo again."
+        )
+
+
+def _remove_own_files(receipt: Receipt, config: ConfigFile, *, keeps_backups: bool) -> Iterator[str]:
     if receipt.service_file and Path(receipt.service_file).exists():
         if service := find_service(receipt.agent):
             service.stop()
@@ -175,7 +197,10 @@ def _remove_own_files(receipt: Receipt, *, keeps_backups: bool) -> Iterator[str]
         yield (
             "The service is stopped and removed." if service else "The service is removed, and stops when you log out."
         )
-    _remove(receipt.own_files)
+    needed = [file for file in receipt.own_files if config.mentions(file)]
+    for file in needed:
+        yield f"{file} stays, because the config still names it. It works only while the gateway is installed."
+    _remove(set(receipt.own_files) - set(needed))
     settings = Path(receipt.settings)
     if settings.is_file() and checksum(settings.read_bytes()) == receipt.settings_checksum:
         settings.unlink()
@@ -183,4 +208,4 @@ def _remove_own_files(receipt: Receipt, *, keeps_backups: bool) -> Iterator[str]
         yield f"{settings} has your own edits, and stays."
     receipt_path(receipt.agent).unlink()
     if not keeps_backups:
-        shutil.rmtree(setup_folder(receipt.agent))
+        _remove({str(file) for file in setup_folder(receipt.agent).iterdir()} - set(needed))

@@ -14,7 +14,8 @@ from gateway.setup.plan import Options, Plan, make_plan
 from gateway.setup.receipt import Receipt, read_receipt
 from gateway.setup.service import find_service
 from gateway.state import open_database
-from gateway.state.locations import DEFAULT_TENANT, tenant_row_key
+from gateway.state.locations import settings_by_tenant, tenant_row_key
+from gateway.state.trace import Trace
 from gateway.state.traces import Traces
 
 # An agent goes on writing its files for a while after the model's last reply.
@@ -51,7 +52,7 @@ def _check_wiring(receipt: Receipt, plan: Plan) -> Iterator[Finding]:
         yield Finding("skipped" if plan.wiring.routed else "warning", f"{name} goes direct: {reason}.")
     if plan.settings_file.data != read_config(plan.settings_file.path).data and not bypassing:
         yield Finding(
-            "warning", f"{receipt.settings} is missing, or behind its providers, senders or workspace. {again}"
+            "warning", f"{receipt.settings} is missing, or behind its providers, owners or workspaces. {again}"
         )
     if any(not file.exists() for file in plan.wiring.own_files) and is_current:
         yield Finding("failed", f"A script or plugin that setup wrote for it is gone. {again}")
@@ -78,8 +79,10 @@ def _check_server(receipt: Receipt, settings: Settings) -> Iterator[Finding]:
 
 def _check_traffic(receipt: Receipt, plan: Plan) -> Iterator[Finding]:
     """Notices an agent that has had a conversation which the gateway never saw, whatever its config says."""
+    traces: list[Trace] = []
     with open_database(plan.settings.state) as database:
-        traces = Traces(database, tenant_row_key(database, DEFAULT_TENANT, plan.settings.workspace)).newest(1)
+        for tenant, settings in settings_by_tenant(plan.settings).items():
+            traces += Traces(database, tenant_row_key(database, tenant, settings.workspace)).newest(1)
     seen = max((trace.created + trace.seconds for trace in traces), default=0)
     active = max((file.stat().st_mtime for file in plan.agent.conversation_files()), default=0)
     if active > (seen + _AFTER_REPLY_SECONDS if seen > receipt.created else receipt.created):

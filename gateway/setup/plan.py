@@ -1,32 +1,29 @@
 """Works out everything that `gateway setup` would write, and writes nothing."""
 
-import hashlib
-import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import count
 from pathlib import Path
-from typing import Any
+from urllib.parse import urlsplit
 from urllib.request import getproxies_environment, proxy_bypass
 
 from platformdirs import user_config_path
 
-from gateway.errors import GatewayError, SettingsError, SetupError
+from gateway.errors import GatewayError, SetupError
 from gateway.settings import Settings
 from gateway.settings.load import load_settings
-from gateway.settings.server import ServerSettings
-from gateway.setup import probe
-from gateway.setup.agent import Agent, Wiring, text_at
+from gateway.setup import probe, settings_file
+from gateway.setup.agent import Agent, Wiring
 from gateway.setup.agents import AGENTS
-from gateway.setup.editing.changes import Applied, Change, Item, at
+from gateway.setup.editing.changes import Applied, Change
 from gateway.setup.editing.file import ConfigFile, read_config
 from gateway.setup.editing.formats import YAML
-from gateway.setup.editing.tree import block_lines
-from gateway.setup.receipt import EditedFile, Receipt, backup_path, read_receipt, read_receipts, setup_folder
+from gateway.setup.receipt import EditedFile, Receipt, checksum, read_receipt, read_receipts, setup_folder
+from gateway.setup.restore import keys_that_point_at, without_gateway
+from gateway.setup.settings_file import Questions, Section
 
-_SETTINGS_TITLE = "# Written by `gateway setup {}`, which keeps your edits. Every setting is in docs/settings.md."
+_LAST_PORT = 65535
 
 
 @dataclass(frozen=True)
@@ -55,25 +52,11 @@ class Plan:
     agent: Agent
     wiring: Wiring
     files: tuple[FilePlan, ...]
+    sections: tuple[Section, ...]
     settings: Settings
     settings_file: ConfigFile
     receipt: Receipt
     earlier: Receipt | None
-
-
-def checksum(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()
-
-
-def without_gateway(now: ConfigFile, receipt: Receipt | None) -> tuple[ConfigFile, tuple[Change, ...]]:
-    """Returns a file as it would be without setup's change, and the parts of that change that were edited since."""
-    edited = next((file for file in receipt.files if file.path == str(now.path)), None) if receipt else None
-    if not (receipt and edited and now.data):
-        return now, ()
-    backup = backup_path(receipt.agent, now.path)
-    if checksum(now.data) == edited.checksum and backup.is_file():
-        return replace(now, data=backup.read_bytes()), ()
-    return now.reverted(edited.changes)
 
 
 def config_path(name: str, given: Path | None, earlier: Receipt | None) -> Path:
@@ -86,116 +69,146 @@ def config_path(name: str, given: Path | None, earlier: Receipt | None) -> Path:
     return path
 
 
-def make_plan(name: str, options: Options) -> Plan:
-    """Plans from the agent's files as they would be without an earlier setup, so a second run follows any edits."""
-    earlier = read_receipt(name)
-    path = config_path(name, options.agent_config, earlier)
-    present = [read_config(path), read_config(path.with_name(".env"))]
-    originals = [without_gateway(file, earlier)[0] for file in present]
-    agent = AGENTS[name].read(*originals)
+def make_plan(name: str, options: Options, questions: Questions | None = None) -> Plan:
+    """Plans from the agent's files as they would be without an earlier setup, so a second run follows any edits.
 
-    default = Path(earlier.settings) if earlier else user_config_path("context-gateway") / f"{name}.yaml"
-    old_settings = replace(read_config(options.config.absolute() if options.config else default), form=YAML)
-    current = load_settings(old_settings.path) if old_settings.data else Settings()
-    if current.server.access_key_env or current.tenants:
-        raise SetupError(f"{old_settings.path} asks clients for a gateway key, which setup cannot give to an agent.")
-    has_port = "port" in current.server.model_fields_set
-    port = options.port or (current.server.port if has_port else _unclaimed_port(name))
-    listening = current.model_copy(update={"server": current.server.model_copy(update={"port": port})})
+    Without `questions`, whatever the agent's config leaves open gets the answer that shows nobody the notes.
+    """
+    kind, earlier = AGENTS[name], read_receipt(name)
+    config = read_config(config_path(name, options.agent_config, earlier))
+    present = {path: read_config(path) for path in kind.other_files(config)}
+    present = {config.path: config} | present
+    restored = {path: without_gateway(file, earlier) for path, file in present.items()}
+    originals = {path: each.file for path, each in restored.items()}
+    agent = kind.read(originals[config.path], originals)
 
-    wiring = Wiring(probe.address_of(listening), setup_folder(name))
-    agent.wire(wiring)
-    if getproxies_environment().keys() & {"http", "all"} and not proxy_bypass(listening.server.host):
-        remedy = f"Add {listening.server.host} to NO_PROXY wherever the agent runs."
-        wiring.notes.append(f"This shell's proxy would also get the agent's requests to the gateway. {remedy}")
-    files = tuple(_file_plan(now, original, wiring) for now, original in zip(present, originals, strict=True))
-    senders = tuple(agent.senders())
-    workspace = options.workspace.absolute() if options.workspace else current.workspace or agent.workspace
-    if options.workspace and not workspace.is_dir():
+    old_settings, current = _read_settings(name, options, earlier)
+    workspace = options.workspace.absolute() if options.workspace else None
+    if workspace and not workspace.is_dir():
         raise SetupError(f"The workspace {workspace} is not a folder. Check --workspace.")
-    wanted: dict[str, Any] = (
-        {"workspace": str(workspace)} if workspace.is_dir() and workspace != current.workspace else {}
-    )
-    if not workspace.is_dir():
-        wiring.notes.append(f"The workspace {workspace} does not exist yet. Once it does, run setup again to add it.")
+    sections = settings_file.find_sections(agent.assistants(), current, workspace)
+    port, notes = _choose_port(name, options.port, current, earlier, list(originals.values()))
+
+    wiring = Wiring(probe.address_of(_on_port(current, port)), setup_folder(name), notes=notes)
+    wiring.sections = {agent_id: section.name for section in sections for agent_id in section.ids}
+    wiring.kept_entries = {entry for each in restored.values() for entry in each.in_use}
+    wiring.kept_entries |= set(earlier.kept_entries if earlier else ())
+    agent.wire(wiring)
+    wiring.notes += _notes(sections, current.server.host)
+    files = tuple(_file_plan(now, originals[path], wiring) for path, now in present.items())
+
+    changes = []
+    for section in sections:
+        changes += settings_file.workspace_changes(section, current)
+        changes += settings_file.owner_changes(section, current, earlier, questions, names_senders=kind.names_senders)
     if options.state:
-        wanted["state"] = options.state if "://" in options.state else str(Path(options.state).absolute())
-    settings_file = _settings_file(name, old_settings, wanted, port, senders, wiring, earlier)
+        state = options.state if "://" in options.state else str(Path(options.state).absolute())
+        changes.append(Change(("state",), state))
+    changes += [Change(("server", "port"), port), *settings_file.provider_changes(old_settings, wiring, earlier)]
+    gone = set(earlier.agents if earlier else ()) - {section.name for section in sections}
+    settings = old_settings.without(("agents", entry) for entry in sorted(gone))
+    settings = settings_file.changed_settings(name, settings, changes)
 
     is_ours = not old_settings.data or (earlier and earlier.settings_checksum == checksum(old_settings.data))
-    edited = tuple(EditedFile(str(f.now.path), checksum(f.wanted.data), f.changes) for f in files if f.changes)
-    settings_checksum = checksum(settings_file.data) if is_ours else None
     receipt = Receipt(
         agent=name,
-        config=str(path),
-        settings=str(settings_file.path),
-        settings_checksum=settings_checksum,
-        files=edited,
-        own_files=tuple(map(str, wiring.own_files)),
+        config=str(config.path),
+        settings=str(settings.path),
+        settings_checksum=checksum(settings.data) if is_ours else None,
+        files=tuple(EditedFile(str(f.now.path), checksum(f.wanted.data), f.changes) for f in files if f.changes),
+        own_files=_own_files(wiring, earlier, files[0].wanted),
         upstreams=wiring.upstreams,
-        senders=senders,
+        senders=tuple(sections[0].senders.owners),
         service_file=None,
         created=time.time(),
+        address=wiring.address,
+        agents={section.name: tuple(section.senders.owners) for section in sections[1:]},
+        kept_entries=tuple(sorted(wiring.kept_entries)),
     )
-    return Plan(agent, wiring, files, _loaded(settings_file), settings_file, receipt, earlier)
+    return Plan(agent, wiring, files, tuple(sections), settings_file.settings_in(settings), settings, receipt, earlier)
+
+
+def _read_settings(name: str, options: Options, earlier: Receipt | None) -> tuple[ConfigFile, Settings]:
+    """Returns the gateway's settings file as it is now, and what it holds."""
+    if options.config:
+        path = options.config.absolute()
+    elif earlier:
+        path = Path(earlier.settings)
+    else:
+        path = user_config_path("context-gateway") / f"{name}.yaml"
+    file = replace(read_config(path), form=YAML)
+    settings = load_settings(path) if file.data else Settings()
+    if settings.server.access_key_env or settings.tenants:
+        raise SetupError(f"{path} asks clients for a gateway key, which setup cannot give to an agent.")
+    return file, settings
+
+
+def _on_port(settings: Settings, port: int) -> Settings:
+    return settings.model_copy(update={"server": settings.server.model_copy(update={"port": port})})
+
+
+def _choose_port(
+    name: str, wanted: int | None, current: Settings, earlier: Receipt | None, files: Sequence[ConfigFile]
+) -> tuple[int, list[str]]:
+    """Returns the gateway's port, and a note on each one that was passed over. A port that it already has stays."""
+    own = urlsplit(earlier.address).port if earlier else None
+    if "port" in current.server.model_fields_set:
+        own = current.server.port
+    if own and wanted in (None, own):
+        return own, []
+
+    notes: list[str] = []
+    claimed = _claimed_ports(name)
+    for port in range(wanted or current.server.port, _LAST_PORT + 1):
+        settings = _on_port(current, port)
+        keys = [key for file in files for key in keys_that_point_at(probe.address_of(settings), file)]
+        if port in claimed:
+            reason = f"the gateway of {AGENTS[claimed[port]].title} has it"
+        elif keys:
+            reason = f"{keys[0]} already points at it"
+        elif not probe.is_free(settings):
+            reason = "another program is using it"
+        else:
+            return port, notes
+        notes.append(f"Port {port} is passed over, because {reason}.")
+    raise SetupError(f"No port is free on {current.server.host}. Check server.host, or give a lower --port.")
+
+
+def _claimed_ports(name: str) -> dict[int, str]:
+    """Returns the ports of the other agents' gateways, which may not be running now."""
+    claimed = {}
+    for receipt in read_receipts():
+        if receipt.agent != name:
+            with suppress(GatewayError):
+                claimed[load_settings(Path(receipt.settings)).server.port] = receipt.agent
+    return claimed
+
+
+def _notes(sections: Iterable[Section], host: str) -> list[str]:
+    notes = []
+    if getproxies_environment().keys() & {"http", "all"} and not proxy_bypass(host):
+        remedy = f"Add {host} to NO_PROXY wherever the agent runs."
+        notes.append(f"This shell's proxy would also get the agent's requests to the gateway. {remedy}")
+    for section in sections:
+        if not section.workspace.is_dir():
+            notes.append(
+                f"The workspace {section.workspace} does not exist yet. Once it does, run setup again to add it."
+            )
+    return notes
 
 
 def _file_plan(now: ConfigFile, original: ConfigFile, wiring: Wiring) -> FilePlan:
     wanted, changes = original.changed(wiring.changes.get(now.path, ()))
     # The agent may have saved the file again in its own layout, which is no reason to write it.
-    return FilePlan(now, original, now if wanted.values == now.values else wanted, changes)
+    if wanted.data == now.data or wanted.values == now.values:
+        wanted = now
+    return FilePlan(now, original, wanted, changes)
 
 
-def _unclaimed_port(name: str) -> int:
-    """Returns the default port, or the next one that no other agent's gateway has, since each serves one workspace."""
-    claimed = set()
-    for receipt in read_receipts():
-        with suppress(GatewayError):
-            claimed |= {load_settings(Path(receipt.settings)).server.port} if receipt.agent != name else set()
-    return next(port for port in count(ServerSettings().port) if port not in claimed)
-
-
-def _settings_file(
-    name: str,
-    old: ConfigFile,
-    wanted: dict[str, Any],
-    port: int,
-    senders: Sequence[str],
-    wiring: Wiring,
-    earlier: Receipt | None,
-) -> ConfigFile:
-    """Returns the gateway's settings with this agent's providers and senders, keeping whatever else they hold."""
-    if not old.data:
-        providers = [{"name": prefix, "url": url} for prefix, url in wiring.upstreams.items()]
-        values = wanted | {"owner": list(senders), "server": {"port": port}, "upstream": {"providers": providers}}
-        return replace(old, data="\n".join([_SETTINGS_TITLE.format(name), *block_lines(values), ""]).encode())
-    changes = [Change((key,), value) for key, value in wanted.items()] + [Change(("server", "port"), port)]
-    for prefix, url in wiring.upstreams.items():
-        place = ("upstream", "providers", Item({"name": prefix}))
-        if not at(old.values, *place):
-            changes.append(Change(place, {"name": prefix, "url": url}))
-        elif not (earlier and earlier.upstreams.get(prefix) == url and text_at(old.values, *place, "url")):
-            changes.append(Change((*place, "url"), url))
-    # A sender whom the user took out stays out, and one whom the agent no longer allows goes.
-    offered = earlier.senders if earlier else ()
-    owners = list(load_settings(old.path).owner)
-    kept = [owner for owner in owners if owner in senders or owner not in offered]
-    kept += [sender for sender in senders if sender not in offered and sender not in owners]
-    return old.changed(changes + [Change(("owner",), kept)] * (kept != owners))[0]
-
-
-def _loaded(file: ConfigFile) -> Settings:
-    """Returns the settings that a file will hold once it is written."""
-    with tempfile.TemporaryDirectory() as folder:
-        (draft := Path(folder, file.path.name)).write_bytes(file.data)
-        try:
-            settings = load_settings(draft)
-        except SettingsError as error:
-            raise SetupError(str(error).replace(str(draft), str(file.path))) from None
-    # A relative path starts at the real file's folder, not the draft's.
-    moved: dict[str, Any] = {}
-    if settings.workspace and settings.workspace.is_relative_to(folder):
-        moved["workspace"] = file.path.parent / settings.workspace.relative_to(folder)
-    if settings.state and Path(settings.state).is_relative_to(folder):
-        moved["state"] = str(file.path.parent / Path(settings.state).relative_to(folder))
-    return settings.model_copy(update=moved)
+def _own_files(wiring: Wiring, earlier: Receipt | None, config: ConfigFile) -> tuple[str, ...]:
+    """Returns the scripts and manifests that the agent needs. An earlier one stays while the config names it."""
+    files = [str(path) for path in wiring.own_files]
+    for file in earlier.own_files if earlier else ():
+        if file not in files and config.mentions(file):
+            files.append(file)
+    return tuple(files)

@@ -17,8 +17,14 @@ from gateway.setup.receipt import setup_folder
 
 _COMMAND_SECONDS = 60
 _STOP_SECONDS = 20
-_PROXIES = ("HTTPS_PROXY", "HTTP_PROXY", "NO_PROXY", "https_proxy", "http_proxy", "no_proxy")
-_PLACES = ("XDG_DATA_HOME", "XDG_CACHE_HOME", "HF_HOME", "HF_ENDPOINT", "TIKTOKEN_CACHE_DIR", "SSL_CERT_FILE")
+_PROXIES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY")
+_PASSED_ON = (
+    *_PROXIES,
+    *(name.lower() for name in _PROXIES),
+    *("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "XDG_DATA_HOME", "XDG_CACHE_HOME", "TIKTOKEN_CACHE_DIR"),
+    *("HF_ENDPOINT", "HF_HOME", "HF_HUB_CACHE", "HF_HUB_DISABLE_XET", "HF_HUB_OFFLINE"),
+    *("HF_HUB_DOWNLOAD_TIMEOUT", "HF_HUB_ETAG_TIMEOUT"),
+)
 
 
 class Service(Protocol):
@@ -40,11 +46,9 @@ class Service(Protocol):
     def is_running(self) -> bool: ...
 
 
-def service_environment() -> tuple[dict[str, str], list[str]]:
-    """Returns the variables that a service needs from this shell, and the names of those left out for a password."""
-    found = {name: value for name in (*_PROXIES, *_PLACES) if (value := os.environ.get(name))}
-    withheld = [name for name, value in found.items() if "@" in value and name not in _PLACES]
-    return {name: value for name, value in found.items() if name not in withheld}, withheld
+def service_environment() -> dict[str, str]:
+    """Returns the variables that a service needs from this shell. A proxy's may hold a password."""
+    return {name: os.environ[name] for name in _PASSED_ON if os.environ.get(name)}
 
 
 def _serve_command(settings: Path) -> list[str]:

@@ -29,6 +29,12 @@ class Home:
         file.write_bytes(content if isinstance(content, bytes) else content.encode())
         return file
 
+    def install(self, name, script):
+        """Puts a shell script on PATH, in place of an agent's own program."""
+        (program := Path(os.environ["PATH"], name)).parent.mkdir(exist_ok=True)
+        program.write_text(f"#!/bin/sh\n{script}\n")
+        program.chmod(0o755)
+
     def run(self, *arguments, status=0, answer=None):
         result = CliRunner().invoke(main, arguments, input=answer, catch_exceptions=False)
         assert result.exit_code == status, result.output

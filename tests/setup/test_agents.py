@@ -7,14 +7,10 @@ from contextlib import closing
 
 import pytest
 
+from tests.setup.configs import openclaw, provider
 
-def provider(url, *models, **more):
-    listed = [{"id": model, "name": model} for model in models or ["m"]]
-    return {"baseUrl": url, "apiKey": "${KEY}", "models": listed} | more
-
-
-def openclaw(model, providers=None, **more):
-    return {"agents": {"defaults": {"model": model}}, "models": {"providers": providers or {}}} | more
+CLAUDE = "anthropic/claude-opus-5"
+RESPONSES = {"supportedApis": ["responses", "chat_completions"], "preferredApi": "responses"}
 
 
 def upstreams(home, agent):
@@ -134,26 +130,6 @@ def test_openclaw_is_told_beforehand_that_openais_hosted_search_will_be_off(home
     assert ("hosted web search will be off" in shown) == is_hosted
 
 
-def test_openclaws_allowed_senders_become_owners_unless_a_channel_has_its_own_owner(home):
-    channels = {
-        "telegram": {"allowFrom": ["tg:111", "*"], "groupAllowFrom": ["999"], "accounts": {"b": {"allowFrom": [222]}}},
-        "whatsapp": {"allowFrom": ["accessGroup:family"]},
-        "discord": {"dm": {"allowFrom": ["guest", "333"]}},
-    }
-    groups = {"family": {"members": {"whatsapp": ["+15550100"]}}}
-    more = {"channels": channels, "accessGroups": groups, "commands": {"ownerAllowFrom": ["discord:333"]}}
-    config = openclaw("a/m", {"a": provider("https://a.test")}, **more)
-    config["agents"]["entries"] = {"work": {}, "main": {"workspace": "~/笔记"}}
-    home.write("openclaw", config)
-    for folder in ("笔记", ".openclaw/state"):
-        (home.folder / folder).mkdir()
-    with closing(sqlite3.connect(home.folder / ".openclaw/state/openclaw.sqlite")) as store, store:
-        store.execute("CREATE TABLE channel_pairing_allow_entries AS SELECT 'feishu' AS channel_key, 'ou_4' AS entry")
-    home.set_up()
-    assert home.settings("openclaw").owner == ("333", "111", "222", "+15550100", "ou_4")
-    assert home.settings("openclaw").workspace == home.folder / "笔记"
-
-
 def test_nanobot_routes_the_providers_that_are_in_use_in_either_spelling(home):
     providers = {
         "deepseek": {"api_key": "${DEEPSEEK_KEY}", "api_base": None},
@@ -162,16 +138,13 @@ def test_nanobot_routes_the_providers_that_are_in_use_in_either_spelling(home):
         "bedrock": {"apiKey": "k"},
     }
     defaults = {"model": "deepseek-v4-pro", "reasoning_effort": "high", "fallback_models": ["spare"]}
-    channels = {"sendProgress": True, "telegram": {"allowFrom": ["111"]}, "qq": {"allow_from": ["*", "222"]}}
-    home.write("nanobot", {"agents": {"defaults": defaults}, "providers": providers, "channels": channels})
-    shown = home.set_up()
-    assert "bedrock is left direct" in shown
-    assert "Whoever may write to nanobot shares" in shown
+    home.write("nanobot", {"agents": {"defaults": defaults}, "providers": providers})
+    assert "bedrock is left direct" in home.set_up()
 
     now = home.values("nanobot")
     assert now["providers"] == providers | {
         "deepseek": {"api_key": "${DEEPSEEK_KEY}", "api_base": home.url("deepseek")},
-        "openai": {"apiKey": "k", "apiBase": home.url("openai/v1"), "apiType": "responses"},
+        "openai": {"apiKey": "k", "apiBase": home.url("openai/v1"), "apiType": "responses", "api": RESPONSES},
         "deepseekDirect": {
             "apiBase": "https://api.deepseek.com",
             "apiKey": "${DEEPSEEK_KEY}",
@@ -180,7 +153,43 @@ def test_nanobot_routes_the_providers_that_are_in_use_in_either_spelling(home):
     }
     fallback = {"provider": "deepseekDirect", "model": "deepseek-v4-pro", "reasoningEffort": "high"}
     assert now["agents"]["defaults"]["fallback_models"] == [fallback, "spare"]
-    assert home.settings("nanobot").owner == ("111", "222")
+
+
+@pytest.mark.parametrize(("version", "api_type"), [("0.3.5", "responses"), ("0.5.0", None), ("1.0.0", None)])
+def test_nanobot_keeps_the_responses_api_by_the_key_that_its_version_takes(home, version, api_type):
+    home.install("nanobot", f'echo "nanobot v{version}"')
+    home.write("nanobot", {"agents": {"defaults": {"model": "gpt-6"}}, "providers": {"openai": {"apiKey": "k"}}})
+    home.set_up()
+    openai = home.values("nanobot")["providers"]["openai"]
+    assert (openai["api"], openai.get("apiType")) == (RESPONSES, api_type)
+
+
+def test_a_change_that_the_installed_nanobot_refuses_is_taken_back(home):
+    complaint = "Invalid configuration: it\\n\\n  providers.deepseek\\n    No.\\n"
+    home.install("nanobot", f'case "$(/bin/cat "$3")" in *127.0.0.1*) printf "{complaint}";; esac')
+    home.write("nanobot", {"providers": {"deepseek": {"apiKey": "k"}}})
+    before = home.files()
+    assert "refuses the change to providers.deepseek" in home.set_up(status=1)
+    assert home.files() == before
+
+
+@pytest.mark.parametrize(
+    ("defaults", "added"),
+    [
+        ({}, {"params": {"cacheRetention": "long"}}),
+        ({"models": {CLAUDE: {}}}, {"models": {CLAUDE: {"params": {"cacheRetention": "long"}}}}),
+        ({"models": {CLAUDE: {"params": {"cacheRetention": "short"}}}}, {}),
+        ({"params": {"cacheRetention": "none"}}, {}),
+    ],
+)
+def test_openclaw_keeps_the_one_hour_cache_that_its_variable_gave_at_anthropics_host(home, defaults, added):
+    config = openclaw(CLAUDE)
+    config["agents"]["defaults"] |= defaults
+    home.write("openclaw", config)
+    home.write(".openclaw/.env", "OPENCLAW_CACHE_RETENTION=long\n")
+    home.set_up()
+    now = home.values("openclaw")["agents"]["defaults"]
+    assert now == defaults | added | {"model": now["model"]}
 
 
 @pytest.mark.parametrize(
@@ -199,7 +208,7 @@ def test_a_key_in_the_config_is_not_copied_for_a_fallback(home, agent, config):
 def test_hermes_keeps_the_key_and_the_api_that_its_host_implied(home):
     config = "model:\n  default: m\n  provider: custom:My Grok\ncustom_providers:\n- name: My Grok # fast\n  base_url: https://api.x.ai/v1\n"
     home.write("hermes", config)
-    home.write(".hermes/.env", "X_API_KEY=k\nTELEGRAM_ALLOWED_USERS=111, 222\nTELEGRAM_GROUP_ALLOWED_USERS=999\n")
+    home.write(".hermes/.env", "X_API_KEY=k\n")
     home.set_up()
 
     now = home.values("hermes")
@@ -208,7 +217,6 @@ def test_hermes_keeps_the_key_and_the_api_that_its_host_implied(home):
     direct = {"base_url": "https://api.x.ai/v1", "api_mode": "codex_responses", "key_env": "X_API_KEY"}
     assert now["providers"] == {"gateway-direct": direct}
     assert now["fallback_providers"] == [{"provider": "gateway-direct", "model": "m"}]
-    assert home.settings("hermes").owner == ("111", "222")
 
 
 def test_hermes_takes_openrouters_address_from_its_dotenv_file_which_undo_removes_again(home, monkeypatch):

@@ -2,12 +2,10 @@
 
 import codecs
 import json
-import os
 import shutil
 import socket
 import stat
 import subprocess
-from pathlib import Path
 
 import pytest
 
@@ -93,13 +91,15 @@ def test_undo_after_an_edit_takes_out_only_its_own_change(home):
 
 
 def test_a_later_run_follows_the_agents_edits_and_keeps_the_users(home):
-    config = home.write("openclaw", CONFIG.replace("[111]", "[111, 222, 333]"))
+    config = home.write(
+        "openclaw", CONFIG.replace("channels:", "commands: {ownerAllowFrom: [111, 222, 333]}, channels:")
+    )
     home.set_up()
     settings = home.settings_file("openclaw")
     settings.write_text(settings.read_text().replace("- '222'\n", "") + "recall: {enabled: false} # mine\n")
     values = home.values("openclaw")
     values["models"]["providers"]["added"] = {"baseUrl": "https://added.test", "models": []}
-    values["channels"]["telegram"]["allowFrom"] = [111, 222, 444]
+    values["commands"]["ownerAllowFrom"] = [111, 222, 444]
     home.write("openclaw", values)
 
     home.run("setup", "--yes")
@@ -114,12 +114,8 @@ def test_a_later_run_follows_the_agents_edits_and_keeps_the_users(home):
 
 @pytest.mark.parametrize(("refuses", "status"), [("*-direct*", 1), ("*", 0), ("nothing", 0)])
 def test_a_change_that_the_installed_openclaw_refuses_is_taken_back(home, refuses, status):
-    (program := Path(os.environ["PATH"], "openclaw")).parent.mkdir()
     complaint = json.dumps({"valid": False, "issues": [{"path": "models.providers", "message": KEY}]})
-    program.write_text(
-        f"""#!/bin/sh\ncase "$(/bin/cat "$OPENCLAW_CONFIG_PATH")" in {refuses}) echo '{complaint}';; esac"""
-    )
-    program.chmod(0o755)
+    home.install("openclaw", f"""case "$(/bin/cat "$OPENCLAW_CONFIG_PATH")" in {refuses}) echo '{complaint}';; esac""")
     home.write("openclaw", CONFIG)
     before, shown = home.files(), home.set_up(status=status)
     assert ("refuses the change to models.providers" in shown) == (home.files() == before) == bool(status)
@@ -186,14 +182,36 @@ def test_a_config_that_cannot_be_used_is_named_with_its_cause_and_left_alone(hom
     assert home.files() == before
 
 
-def test_a_missing_or_read_only_config_and_a_port_in_use_change_nothing(home):
+def test_a_missing_or_read_only_config_changes_nothing(home):
     assert "No agent was found" in home.set_up(status=1)
     assert "Run `hermes setup`" in home.set_up("hermes", status=1)
     config = home.write("openclaw", CONFIG)
     before = home.files()
 
-    with socket.create_server(("127.0.0.1", home.port)):
-        assert f"Port {home.port} is in use" in home.set_up(status=1)
     config.chmod(0o444)
     assert f"{config} is read-only" in home.set_up(status=1)
     assert home.files() == before
+
+
+def test_a_port_in_use_is_named_and_a_free_one_is_taken(home):
+    home.write("openclaw", CONFIG)
+    with socket.create_server(("127.0.0.1", home.port)):
+        assert f"Port {home.port} is passed over, because another program" in home.set_up()
+    port = home.settings("openclaw").server.port
+    assert port > home.port
+    assert f":{port}/providers/" in home.values("openclaw")["models"]["providers"]["local"]["baseUrl"]
+
+
+@pytest.mark.parametrize("host", ["127.0.0.1", "LocalHost", "[::1]"])
+def test_a_provider_at_the_gateways_port_is_never_routed_to_itself(home, host):
+    home.write("openclaw", CONFIG.replace("https://local.test", f"http://{host}:{home.port}"))
+    before = home.files()
+    assert "models.providers.local.baseUrl already points at it" in home.set_up()
+    settings = home.settings("openclaw")
+    assert settings.server.port != home.port
+    assert settings.upstream.providers[0].url.endswith(f":{home.port}")
+    home.run("setup", "--undo")
+    assert home.files() == before
+
+    own = home.write("own.yaml", f"server: {{port: {home.port}}}")
+    assert "already points at this gateway" in home.run("setup", "--yes", "--config", str(own), status=1)

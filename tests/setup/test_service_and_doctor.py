@@ -59,24 +59,27 @@ def orders(program):
 
 def test_systemd_starts_the_gateway_at_login_until_the_undo(home, manager, monkeypatch):
     monkeypatch.setenv("HTTPS_PROXY", "http://127.0.0.1:7890")
-    monkeypatch.setenv("HTTP_PROXY", "http://me:secret@127.0.0.1:7890")
+    monkeypatch.setenv("ALL_PROXY", "socks5://me:secret@127.0.0.1:7890")
     configure(home)
     before, systemctl, name = home.files(), manager("systemctl"), "context-gateway-openclaw.service"
 
-    assert "will not get HTTP_PROXY" in home.set_up()
-    unit = (home.folder / ".config/systemd/user" / name).read_text()
+    assert "secret" not in home.set_up()
+    file = home.folder / ".config/systemd/user" / name
+    unit = file.read_text()
     assert f'"serve" "--config" "{home.settings_file("openclaw")}"' in unit
     assert {"Restart=always", "WantedBy=default.target", 'Environment="HTTPS_PROXY=http://127.0.0.1:7890"'} <= set(
         unit.splitlines()
     )
-    assert "secret" not in unit
+    assert "ALL_PROXY=socks5://me:secret@" in unit
+    assert file.stat().st_mode & 0o077 == 0
     assert "nothing was changed" in home.set_up()
+    monkeypatch.setenv("HF_HUB_DISABLE_XET", "1")
+    home.set_up()
+    assert 'Environment="HF_HUB_DISABLE_XET=1"' in file.read_text()
     home.run("setup", "--undo")
 
-    assert orders(systemctl) == [
-        "--user daemon-reload",
-        *(f"--user {verb} {name}" for verb in ("enable", "restart", "disable --now")),
-    ]
+    start = ["--user daemon-reload", f"--user enable {name}", f"--user restart {name}"]
+    assert orders(systemctl) == [*start, *start, f"--user disable --now {name}"]
     assert home.files() == before
 
 

@@ -1,15 +1,13 @@
 """Lists the agents that `gateway setup` knows, and where each keeps its config."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 from gateway.setup.agent import Agent, path_from
-from gateway.setup.agents.hermes import Hermes
-from gateway.setup.agents.nanobot import Nanobot
-from gateway.setup.agents.openclaw import OpenClaw, state_folder
-from gateway.setup.agents.openclaw.validation import refused_settings
+from gateway.setup.agents import hermes, nanobot, openclaw
+from gateway.setup.agents.openclaw.roster import state_folder
 from gateway.setup.editing.file import ConfigFile
 
 
@@ -17,8 +15,10 @@ from gateway.setup.editing.file import ConfigFile
 class AgentKind:
     title: str
     config_path: Callable[[], Path]
-    read: Callable[[ConfigFile, ConfigFile], Agent]
-    """Makes the agent from its config and the .env file beside it."""
+    other_files: Callable[[ConfigFile], Iterable[Path]]
+    """Returns the files besides the config that may hold a provider's URL."""
+    read: Callable[[ConfigFile, Mapping[Path, ConfigFile]], Agent]
+    """Makes the agent from its config and all its files."""
     first_run: str
     """Gives the command that creates the agent's config."""
     restart: str
@@ -37,14 +37,28 @@ AGENTS: Mapping[str, AgentKind] = {
     "openclaw": AgentKind(
         "OpenClaw",
         lambda: path_from("OPENCLAW_CONFIG_PATH", state_folder() / "openclaw.json"),
-        OpenClaw,
+        openclaw.other_files,
+        openclaw.OpenClaw,
         "openclaw onboard",
         "Restart OpenClaw: `openclaw gateway restart`.",
-        refused_settings,
+        openclaw.refused_settings,
         names_senders=True,
     ),
     "nanobot": AgentKind(
-        "nanobot", lambda: Path.home() / ".nanobot/config.json", Nanobot, "nanobot onboard", "Restart nanobot."
+        "nanobot",
+        lambda: Path.home() / ".nanobot/config.json",
+        lambda _: (),
+        nanobot.Nanobot,
+        "nanobot onboard",
+        "Restart nanobot.",
+        nanobot.refused_settings,
     ),
-    "hermes": AgentKind("Hermes", _hermes_config, Hermes, "hermes setup", "Restart Hermes: `hermes gateway restart`."),
+    "hermes": AgentKind(
+        "Hermes",
+        _hermes_config,
+        hermes.other_files,
+        hermes.Hermes,
+        "hermes setup",
+        "Restart Hermes: `hermes gateway restart`.",
+    ),
 }

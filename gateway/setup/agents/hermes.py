@@ -1,8 +1,8 @@
-"""Routes the provider of Hermes Agent's main model through the gateway."""
+"""Routes the provider of Hermes Agent's main model through the gateway, in each of its profiles."""
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,12 +10,15 @@ from urllib.parse import urlsplit
 
 from gateway.resources import load_data
 from gateway.setup import agent
-from gateway.setup.agent import LeftDirectError, Wiring, list_at, mapping_at, text_at
+from gateway.setup.agent import Assistant, LeftDirectError, Wiring, list_at, mapping_at, text_at
 from gateway.setup.editing.changes import Item, Step
 from gateway.setup.editing.file import ConfigFile
+from gateway.setup.senders import VARIABLE, AllowList, Senders, allow_list
 
 _FACTS = load_data("agents")["hermes"]
-_TWIN = "gateway-direct"
+_TWIN = "gateway" + agent.TWIN_SUFFIX
+_PROFILE_NAME = re.compile(r"[a-z0-9][a-z0-9_-]{0,63}")
+_EVERY_PLATFORM = "gateway"
 # Hermes ignores a URL for Anthropic that does not end in /anthropic, and drops signed thinking if it lacks the domain.
 _ANTHROPIC_PREFIX = "anthropic.com/anthropic"
 
@@ -38,7 +41,50 @@ def _slug(name: str) -> str:
     return name.strip().lower().replace(" ", "-")
 
 
+def _profile_configs(config: Path) -> dict[str, Path]:
+    """Returns each profile's config by its name, with the given one first. A profile may have no config yet."""
+    home = config.parent
+    if home.parent.name == "profiles":
+        return {home.name: config}
+    configs = {"default": config}
+    for folder in sorted(home.glob("profiles/*/")):
+        if _PROFILE_NAME.fullmatch(folder.name):
+            configs.setdefault(folder.name, folder / "config.yaml")
+    return configs
+
+
+def other_files(config: ConfigFile) -> Iterator[Path]:
+    for path in _profile_configs(config.path).values():
+        if path != config.path:
+            yield path
+        yield path.with_name(".env")
+
+
 class Hermes:
+    def __init__(self, config: ConfigFile, files: Mapping[Path, ConfigFile]) -> None:
+        self._profiles = {
+            name: _Profile(files[path], files[path.with_name(".env")])
+            for name, path in _profile_configs(config.path).items()
+        }
+
+    def assistants(self) -> list[Assistant]:
+        return [
+            Assistant(name, profile.home / "memories", profile.home / "memories", profile.senders())
+            for name, profile in self._profiles.items()
+        ]
+
+    def conversation_files(self) -> Iterator[Path]:
+        for profile in self._profiles.values():
+            for file in profile.home.glob("state.db*"):
+                if file.stat().st_size and "shm" not in file.name:
+                    yield file
+
+    def wire(self, wiring: Wiring) -> None:
+        for name, profile in self._profiles.items():
+            profile.wire(wiring.of_assistant(name) if len(self._profiles) > 1 else wiring)
+
+
+class _Profile:
     def __init__(self, config: ConfigFile, dotenv: ConfigFile) -> None:
         self._file, self._config, self._dotenv = config, config.values, dotenv
         self._variables = dict(os.environ) | {name: value for name, value in dotenv.values.items() if value}
@@ -46,31 +92,54 @@ class Hermes:
         self._model = (
             text_at(self._config, "model") or text_at(self._section, "default") or text_at(self._section, "model")
         )
-        self.workspace = self.memory_folder = config.path.parent / "memories"
+        self.home = config.path.parent
 
-    def conversation_files(self) -> Iterable[Path]:
-        return (
-            file for file in self._file.path.parent.glob("state.db*") if file.stat().st_size and "shm" not in file.name
-        )
+    def senders(self) -> Senders:
+        entries: dict[str, list[Any]] = {}
+        for platform, allowed in self._allow_lists():
+            entries.setdefault(platform.lower(), []).extend(allowed)
+        everywhere = entries.get(_EVERY_PLATFORM, [])
+        lists: list[AllowList] = []
+        for platform, allowed in entries.items():
+            lists.append(allow_list(platform, allowed + everywhere, self._variables))
+        return Senders(tuple(lists))
 
-    def senders(self) -> list[str]:
-        lists = (
-            ids for name, ids in self._variables.items() if name.endswith("_ALLOWED_USERS") and "GROUP" not in name
-        )
-        return agent.sender_ids((entry for ids in lists for entry in ids.split(",")), self._variables)
+    def _allow_lists(self) -> Iterator[tuple[str, list[Any]]]:
+        """Yields each platform's allowed senders, from the variables, the config and the record of pairings."""
+        for name, value in self._variables.items():
+            if name.endswith("_ALLOWED_USERS") and "GROUP" not in name:
+                yield name.removesuffix("_ALLOWED_USERS"), value.split(",")
+            elif name.endswith("_ALLOW_ALL_USERS") and value.lower() in ("true", "1", "yes"):
+                yield name.removesuffix("_ALLOW_ALL_USERS"), ["*"]
+        for place in ((), ("platforms",), ("gateway", "platforms")):
+            for platform in mapping_at(self._config, *place):
+                settings = mapping_at(self._config, *place, platform)
+                settings |= mapping_at(settings, "extra")
+                if settings.get("enabled") is False:
+                    continue
+                if settings.get("dm_policy") == "open":
+                    yield platform, ["*"]
+                if allowed := settings.get("allow_from"):
+                    yield platform, allowed if isinstance(allowed, list) else str(allowed).split(",")
+        for folder in ("pairing", "platforms/pairing"):
+            for file in sorted(self.home.glob(f"{folder}/*-approved.json")):
+                yield file.name.removesuffix("-approved.json"), list(mapping_at(agent.read_json(file)))
 
     def wire(self, wiring: Wiring) -> None:
         name = self._provider()
         try:
             endpoint = self._route(name, wiring)
         except LeftDirectError as reason:
-            wiring.direct[name] = str(reason)
+            wiring.direct[wiring.label(name)] = str(reason)
             return
+        # A profile that was cloned from a routed one has a twin already.
+        twin = mapping_at(self._config, "providers", _TWIN)
+        is_taken = bool(twin) and twin != self._twin(endpoint)
         if endpoint.key is None:
             wiring.no_fallback(
                 "keys are never copied; put the key in .env, write it as ${VARIABLE}, and run setup again"
             )
-        elif not self._model or _TWIN in mapping_at(self._config, "providers"):
+        elif not self._model or is_taken:
             wiring.no_fallback(f"the provider name {_TWIN} is taken" if self._model else "model.default is not set")
         elif mapping_at(self._config, "fallback_providers"):
             wiring.no_fallback("fallback_providers is not a list")
@@ -101,6 +170,8 @@ class Hermes:
                 yield ("custom_providers", Item({"name": entry["name"]})), entry, {_slug(name)}
 
     def _route(self, name: str, wiring: Wiring) -> _Endpoint:
+        if name.removeprefix("custom:") == _TWIN:
+            raise LeftDirectError(agent.IS_TWIN)
         if name in _FACTS["oauth"]:
             raise LeftDirectError(agent.OAUTH)
         if name in _FACTS["signed"]:
@@ -196,9 +267,7 @@ class Hermes:
         if host in _FACTS["api_by_host"]:
             wiring.set(self._file, (*path, "api_mode"), mode)
         for each in (entry, *(each for _, each in twins)):
-            if each.get("extra_headers") or (
-                each.get("api_key") and not agent.VARIABLE.fullmatch(text_at(each, "api_key"))
-            ):
+            if each.get("extra_headers") or (each.get("api_key") and not VARIABLE.fullmatch(text_at(each, "api_key"))):
                 return _Endpoint(url, mode, None)
             if variable := text_at(each, "key_env") or text_at(each, "api_key")[2:-1]:
                 return _Endpoint(url, mode, variable)
@@ -208,12 +277,15 @@ class Hermes:
             wiring.set(self._file, (*path, "api_key"), f"${{{variable}}}")
         return _Endpoint(url, mode, variable)
 
+    def _twin(self, endpoint: _Endpoint) -> dict[str, str]:
+        twin = {"base_url": endpoint.url, "api_mode": endpoint.api_mode}
+        if endpoint.key:
+            twin["key_env"] = endpoint.key
+        return twin
+
     def _add_fallback(self, endpoint: _Endpoint, wiring: Wiring) -> None:
         """Adds the same model under a second provider name, since Hermes skips a fallback that repeats both."""
-        entry = {"base_url": endpoint.url, "api_mode": endpoint.api_mode}
-        wiring.set(
-            self._file, ("providers", _TWIN), entry | ({"key_env": endpoint.key} if endpoint.key else {}), owned=True
-        )
+        wiring.set(self._file, ("providers", _TWIN), self._twin(endpoint), owned=True)
         fallback = {"provider": _TWIN, "model": self._model}
         wiring.set(self._file, ("fallback_providers", Item({"provider": _TWIN})), fallback, first=True, owned=True)
-        wiring.fallbacks.append(f"{_TWIN}/{self._model}")
+        wiring.fallbacks.append(wiring.label(f"{_TWIN}/{self._model}"))

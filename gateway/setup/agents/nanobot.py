@@ -2,20 +2,24 @@
 
 import os
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
 from pydantic.alias_generators import to_camel, to_snake
 
+from gateway.network import is_loopback
 from gateway.resources import load_data
 from gateway.setup import agent
-from gateway.setup.agent import LeftDirectError, Wiring, list_at, mapping_at, text_at
+from gateway.setup.agent import Assistant, LeftDirectError, Wiring, list_at, mapping_at, text_at
 from gateway.setup.editing.changes import Item
 from gateway.setup.editing.file import ConfigFile
+from gateway.setup.senders import VARIABLE, Senders, allow_list
 
 _FACTS = load_data("agents")["nanobot"]
 _OPENAI = "https://api.openai.com/v1"
+_WITHOUT_API_TYPE = (0, 5)
+"""Gives the first version that refuses `apiType`, and takes `api` in its place."""
 
 
 def _key(holder: dict[str, Any], name: str) -> str:
@@ -31,12 +35,26 @@ def _canonical(name: str) -> str:
     return to_snake(name.replace("-", "_"))
 
 
+def _installed_version() -> tuple[int, int] | None:
+    version = re.search(r"v(\d+)\.(\d+)", agent.output_of("nanobot", "--version"))
+    return (int(version[1]), int(version[2])) if version else None
+
+
+def refused_settings(config: Path) -> set[str]:
+    """Returns the paths of the settings that the installed nanobot refuses. There are none if it cannot be asked."""
+    report = agent.output_of("nanobot", "status", "--config", str(config))
+    if "Invalid configuration" not in report:
+        return set()
+    return set(re.findall(r"(?m)^  (\S+)\s*$", report)) or {"its config"}
+
+
 class Nanobot:
-    def __init__(self, config: ConfigFile, dotenv: ConfigFile) -> None:
+    def __init__(self, config: ConfigFile, files: Mapping[Path, ConfigFile]) -> None:
         self._file, self._config = config, config.values
         self._defaults = mapping_at(self._config, "agents", "defaults")
-        self.workspace = agent.expanded_path(text_at(self._defaults, "workspace") or "~/.nanobot/workspace", os.environ)
-        self.memory_folder = self.workspace / "memory"
+        self._workspace = agent.expanded_path(
+            text_at(self._defaults, "workspace") or "~/.nanobot/workspace", os.environ
+        )
         preset = str(_get(self._defaults, "model_preset"))
         self._preset = mapping_at(self._config, _key(self._config, "model_presets"), preset) or self._defaults
         self._model = text_at(self._preset, "model") or _FACTS["default_model"]
@@ -50,13 +68,29 @@ class Nanobot:
         }
 
     def conversation_files(self) -> Iterable[Path]:
-        yield from self._file.path.parent.glob("sessions/*/*.jsonl")
-        yield from self.workspace.glob("sessions/*.jsonl")
+        for pattern in ("sessions/*/*.jsonl", "sessions/*/sessions.sqlite3"):
+            yield from self._file.path.parent.glob(pattern)
+        yield from self._workspace.glob("sessions/*.jsonl")
 
-    def senders(self) -> list[str]:
-        channels = [mapping_at(self._config, "channels", name) for name in mapping_at(self._config, "channels")]
-        entries = (entry for channel in channels for entry in list_at(channel, _key(channel, "allow_from")))
-        return agent.sender_ids(entries, os.environ)
+    def assistants(self) -> list[Assistant]:
+        return [Assistant("", self._workspace, self._workspace / "memory", self._senders())]
+
+    def _senders(self) -> Senders:
+        paired = mapping_at(agent.read_json(self._file.path.with_name("pairing.json")), "approved")
+        lists = []
+        for name in mapping_at(self._config, "channels"):
+            channel = mapping_at(self._config, "channels", name)
+            is_own_page = name == "websocket" and is_loopback(text_at(channel, "host") or "localhost")
+            if not channel or channel.get("enabled") is False or is_own_page:
+                continue
+            entries = list(list_at(paired, name))
+            for holder in (channel, *list_at(channel, "instances"), channel.get("dm"), channel.get("group")):
+                settings = mapping_at(holder)
+                if settings.get("enabled") is not False:
+                    entries += list_at(settings, _key(settings, "allow_from"))
+                    entries += ["*"] if settings.get("policy") == "open" else []
+            lists.append(allow_list(name, entries, os.environ))
+        return Senders(tuple(lists))
 
     def wire(self, wiring: Wiring) -> None:
         for name in self._providers:
@@ -91,37 +125,60 @@ class Nanobot:
 
     def _route(self, name: str, wiring: Wiring) -> None:
         entry, kind = self._providers[name], _canonical(name)
+        if name in wiring.kept_entries:
+            raise LeftDirectError(agent.IS_TWIN)
         if kind in _FACTS["oauth"]:
             raise LeftDirectError(agent.OAUTH)
         if kind == "bedrock":
             raise LeftDirectError(agent.SIGNED)
         if reason := _FACTS["direct"].get(kind):
             raise LeftDirectError(reason)
-        if entry.get("proxy"):
+        if entry.get("proxy") or _get(entry, "use_proxy"):
             raise LeftDirectError(agent.OWN_PROXY)
         url = text_at(entry, _key(entry, "api_base")) or text_at(_FACTS, "providers", kind, "url")
         wiring.set(self._file, ("providers", name, _key(entry, "api_base")), wiring.route(name, url))
-        # nanobot chooses the Responses API for a reasoning model only at OpenAI's own address.
-        is_automatic = kind == "openai" and url.rstrip("/") == _OPENAI and _get(entry, "api_type") in (None, "auto")
-        reasons = _get(self._preset, "reasoning_effort") not in (None, "none") or re.search("gpt-5|o[134]", self._model)
-        if is_automatic and reasons:
-            wiring.set(self._file, ("providers", name, _key(entry, "api_type")), "responses")
-            wiring.notes.append("nanobot will compact long conversations itself, in place of OpenAI's server.")
+        is_automatic = not entry.get("api") and _get(entry, "api_type") in (None, "auto")
+        if kind == "openai" and url.rstrip("/") == _OPENAI and is_automatic and self._reasons():
+            self._keep_responses_api(name, wiring)
+
+    def _reasons(self) -> bool:
+        """Tells whether the default model, or that of any preset, is one that OpenAI's Responses API serves."""
+        presets = mapping_at(self._config, _key(self._config, "model_presets"))
+        for preset in (self._preset, *(mapping_at(presets, name) for name in presets)):
+            has_effort = _get(preset, "reasoning_effort") not in (None, "none")
+            if has_effort or re.search(r"(?i)(?:\A|/)(?:gpt-[56]|o[134])", text_at(preset, "model")):
+                return True
+        return False
+
+    def _keep_responses_api(self, name: str, wiring: Wiring) -> None:
+        """Spells out the API, which nanobot chooses by itself only at OpenAI's own address."""
+        entry = self._providers[name]
+        api = {"supportedApis": ["responses", "chat_completions"], "preferredApi": "responses"}
+        wiring.set(self._file, ("providers", name, "api"), api)
+        # An older version ignores `api`, and a newer one ignores `apiType` beside it, so an update does no harm.
+        old_key, version = _key(entry, "api_type"), _installed_version()
+        is_older = version < _WITHOUT_API_TYPE if version else old_key in entry
+        if is_older:
+            wiring.set(self._file, ("providers", name, old_key), "responses")
+        wiring.notes.append("nanobot will compact long conversations itself, in place of OpenAI's server.")
 
     def _add_fallback(self, name: str, wiring: Wiring) -> None:
         entry, facts, twin = self._providers[name], mapping_at(_FACTS, "providers", _canonical(name)), f"{name}Direct"
         key = text_at(entry, _key(entry, "api_key"))
         if facts.get("api") == "anthropic" or _canonical(name) == "openai":
             raise LeftDirectError(f"a second entry for {name} could use only Chat Completions in nanobot")
-        if (key and not agent.VARIABLE.fullmatch(key)) or _get(entry, "extra_headers") or _get(entry, "extra_query"):
+        if (key and not VARIABLE.fullmatch(key)) or _get(entry, "extra_headers") or _get(entry, "extra_query"):
             raise LeftDirectError(
                 f"keys are never copied; write the key of {name} as ${{VARIABLE}}, and run setup again"
             )
+        if twin in wiring.kept_entries:
+            return
         if twin in mapping_at(self._config, "providers"):
             raise LeftDirectError(f"the provider name {twin} is taken")
         style = _get(entry, "thinking_style") or facts.get("thinking")
-        settings = {"apiBase": wiring.routed[name], "apiKey": key, "extraBody": _get(entry, "extra_body")}
-        settings = {key: value for key, value in (settings | {"thinkingStyle": style}).items() if value}
+        settings = {"apiBase": wiring.routed[name], "apiKey": key, "api": entry.get("api")}
+        settings |= {"extraBody": _get(entry, "extra_body"), "thinkingStyle": style}
+        settings = {key: value for key, value in settings.items() if value}
         wiring.set(self._file, ("providers", twin), settings, owned=True)
         prefix, _, rest = self._model.partition("/")
         strips_own_name = (

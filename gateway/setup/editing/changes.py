@@ -1,7 +1,7 @@
 """Makes a change to a text's values, and takes it back even after the text was edited."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -51,7 +51,22 @@ class Applied:
 
 
 def _label(like: Any) -> str:
-    return str(next(iter(like.values())) if isinstance(like, dict) else like)
+    """Returns what names a list's item in a message. Any other of its values may be a key."""
+    if not isinstance(like, dict):
+        return str(like) if isinstance(like, str) and "://" not in like else ""
+    return next((str(like[key]) for key in ("id", "name", "provider") if key in like), "")
+
+
+def strings_in(value: Any, path: tuple[Step, ...] = ()) -> Iterator[tuple[tuple[Step, ...], str]]:
+    """Yields every string among the values, with its path."""
+    if isinstance(value, str):
+        yield path, value
+    elif isinstance(value, dict):
+        for key, item in value.items():
+            yield from strings_in(item, (*path, str(key)))
+    elif isinstance(value, list):
+        for item in value:
+            yield from strings_in(item, (*path, Item(item)))
 
 
 def at(values: Any, *path: Step) -> Any:
@@ -97,6 +112,8 @@ def apply(form: Format, text: str, change: Change) -> tuple[str, Applied | None]
     rest, here = change.path[len(keys) :], found[-1]
     if not rest and here == change.value:
         return text, None
+    if re.search("[\ud800-\udfff]", f"{change}{tree.inline(change.value)}"):
+        raise FormatError(f"{str(change)!a} would hold half of a character, such as \\ud83d alone")
     if rest and here is not None and not isinstance(here, list if isinstance(rest[0], Item) else dict):
         raise FormatError(f"{Change(change.path[: len(keys)], None)} does not have the usual form")
     try:

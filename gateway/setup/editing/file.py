@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from gateway.errors import SetupError
-from gateway.setup.editing.changes import Applied, Change, apply, revert
+from gateway.setup.editing.changes import Applied, Change, Step, apply, revert, strings_in
 from gateway.setup.editing.formats import DOTENV, JSON5, YAML, Format, FormatError
 
 MAX_BYTES = 1 << 20
@@ -28,7 +28,8 @@ class ConfigFile:
 
     @property
     def text(self) -> str:
-        return self.data.decode("utf-8-sig")
+        with self._naming_the_file():
+            return self.data.decode("utf-8-sig")
 
     @cached_property
     def values(self) -> dict[str, Any]:
@@ -38,6 +39,9 @@ class ConfigFile:
                 raise FormatError("it does not hold keys and values")
         return values
 
+    def mentions(self, text: str) -> bool:
+        return bool(self.data) and any(value == text for _, value in strings_in(self.values))
+
     def changed(self, changes: Iterable[Change]) -> "tuple[ConfigFile, tuple[Applied, ...]]":
         """Returns the file with the changes made, and the record of those that altered it. Nothing is written."""
         text, record = self.text, []
@@ -45,21 +49,29 @@ class ConfigFile:
             for change in changes:
                 text, applied = apply(self.form, text, change)
                 record += [applied] if applied else []
-        return self._with_text(text), tuple(record)
+        return self.with_text(text), tuple(record)
 
     def reverted(self, record: Sequence[Applied]) -> "tuple[ConfigFile, tuple[Change, ...]]":
-        """Returns the file without the changes, and those that stay because they were edited since."""
+        """Returns the file without the changes, and those that stay because of an edit since."""
         text, kept = self.text, []
-        with self._naming_the_file():
-            for applied in reversed(record):
-                if (without := revert(self.form, text, applied)) is None:
-                    kept.append(applied.change)
-                else:
-                    text = without
-        return self._with_text(text), tuple(kept)
+        for applied in reversed(record):
+            try:
+                without = revert(self.form, text, applied)
+            except FormatError:
+                without = None
+            if without is None:
+                kept.append(applied.change)
+            else:
+                text = without
+        return self.with_text(text), tuple(kept)
 
-    def _with_text(self, text: str) -> "ConfigFile":
-        return replace(self, data=text.encode("utf-8-sig" if self.data.startswith(codecs.BOM_UTF8) else "utf-8"))
+    def without(self, paths: Iterable[tuple[Step, ...]]) -> "ConfigFile":
+        """Returns the file with the values at these paths taken out."""
+        return self.reverted([Applied(Change(path, None, owned=True), len(path), None) for path in paths])[0]
+
+    def with_text(self, text: str) -> "ConfigFile":
+        encoding = "utf-8-sig" if self.data.startswith(codecs.BOM_UTF8) else "utf-8"
+        return replace(self, data=text.encode(encoding))
 
     @contextmanager
     def _naming_the_file(self) -> Iterator[None]:

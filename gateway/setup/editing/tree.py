@@ -48,9 +48,11 @@ def inline(value: Any) -> str:
 def span_of(text: str, member: Member) -> tuple[int, int]:
     """Returns the span to overwrite to change a member's value. A block or a missing value starts after the colon."""
     node = member.value
+    # YAML counts the line breaks after a `>` or `|` text as part of it, and the next key needs them.
+    end = node.start + len(text[node.start : node.end].rstrip())
     if isinstance(member.key, str) and node.is_block:
-        return (colon := text.index(":", member.key_end) + 1), max(colon, node.end)
-    return node.start, node.end
+        return (colon := text.index(":", member.key_end) + 1), max(colon, end)
+    return node.start, end
 
 
 def replaced(text: str, member: Member, source: str) -> str:

@@ -1,352 +1,148 @@
-"""Routes OpenClaw's providers through the gateway, under their own names, with a direct fallback."""
+"""Routes OpenClaw through the gateway: its config, and the model list that each of its agents keeps."""
 
+import json
 import os
-import re
-import shlex
-import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from itertools import product
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
 from gateway.errors import SetupError
 from gateway.setup import agent
-from gateway.setup.agent import LeftDirectError, Wiring, list_at, mapping_at, path_from, text_at
-from gateway.setup.agents.openclaw import key_reader
-from gateway.setup.agents.openclaw.catalog import FACTS, host_quirks, known_model, plugin_files, read_catalog
+from gateway.setup.agent import TWIN_SUFFIX, Assistant, LeftDirectError, Wiring, list_at, mapping_at, text_at
+from gateway.setup.agents.openclaw.catalog import read_catalog
+from gateway.setup.agents.openclaw.providers import PROVIDERS, Providers
+from gateway.setup.agents.openclaw.roster import Roster, state_folder
 from gateway.setup.editing.changes import Item, Step, at
-from gateway.setup.editing.file import ConfigFile
+from gateway.setup.editing.file import ConfigFile, read_config
 
-_PROVIDERS = ("models", "providers")
-_SECRET_PROVIDER = "context-gateway"
-_REFERENCE = re.compile(r"(?:Bearer )?\$\{\w+\}|[A-Z][A-Z0-9_]*_(?:KEY|TOKEN)")
-_KEPT_IN_FALLBACK = ("api", "auth", "authHeader", "maxTokens", "timeoutSeconds", "params")
-_FROM_CATALOG = ("name", "reasoning", "input", "contextWindow", "contextTokens", "maxTokens", "thinkingLevelMap")
+__all__ = ["OpenClaw", "other_files", "refused_settings", "state_folder"]
+
+_READ_SECTIONS = (
+    (),
+    ("models",),
+    PROVIDERS,
+    ("agents",),
+    ("agents", "defaults"),
+    ("agents", "list"),
+    ("agents", "entries"),
+)
 
 
-def state_folder() -> Path:
-    profile = os.environ.get("OPENCLAW_PROFILE", "").strip()
-    name = ".openclaw" if profile.lower() in ("", "default") else f".openclaw-{profile}"
-    return path_from("OPENCLAW_STATE_DIR", path_from("OPENCLAW_HOME", Path.home()) / name)
+def _variables(config: ConfigFile, dotenv: ConfigFile) -> dict[str, Any]:
+    own = mapping_at(config.values, "env")
+    return own | mapping_at(own, "vars") | dotenv.values | dict(os.environ)
+
+
+def other_files(config: ConfigFile) -> Iterator[Path]:
+    dotenv = config.path.with_name(".env")
+    yield dotenv
+    if config.data:
+        for path in Roster(config, _variables(config, read_config(dotenv))).model_lists():
+            with suppress(SetupError):  # OpenClaw writes a broken one anew
+                if read_config(path).values:
+                    yield path
+
+
+def refused_settings(config: Path) -> set[str]:
+    """Returns the paths of the settings that the installed OpenClaw refuses. There are none if it cannot be asked."""
+    printed = agent.output_of("openclaw", "config", "validate", "--json", OPENCLAW_CONFIG_PATH=str(config))
+    try:
+        report = json.loads(printed)
+    except ValueError:
+        return set()
+    return {text_at(issue, "path") or "the top level" for issue in list_at(report, "issues")}
 
 
 class OpenClaw:
-    def __init__(self, config: ConfigFile, dotenv: ConfigFile) -> None:
-        self._file, self._config = config, config.values
-        self._state = config.path.parent if (config.path.parent / "agents").is_dir() else state_folder()
-        self._database = self._state / "state/openclaw.sqlite"
-        own = mapping_at(self._config, "env")
-        self._variables = own | mapping_at(own, "vars") | dotenv.values | dict(os.environ)
-        self._catalog = read_catalog(self._state)
-        for section in ((), ("models",), _PROVIDERS, ("agents",), ("agents", "defaults")):
-            if at(self._config, *section, "$include"):
+    def __init__(self, config: ConfigFile, files: Mapping[Path, ConfigFile]) -> None:
+        for section in _READ_SECTIONS:
+            if at(config.values, *section, "$include"):
                 raise SetupError(
                     f"{config.path} takes {'.'.join(section) or 'its settings'} from another file with $include, "
                     "which setup does not edit. Move them into this file, or see docs/recipes.md. Nothing was changed."
                 )
-        self.workspace = self.memory_folder = self._workspace()
+        self._file, self._config = config, config.values
+        self._variables = _variables(config, files[config.path.with_name(".env")])
+        self._roster = Roster(config, self._variables)
+        self._model_lists = [files[path] for path in self._roster.model_lists() if path in files]
+        self._catalog = read_catalog(self._roster.state)
 
-    def _agents(self) -> dict[tuple[Step, ...], dict[str, Any]]:
-        """Returns each configured agent by its path. Versions before 2026.9 keep them in a list."""
-        found: dict[tuple[Step, ...], dict[str, Any]] = {}
-        for name in mapping_at(self._config, "agents", "entries"):
-            found["agents", "entries", name] = {"id": name} | mapping_at(self._config, "agents", "entries", name)
-        for entry in list_at(self._config, "agents", "list"):
-            if name := text_at(entry, "id"):
-                found["agents", "list", Item({"id": name})] = entry
-        return found
-
-    def _workspace(self) -> Path:
-        agents = sorted(self._agents().values(), key=lambda entry: (not entry.get("default"), entry["id"] != "main"))
-        if agents and (own := text_at(agents[0], "workspace")):
-            return agent.expanded_path(own, self._variables)
-        shared = text_at(self._config, "agents", "defaults", "workspace")
-        default = path_from("OPENCLAW_WORKSPACE_DIR", self._state / "workspace")
-        root = agent.expanded_path(shared, self._variables) if shared else default
-        if len(agents) < 2:
-            return root
-        own_folder = root / agents[0]["id"] if shared else self._state / f"workspace-{agents[0]['id']}"
-        return own_folder if own_folder.is_dir() else root
+    def assistants(self) -> list[Assistant]:
+        return self._roster.assistants()
 
     def conversation_files(self) -> Iterable[Path]:
-        yield from self._state.glob("agents/*/agent/openclaw-agent.sqlite")
-        yield from (log for log in self._state.glob("agents/*/agent/openclaw-agent.sqlite-wal") if log.stat().st_size)
-        yield from self._state.glob("agents/*/sessions/*.jsonl")
-
-    def senders(self) -> list[str]:
-        """Returns each channel's allowed senders. Where the config names a channel's owner, it returns only them."""
-        owners = agent.sender_ids(list_at(self._config, "commands", "ownerAllowFrom"), self._variables)
-        channels = mapping_at(self._config, "channels")
-        owned = {owner.partition(":")[0] for owner in owners if ":" in owner}
-        allowed = [entry for name in channels if name not in owned for entry in self._allowed(name)]
-        allowed += [entry for channel, entry in self._paired() if channel not in owned]
-        prefixes = "|".join(map(re.escape, (*channels, *FACTS["sender_prefixes"])))
-        entries = agent.sender_ids([*owners, *allowed], self._variables)
-        return list(dict.fromkeys(re.sub(rf"(?i)\A(?:(?:{prefixes}):)+", "", entry) for entry in entries))
-
-    def _allowed(self, name: str) -> Iterator[Any]:
-        channel = mapping_at(self._config, "channels", name)
-        for holder in (channel, *mapping_at(channel, "accounts").values()):
-            for entry in (*list_at(holder, "allowFrom"), *list_at(holder, "dm", "allowFrom")):
-                if str(entry).startswith("accessGroup:"):
-                    members = mapping_at(self._config, "accessGroups", entry.partition(":")[2], "members")
-                    yield from (*list_at(members, name), *list_at(members, "*"))
-                else:
-                    yield entry
-
-    def _paired(self) -> list[tuple[str, str]]:
-        """Returns the senders whom `openclaw pairing approve` let in, each with its channel."""
-        return key_reader.query(self._database, "SELECT channel_key, entry FROM channel_pairing_allow_entries")
+        state = self._roster.state
+        yield from state.glob("agents/*/agent/openclaw-agent.sqlite")
+        yield from (log for log in state.glob("agents/*/agent/openclaw-agent.sqlite-wal") if log.stat().st_size)
+        yield from state.glob("agents/*/sessions/*.jsonl")
 
     def wire(self, wiring: Wiring) -> None:
-        configured = mapping_at(self._config, *_PROVIDERS)
+        providers = self._providers_in(self._file, PROVIDERS)
+        configured = mapping_at(self._config, *PROVIDERS)
         logins = (text_at(each, "provider").lower() for each in mapping_at(self._config, "auth", "profiles").values())
-        implied = [provider for provider, _ in self._models_in_use()] + [name for name in logins if name]
-        for name in dict.fromkeys((*configured, *implied)):
-            try:
-                self._route(name, wiring)
-            except LeftDirectError as reason:
-                wiring.direct[name] = str(reason)
-        self._add_fallbacks(wiring)
+        implied = [provider for provider, _ in providers.models_in_use()] + [name for name in logins if name]
+        names = list(dict.fromkeys((*configured, *implied)))
+        only_in_lists = []
+        for name in names:
+            if name not in configured and name.endswith(TWIN_SUFFIX) and not self._lists_with_own_url(name):
+                continue  # the user chose a twin, which is added below
+            if text_at(configured, name, "baseUrl") or not self._lists_with_own_url(name):
+                providers.route(name, wiring)
+            else:
+                only_in_lists.append(name)
+        self._route_copies(wiring)
+        providers.add_fallbacks(wiring)
+        for name in only_in_lists:
+            for file in self._lists_with_own_url(name):
+                self._providers_in(file, ("providers",)).route(name, wiring)
+            if name in wiring.routed:
+                wiring.no_fallback(f"only an agent's own models.json defines {name}")
+        self._keep_long_cache(providers, wiring)
 
-    def _model_choices(self) -> dict[tuple[Step, ...], Any]:
-        """Returns the `model` setting of the defaults, and of each agent that has its own, by its path."""
-        holders = {("agents", "defaults"): mapping_at(self._config, "agents", "defaults"), **self._agents()}
-        return {(*path, "model"): holder["model"] for path, holder in holders.items() if holder.get("model")}
+    def _providers_in(self, file: ConfigFile, place: tuple[str, ...]) -> Providers:
+        return Providers(file, place, self._config, self._roster, self._variables, self._catalog)
 
-    def _resolve(self, reference: Any) -> tuple[str, str] | None:
-        """Returns the provider and model that an alias, or a reference such as `openai/gpt-5.5`, stands for."""
-        listed = mapping_at(self._config, "agents", "defaults", "models")
-        aliases = {text_at(entry, "alias").lower(): name for name, entry in listed.items() if text_at(entry, "alias")}
-        reference = reference.strip() if isinstance(reference, str) else ""
-        provider, _, model = aliases.get(reference.lower(), reference).partition("/")
-        spellings = {name.lower(): name for name in mapping_at(self._config, *_PROVIDERS)}
-        return (spellings.get(provider.lower(), provider.lower()), model) if model and "$" not in reference else None
+    def _lists_with_own_url(self, name: str) -> list[ConfigFile]:
+        """Returns the agents' model lists that give a provider a URL which the catalog does not."""
+        if text_at(self._config, "models", "mode") == "replace":
+            return []
+        usual = text_at(self._catalog, name.lower(), "baseUrl").rstrip("/")
+        lists = []
+        for file in self._model_lists:
+            url = text_at(file.values, "providers", name, "baseUrl").rstrip("/")
+            is_twin = name.endswith(TWIN_SUFFIX) and at(file.values, "providers", name.removesuffix(TWIN_SUFFIX))
+            if url and url != usual and not is_twin:
+                lists.append(file)
+        return lists
 
-    def _models_in_use(self) -> list[tuple[str, str]]:
+    def _route_copies(self, wiring: Wiring) -> None:
+        """Routes the agents' own copies of the URLs that the config now routes. In older versions a copy wins."""
+        if not self._model_lists:
+            return
+        changed, _ = self._file.changed(wiring.changes.get(self._file.path, ()))
+        for file, name in product(self._model_lists, list(wiring.routed)):
+            routed, copy = mapping_at(changed.values, *PROVIDERS, name), mapping_at(file.values, "providers", name)
+            places: list[tuple[Step, ...]] = [()]
+            places += [("models", Item({"id": each["id"]})) for each in list_at(copy, "models") if text_at(each, "id")]
+            for place in places:
+                url = text_at(copy, *place, "baseUrl")
+                in_config = text_at(routed, *place, "baseUrl") or text_at(routed, "baseUrl")
+                if url and in_config.startswith(f"{wiring.address}/"):
+                    with suppress(LeftDirectError):
+                        wiring.set(file, ("providers", name, *place, "baseUrl"), wiring.route(name, url))
+
+    def _keep_long_cache(self, providers: Providers, wiring: Wiring) -> None:
+        """Spells out the one-hour cache, which OpenClaw's variable turns on only at Anthropic's own host."""
         defaults = mapping_at(self._config, "agents", "defaults")
-        sides = (at(defaults, "imageModel"), at(defaults, "heartbeat", "model"), at(defaults, "subagents", "model"))
-        references = []
-        for choice in (*self._model_choices().values(), *sides):
-            references += [choice, at(choice, "primary"), *list_at(choice, "fallbacks")]
-        references += mapping_at(defaults, "models")
-        return list(dict.fromkeys(filter(None, map(self._resolve, references))))
-
-    def _entry(self, name: str) -> dict[str, Any]:
-        return mapping_at(self._config, *_PROVIDERS, name)
-
-    def _default(self, name: str, key: str) -> str:
-        """Returns a provider's setting from the config, or else from the catalog."""
-        return text_at(self._entry(name), key) or text_at(self._catalog, name.lower(), key)
-
-    def _api(self, name: str, model: Any = None) -> str:
-        return text_at(model, "api") or self._default(name, "api") or "openai-completions"
-
-    def _profiles(self, name: str) -> dict[str, str]:
-        """Returns the kind of each login that OpenClaw has stored for a provider, by the login's id."""
-        profiles = mapping_at(self._config, "auth", "profiles").items()
-        return {
-            key: text_at(each, "mode") for key, each in profiles if text_at(each, "provider").lower() == name.lower()
-        }
-
-    def _runtimes(self, name: str) -> set[str]:
-        """Returns the agent runtimes, such as Codex, that the config chooses for a provider or one of its models."""
-        holders = [self._entry(name), *list_at(self._entry(name), "models")]
-        for section in (mapping_at(self._config, "agents", "defaults"), *self._agents().values()):
-            listed = mapping_at(section, "models").items()
-            holders += [each for reference, each in listed if reference.lower().startswith(f"{name.lower()}/")]
-        return {text_at(holder, "agentRuntime", "id") for holder in holders} - {"", "auto"}
-
-    def _check_can_pass(self, name: str) -> None:
-        entry, api = self._entry(name), self._api(name)
-        kinds = {text_at(entry, "auth"), *self._profiles(name).values()}
-        variables = (self._variables.get(each) for each in FACTS["login_variables"].get(name.lower(), ()))
-        keys = (text_at(entry, "apiKey"), *filter(None, variables))
-        if "aws-sdk" in kinds or "bedrock" in api or name.lower() in FACTS["signed"]:
-            raise LeftDirectError(agent.SIGNED)
-        if (
-            kinds & {"oauth", "token"}
-            or name.lower() in FACTS["oauth"]
-            or any("sk-ant-oat" in str(key) for key in keys)
-        ):
-            raise LeftDirectError(agent.OAUTH)
-        if api not in FACTS["apis"]:
-            raise LeftDirectError(agent.unspoken(api))
-        if at(entry, "request", "proxy") or at(entry, "request", "tls"):
-            raise LeftDirectError(agent.OWN_PROXY)
-        if at(entry, "request", "allowPrivateNetwork") is False:
-            raise LeftDirectError("request.allowPrivateNetwork is false, so OpenClaw would refuse a local address")
-        if entry.get("localService") or entry.get("$include"):
-            raise LeftDirectError("it has a localService or an $include, which setup does not edit")
-        if self._runtimes(name) - {"openclaw", "pi"}:
-            raise LeftDirectError("another runtime makes its requests")
-        host = urlsplit(agent.split_url(self._default(name, "baseUrl"))[0]).hostname
-        if (needed := FACTS["needs_name"].get(host)) and name.lower() != needed:
-            raise LeftDirectError(f"behind another address, OpenClaw keeps its signatures only under the name {needed}")
-
-    def _route(self, name: str, wiring: Wiring) -> None:
-        """Points a provider at the gateway, and spells out what OpenClaw would have inferred from its host."""
-        self._check_can_pass(name)
-        place, url = (*_PROVIDERS, name), self._default(name, "baseUrl")
-        listed = {model["id"]: model for model in list_at(self._entry(name), "models") if text_at(model, "id")}
-        unlisted = [model for provider, model in self._models_in_use() if provider == name and model not in listed]
-        by_model = self._is_routed_by_model(name)
-        if by_model and not (listed or unlisted):
-            raise LeftDirectError("the config names none of its models")
-        address = wiring.route(name, url)
-        if name.lower() == "openai" and self._is_usual_url(name, url) and self._api(name) == "openai-responses":
-            wiring.notes += self._lost_with_openai(name)
-        own_url = {"baseUrl": address} if by_model else {}
-        if not by_model:
-            wiring.set(self._file, (*place, "baseUrl"), address)
-            if "api" not in self._entry(name) and name.lower() in self._catalog:
-                wiring.set(self._file, (*place, "api"), self._api(name))  # a base URL changes the default API
-        elif endpoint_class := FACTS["endpoint_classes"].get(url.rstrip("/")):
-            wiring.own_files |= plugin_files(self._state, endpoint_class, address)
-            # OpenClaw trusts a custom provider's local address by itself, but needs this setting for a built-in class.
-            wiring.set(self._file, (*place, "request", "allowPrivateNetwork"), True)
-            wiring.notes.append(f"OpenClaw is told that requests to {name} may go to a local address, the gateway's.")
-        for model_id, model in listed.items():
-            try:
-                self._route_model(name, model, wiring, own_url.get("baseUrl"))
-            except LeftDirectError as reason:
-                wiring.direct[f"{name}/{model_id}"] = str(reason)
-        for model_id in unlisted:
-            # An entry for a model of which nothing is known would turn off its images and thinking.
-            if self._known(name, model_id):
-                flags = self._compat(name, {"id": model_id})
-                entry = self._described(name, model_id) | own_url | ({"compat": flags} if flags else {})
-                wiring.set(self._file, (*place, "models", Item({"id": model_id})), entry)
-
-    def _lost_with_openai(self, name: str) -> Iterator[str]:
-        """Yields a note on each feature that OpenClaw uses by itself only at OpenAI's own host."""
-        yield "OpenClaw will send whole conversations and compact them itself, in place of OpenAI's server."
-        search = mapping_at(self._config, "tools", "web", "search")
-        if search.get("enabled") is not False and text_at(search, "provider") in ("", "auto", "openai"):
-            yield "OpenAI's hosted web search will be off. Choose another with `openclaw configure --section web`."
-        if not self._runtimes(name):
-            yield "OpenAI's models will run on OpenClaw's own runtime, never on Codex."
-
-    def _is_routed_by_model(self, name: str) -> bool:
-        """Tells whether each model gets the gateway's URL, in place of the provider.
-
-        A new URL on a built-in provider hides its catalog, and sends its embeddings and speech through the gateway too.
-        """
-        listed = {text_at(model, "id") for model in list_at(self._entry(name), "models")}
-        in_use = (model for provider, model in self._models_in_use() if provider == name)
-        has_catalog = self._is_usual_url(name, self._default(name, "baseUrl")) and at(
-            self._catalog, name.lower(), "models"
-        )
-        return bool(has_catalog) and all(model in listed or self._known(name, model) for model in in_use)
-
-    def _is_usual_url(self, name: str, url: str) -> bool:
-        return url.rstrip("/") == text_at(self._catalog, name.lower(), "baseUrl").rstrip("/")
-
-    def _route_model(self, name: str, model: dict[str, Any], wiring: Wiring, address: str | None) -> None:
-        path = (*_PROVIDERS, name, "models", Item({"id": model["id"]}))
-        if (api := self._api(name, model)) not in FACTS["apis"]:
-            raise LeftDirectError(agent.unspoken(api))
-        if own_url := text_at(model, "baseUrl"):
-            address = wiring.route(name, own_url)
-        if address:
-            wiring.set(self._file, (*path, "baseUrl"), address)
-        flags, own = self._compat(name, model), mapping_at(model, "compat")
-        if flags and not own:
-            wiring.set(self._file, (*path, "compat"), flags)
-        for flag in (flag for flag in flags if own and flag not in own):
-            wiring.set(self._file, (*path, "compat", flag), flags[flag])
-
-    def _known(self, name: str, model_id: str) -> dict[str, Any]:
-        return known_model(self._catalog, name.lower(), model_id)
-
-    def _described(self, name: str, model_id: str) -> dict[str, Any]:
-        """Returns a model entry that says all that the catalog does. A bare one would turn off images and thinking."""
-        known, listed = self._known(name, model_id), mapping_at(self._entry(name), "models", Item({"id": model_id}))
-        facts = {key: known[key] for key in _FROM_CATALOG if key in known}
-        return {"id": model_id, "name": model_id} | facts | {key: listed[key] for key in listed if key != "headers"}
-
-    def _compat(self, name: str, model: dict[str, Any]) -> dict[str, Any]:
-        """Returns the flags that OpenClaw applies to a model only at the provider's own address."""
-        url = text_at(model, "baseUrl") or self._default(name, "baseUrl")
-        # At any other URL, a model has the catalog's flags only until it is given one of its own.
-        inherits = self._is_usual_url(name, url) or not model.get("compat")
-        from_catalog = mapping_at(self._known(name, model["id"]), "compat") if inherits else {}
-        allowed = {flag: value for flag, value in from_catalog.items() if flag in FACTS["compat_keys"]}
-        return host_quirks(name, url, self._api(name, model), model["id"]) | allowed
-
-    def _add_fallbacks(self, wiring: Wiring) -> None:
-        """Puts the same model, reached directly, first among the fallbacks of each primary model."""
-        wanted: dict[str, dict[str, list[tuple[Step, ...]]]] = {}
-        choices = self._model_choices()
-        for path, choice in choices.items():
-            primary = self._resolve(choice if isinstance(choice, str) else at(choice, "primary"))
-            if primary and primary[0] in wiring.routed:
-                wanted.setdefault(primary[0], {}).setdefault(primary[1], []).append(path)
-        if not choices:
-            wiring.no_fallback("the config names no model under agents.defaults.model")
-        for name, models in wanted.items():
-            twin = f"{name}-direct"
-            try:
-                if self._entry(twin):
-                    raise LeftDirectError(f"the provider name {twin} is taken")
-                entry = self._direct_twin(name, models, wiring)
-            except LeftDirectError as reason:
-                wiring.no_fallback(str(reason))
+        if self._variables.get("OPENCLAW_CACHE_RETENTION") != "long" or at(defaults, "params", "cacheRetention"):
+            return
+        for name, model in providers.models_in_use():
+            if urlsplit(wiring.routed.get(name, "")).hostname != "api.anthropic.com":
                 continue
-            wiring.set(self._file, (*_PROVIDERS, twin), entry, owned=True)
-            for model_id, paths in models.items():
-                wiring.fallbacks.append(reference := f"{twin}/{model_id}")
-                for path in paths:
-                    if isinstance(choices[path], str):
-                        wiring.set(self._file, path, {"primary": choices[path]})
-                    wiring.set(self._file, (*path, "fallbacks", Item(reference)), reference, first=True)
-
-    def _direct_twin(self, name: str, model_ids: Iterable[str], wiring: Wiring) -> dict[str, Any]:
-        """Returns a second entry for a provider, which reaches it directly and refers to the first one's key."""
-        entry, url = self._entry(name), self._default(name, "baseUrl")
-        models = [self._described(name, model_id) for model_id in model_ids]
-        if at(entry, "request", "auth") or at(entry, "request", "headers"):
-            raise LeftDirectError(f"{name} has its own request.auth or request.headers, and keys are never copied")
-        twin = {"baseUrl": url, "api": self._api(name)} | {key: entry[key] for key in _KEPT_IN_FALLBACK if key in entry}
-        profiles = list(self._profiles(name))
-        order = [key for key in list_at(self._config, "auth", "order", name) if key in profiles] or profiles
-        if entry.get("apiKey") and entry["apiKey"] not in profiles:
-            twin["apiKey"] = self._reference(wiring, name, "apiKey")
-        elif profiles:
-            twin["apiKey"] = self._stored_key(wiring, name, [entry["apiKey"]] if entry.get("apiKey") else order)
-        elif variable := text_at(self._catalog, name.lower(), "key"):
-            twin["apiKey"] = variable
-        elif name.lower() in self._catalog:
-            raise LeftDirectError(f"it is not known where the key of {name} is kept")
-        if headers := mapping_at(entry, "headers"):
-            twin["headers"] = {header: self._reference(wiring, name, "headers", header) for header in headers}
-        return twin | {"models": models}
-
-    def _reference(self, wiring: Wiring, *path: str) -> Any:
-        """Returns what refers to a secret under `models.providers` without repeating it."""
-        value = at(self._config, *_PROVIDERS, *path)
-        if not isinstance(value, str) or _REFERENCE.fullmatch(value):
-            return value
-        if "${" in value:
-            raise LeftDirectError(f"the key of {path[0]} is written in the config; refer to it as ${{VARIABLE}}")
-        return self._read_by_script(wiring, "config", *path)
-
-    def _stored_key(self, wiring: Wiring, name: str, profiles: list[str]) -> Any:
-        """Returns what refers to a key in OpenClaw's store, since OpenClaw lends no login to another provider name."""
-        logins = key_reader.stored_logins(self._database)
-        for profile in profiles:
-            if reference := mapping_at(logins, profile, "keyRef"):
-                return reference
-            if text_at(logins, profile, "key"):
-                return self._read_by_script(wiring, "store", profile, "key")
-        raise LeftDirectError(f"the key of {name} is not in OpenClaw's shared store")
-
-    def _read_by_script(self, wiring: Wiring, *path: str) -> dict[str, str]:
-        if os.name != "posix":
-            raise LeftDirectError("keys are never copied; refer to the key as ${VARIABLE}, and run setup again")
-        script = wiring.folder / "read-key"
-        command = shlex.join([sys.executable, "-P", key_reader.__file__, str(self._file.path), str(self._database)])
-        wiring.own_files[script] = f"#!/bin/sh\nexec {command}\n"
-        source = {"source": "exec", "command": str(script), "timeoutMs": 30_000}
-        wiring.set(self._file, ("secrets", "providers", _SECRET_PROVIDER), source, owned=True)
-        return {"source": "exec", "provider": _SECRET_PROVIDER, "id": key_reader.secret_id(*path)}
+            # A first entry under `models` would make it the only model that may be chosen.
+            place = ("models", f"{name}/{model}", "params") if mapping_at(defaults, "models") else ("params",)
+            if not mapping_at(defaults, *place).keys() & {"cacheRetention", "cacheControlTtl"}:
+                wiring.set(self._file, ("agents", "defaults", *place, "cacheRetention"), "long")
