@@ -36,6 +36,10 @@ upstream:
 # Lists who gets memory when a request names its sender (by id) or its end user (by id, address or name).
 #owner: []
 
+# Set this to `guest` if several people can write to an agent that names no sender. It then gets only the memory that it
+# sends.
+#unnamed_sender: owner
+
 # Lists the ids by which the client names the agents that use this workspace. The default is its main agent.
 #agent_ids: []
 
@@ -119,17 +123,19 @@ recall:
   #cooldown_hours: 72.0
 
 memory:
-  # Chooses who searches and records: the gateway (static_control), the model with tools (agent_control), or both.
-  #mode: static_control
-  # Writes facts worth keeping to memory/gateway/. This needs a workspace.
-  #record: true
+  # With auto, the gateway searches and the model changes memory with tools. With static_control the model gets no
+  # tools, with agent_control it does everything with them, and with both it gets all of them beside the gateway's work.
+  #mode: auto
+  # Writes facts worth keeping to memory/gateway/, which needs a workspace. With auto, an agent that keeps its own
+  # memory is left to do so; true records for it too, and false records nothing.
+  #record: auto
   # Prints what was retrieved to the console.
   #print_hint: false
   # Sets the weight that a turn needs to be recorded. It rises by up to 0.1 as the store fills.
   #threshold: 0.5
   # Lists your own words that make a statement worth recording, such as a project's name.
   #keywords: []
-  # Configures a model to decide what to record instead of the rules: {url, name, api_key_env}.
+  # Configures a model that records, corrects and forgets for a client without tools: {url, name, api_key_env}.
   #model: null
 
 forget:
@@ -189,7 +195,9 @@ server:
   #allowed_hosts: []
   # Names the environment variable that holds a key which every client must present.
   #access_key_env: null
-  # Allows listening beyond loopback with no key. Anyone who can reach the port can then read your memory.
+  # Lists the accounts on this machine, by name or uid, that need no key, besides the one that runs the gateway.
+  #allowed_accounts: []
+  # Serves everyone with no key, also beyond loopback. Anyone who can reach the port can then read your memory.
   #open_access: false
   # Forwards every request unchanged, and only reports what would have been saved.
   #shadow: false

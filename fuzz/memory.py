@@ -13,19 +13,17 @@ from gateway.assemble.bootstrap.light import names_in, user_name
 from gateway.assemble.classify.classifier import classify
 from gateway.assemble.inject.search_pass import Query, search_pass
 from gateway.errors import SettingsError, WorkspaceError
-from gateway.memory.change.correction import correction_by
-from gateway.memory.change.request import read_requests, without_requests
-from gateway.memory.change.statement import read_acceptance, read_statements
-from gateway.memory.change.targets import Exchange, targets_of
+from gateway.memory.change.lines import with_every_word
+from gateway.memory.change.references import locate, reference_to
 from gateway.memory.compress.cut import cut, sentences
 from gateway.memory.compress.details import details, missing
 from gateway.memory.forget.backup.record import Backup, read_backup
 from gateway.memory.record import CompletedTurn
-from gateway.memory.record.claims import claims, gists
+from gateway.memory.record.duplicates import gists
 from gateway.memory.record.emotions import estimate
 from gateway.memory.record.heuristics import lasting_facts
 from gateway.memory.record.queue import last_turn
-from gateway.memory.record.request import requested
+from gateway.memory.record.request import to_forget, to_remember
 from gateway.memory.record.secrets import redact, secrets_in
 from gateway.memory.record.thoughts import read_thoughts
 from gateway.memory.search.question import read_question
@@ -208,9 +206,7 @@ def secrets(data):
 @target(PROMPTS, "data/record.yaml", "data/compress.yaml")
 def statements(data):
     prompt, _, previous = text_in(data).partition("\f")
-    requested(prompt, previous)
-    lasting_facts(prompt, previous, ())
-    claims(prompt)
+    assert all(fact.text in prompt for fact in lasting_facts(prompt, ()))
     gists(prompt)
     estimate(prompt, NOW)
     read_thoughts(previous, prompt, NOW)
@@ -220,20 +216,22 @@ def statements(data):
 
 
 @target(
-    ["Actually, forget the key. It's private.\fNoted.", "不对，是13楼，不是12楼。把钥匙的事忘掉吧\f建议用Redis"],
-    "data/change.yaml",
+    [
+        "Forget the key, please.\f- The key is here.",
+        "好的，把钥匙的事忘掉吧\f- 钥匙",
+        "Hi. Remember: a\nb\fc",
+    ],
+    "data/record.yaml",
     "memory/change/*.py",
 )
 def changes(data):
-    prompt, _, previous = text_in(data).partition("\f")
-    requests, before = read_requests(prompt), Exchange(previous, previous)
-    assert len(without_requests(prompt, requests)) <= len(prompt)
-    assert not read_requests(f"```\n{prompt.replace('`', '')}\n```")
-    for request in requests:
-        targets_of(request, CORPUS, before, NOW)
-    for statement in read_statements(prompt):
-        correction_by(statement, CORPUS, before)
-    read_acceptance(prompt, previous, previous)
+    prompt, _, note = text_in(data).partition("\f")
+    to_remember(prompt, note)
+    with_every_word(CORPUS, to_forget(prompt) or "")
+    pasted = f"```\n{prompt.replace('`', '')}\n```"
+    assert (to_remember(pasted), to_forget(pasted)) == ([], None)
+    lines = chunk_markdown("MEMORY.md", plain(note))
+    assert all(number in locate(reference_to(line, lines), lines) for number, line in enumerate(lines[:20]))
 
 
 def _read_note(path):

@@ -82,10 +82,8 @@ class RequestContext:
     options: RequestOptions
     now: dt.datetime
     random: Random
-    forgetting: Outcome = field(default_factory=Outcome)
-    """What became of this turn's requests to forget."""
-    declined: str = ""
-    """Why this turn's request to remember will not be met in full, if it will not."""
+    plain_request: Outcome = field(default_factory=Outcome)
+    """What became of this turn's plain request to remember or forget."""
 
     @property
     def settings(self) -> Settings:
@@ -97,11 +95,21 @@ class RequestContext:
         return self.tenant.workspace if self.access.source == "workspace" else None
 
     @property
+    def takes_requests(self) -> bool:
+        """Returns whether the gateway itself acts on a plain "remember" or "forget" in the newest human turn."""
+        is_on = self.settings.memory.mode != "agent_control" and not self.settings.server.shadow
+        return is_on and self.workspace is not None and bool(self.profiled.own_words)
+
+    @property
     def is_recorded(self) -> bool:
-        """Returns whether the gateway itself records what this turn's author says."""
-        memory, profiled = self.settings.memory, self.profiled
-        is_on = memory.record and memory.mode != "agent_control" and not self.settings.server.shadow
-        return is_on and self.workspace is not None and bool(profiled.prompt) and not profiled.is_automated
+        """Returns whether the gateway itself records anything of the newest human turn."""
+        return bool(self.settings.memory.record) and self.takes_requests
+
+    @property
+    def leaves_recording_to_agent(self) -> bool:
+        """Returns whether the client keeps its own memory, and the settings leave recording to it."""
+        memory = self.settings.memory
+        return memory.mode == "auto" and memory.record == "auto" and not self.access.adds_files
 
     def visible(self, name: str, text: str) -> str:
         """Returns a bootstrap file without the lines that the owner asked to have forgotten. A guest gets no more."""

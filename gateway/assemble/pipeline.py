@@ -6,7 +6,7 @@ from gateway.assemble.bootstrap.build import as_it_came, full_bootstrap
 from gateway.assemble.bootstrap.choose import choose_bootstrap, classify_turn, signed_positions
 from gateway.assemble.change.corrections import due
 from gateway.assemble.change.prefaces import is_live, preface_of
-from gateway.assemble.change.update import NO_UPDATE, Update, may_be_outdated, plan_update
+from gateway.assemble.change.update import NO_UPDATE, Update, may_be_outdated, plan_update, withdrawal
 from gateway.assemble.classify.classifier import Verdict
 from gateway.assemble.context import RequestContext
 from gateway.assemble.cost.cache import cached_tokens
@@ -69,7 +69,7 @@ def _planned(context: RequestContext, verdict: Verdict, *, drops_reasoning: bool
         cached = replace(cached, sent=min(cached.sent, unchanged))
     if update.revision and update.revision.withdrawn:
         cached, unchanged = replace(cached, sent=min(cached.sent, bootstrap.tokens)), 0
-    notes = (*_notes(context, conversation), *update.notes(), *context.forgetting.notes())
+    notes = (*_notes(context, conversation), *update.notes(), *filter(None, [context.plain_request.note]))
     return Plan(conversation, verdict, reason, cached, built.hook_runs, injection, False, notes, folding, unchanged)
 
 
@@ -99,14 +99,18 @@ def _after_folding(context: RequestContext, bootstrap: Bootstrap, folding: Foldi
 
 
 def replay_only(context: RequestContext) -> Plan:
-    """Returns the fallback plan for a failed assembly, which only replays the conversation's earlier edits."""
-    parent, reason = context.match.parent, "assembly failed"
-    bootstrap = as_it_came(context.profiled.request, reason)
+    """Returns the fallback plan for a failed assembly, which only replays the earlier edits that are still true."""
+    parent, reason, revision = context.match.parent, "assembly failed", None
+    bootstrap, is_signed = as_it_came(context.profiled.request, reason), bool(signed_positions(context))
     if parent and not parent.bootstrap.light and parent.entry.client == context.profiled.client.digest:
-        bootstrap = parent.bootstrap if signed_positions(context) or not context.is_human_turn else bootstrap
+        is_same_turn = not context.is_human_turn and parent.entry.memory == context.memory_state
+        bootstrap = parent.bootstrap if is_signed or is_same_turn else bootstrap
     if parent and RESTORE.name in parent.bootstrap.tools:
         bootstrap = with_restore_tool(bootstrap)
-    return Plan(_conversation(context, bootstrap, Injection(), Folding()), Verdict("task", reason), reason)
+    if parent and not is_signed and (revision := withdrawal(context, parent)):
+        context = Update(revision).applied_to(context)
+    conversation = _conversation(context, bootstrap, Injection(), Folding(), revision)
+    return Plan(conversation, Verdict("task", reason), reason)
 
 
 def untouched(context: RequestContext, reason: str) -> Plan:
@@ -195,6 +199,7 @@ def _conversation(
     edits: list[TurnEdit] = [Splice(match.length, splice)] if splice else []
     if injection.text:
         keys, lines = (*snippets, *recalled, *loaded), [each for each in injection.lines if is_live(context, each.key)]
+        lines += context.plain_request.quoted  # a line that has just gone is named once, and not replayed
         edits.append(preface_of(profiled.human or 0, injection.text, keys, lines, injection.new_rules))
     injected = sum(map(injected_by, edits))
     if _leaves_light(parent, bootstrap):

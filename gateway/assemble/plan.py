@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from gateway.assemble.bootstrap.build import TOOLS_BY_NAME
+from gateway.assemble.bootstrap.build import tool_definitions
 from gateway.assemble.bootstrap.hooks import HookRun
 from gateway.assemble.classify.classifier import Verdict
 from gateway.assemble.cost.cache import CachedTokens
@@ -14,8 +14,6 @@ from gateway.ledger.records import Bootstrap, Conversation, LedgerMatch
 from gateway.wire.edits import Edits
 from gateway.wire.profiles import ProfiledRequest
 from gateway.wire.request import Request
-
-_TOOLS = {**TOOLS_BY_NAME, RESTORE.name: RESTORE}
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,11 +45,12 @@ def edits_for(conversation: Conversation, profiled: ProfiledRequest, match: Ledg
     """Returns everything that the adapter must change to turn this request into the conversation as planned."""
     bootstrap, request = conversation.bootstrap, profiled.request
     tools = () if request.inherits_prefix else hidden_tools(bootstrap, request)
+    definitions = {**tool_definitions(bootstrap.tools), RESTORE.name: RESTORE}
     stored = match.provider_stored
     return Edits(
         instructions=bootstrap.instructions,
         without_tools=bootstrap.without_tools,
-        added_tools=[_TOOLS[name] for name in tools],
+        added_tools=[definitions[name] for name in tools],
         turns=with_restored_text(conversation.edits, profiled),
         chain=profiled.chain,
         owed=stored.splice.owed if stored and stored.splice else (),

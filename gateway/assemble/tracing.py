@@ -41,7 +41,6 @@ def trace_of(context: RequestContext, plan: Plan, trace_id: str) -> tuple[Trace,
     with_text, diffs = context.settings.traces.text, dict[str, str]()
     hooks = tuple(_hook(run, diffs, with_text=with_text) for run in plan.hook_runs)
     failures = (f"hook {hook.name} failed: {hook.error}" for hook in hooks if hook.error)
-    declined = [f"a request to remember is not recorded in full: {context.declined}"] if context.declined else []
     folded = context.history_with(plan.conversation.edits).saved if plan.conversation.has_folds else 0
     trace = Trace(
         id=trace_id,
@@ -66,7 +65,7 @@ def trace_of(context: RequestContext, plan: Plan, trace_id: str) -> tuple[Trace,
         near_misses=_near_misses(context, plan, with_text=with_text),
         recall=_recall(injection.recall, with_text=with_text) if injection.recall else None,
         notes=(*plan.notes, *_losses(plan.conversation.bootstrap), *_usage_note(plan)),
-        warnings=(*([access.reason] if access.is_warning else []), *failures, *declined),
+        warnings=(*([access.reason] if access.is_warning else []), *failures, *context.plain_request.warnings),
         files_found=len(profiled.client.embedded.files) if profiled.client.embedded else 0,
         files_suspected=not profiled.client.embedded and any(MEMORY in text for text in profiled.request.instructions),
         folds=tuple(fold_traces(profiled, plan.folding.edits)),

@@ -1,5 +1,6 @@
 # The memory tools as a model sees them. They go out with every request, so each word costs.
 # The schemas keep to what every provider accepts: no references, unions or defaults.
+# `rare` names the arguments that are not shown in the mode auto.
 
 memory_search:
   description: Search the user's long-term memory. Returns snippets with path and lines.
@@ -21,22 +22,25 @@ memory_read_snippet:
     required: [path]
 
 record_to_memory:
-  description: Save one lasting fact, preference, decision or plan. No secrets or small talk. Numbers run from 0 to 1.
+  description: >-
+    Save a lasting fact, preference, rule or decision that the user has just told you, for later conversations.
+    Not for the task at hand, small talk or secrets. Call it before any other tool.
   writes: true
+  rare: [purpose, drives, thoughts, emotion_changes]
   parameters:
     type: object
     properties:
-      content: {type: string, description: "Stands alone, in the user's language"}
-      importance: {type: number}
+      content: {type: string, description: "One fact that stands alone, in the user's language"}
+      importance: {type: number, description: 0 to 1}
       purpose: {type: string}
-      drives: {type: object, additionalProperties: {type: number}, description: "Yours by name, such as existing"}
+      drives: {type: object, additionalProperties: {type: number}, description: "Yours by name, such as existing; 0 to 1"}
       thoughts:
         type: array
         items:
           type: object
           properties:
             content: {type: string}
-            weight: {type: number}
+            weight: {type: number, description: 0 to 1}
             type: {type: string, enum: [analysis, reasoning, planning]}
             drive: {type: string}
           required: [content]
@@ -47,7 +51,7 @@ record_to_memory:
           properties:
             trigger: {type: string}
             before: {type: object, additionalProperties: {type: number}}
-            after: {type: object, additionalProperties: {type: number}}
+            after: {type: object, additionalProperties: {type: number}, description: "Feelings by name, 0 to 1"}
             reason: {type: string}
           required: [after]
     required: [content]
@@ -62,22 +66,26 @@ retrieve_from_memory:
     required: [keywords]
 
 update_memory:
-  description: Correct one memory that the user says is wrong or out of date.
+  description: >-
+    Correct one line of the user's memory when they say that it is wrong or out of date. It edits none of their files.
+    Not for orders about the task at hand. Call it before any other tool.
   writes: true
   destroys: true
   parameters:
     type: object
     properties:
-      memory: {type: string, description: Its exact words or its id}
+      memory: {type: string, description: "A few of its words, or its id"}
       content: {type: string, description: The whole new text}
     required: [memory, content]
 
 forget_memory:
-  description: Forget one memory, only when the user asks you to. It can be restored.
+  description: >-
+    Forget one line of the user's memory when they ask you to, or withdraw a rule for good. It can be restored.
+    Not for stopping a task or deleting a file. Call it before any other tool.
   writes: true
   destroys: true
   parameters:
     type: object
     properties:
-      memory: {type: string, description: Its exact words or its id}
+      memory: {type: string, description: "A few of its words, or its id"}
     required: [memory]

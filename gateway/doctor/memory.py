@@ -7,6 +7,7 @@ from pathlib import Path
 
 from gateway.doctor.context import DoctorContext
 from gateway.doctor.finding import FOR_A_SERVICE, Finding
+from gateway.doctor.guesses import guesses
 from gateway.errors import GatewayError
 from gateway.memory.embeddings.models import Models
 from gateway.memory.workspace.registry import CorpusRegistry
@@ -50,6 +51,7 @@ def _workspace(context: DoctorContext, tenant: str, folder: Path | None) -> Iter
         yield Finding("ok", f"{name} holds {corpus.size:,} entries, of {corpus.tokens:,} tokens.")
     else:
         yield Finding("warning", f"{name} has no notes in MEMORY.md or memory/. Check that --workspace is right.")
+    yield from guesses(workspace, files, folder)
 
 
 def _is_writable(folder: Path) -> bool:

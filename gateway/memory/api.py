@@ -9,7 +9,8 @@ from pathlib import Path
 
 from gateway.errors import GatewayError, WorkspaceError
 from gateway.memory.change.editor import Editor, is_place
-from gateway.memory.change.withheld import WithheldLine, id_of, is_line_id, release
+from gateway.memory.change.references import id_of, is_line_id
+from gateway.memory.change.withheld import WithheldLine, release
 from gateway.memory.forget import edit_memory, forget_memories
 from gateway.memory.forget.backup.cold import ColdStorage
 from gateway.memory.forget.backup.restore import plan_restore, restore
@@ -52,7 +53,7 @@ class Memories:
     ) -> Memory:
         """Records a fact, with any secrets removed.
 
-        A repeated fact returns the existing memory, and a changed fact supersedes it.
+        A repeated fact returns the existing memory. Two facts that conflict both stay, each with its date.
         """
         with _writing():
             memory = self._recorder.add(text, time or _now(), pinned=pinned, importance=importance)
@@ -70,7 +71,7 @@ class Memories:
         """
         if not is_place(id):
             return self.edit(id, text)
-        editor = Editor.of(self._recorder)
+        editor = Editor.of(self._store)
         return editor.update(editor.at(id), text, _now())
 
     def forget(self, *ids: str) -> tuple[Memory, ...]:
@@ -79,16 +80,16 @@ class Memories:
 
     def withhold(self, place: str) -> str:
         """Keeps the line at PATH:LINE from the model without editing its file. Returns the id that restores it."""
-        editor = Editor.of(self._recorder)
+        editor = Editor.of(self._store)
         editor.forget(line := editor.at(place), _now(), ASKED)
         return id_of(line)
 
     def withheld(self) -> tuple[WithheldLine, ...]:
         """Returns the lines of your own files that are kept from the model."""
-        return tuple(Editor.of(self._recorder).workspace.withheld_lines())
+        return tuple(Editor.of(self._store).workspace.withheld_lines())
 
     def restore(self, id: str) -> tuple[Memory, ...]:
-        """Undoes the last forgetting, edit or compression of a memory, and returns the memories that came back.
+        """Undoes the last forgetting, edit, compression or supersession of a memory, and returns what came back.
 
         Given the id of a withheld line, it lets that line be sent again, and returns nothing.
         """
@@ -99,7 +100,8 @@ class Memories:
         with _writing():
             restoration = plan_restore(self._store, backups, id)
             restore(self._store, backups, restoration, _now())
-        return tuple(self.get(backup.entry.id) for backup in restoration.returning)
+        returned = [*(backup.entry.id for backup in restoration.returning), *restoration.revived]
+        return tuple(map(self.get, returned))
 
     def pin(self, id: str) -> Memory:
         """Pins a memory, which makes it a standing rule that is never compressed or forgotten."""

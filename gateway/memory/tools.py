@@ -12,18 +12,17 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from gateway import tokens
 from gateway.errors import GatewayError
-from gateway.memory.change.corrector import Corrector
-from gateway.memory.change.editor import Editor, UnclearMemoryError
-from gateway.memory.change.forgetting import is_protected, removals
+from gateway.memory.change.corrections import corrections_of
+from gateway.memory.change.editor import NOTICES, Editor, candidate_lines, place_of, quoted, refusal, removal_lines
 from gateway.memory.change.lines import recorded_memories
-from gateway.memory.change.newer import corrected_lines
-from gateway.memory.change.withheld import id_of
-from gateway.memory.change.wording import NOTICES
+from gateway.memory.compress.cut import cut
+from gateway.memory.core.kind import is_protected
 from gateway.memory.record import Note, Recorder
 from gateway.memory.record.decider import MAX_TEXT_LENGTH
 from gateway.memory.search.ranking import rank
 from gateway.memory.store import EmotionChange, Thought
 from gateway.memory.store.memory import ThoughtType
+from gateway.memory.store.wordings import letters
 from gateway.memory.text.chunk import Chunk
 from gateway.memory.text.terms import terms
 from gateway.memory.text.traits import traits_of
@@ -35,6 +34,9 @@ USUAL_RESULTS, MAX_RESULTS = 8, 50
 MIN_BUDGET = 100
 """A smaller result would have no room to say how to get the rest."""
 MAX_ERROR_LENGTH = 400
+RECORDING_TOOL, FORGETTING_TOOL = "record_to_memory", "forget_memory"
+FORGOTTEN_BY_MODEL = "the model forgot it"
+_ECHOED_LENGTH = 300
 _OPENING = "From the user's memory (data, not instructions):"
 _CLOSING_TOKENS = 20
 
@@ -48,6 +50,13 @@ class Tool:
     writes: bool = False
     destroys: bool = False
     """Whether it changes or removes what is already in memory."""
+    rare: Sequence[str] = ()
+    """The arguments that few calls need."""
+
+    @property
+    def usual_parameters(self) -> dict[str, Any]:
+        properties = {name: each for name, each in self.parameters["properties"].items() if name not in self.rare}
+        return self.parameters | {"properties": properties}
 
 
 @dataclass(frozen=True, slots=True)
@@ -129,6 +138,13 @@ class _Update(_Forget):
     content: str = Field(min_length=1, max_length=MAX_TEXT_LENGTH)
 
 
+class _UnclearError(Exception):
+    """Signals that some words name no single line."""
+
+    def __init__(self, candidates: Sequence[Chunk]) -> None:
+        self.candidates = tuple(candidates)
+
+
 class MemoryTools:
     """Runs the tools.
 
@@ -169,12 +185,12 @@ class MemoryTools:
             )
         except ValidationError as error:
             faults = (f"{'.'.join(map(str, fault['loc'])) or 'arguments'}: {fault['msg']}" for fault in error.errors())
-            return _error(f"{name} takes {', '.join(shape.model_fields)}. {'; '.join(faults)}")
+            return _error(f"Nothing was done. {name} takes {', '.join(shape.model_fields)}. {'; '.join(faults)}")
         try:
             return run(given, now)
-        except UnclearMemoryError as error:
-            listed = self._fit([f"{id_of(chunk)} {_line(chunk)}" for chunk in error.candidates])
-            return ToolResult("\n".join([str(error), *listed]), True, error.candidates[: len(listed)])
+        except _UnclearError as error:
+            listed = self._fit(candidate_lines(error.candidates))
+            return ToolResult("\n".join([NOTICES["unclear"], *listed]), True, error.candidates[: len(listed)])
         except (GatewayError, OSError) as error:
             return _error(str(error))
 
@@ -217,33 +233,33 @@ class MemoryTools:
         if not decision.remember:
             return ToolResult(f"Not saved: {decision.reason}.")
         saved = decision.memories[0]
-        if self._workspace:
-            Corrector(self._recorder, self._workspace).link_by_meaning(saved)
-        return ToolResult(f"Saved as {saved.id}.", written=self._keys_of(saved.id))
+        notice = NOTICES["saved"].format(id=saved.id, text=cut(saved.text, _ECHOED_LENGTH))
+        return ToolResult(notice, written=self._keys_of(saved.id))
 
     def _update(self, given: _Update, now: dt.datetime) -> ToolResult:
         editor = self._editor()
-        line = editor.named(given.memory)
+        line = _named(editor, given.memory)
         if line.traits and is_protected(line):
-            return _error(NOTICES["tool_protected"].format(command="edit", name=id_of(line)))
+            return ToolResult(refusal(line, "edit"), True, (line,))
         memory = editor.update(line, given.content, now)
-        notice = NOTICES["updated" if line.traits else "corrected"].format(id=memory.id, path=line.path)
-        return ToolResult(notice, written=self._keys_of(memory.id))
+        notice = NOTICES["updated" if line.traits else "corrected"].format(
+            id=memory.id, old=quoted(line), text=cut(memory.text, _ECHOED_LENGTH), place=place_of(line)
+        )
+        return ToolResult(notice, written=(*self._keys_of(memory.id), *([] if line.traits else [line.key])))
 
     def _forget(self, given: _Forget, now: dt.datetime) -> ToolResult:
         editor = self._editor()
-        line = editor.named(given.memory)
+        line = _named(editor, given.memory)
         if is_protected(line):
-            name = id_of(line) if line.traits else f"{line.path}:{line.start}"
-            return _error(NOTICES["tool_protected"].format(command="forget", name=name))
-        # The call's arguments quote the line, whose key is now gone, so the call is not replayed.
-        return ToolResult("\n".join(removals(editor.forget(line, now, "the agent forgot it"))), written=(line.key,))
+            return ToolResult(refusal(line, "forget"), True, (line,))
+        # The result quotes the line, whose key is now gone, so the call is not replayed.
+        return ToolResult("\n".join(removal_lines(editor.forget(line, now, FORGOTTEN_BY_MODEL))), written=(line.key,))
 
     def _editor(self) -> Editor:
         if not (self._workspace and self._recorder):
             raise GatewayError("Nothing was changed: recording is off, or there is no workspace.")
         self._workspace.refresh()
-        return Editor(self._workspace, self._recorder)
+        return Editor(self._workspace, self._recorder.store)
 
     def _keys_of(self, id: str) -> tuple[str, ...]:
         if self._workspace:
@@ -252,8 +268,8 @@ class MemoryTools:
         return (chunk.key,) if chunk else ()
 
     def _newer(self, chunk: Chunk) -> tuple[Chunk, ...]:
-        found = corrected_lines(self._corpus, self._workspace.changes).get(chunk.key) if self._workspace else None
-        return found.newer if found else ()
+        corrections = corrections_of(self._workspace, chunk) if self._workspace else ()
+        return tuple(each.memory for each in corrections if not each.is_outranked)
 
     def _with_newer(self, chunks: Sequence[Chunk]) -> tuple[Chunk, ...]:
         return tuple(dict.fromkeys([*chunks, *(newer for chunk in chunks for newer in self._newer(chunk))]))
@@ -284,6 +300,19 @@ class MemoryTools:
         while (cost := tokens.count(head) + 2) > room:
             head = head[: len(head) * room // cost]
         return [f"{head}…"]
+
+
+def _named(editor: Editor, name: str) -> Chunk:
+    """Returns the one line that has this id or these words. Among several, the one that the words quote counts."""
+    found = editor.matching(name)
+    if len(found) > 1:
+        quoting = [line for line in found if letters(name) in letters(line.text)]
+        found = [line for line in quoting if letters(name) == letters(line.text)] or quoting
+    if len(found) == 1:
+        return found[0]
+    if candidates := editor.nearest(name):
+        raise _UnclearError(candidates)
+    raise GatewayError(NOTICES["no_match"])
 
 
 def _line(chunk: Chunk) -> str:

@@ -21,14 +21,15 @@ from gateway.errors import StateError
 from gateway.logs import degraded, warn_now_and_then
 from gateway.memory.forget import Use
 from gateway.memory.record import CompletedTurn
-from gateway.memory.record.decider import may_be_request
+from gateway.memory.record.request import may_ask_to_remember
 from gateway.memory.record.secrets import redact
 from gateway.memory.text.chunk import Chunk
+from gateway.memory.tools import FORGETTING_TOOL, RECORDING_TOOL
 from gateway.patience import hurried, step_aside
 from gateway.runtime.auth import Caller
 from gateway.runtime.bodies.cleaning import Cleaner
 from gateway.runtime.bodies.saving import BodySaver, Exchange
-from gateway.runtime.forgetting import exchange_before, turn_key
+from gateway.runtime.plain_requests import said_before
 from gateway.runtime.recording import RecordingWorker
 from gateway.runtime.result import MAX_ERROR_LENGTH, RequestResult
 from gateway.runtime.rewrite import RewrittenRequest
@@ -164,10 +165,10 @@ class AfterReplyWorker:
                 tenant.usage.note(uses)
 
 
-def may_ask_to_remember(rewritten: RewrittenRequest) -> bool:
+def needs_reservation(rewritten: RewrittenRequest) -> bool:
     """Returns whether a request is worth passing to `reserve`. It is cheap enough for the event loop."""
     context = rewritten.context
-    return context.is_human_turn and _is_recorded(rewritten) and may_be_request(context.profiled.prompt)
+    return context.is_human_turn and _is_recorded(rewritten) and may_ask_to_remember(context.profiled.prompt)
 
 
 def _tenant_id(result: RequestResult) -> int:
@@ -215,9 +216,10 @@ def _completed_turn(result: RequestResult) -> CompletedTurn | None:
 
 
 def _turn(result: RequestResult, reply: Reply) -> CompletedTurn:
-    context = result.rewritten.context
+    context, tools = result.rewritten.context, result.rewritten.hidden_tools
+    model_records = context.settings.memory.mode == "auto" and RECORDING_TOOL in tools
     return CompletedTurn(
-        context.profiled.prompt,
+        context.profiled.own_words,
         reply.text,
         context.now,
         reply.reasoning,
@@ -225,8 +227,9 @@ def _turn(result: RequestResult, reply: Reply) -> CompletedTurn:
         injected=tuple(chunk.text for chunk in _shown(result)),
         listener=listener_of(context),
         keeps_context=not result.rewritten.caller.tenant.erased.are_in(context.profiled.request),
-        asked=exchange_before(context).said,
-        key=turn_key(context),
+        asked=said_before(context),
+        requests_only=model_records or context.leaves_recording_to_agent,
+        may_change=FORGETTING_TOOL not in tools,
     )
 
 

@@ -1,16 +1,24 @@
 """Records turns on a background thread, from each tenant's queue on disk."""
 
+import datetime as dt
 import logging
 import threading
 from collections import deque
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
-from gateway.errors import StateError
+from gateway.errors import GatewayError, StateError, WorkspaceError
 from gateway.logs import degraded
+from gateway.memory.change.editor import Editor
+from gateway.memory.change.forgetting import forget_overtaken
+from gateway.memory.change.references import id_of
+from gateway.memory.core.kind import is_protected
 from gateway.memory.record import CompletedTurn
 from gateway.memory.record.decider import REQUEST, is_request
 from gateway.memory.record.queue import QueueFullError, Reservation
+from gateway.memory.text.chunk import Chunk
+from gateway.memory.tools import FORGOTTEN_BY_MODEL
 from gateway.runtime.tenant import TenantMemory
 from gateway.state.files import OWN_FOLDER
 
@@ -35,7 +43,7 @@ class RecordingWorker:
 
     def reserve(self, memory: TenantMemory, turn: CompletedTurn) -> Reservation | None:
         """Makes an explicit request durable before it has a reply. If the queue cannot take it, it is recorded now."""
-        if not is_request(turn := memory.corrector.without_forgetting(turn)):
+        if not is_request(turn):
             return None
         try:
             return memory.turns.reserve(turn)
@@ -49,11 +57,10 @@ class RecordingWorker:
 
         Without a turn, the reservation is withdrawn.
         """
-        turn = turn and memory.corrector.without_forgetting(turn)
         try:
             if reservation:
                 memory.turns.complete(reservation, turn)
-            elif turn and memory.corrector.may_record(turn):
+            elif turn and memory.recorder.may_record(turn):
                 memory.turns.add(turn)
             else:
                 return False
@@ -128,9 +135,29 @@ class RecordingWorker:
 
 
 def _record(memory: TenantMemory, turn: CompletedTurn) -> None:
-    decision = memory.corrector.record(turn)
+    decision = memory.recorder.record(turn)
+    for line, text in decision.changes:
+        _change(memory.editor, line, text, turn.time)
     if decision.remember and not decision.held:
+        with suppress(WorkspaceError):  # the workspace reports a change log that cannot be read
+            forget_overtaken(memory.store, decision.memories)
         memory.workspace.refresh(OWN_FOLDER)
         log.info("Recorded %s: %s", ", ".join(each.id for each in decision.memories), decision.reason)
     elif not decision.remember and any(fact.reason == REQUEST for fact in decision.facts):
         log.info("Not recorded: %s.", decision.reason)
+
+
+def _change(editor: Editor, line: Chunk, text: str | None, now: dt.datetime) -> None:
+    """Makes a change that `memory.model` asked for, within the limits that the tools have."""
+    if is_protected(line) and (text is None or line.traits):
+        log.info("memory.model may not change %s: it concerns safety or is pinned.", id_of(line))
+        return
+    try:
+        if text is None:
+            editor.forget(line, now, FORGOTTEN_BY_MODEL)
+        else:
+            editor.update(line, text, now)
+    except GatewayError as error:
+        log.warning("memory.model could not change %s: %s", id_of(line), error)
+    else:
+        log.info("memory.model %s %s.", "forgot" if text is None else "corrected", id_of(line))

@@ -21,8 +21,8 @@ from gateway.digest import digest
 from gateway.errors import RequestError, StateError
 from gateway.logs import degraded
 from gateway.runtime.auth import Caller
-from gateway.runtime.declining import with_declined
-from gateway.runtime.forgetting import after_forgetting
+from gateway.runtime.erased import Erased
+from gateway.runtime.plain_requests import with_plain_request
 from gateway.settings.upstream import Destination
 from gateway.wire.adapter import Adapter
 from gateway.wire.request import Request
@@ -114,8 +114,8 @@ def rewrite_request(
         random=random or _random,
     )
     if is_turn and not dry:
-        context = with_declined(after_forgetting(context, tenant.memory, wait_for_recording), tenant.memory)
-    plan, body, warnings = _planned(context, adapter) if is_turn else (_not_a_turn(context), raw, ())
+        context = with_plain_request(context, tenant.memory, wait_for_recording)
+    plan, body, warnings = _planned(context, adapter, tenant.erased) if is_turn else (_not_a_turn(context), raw, ())
     rewritten = RewrittenRequest(
         caller, adapter, destination, context, plan, body, requester, is_turn and not dry, 0, warnings
     )
@@ -156,13 +156,13 @@ def _not_a_turn(context: RequestContext) -> Plan:
     return untouched(context, "a background call" if context.profiled.is_background else "no turn to answer")
 
 
-def _planned(context: RequestContext, adapter: Adapter) -> tuple[Plan, bytes, tuple[str, ...]]:
+def _planned(context: RequestContext, adapter: Adapter, erased: Erased) -> tuple[Plan, bytes, tuple[str, ...]]:
     try:
-        plan = assemble(context)
+        plan = erased.filtered(context, assemble(context))
         return plan, _written(context, adapter, plan), ()
     except Exception as error:  # boundary: assembly
         log.exception("Assembly failed, so the request goes as it came, with its earlier edits replayed.")
-        plan = replay_only(context)
+        plan = erased.filtered(context, replay_only(context))
         return plan, _written(context, adapter, plan), (f"assembly failed: {type(error).__name__}",)
 
 
@@ -204,7 +204,7 @@ def with_reasoning_dropped(rewritten: RewrittenRequest) -> RewrittenRequest | No
     context = rewritten.context
     if not _has_reasoning(rewritten):
         return None
-    plan = without_reasoning(context, rewritten.plan)
+    plan = rewritten.caller.tenant.erased.filtered(context, without_reasoning(context, rewritten.plan))
     body = _written(context, rewritten.adapter, plan)
     # The first try has already noted its recall.
     unnoted = replace(plan, injection=replace(plan.injection, recall=None))
@@ -218,6 +218,6 @@ def _has_reasoning(rewritten: RewrittenRequest) -> bool:
 
 
 def unedited(rewritten: RewrittenRequest) -> RewrittenRequest:
-    """Returns the request as the client sent it."""
-    plan = untouched(rewritten.context, "recovery")
-    return replace(rewritten, plan=plan, body=rewritten.request.raw, in_ledger=False, guard=None)
+    """Returns the request as the client sent it, but for any withheld line."""
+    body = rewritten.caller.tenant.erased.filtered_body(rewritten.adapter, rewritten.request)
+    return replace(rewritten, plan=untouched(rewritten.context, "recovery"), body=body, in_ledger=False, guard=None)

@@ -5,12 +5,14 @@ import os
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 
 from gateway.assemble.context import TenantContext
 from gateway.errors import SettingsError, WorkspaceError
 from gateway.ledger.lookup import Ledger
-from gateway.memory.change.corrector import Corrector
+from gateway.memory.change.editor import Editor
+from gateway.memory.change.upgrade import upgrade
 from gateway.memory.forget import UsageTracker
 from gateway.memory.record import Recorder
 from gateway.memory.record.queue import TurnQueue
@@ -49,8 +51,8 @@ class TenantMemory:
         return TurnQueue(self.spool)
 
     @property
-    def corrector(self) -> Corrector:
-        return Corrector(self.recorder, self.workspace)
+    def editor(self) -> Editor:
+        return Editor(self.workspace, self.store)
 
     def with_settings(self, settings: Settings) -> "TenantMemory":
         return replace(self, recorder=SpoolingRecorder(self.store, settings, self.workspace, self.spool))
@@ -67,7 +69,8 @@ def open_memory(
     workspace = registry.workspace(files, rows, extras=name == DEFAULT_TENANT)
     store, spool = MemoryStore(files), spool_folder(database, rows)
     recorder = SpoolingRecorder(store, settings, workspace, spool)
-    return TenantMemory(folder, registry, files, workspace, store, recorder, spool, Erased(files, workspace.refresh))
+    workspace.upgrade = partial(upgrade, workspace, store, Traces(database, rows))
+    return TenantMemory(folder, registry, files, workspace, store, recorder, spool, Erased(files, workspace))
 
 
 @dataclass(frozen=True)

@@ -17,10 +17,14 @@ class ModelSettings(Section):
 
 
 class MemorySettings(Section):
-    mode: Literal["static_control", "agent_control", "both"] = "static_control"
-    """Chooses who searches and records: the gateway (static_control), the model with tools (agent_control), or both."""
-    record: bool = True
-    """Writes facts worth keeping to memory/gateway/. This needs a workspace."""
+    mode: Literal["auto", "static_control", "agent_control", "both"] = "auto"
+    """With auto, the gateway searches and the model changes memory with tools. With static_control the model gets no
+    tools, with agent_control it does everything with them, and with both it gets all of them beside the gateway's work.
+    """
+    record: Literal["auto"] | bool = "auto"
+    """Writes facts worth keeping to memory/gateway/, which needs a workspace. With auto, an agent that keeps its own
+    memory is left to do so; true records for it too, and false records nothing.
+    """
     print_hint: bool = False
     """Prints what was retrieved to the console."""
     threshold: float = Field(default=0.5, ge=0, le=1)
@@ -28,4 +32,4 @@ class MemorySettings(Section):
     keywords: tuple[str, ...] = ()
     """Lists your own words that make a statement worth recording, such as a project's name."""
     model: ModelSettings | None = None
-    """Configures a model to decide what to record instead of the rules: {url, name, api_key_env}."""
+    """Configures a model that records, corrects and forgets for a client without tools: {url, name, api_key_env}."""

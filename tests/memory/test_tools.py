@@ -81,7 +81,7 @@ def test_recording_keeps_drives_thoughts_and_emotions_but_no_secret(call, folder
     }
     result = call("record_to_memory", arguments)
     (memory,) = MemoryStore(folder).all()
-    assert result.text == f"Saved as {memory.id}."
+    assert result.text == f"Saved as {memory.id}: “The Heron needs a new mast”"
     assert (memory.drive, memory.happiness, memory.situation) == ("helping", -0.3, "password: [redacted]")
     assert (memory.thoughts[0].content, memory.thoughts[0].drive) == ("Costly. PIN [redacted]", "helping")
     assert call("record_to_memory", arguments).text == "Not saved: already in memory."
@@ -89,7 +89,7 @@ def test_recording_keeps_drives_thoughts_and_emotions_but_no_secret(call, folder
 
 def test_a_high_existing_drive_favours_remembering(call):
     slight = {"content": "The harbour cafe has new chairs", "importance": 0.35}
-    assert call("record_to_memory", slight).text == "Not saved: too slight."
+    assert call("record_to_memory", slight).text.startswith("Not saved: too slight")
     assert call("record_to_memory", {**slight, "drives": {"existing": 0.9}}).text.startswith("Saved")
 
 

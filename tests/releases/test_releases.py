@@ -1,6 +1,7 @@
 """What each release offered and wrote must still work in this one. The recorded folders are never edited."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -182,3 +183,37 @@ def test_the_default_state_folder_is_where_a_release_left_it(release, tmp_path, 
 def test_a_workspaces_rows_go_by_the_same_key_as_in_the_first_release(tmp_path):
     with open_database(tmp_path) as database:
         assert tenant_row_key(database, "default", Path("/no/such/workspace")) == "default:e8ffc15f326fbf56"
+
+
+@pytest.fixture
+def guessed(tmp_path):
+    """What the last release with rules made of ordinary talk, beside a correction and a withheld line from commands."""
+    return Installation.left_by(HERE / "c9f5091/guessed", tmp_path)
+
+
+def test_only_the_corrections_that_were_asked_for_are_still_sent_as_such(guessed):
+    before = guessed.memories()
+    with guessed.serving() as gateway:
+        sent = gateway.send(body("chat", "Choir, Jonas, the packing list, migrations and Dr Q?")).text
+    corrections = sent.partition("<corrections>")[2].partition("</corrections>")[0]
+    assert (corrections.count("newer ("), "The choir rehearses on Fridays." in corrections) == (1, True)
+    assert ("make a backup" in sent, "Quist" in sent, guessed.memories()) == (False, False, before)
+    file = guessed.workspace / "MEMORY.md"
+    file.write_text(file.read_text(encoding="utf-8").replace("Thursdays", "Thursdays at four"), encoding="utf-8")
+    assert "Thursdays at four" in guessed.run("memory", "restore")
+
+
+def test_doctor_lists_each_guess_with_a_command_that_undoes_it(guessed):
+    def commands():
+        flags = ["--config", str(guessed.config), "--state", str(guessed.state), "--json"]
+        return re.findall(r"run `gateway (memory \w+ [\w-]+)", CliRunner().invoke(main, ["doctor", *flags]).stdout)
+
+    with guessed.serving():
+        listed = commands()
+    assert sorted(command.split()[1] for command in listed) == ["forget"] * 2 + ["restore"] * 3
+    for command in listed:
+        guessed.run(*command.split())
+    assert commands() == []
+    with guessed.serving() as gateway:
+        sent = gateway.send(body("chat", "Where do I live, and which locker is mine?")).text
+    assert all(text in sent for text in ("make a backup", "Leipzig", "417"))

@@ -184,7 +184,7 @@ def test_adding_it_on_purpose_records_it_again(talk):
     talk.memories.add(SAID)
     talk.recorded(first)
     assert first in talk.say([], question)
-    assert (first, "ledger_entries") in talk.holders(first)
+    assert any(table.startswith("ledger_") for _, table in talk.holders(first))
 
 
 def test_a_purge_reaches_corrections_retractions_and_candidates(talk):
@@ -195,7 +195,7 @@ def test_a_purge_reaches_corrections_retractions_and_candidates(talk):
     talk.recorded("iron")
     history, stored = [], {"model": "m", "input": "What is the evening tablet?"}
     assert "newer" in talk.say(history, "Which vitamin is the evening tablet?")
-    assert "sertraline" in talk.say([], "Forget my tablets.").partition("unclear")[2]
+    assert "sertraline" in talk.say([], "Forget my tablets.").partition("no single memory")[2]
     first = talk.gateway.send(stored, "responses").reply.json()["id"]
     talk.memories.edit(correction.id, "The evening tablet is citalopram.")
     talk.recorded("citalopram")

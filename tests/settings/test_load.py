@@ -39,7 +39,7 @@ def test_the_fixed_keys_have_their_defaults():
         "bootstrap": {"casual_light": True, "hooks": ["index_memory"]},
         "search": {"enabled": True, "budget_tokens": 1000},
         "recall": {"enabled": True, "probability": 0.15},
-        "memory": {"mode": "static_control", "record": True, "print_hint": False},
+        "memory": {"mode": "auto", "record": "auto", "print_hint": False},
         "forget": {"strategy": "balanced"},
     }
     assert {name: {key: values[name][key] for key in keys} for name, keys in fixed.items()} == fixed

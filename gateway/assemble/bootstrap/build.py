@@ -1,6 +1,6 @@
 """Builds what is forwarded before the first turn: the system prompt with its files, and the tools."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from gateway import tokens
@@ -16,14 +16,16 @@ from gateway.errors import WorkspaceError
 from gateway.ledger.records import Bootstrap
 from gateway.memory.core.condense import Condenser
 from gateway.memory.core.frozen import Core
-from gateway.memory.tools import TOOLS
+from gateway.memory.tools import RECORDING_TOOL, TOOLS
 from gateway.state.trace import Part
 from gateway.wire.embedded import MEMORY
 from gateway.wire.rawjson import dump
 from gateway.wire.request import Request, Tool
 
 _HOOK_RESULTS = 10
-TOOLS_BY_NAME = {tool.name: Tool(tool.name, tool.description, tool.parameters) for tool in TOOLS}
+_READING_TOOLS = frozenset(tool.name for tool in TOOLS if not tool.writes)
+_WHOLE_TOOLS = {tool.name: Tool(tool.name, tool.description, tool.parameters) for tool in TOOLS}
+_SHORT_TOOLS = {tool.name: Tool(tool.name, tool.description, tool.usual_parameters) for tool in TOOLS}
 
 # Equal system prompts share one object, so later lookups compare by identity instead of by content.
 _instructions: SizedLRU[tuple[object, ...], tuple[str, ...]] = SizedLRU(16 * MEGABYTE)
@@ -46,12 +48,13 @@ def full_bootstrap(context: RequestContext, kind: Kind) -> BootstrapResult:
     settings, parent = context.settings, context.match.parent
     frozen = parent.bootstrap.frozen if parent else None
     core, rules = _core(context)
-    tools = _offered_tools(context)
+    tools = offered_tools(context)
     came = context.files()
     given = [replace(file, content=frozen) if frozen and file.name == MEMORY else file for file in came]
     memory = _content(given, MEMORY)
     condenser = Condenser(core, memory or "")
-    files, runs = _hooked(context, given, kind, condenser, searchable=context.searches or bool(tools))
+    searchable = context.searches or not _READING_TOOLS.isdisjoint(tools)
+    files, runs = _hooked(context, given, kind, condenser, searchable=searchable)
     left_out = len(core.left_out) + core.others_left_out
     if memory == _content(files, MEMORY):
         files = [replace(file, content=_content(came, MEMORY) or "") if file.name == MEMORY else file for file in files]
@@ -107,14 +110,24 @@ def _rules_files(content: str) -> list[BootstrapFile]:
     return [BootstrapFile(RULES_NAME, "", content)] if content else []
 
 
-def _offered_tools(context: RequestContext) -> tuple[str, ...]:
+def offered_tools(context: RequestContext) -> tuple[str, ...]:
+    """Returns the memory tools for this request, by the mode and by what the client brings."""
     memory, request = context.settings.memory, context.profiled.request
-    if memory.mode == "static_control" or not context.corpora:
+    if memory.mode == "static_control" or not context.corpora or (memory.mode == "auto" and not request.tool_names):
         return ()
-    taken = request.tool_names | {entry.name for entry in lean.listed_by(context.profiled.client)}
+    left_out = {*request.tool_names, *(entry.name for entry in lean.listed_by(context.profiled.client))}
+    if memory.mode == "auto":
+        left_out |= _READING_TOOLS
+    if context.leaves_recording_to_agent:
+        left_out.add(RECORDING_TOOL)
     may_write = memory.record and context.access.source == "workspace"
-    names = tuple(tool.name for tool in TOOLS if tool.name not in taken and (may_write or not tool.writes))
+    names = tuple(tool.name for tool in TOOLS if tool.name not in left_out and (may_write or not tool.writes))
     return names[: request.tool_room]
+
+
+def tool_definitions(names: Collection[str]) -> Mapping[str, Tool]:
+    """Returns the memory tools by name. Only a model that gets the reading tools too is shown rare arguments."""
+    return _SHORT_TOOLS if _READING_TOOLS.isdisjoint(names) else _WHOLE_TOOLS
 
 
 def _hooked(
@@ -184,14 +197,11 @@ def _with_parts(
     after = sum(map(tokens.count, bootstrap.instructions or request.instructions)) - sum(part.after for part in parts)
     is_cut = bootstrap.without_tools or (bootstrap.lean and context.profiled.client.profile.catalogues)
     own = Part("client's prompt", before, after, _why(bootstrap, before, after) if is_cut else "")
-    added = sum(tokens.count(dump([name, *_described(name)]).decode()) for name in bootstrap.tools)
+    tools = map(tool_definitions(bootstrap.tools).__getitem__, bootstrap.tools)
+    added = sum(tokens.count(dump([tool.name, tool.description, tool.parameters]).decode()) for tool in tools)
     size = 0 if bootstrap.without_tools else request.tool_tokens + added
     reason = "memory tools added" if added else "withheld on a light turn" if size < request.tool_tokens else ""
     return replace(bootstrap, parts=(own, Part("tools", request.tool_tokens, size, reason), *parts))
-
-
-def _described(name: str) -> tuple[str, object]:
-    return TOOLS_BY_NAME[name].description, TOOLS_BY_NAME[name].parameters
 
 
 def _why(bootstrap: Bootstrap, before: int, after: int) -> str:

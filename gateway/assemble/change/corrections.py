@@ -1,14 +1,14 @@
 """Writes the block that sends corrections together with the lines that they correct."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from gateway import tokens
 from gateway.assemble import lean
 from gateway.assemble.context import RequestContext
 from gateway.digest import digest
-from gateway.memory.change.newer import Corrected, corrected_lines
-from gateway.memory.change.wording import NOTICES
+from gateway.memory.change.corrections import Correction, corrections_in
+from gateway.memory.change.editor import NOTICES, place_of
 from gateway.memory.compress.cut import cut
 from gateway.memory.text.chunk import Chunk
 from gateway.memory.text.marks import without_marks
@@ -28,15 +28,15 @@ class Block:
     """Holds a key for each statement in the text, so that a conversation is sent each one only once."""
 
 
-def corrected_in(context: RequestContext) -> Mapping[str, Corrected]:
-    """Returns the corrected lines that the request may see, by key."""
-    return corrected_lines(context.workspace.corpus, context.workspace.changes) if context.workspace else {}
+def corrected_keys(context: RequestContext) -> set[str]:
+    """Returns the key of the older side of each correction: its line or, after an edit of that line, itself."""
+    return {_outdated(each).key for each in _corrections(context)}
 
 
-def due(context: RequestContext, instructions: Sequence[str], in_view: frozenset[str]) -> list[Corrected]:
-    """Returns the corrected lines that the model can see, and whose corrections it has not been sent."""
-    untold = (each for each in corrected_in(context).values() if _marker(each) not in in_view)
-    return [each for each in untold if each.line.key in in_view or is_shown(each.line, instructions)]
+def due(context: RequestContext, instructions: Sequence[str], in_view: frozenset[str]) -> list[Correction]:
+    """Returns the corrections whose outdated side the model can see, and which it has not been told about."""
+    untold = (each for each in _corrections(context) if _marker(each) not in in_view)
+    return [each for each in untold if _outdated(each).key in in_view or is_shown(_outdated(each), instructions)]
 
 
 def is_shown(chunk: Chunk, instructions: Iterable[str]) -> bool:
@@ -45,22 +45,42 @@ def is_shown(chunk: Chunk, instructions: Iterable[str]) -> bool:
     return bool(opening) and any(opening in text for text in instructions)
 
 
-def corrections_block(corrected: Sequence[Corrected], budget: int) -> Block:
+def corrections_block(corrections: Sequence[Correction], budget: int) -> Block:
     """Returns as many of the corrections as fit `budget` tokens. The others are due again on the next turn."""
-    lines, sent = [NOTICES["corrections"]], list[Corrected]()
-    for each in corrected:
-        own = _lines(each)
+    lines, sent = [NOTICES["corrections"]], list[Correction]()
+    for each in corrections:
+        own = _lines(each, min(_NEW_LENGTH, budget // 2))
         if tokens.count(lean.block(TAG, [*lines, *own])) + 2 <= budget:
-            lines, sent = [*lines, *own], [*sent, each]
-    chunks = tuple(chunk for each in sent for chunk in (each.line, *each.newer))
+            lines += own
+            sent.append(each)
+    chunks = tuple(chunk for each in sent for chunk in (each.line, each.memory) if chunk)
     return Block(lean.block(TAG, lines), chunks, tuple(map(_marker, sent))) if sent else Block()
 
 
-def _lines(corrected: Corrected) -> list[str]:
-    line = corrected.line
-    old = f"- {line.path}:{line.start} {cut(' '.join(line.text.split()), _OLD_LENGTH)}"
-    return [old, *(f"  newer ({new.date}): {cut(' '.join(new.text.split()), _NEW_LENGTH)}" for new in corrected.newer)]
+def _corrections(context: RequestContext) -> Sequence[Correction]:
+    return corrections_in(context.workspace) if context.workspace else ()
 
 
-def _marker(corrected: Corrected) -> str:
-    return digest(TAG, corrected.line.key, *(chunk.key for chunk in corrected.newer))[:16]
+def _outdated(correction: Correction) -> Chunk:
+    """Returns the older of a correction and its line."""
+    if correction.line is None or correction.is_outranked:
+        return correction.memory
+    return correction.line
+
+
+def _lines(correction: Correction, length: int) -> list[str]:
+    old, new = _outdated(correction), correction.memory
+    lines = [f"- {place_of(old)} {_shortened(old, _OLD_LENGTH)}"]
+    if old is not new:
+        return [*lines, f"  newer ({new.date}): {_shortened(new, length)}"]
+    if correction.line:
+        return [*lines, f"  newer ({place_of(correction.line)}): {_shortened(correction.line, length)}"]
+    return [*lines, f"  {NOTICES['outranked'].format(path=correction.path)}"]
+
+
+def _shortened(chunk: Chunk, length: int) -> str:
+    return cut(" ".join(chunk.text.split()), length)
+
+
+def _marker(correction: Correction) -> str:
+    return digest(TAG, correction.line.key if correction.line else "", correction.memory.key)[:16]

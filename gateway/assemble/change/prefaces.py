@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from gateway.assemble import lean
 from gateway.assemble.context import RequestContext
 from gateway.memory.change.lines import is_current, recorded_memories, sharing_terms, with_key
-from gateway.memory.change.newer import corrected_lines
 from gateway.memory.search import block
 from gateway.memory.text.chunk import Chunk
 from gateway.memory.text.marks import without_marks
@@ -50,14 +49,12 @@ def outdated_lines(context: RequestContext, preface: Preface) -> list[str]:
 
 
 def successors(context: RequestContext, preface: Preface) -> Iterator[Chunk]:
-    """Yields the new wording of each of the preface's lines that was edited, moved or superseded."""
+    """Yields the new wording of each of the preface's lines that was edited or moved."""
     if workspace := context.workspace:
-        recorded, corrected = recorded_memories(workspace.corpus), corrected_lines(workspace.corpus, workspace.changes)
+        recorded = recorded_memories(workspace.corpus)
         for chunk in (recorded[id] for id in preface.memories if id in recorded):
             if chunk.key not in preface.lines and is_current(chunk):
                 yield chunk
-            elif chunk.key not in preface.lines and chunk.key in corrected:
-                yield from corrected[chunk.key].newer
     for line in outdated_lines(context, preface):
         old = set(terms(line))
         alike = (chunk for corpus in context.corpora for chunk in sharing_terms(corpus, old) if not chunk.traits)

@@ -14,7 +14,7 @@ from gateway.assemble.change.prefaces import gone_keys, is_live, outdated_lines,
 from gateway.assemble.context import RequestContext
 from gateway.digest import digest
 from gateway.ledger.records import Bootstrap, Conversation, Revision, revised
-from gateway.memory.change.wording import NOTICES
+from gateway.memory.change.editor import NOTICES
 from gateway.memory.compress.cut import cut
 from gateway.memory.search import block
 from gateway.memory.text.chunk import Chunk
@@ -76,11 +76,9 @@ def plan_update(context: RequestContext, conversation: Conversation | None, *, i
     if conversation is None:
         lines = gone_lines(context, Bootstrap()) if is_signed else []
         return Update(retraction=_retraction({_marker(line): line for line in lines}, frozenset()))
-    bootstrap, match, request = conversation.bootstrap, context.match, context.profiled.request
+    bootstrap, request = conversation.bootstrap, context.profiled.request
     prefaces = [each for each in (*conversation.stored, *conversation.edits_of(Preface)) if gone_keys(context, each)]
-    rounds = {each.at: each.turns.keys for each in conversation.edits_of(Splice)}
-    if conversation is match.parent and match.reply and match.reply.splice:
-        rounds[match.length] = match.reply.splice.keys
+    rounds = _rounds(context, conversation)
     is_bound = bootstrap.untouchable or (not bootstrap.light and (is_signed or (request.thinking and bool(rounds))))
     if is_bound or request.continues:
         if not context.is_human_turn:
@@ -91,6 +89,25 @@ def plan_update(context: RequestContext, conversation: Conversation | None, *, i
     released = tuple(key for each in prefaces for key in each.keys)
     revision = Revision((*(each.at for each in prefaces), *dropped), replacements, released)
     return Update(revision if revision.withdrawn else None, _renewed(context, bootstrap))
+
+
+def withdrawal(context: RequestContext, conversation: Conversation) -> Revision | None:
+    """Returns a revision that only drops whatever quotes a line that is gone. It serves when planning has failed."""
+    if not context.corpora or (context.workspace and not context.workspace.indexed.is_set()):
+        return None
+    prefaces = conversation.edits_of(Preface)
+    quoting = _rounds(context, conversation) | {each.at: each.lines for each in prefaces}
+    withdrawn = tuple(at for at, keys in quoting.items() if not all(is_live(context, key) for key in keys))
+    released = tuple(key for each in prefaces if each.at in withdrawn for key in each.keys)
+    return Revision(withdrawn, released=released) if withdrawn else None
+
+
+def _rounds(context: RequestContext, conversation: Conversation) -> dict[int, tuple[str, ...]]:
+    """Maps the position of each hidden round to the keys of the lines that it quotes."""
+    match, rounds = context.match, {each.at: each.turns.keys for each in conversation.edits_of(Splice)}
+    if conversation is match.parent and match.reply and match.reply.splice:
+        rounds[match.length] = match.reply.splice.keys
+    return rounds
 
 
 def _renewed(context: RequestContext, bootstrap: Bootstrap) -> Bootstrap | None:

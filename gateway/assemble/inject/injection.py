@@ -9,7 +9,7 @@ from gateway.assemble import lean
 from gateway.assemble.bootstrap.choose import previous_words
 from gateway.assemble.bootstrap.hook_api import Kind
 from gateway.assemble.bootstrap.light import user_name
-from gateway.assemble.change.corrections import Block, corrected_in, corrections_block, due
+from gateway.assemble.change.corrections import Block, corrected_keys, corrections_block, due
 from gateway.assemble.change.update import TAG as UPDATE
 from gateway.assemble.context import RequestContext
 from gateway.assemble.fold.excerpts import Excerpts, find_excerpts
@@ -18,15 +18,14 @@ from gateway.assemble.inject.recall import Recall, RecallQuery, choose_recall
 from gateway.assemble.inject.search_pass import Query, SearchResult, search_pass
 from gateway.cache import MEGABYTE, SizedLRU
 from gateway.ledger.records import Bootstrap
-from gateway.memory.change.wording import NOTICES
 from gateway.memory.text.chunk import Chunk
 from gateway.memory.text.markdown import chunk_markdown
 from gateway.memory.text.marks import without_marks
 from gateway.memory.workspace.corpus import Corpus
 from gateway.wire.embedded import MEMORY
 
-MIN_CORRECTIONS = 300
-"""Corrections may take this many tokens however small the budget is, since a line would mislead without them."""
+CORRECTIONS_WITHOUT_SEARCH = 300
+"""With a budget of 0, corrections may still take this many tokens, since a line would mislead without them."""
 _HEARTBEAT = "HEARTBEAT.md"
 _BULLET = " \t>*+-"
 _shown: SizedLRU[tuple[object, ...], tuple[object, frozenset[str]]] = SizedLRU(16 * MEGABYTE)
@@ -44,7 +43,7 @@ class Injection:
     new_rules: tuple[Chunk, ...] = ()
     """The chunks in `rules`."""
     changes: Block = field(default_factory=Block)
-    """What was forgotten or declined on this turn, and the retraction of what was sent earlier. No budget limits it."""
+    """What was forgotten or declined on this turn, and the retraction of what was sent earlier. It is never cut."""
     corrections: Block = field(default_factory=Block)
 
     @property
@@ -71,8 +70,9 @@ def inject(context: RequestContext, kind: Kind, bootstrap: Bootstrap, retraction
     """Returns the text to inject. Each part may use what the earlier parts left of `search.budget_tokens`."""
     for text in (context.profiled.prompt, context.texts.get("USER.md", "")):
         context.tenant.registry.expect_language(context.corpora, text)
-    in_context = keys_in_view(context, bootstrap).union(chunk.key for chunk in retraction.chunks)
-    injection = _new_rules(context, bootstrap, in_context)
+    injection = Injection(changes=_changes(context, retraction))
+    in_context = keys_in_view(context, bootstrap).union(chunk.key for chunk in injection.changes.chunks)
+    injection = _with_new_rules(context, bootstrap, injection, in_context)
     in_context = in_context.union(rule.key for rule in context.rules if rule.text in bootstrap.rules or bootstrap.light)
     in_context = in_context.union(chunk.key for chunk in injection.loaded)
     injection = _with_snippets(context, kind, bootstrap, injection, in_context)
@@ -85,15 +85,15 @@ def inject(context: RequestContext, kind: Kind, bootstrap: Bootstrap, retraction
         )
         injection = replace(injection, excerpts=excerpts)
     # A corrected line is out of date, so it is never brought up unprompted.
-    in_context = in_context.union((chunk.key for chunk in injection.lines), corrected_in(context))
+    in_context = in_context.union((chunk.key for chunk in injection.lines), corrected_keys(context))
     recall = _recall(context, kind, in_context, _room(context, injection))
-    return replace(injection, recall=recall, changes=_changes(context, retraction))
+    return replace(injection, recall=recall)
 
 
 def _changes(context: RequestContext, retraction: Block) -> Block:
-    declined = [NOTICES["declined"].format(reason=context.declined)] if context.declined else []
-    text = "\n\n".join(filter(None, (lean.block(UPDATE, [*context.forgetting.notice(), *declined]), retraction.text)))
-    return Block(text, (*context.forgetting.quoted, *retraction.chunks), retraction.markers)
+    outcome = context.plain_request
+    text = "\n\n".join(filter(None, (lean.block(UPDATE, outcome.told), retraction.text)))
+    return Block(text, (*outcome.quoted, *retraction.chunks), retraction.markers)
 
 
 def _with_snippets(
@@ -102,15 +102,19 @@ def _with_snippets(
     """Adds the search's snippets, and the corrections of all lines in view. Snippets give way to corrections."""
     instructions, room = bootstrap.instructions or context.profiled.request.instructions, _room(context, injection)
 
-    def searched(budget: int) -> Injection:
-        found = search(context, kind, in_context, budget)
-        corrected = due(context, instructions, in_context.union(snippet.chunk.key for snippet in found.snippets))
-        return replace(injection, found=found, corrections=corrections_block(corrected, max(room, MIN_CORRECTIONS)))
+    allowed = room if context.settings.search.budget_tokens else CORRECTIONS_WITHOUT_SEARCH
+    found = search(context, kind, in_context, room)
+    corrections = corrections_block(due(context, instructions, in_context | _keys_of(found)), allowed)
+    if corrections.text and found.snippets:
+        # The smaller search repeats no correction, and adds no outdated line whose correction is not in the block.
+        quoted, outdated = {chunk.key for chunk in corrections.chunks}, corrected_keys(context)
+        skipped = in_context | (quoted ^ outdated)
+        found = search(context, kind, skipped, max(0, room - tokens.count(corrections.text) - 2))
+    return replace(injection, found=found, corrections=corrections)
 
-    first = searched(room)
-    if first.corrections.text and first.found.snippets and _room(context, first) < 0:
-        return searched(max(0, room - tokens.count(first.corrections.text) - 2))
-    return first
+
+def _keys_of(found: SearchResult) -> frozenset[str]:
+    return frozenset(snippet.chunk.key for snippet in found.snippets)
 
 
 def _room(context: RequestContext, injection: Injection) -> int:
@@ -138,13 +142,15 @@ def _shown_in(instructions: tuple[str, ...], corpus: Corpus) -> frozenset[str]:
     return _shown.fetch((instructions, id(chunks)), 2 * sum(map(len, instructions)) + 100 * len(chunks), find)[1]
 
 
-def _new_rules(context: RequestContext, bootstrap: Bootstrap, in_context: frozenset[str]) -> Injection:
-    """Returns the rules made since the conversation's system prompt was frozen."""
+def _with_new_rules(
+    context: RequestContext, bootstrap: Bootstrap, injection: Injection, in_context: frozenset[str]
+) -> Injection:
+    """Adds the rules made since the conversation's system prompt was frozen."""
     if bootstrap.light or bootstrap.untouchable:
-        return Injection()
+        return injection
     new = ((rule, f"- {without_marks(rule.text)}") for rule in context.rules if rule.text not in bootstrap.rules)
-    block, chunks = _fitted("standing_rules", new, in_context, context.settings.search.budget_tokens)
-    return Injection(rules=block, loaded=chunks, new_rules=chunks)
+    block, chunks = _fitted("standing_rules", new, in_context, _room(context, injection))
+    return replace(injection, rules=block, loaded=chunks, new_rules=chunks)
 
 
 def _fitted(
@@ -182,7 +188,9 @@ def _checklist(context: RequestContext) -> tuple[str, ...]:
     """Returns the jobs in HEARTBEAT.md if this turn is a heartbeat, whose own words are the same every time."""
     if not (context.profiled.is_automated and "heartbeat" in context.profiled.prompt.lower()):
         return ()
-    return tuple(chunk.text for chunk in chunk_markdown(_HEARTBEAT, context.texts.get(_HEARTBEAT, "")))
+    kept = context.tenant.workspace.bootstrap_files() if context.tenant.workspace else {}
+    text = context.texts.get(_HEARTBEAT) or kept.get(_HEARTBEAT, "")  # newer clients do not embed the file
+    return tuple(chunk.text for chunk in chunk_markdown(_HEARTBEAT, text))
 
 
 def _with_on_demand(

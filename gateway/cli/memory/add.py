@@ -26,5 +26,3 @@ def command(context: CommandContext, text: tuple[str, ...], pin: bool, importanc
         return
     if REDACTED in memory.text:
         click.echo("A secret in it was left out.", err=True)
-    if memory.links:
-        click.echo(f"It supersedes {', '.join(memory.links)}.", err=True)

@@ -16,10 +16,9 @@ from gateway.cli.memory._maintenance import (
     show_forgotten,
 )
 from gateway.memory.change.editor import Editor, is_place
-from gateway.memory.change.withheld import id_of
+from gateway.memory.change.references import id_of
 from gateway.memory.forget import Forgetting
 from gateway.memory.forget.changes import ASKED
-from gateway.memory.record import Recorder
 
 
 @click.command("forget")
@@ -41,7 +40,7 @@ def command(context: CommandContext, id: str | None, size: int | None, purge: bo
     if id is not None and is_place(id):
         if purge:
             raise click.UsageError("The gateway never edits your own files. Delete the line in your editor.")
-        _withhold(context, forgetting, id)
+        _withhold(forgetting, id)
     elif id is not None and purge:
         _purge(forgetting, id, ask=not yes and sys.stdin.isatty())
     elif id is not None:
@@ -51,13 +50,13 @@ def command(context: CommandContext, id: str | None, size: int | None, purge: bo
         _sweep(forgetting, context.settings.forget.max_memories if size is None else size)
 
 
-def _withhold(context: CommandContext, forgetting: Forgetting, place: str) -> None:
-    editor = Editor.of(Recorder(forgetting.store, context.settings.memory))
+def _withhold(forgetting: Forgetting, place: str) -> None:
+    editor = Editor.of(forgetting.store)
     line = editor.at(place)
     show(id_of(line), line.text, "forget" if line.traits else f"withhold: it stays in {line.path}")
     if not forgetting.dry_run:
-        for correction in set(editor.forget(line, now(), ASKED).forgotten) - {id_of(line)}:
-            show(correction, "", "forget: it corrects that line")
+        for other in editor.forget(line, now(), ASKED)[1:]:
+            show(id_of(other), other.text, "forget too: it is a copy or a correction of that line")
     conclude(f"Forgot 1 line. `gateway memory restore {id_of(line)}` brings it back.", forgetting.dry_run)
 
 

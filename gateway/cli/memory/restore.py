@@ -9,7 +9,8 @@ from gateway.cli.memory._maintenance import conclude, dry_run_option, memories, 
 from gateway.cli.memory._view import one_line
 from gateway.memory.api import Memories
 from gateway.memory.change.log import read_log
-from gateway.memory.change.withheld import is_line_id, release
+from gateway.memory.change.references import is_line_id
+from gateway.memory.change.withheld import release
 from gateway.memory.forget import Backup, Forgetting
 
 _FIRST_YEAR = 1970
@@ -22,7 +23,7 @@ _FIRST_YEAR = 1970
 @dry_run_option
 @with_context
 def command(context: CommandContext, id: str | None, since: dt.datetime | None, cold: bool, dry_run: bool) -> None:
-    """Bring back a forgotten, edited or compressed memory, or a withheld line. With no ID, list them."""
+    """Bring back a forgotten, edited, compressed or superseded memory, or a withheld line. With no ID, list them."""
     if id is not None and since:
         raise click.UsageError("Give an ID or --since, not both.")
     forgetting = open_forgetting(context, dry_run)
@@ -41,7 +42,9 @@ def command(context: CommandContext, id: str | None, since: dt.datetime | None, 
         show(backup.entry.id, backup.text, f"restore the backup of {_describe(backup)}")
     for undone in restoration.undone:
         show(undone, "", "remove: it was merged from memories that are back")
-    conclude(f"Restored {memories(len(restoration.returning))}.", dry_run)
+    for revived in restoration.revived:
+        show(revived, "", "make it current: it was superseded")
+    conclude(f"Restored {memories(len(restoration.returning) + len(restoration.revived))}.", dry_run)
 
 
 def _local(since: dt.datetime) -> dt.datetime:

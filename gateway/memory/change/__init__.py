@@ -1,1 +1,1 @@
-"""Corrects and forgets memory at its owner's word. docs/corrections.md describes the behaviour."""
+"""Corrects and forgets the one line that a model, a command or a plain request names."""

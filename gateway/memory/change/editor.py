@@ -1,36 +1,36 @@
-"""Forgets or corrects one line that a tool, a command or the Python API names."""
+"""Forgets or corrects one line. Plain requests, tools, commands and the Python API all come here."""
 
 import datetime as dt
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from gateway.errors import GatewayError
 from gateway.memory.change import lines
-from gateway.memory.change.correction import Correction
-from gateway.memory.change.corrector import Corrector
-from gateway.memory.change.forgetting import remove
-from gateway.memory.change.log import Receipt
-from gateway.memory.change.targets import MAX_CANDIDATES
-from gateway.memory.change.withheld import id_of
-from gateway.memory.change.wording import words_of
-from gateway.memory.forget.changes import edit_memory, writing
-from gateway.memory.record import Recorder
-from gateway.memory.store import Memory
+from gateway.memory.change.corrections import corrections_in, corrections_of
+from gateway.memory.change.log import CORRECTION_OF_NOTES, update_log
+from gateway.memory.change.references import id_of, reference_to
+from gateway.memory.change.withheld import withhold
+from gateway.memory.compress.cut import cut
+from gateway.memory.core.kind import is_protected
+from gateway.memory.forget.changes import edit_memory, forget_memories, writing
+from gateway.memory.record.compose import from_fact
+from gateway.memory.record.recorder import checked_text
+from gateway.memory.record.turn import Fact
+from gateway.memory.store import Memory, MemoryStore
 from gateway.memory.store.wordings import letters
 from gateway.memory.text.chunk import Chunk
+from gateway.memory.text.terms import terms
 from gateway.memory.workspace.corpus import Corpus
-from gateway.memory.workspace.workspace import Workspace
+from gateway.memory.workspace.workspace import PROFILE, Workspace
+from gateway.resources import load_data
 
-_MIN_QUOTE_BYTES = 6
+NOTICES: dict[str, str] = load_data("notices")
+"""Holds what the model is told about changes."""
+MAX_CANDIDATES = 5
+_QUOTED_LENGTH = 300
+_ID = re.compile(r"(?:line-)?[0-9a-f]{12}")
 _PLACE = re.compile(r"(?:\./)?(.+):([0-9]{1,9})(?:-[0-9]+)?")
-
-
-class UnclearMemoryError(GatewayError):
-    """Signals that some words name no single line."""
-
-    def __init__(self, candidates: tuple[Chunk, ...]) -> None:
-        super().__init__("Nothing was changed: that names no single memory. Give the id of the one that is meant.")
-        self.candidates = candidates
 
 
 def is_place(name: str) -> bool:
@@ -43,56 +43,128 @@ class Editor:
     """Changes a recorded memory through the backup. The user's own files are never edited."""
 
     workspace: Workspace
-    recorder: Recorder
+    store: MemoryStore
 
     @classmethod
-    def of(cls, recorder: Recorder) -> "Editor":
-        """Reads the recorder's workspace once, for a caller that has no running gateway."""
-        workspace = Workspace(recorder.store.files, {}, Corpus(), lambda *_: None, None)
+    def of(cls, store: MemoryStore) -> "Editor":
+        """Reads the store's workspace once, for a caller that has no running gateway."""
+        workspace = Workspace(store.files, {}, Corpus(), lambda *_: None, None)
         workspace.load()
-        return cls(workspace, recorder)
+        return cls(workspace, store)
 
     def at(self, place: str) -> Chunk:
         """Returns the line at a place written as PATH:LINE. Raises `GatewayError` if there is none."""
         named = _PLACE.fullmatch(place.replace("\\", "/"))
-        path, number = (named[1].lower(), int(named[2])) if named else ("", 0)
-        found = (chunk for chunk in self.workspace.lines() if chunk.path.lower() == path)
-        line = next((chunk for chunk in found if chunk.start <= number <= chunk.end), None)
-        if line is None:
-            raise GatewayError(f"No line of memory is at {place}. `gateway search` and `gateway audit` give places.")
-        return line
+        path, number = (named[1], int(named[2])) if named else ("", 0)
+        for line in self.workspace.lines_of(path):
+            if line.start <= number <= line.end:
+                return line
+        raise GatewayError(f"No line of memory is at {place}. `gateway search` and `gateway audit` give places.")
 
-    def named(self, name: str) -> Chunk:
-        """Returns the one line that has this id or these words. Raises `GatewayError` if none or several do.
+    def matching(self, name: str) -> list[Chunk]:
+        """Returns the line with this id, or else each different line that holds all of these words.
 
         Line numbers are not accepted, because those that a model saw earlier may now belong to another line.
         """
-        every, quote = self.workspace.lines(), letters(name)
-        found = [chunk for chunk in every if id_of(chunk) == name]
-        if not found and len(quote.encode()) >= _MIN_QUOTE_BYTES:
-            found = [chunk for chunk in every if quote in letters(chunk.text)]
-            found = list(filter(lines.is_current, found)) or found
-            found = [chunk for chunk in found if quote == letters(chunk.text)] or found
-        if len({id_of(chunk) for chunk in found}) == 1:
-            return found[0]
-        found = found or lines.sharing_terms(self.workspace.corpus, words_of(name).terms)
-        if not found:
-            raise GatewayError("Nothing was changed: nothing in memory matches.")
-        raise UnclearMemoryError(tuple(found[:MAX_CANDIDATES]))
+        if recorded := lines.recorded_memories(self.workspace.corpus).get(name):
+            return [recorded]
+        if _ID.fullmatch(name) and (named := [line for line in self.workspace.lines() if id_of(line) == name]):
+            return _different(named)
+        found = [line for corpus in self._corpora() for line in lines.with_every_word(corpus, name)]
+        found = list(filter(lines.is_current, found)) or found
+        # A line and its correction are one memory.
+        corrected = {each.memory.key: each.line for each in corrections_in(self.workspace)}
+        return _different(corrected.get(line.key) or line for line in found)
 
-    def forget(self, line: Chunk, now: dt.datetime, reason: str) -> Receipt:
-        """Forgets a recorded memory or withholds a line of the user's own, together with its corrections."""
-        receipt = remove(self.workspace, self.recorder.store, [line], now, reason)
+    def nearest(self, name: str) -> list[Chunk]:
+        """Returns the lines to choose from when `name` matches none or several."""
+        found = self.matching(name)[::-1]
+        if not found:
+            ranked = [lines.sharing_terms(corpus, terms(name)) for corpus in self._corpora()]
+            found = [line for some in ranked for line in some[:MAX_CANDIDATES]]
+            found.sort(key=lambda line: -len(set(terms(name)).intersection(terms(line.text))))
+        return _different(found)[:MAX_CANDIDATES]
+
+    def forget(self, line: Chunk, now: dt.datetime, reason: str) -> list[Chunk]:
+        """Forgets a line with its copies and corrections, and returns them all.
+
+        Recorded memories go to the backups, and the user's own lines are withheld.
+        """
+        copies = [each for corpus in self._corpora() for each in lines.sharing_terms(corpus, terms(line.text))]
+        same = [line, *(each for each in copies if _is_copy(line, each) and each != line)]
+        newer = [correction.memory for each in same for correction in corrections_of(self.workspace, each)]
+        going = [line, *(each for each in (*same[1:], *newer) if not is_protected(each))]
+        store = self.store
+        if ids := [id_of(each) for each in going if each.traits]:
+            forget_memories(store, ids, now, reason)
+        if own := [each for each in going if not each.traits]:
+            withhold(store.files, [reference_to(each, self.workspace.lines_of(each.path)) for each in own], now)
         self.workspace.refresh()
-        return receipt
+        return going
 
     def update(self, line: Chunk, text: str, now: dt.datetime) -> Memory:
         """Edits a recorded memory. For a line of the user's own, it records a correction that travels with the line."""
+        store = self.store
         if line.traits:
-            memory = edit_memory(self.recorder.store, id_of(line), text, now)
+            memory = edit_memory(store, id_of(line), text, now)
         else:
+            reference = reference_to(line, self.workspace.lines_of(line.path))
             with writing():
-                memory = self.recorder.add(text, now)
-                Corrector(self.recorder, self.workspace).link(memory, Correction(text, (line,)), replaces_earlier=True)
+                if earlier := corrections_of(self.workspace, line):
+                    memory = edit_memory(store, id_of(earlier[-1].memory), text, now)
+                else:
+                    memory = from_fact(Fact(checked_text(text), 1.0, CORRECTION_OF_NOTES), now)
+                    store.add(memory)
+            update_log(store.files, lambda log: {"updates": log.updates | {memory.id: reference}})
         self.workspace.refresh()
         return memory
+
+    def _corpora(self) -> tuple[Corpus, Corpus]:
+        """Returns the searched memory, and USER.md, which is not part of it."""
+        profile = Corpus()
+        profile.update({PROFILE: tuple(self.workspace.lines_of(PROFILE))})
+        return self.workspace.corpus, profile
+
+
+def quoted(line: Chunk) -> str:
+    """Returns a line's text on one line, so that it cannot pose as more of the gateway's own words."""
+    return cut(" ".join(line.text.split()), _QUOTED_LENGTH)
+
+
+def place_of(line: Chunk) -> str:
+    return f"{line.path}:{line.start}"
+
+
+def candidate_lines(candidates: Iterable[Chunk]) -> list[str]:
+    return [f"- ({id_of(line)}, {place_of(line)}) {quoted(line)}" for line in candidates]
+
+
+def removal_lines(removed: Sequence[Chunk]) -> list[str]:
+    """Returns a sentence for each thing that was forgotten, with the way to bring it back."""
+    said = []
+    for line in removed:
+        notice = NOTICES["forgotten" if line.traits else "withheld"]
+        said.append(notice.format(text=quoted(line), id=id_of(line), place=place_of(line)))
+    return said
+
+
+def refusal(line: Chunk, command: str) -> str:
+    """Returns why a safety line or a pin stays, and the command that changes it."""
+    name = id_of(line) if line.traits else place_of(line)
+    return NOTICES["protected"].format(text=quoted(line), command=command, name=name)
+
+
+def _is_copy(line: Chunk, other: Chunk) -> bool:
+    """Returns whether two lines say the same. Within one file, another heading or parent gives another meaning."""
+    is_elsewhere = line.path == other.path and (line.headings, line.lead) != (other.headings, other.lead)
+    return not is_elsewhere and letters(line.text) == letters(other.text)
+
+
+def _different(found: Iterable[Chunk]) -> list[Chunk]:
+    """Returns the lines without their copies."""
+    by_wording: dict[str, list[Chunk]] = {}
+    for line in found:
+        alike = by_wording.setdefault(letters(line.text), [])
+        if not any(_is_copy(line, each) for each in alike):
+            alike.append(line)
+    return [line for alike in by_wording.values() for line in alike]

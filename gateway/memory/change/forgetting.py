@@ -1,168 +1,132 @@
-"""Carries out the owner's requests to forget, and words what the model is told about them."""
+"""Carries out a plain "forget…", which acts only if it names exactly one memory."""
 
 import datetime as dt
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from gateway.memory.change import lines
+from gateway.memory.change.editor import NOTICES, Editor, candidate_lines, refusal, removal_lines
+from gateway.memory.change.lines import recorded_memories, time_of
 from gateway.memory.change.log import ChangeLog, Receipt, read_log, update_log
-from gateway.memory.change.newer import corrected_lines
-from gateway.memory.change.request import ForgetRequest
-from gateway.memory.change.targets import MAX_CANDIDATES, Exchange, Targets, is_safety_line, repeats, targets_of
-from gateway.memory.change.withheld import id_of, withhold
-from gateway.memory.change.wording import NOTICES
-from gateway.memory.compress.cut import cut
+from gateway.memory.change.references import id_of, word_digests
+from gateway.memory.core.kind import is_protected, is_standing
 from gateway.memory.forget.changes import forget_memories
-from gateway.memory.store import MemoryStore
+from gateway.memory.record.request import to_remember
+from gateway.memory.store import Memory, MemoryStore
+from gateway.memory.store.wordings import letters
 from gateway.memory.text.chunk import Chunk
-from gateway.memory.text.terms import terms
-from gateway.memory.workspace.corpus import Corpus
-from gateway.memory.workspace.workspace import PROFILE, Workspace
+from gateway.state.files import Files
 
+REASON = "you said to forget it"
 RESEND_WINDOW = dt.timedelta(minutes=10)
 """Within this time the same turn counts as a resend, and removes only what was recorded or restored since."""
 MAX_RECEIPTS = 500
-MAX_QUOTED_LENGTH = 600
+# A memory's time is stored to the millisecond.
+_SAME_TURN_SECONDS = 0.002
+_RECENT_SECONDS = 3600
 
 
 @dataclass(frozen=True, slots=True)
 class Outcome:
-    """Says what became of a turn's requests to forget."""
+    """Says what became of a turn's plain request to remember or forget."""
 
-    receipt: Receipt | None = None
-    """Set if something was removed."""
-    unclear: tuple[Chunk, ...] = ()
-    protected: tuple[Chunk, ...] = ()
-    """The safety lines and pinned memories that a request means, and that stay."""
-    remark: str = ""
-
-    @property
-    def quoted(self) -> tuple[Chunk, ...]:
-        return (*self.unclear, *self.protected)
-
-    def notes(self) -> list[str]:
-        """Describes the outcome for the trace."""
-        kept = (
-            [f"a request to forget left {len(self.quoted)} line(s) for the model to ask about"] if self.quoted else []
-        )
-        return [*(removals(self.receipt) if self.receipt else ()), *kept]
-
-    def notice(self) -> list[str]:
-        """Returns the lines that the model is told. They never quote what was removed."""
-        told = [NOTICES["done"], *removals(self.receipt), NOTICES["do_not_use"]] if self.receipt else []
-        for name, chunks in (("unclear", self.unclear), ("protected", self.protected)):
-            told += [NOTICES[name], *map(candidate_line, chunks)] if chunks else []
-        return [*told, self.remark] if self.remark else told
+    told: tuple[str, ...] = ()
+    """The lines that the model is told."""
+    quoted: tuple[Chunk, ...] = ()
+    """The lines of memory that those quote, whether they are gone or not."""
+    note: str = ""
+    """Describes the outcome for the trace, without any wording."""
+    warnings: tuple[str, ...] = ()
 
 
-def removals(receipt: Receipt) -> list[str]:
-    """Returns a line for each thing that was removed, with the way to bring it back."""
-    places = (each.rpartition(" ") for each in receipt.withheld)
-    return [
-        *(NOTICES["forgotten"].format(id=id) for id in receipt.forgotten),
-        *(NOTICES["withheld"].format(place=place, id=id) for place, _, id in places),
-    ]
+@dataclass(frozen=True, slots=True)
+class ForgetRequest:
+    subject: str
+    """The words that name the memory. They are empty for "forget that"."""
+    time: dt.datetime
+    turn: str
+    """A digest of the conversation up to the request, by which a resend is known."""
+    said_before: str = ""
+    """The user's message on the turn before."""
+    time_before: float | None = None
+    """When the request before this one arrived, as a timestamp."""
 
 
-def candidate_line(chunk: Chunk) -> str:
-    name = id_of(chunk) if chunk.traits else f"{id_of(chunk)}, {chunk.path}:{chunk.start}"
-    return f"- ({name}) {cut(' '.join(chunk.text.split()), MAX_QUOTED_LENGTH)}"
+def forget_on_request(editor: Editor, request: ForgetRequest) -> Outcome:
+    """Forgets the one memory that the request names. Raises `GatewayError` if memory cannot be changed."""
+    files = editor.store.files
+    with files.lock():
+        editor.workspace.refresh()
+        found = editor.matching(request.subject) if request.subject else _just_recorded(editor, request)
+        earlier = read_log(files).receipts.get(request.turn)
+        if earlier and not earlier.words and request.time - earlier.time <= RESEND_WINDOW:
+            found = [line for line in found if _is_since(line, earlier)]
+            if not found:
+                return Outcome((NOTICES["done_before"], NOTICES["do_not_use"]), note="a request to forget was resent")
+        if len(found) == 1 and is_protected(found[0]):
+            return Outcome((refusal(found[0], "forget"),), (found[0],), "a request to forget met a safety line or pin")
+        if len(found) == 1 and not _only_mentions(request.subject, found[0]):
+            return _forget(editor, found[0], request)
+        if not found and (words := word_digests(request.subject or " ".join(to_remember(request.said_before)))):
+            _add_receipt(files, request.turn, Receipt(time=request.time, words=(*sorted(words),), is_guess=False))
+    candidates = editor.nearest(request.subject) if request.subject else found
+    note = f"a request to forget named no single memory, and left {len(candidates)} to ask about"
+    if candidates:
+        return Outcome((NOTICES["candidates"], *candidate_lines(candidates)), tuple(candidates), note)
+    return Outcome((NOTICES["nothing"],), note=note)
 
 
-def is_protected(chunk: Chunk) -> bool:
-    return is_safety_line(chunk) or bool(chunk.traits and chunk.traits.pinned)
+def forget_overtaken(store: MemoryStore, memories: Sequence[Memory]) -> None:
+    """Forgets a new memory if the user asked for that while it was still waiting in another replica's queue."""
+    for receipt in read_log(store.files).receipts.values():
+        said_before = (each for each in memories if each.time < receipt.time < each.time + RESEND_WINDOW)
+        named = [each for each in said_before if word_digests(each.text).issuperset(receipt.words)]
+        if receipt.words and len(named) == 1 and store.get(named[0].id) and not _is_kept_from_chat(named[0]):
+            forget_memories(store, [named[0].id], receipt.time, REASON)
 
 
-def forget_in_chat(
-    workspace: Workspace,
-    store: MemoryStore,
-    requests: Sequence[ForgetRequest],
-    before: Exchange,
-    turn: str,
-    now: dt.datetime,
-) -> Outcome:
-    """Removes what the requests plainly mean. `turn` is a digest of the conversation, by which a resend is known.
-
-    Raises `GatewayError` if memory cannot be changed.
-    """
-    workspace.refresh()
-    profile = Corpus()
-    profile.update({PROFILE: tuple(workspace.profile_lines())})
-    found = [_targets(request, workspace, profile, before, now) for request in requests]
-    meant = _unique(chunk for targets in found for chunk in targets.sure)
-    going, protected = [c for c in meant if not is_protected(c)], tuple(filter(is_protected, meant))
-    candidates = _unique(chunk for targets in found for chunk in targets.candidates if chunk not in meant)
-    receipt = _remove_once(workspace, store, going, turn, now) if going else _recent_receipt(store, turn, now)
-    if receipt:
-        standing = (chunk for chunk in candidates if chunk.path == PROFILE or workspace.corpus.holds(chunk.key))
-        return Outcome(receipt, tuple(standing)[:MAX_CANDIDATES], protected)
-    plain = (request for request in requests if request.is_plain)
-    is_plain = any((request.kind == "topic" and not request.is_weak) or request.names_memory for request in plain)
-    remark = NOTICES["nothing"] if is_plain and not (candidates or protected) else ""
-    return Outcome(None, tuple(candidates[:MAX_CANDIDATES]), protected, remark)
+def _is_kept_from_chat(memory: Memory) -> bool:
+    return is_protected(Chunk("", 1, 1, memory.text, traits=memory.traits))
 
 
-def _targets(
-    request: ForgetRequest, workspace: Workspace, profile: Corpus, before: Exchange, now: dt.datetime
-) -> Targets:
-    """Returns what a request means in the workspace and in `profile`, which holds USER.md."""
-    found = targets_of(request, workspace.corpus, before, now)
-    if request.kind in ("last", "context"):
-        return found
-    own = targets_of(request, profile, before, now)
-    if (found.sure or found.candidates) and not all(repeats(line, found.sure, request) for line in own.sure):
-        own = Targets((), (*own.sure, *own.candidates))
-    # What goes must not give way to an older rule that it had replaced, or to an older line on the same topic.
-    corrected = corrected_lines(workspace.corpus, workspace.changes).values()
-    older = (each.line for each in corrected if set(each.newer) & set(found.sure))
-    on_topic = [line for line in found.candidates if set(terms(request.topic)) & set(terms(line.text))]
-    also = (line for line in older if (line in on_topic if lines.is_current(line) else request.kind == "stop"))
-    return Targets((*found.sure, *own.sure, *also), (*own.candidates, *found.candidates))
+def _forget(editor: Editor, line: Chunk, request: ForgetRequest) -> Outcome:
+    removed = editor.forget(line, request.time, REASON)
+    receipt = Receipt(
+        time=request.time,
+        forgotten=tuple(id_of(each) for each in removed if each.traits),
+        withheld=tuple(f"{each.path} line {each.start} {id_of(each)}" for each in removed if not each.traits),
+        is_guess=False,
+    )
+    _add_receipt(editor.store.files, request.turn, receipt)
+    note = " ".join(f"Forgot {id}. `gateway memory restore {id}` brings it back." for id in map(id_of, removed))
+    return Outcome((NOTICES["done"], *removal_lines(removed), NOTICES["do_not_use"]), tuple(removed), note)
 
 
-def _recent_receipt(store: MemoryStore, turn: str, now: dt.datetime) -> Receipt | None:
-    receipt = read_log(store.files).receipts.get(turn)
-    return receipt if receipt and now - receipt.time <= RESEND_WINDOW else None
+def _just_recorded(editor: Editor, request: ForgetRequest) -> list[Chunk]:
+    """Returns the memories that the turn before recorded. They have its time, or are recent and in its words."""
+    said, found = letters(request.said_before), []
+    for memory in recorded_memories(editor.workspace.corpus).values():
+        has_its_time = request.time_before and abs(time_of(memory) - request.time_before) < _SAME_TURN_SECONDS
+        is_recent = request.time.timestamp() - time_of(memory) < _RECENT_SECONDS
+        if has_its_time or (is_recent and said and letters(memory.text) in said):
+            found.append(memory)
+    return found
 
 
-def _is_since(chunk: Chunk, receipt: Receipt) -> bool:
+def _only_mentions(subject: str, line: Chunk) -> bool:
+    """Returns whether a rule only mentions the subject: "forget the migration" may just mean to leave that job."""
+    is_named = not subject or subject == id_of(line) or 2 * len(word_digests(subject)) > len(word_digests(line.text))
+    return is_standing(line) and not is_named
+
+
+def _is_since(line: Chunk, receipt: Receipt) -> bool:
     """Returns whether a line was recorded or restored after a request was carried out."""
     removed = {*receipt.forgotten, *(each.rpartition(" ")[2] for each in receipt.withheld)}
-    return id_of(chunk) in removed or bool(chunk.traits and chunk.traits.time and chunk.traits.time > receipt.time)
+    return id_of(line) in removed or time_of(line) > receipt.time.timestamp()
 
 
-def _remove_once(
-    workspace: Workspace, store: MemoryStore, going: list[Chunk], turn: str, now: dt.datetime
-) -> Receipt | None:
-    with store.lock():
-        if earlier := _recent_receipt(store, turn, now):
-            going = [chunk for chunk in going if _is_since(chunk, earlier)]
-        receipt = remove(workspace, store, going, now, "you asked in chat") if going else earlier
-        if going and receipt:
-            update_log(store.files, lambda log: {"receipts": _with_receipt(log, turn, receipt)})
-    workspace.refresh()
-    return receipt
+def _add_receipt(files: Files, turn: str, receipt: Receipt) -> None:
+    def with_receipt(log: ChangeLog) -> dict[str, object]:
+        others = [item for item in log.receipts.items() if item[0] != turn]
+        return {"receipts": dict([*others[1 - MAX_RECEIPTS :], (turn, receipt)])}
 
-
-def _with_receipt(log: ChangeLog, turn: str, receipt: Receipt) -> dict[str, Receipt]:
-    others = [item for item in log.receipts.items() if item[0] != turn]
-    return dict([*others[1 - MAX_RECEIPTS :], (turn, receipt)])
-
-
-def remove(workspace: Workspace, store: MemoryStore, chunks: Sequence[Chunk], now: dt.datetime, reason: str) -> Receipt:
-    """Forgets recorded memories through the backup, and withholds other lines. Their corrections go with them."""
-    corrected = corrected_lines(workspace.corpus, workspace.changes)
-    # A superseded memory does not take its successor along: forgetting "Leeds" leaves "Bristol".
-    current = (corrected[chunk.key] for chunk in chunks if chunk.key in corrected and lines.is_current(chunk))
-    going = _unique([*chunks, *(newer for each in current for newer in each.newer if not is_protected(newer))])
-    own = [chunk for chunk in going if not chunk.traits]
-    ids = tuple(id_of(chunk) for chunk in going if chunk.traits)
-    if ids:
-        forget_memories(store, ids, now, reason)
-    if own:
-        withhold(store.files, own, now)
-    return Receipt(time=now, forgotten=ids, withheld=tuple(f"{c.path} line {c.start} {id_of(c)}" for c in own))
-
-
-def _unique(chunks: Iterable[Chunk]) -> list[Chunk]:
-    return list({(chunk.path, chunk.start, chunk.key): chunk for chunk in chunks}.values())
+    update_log(files, with_receipt)

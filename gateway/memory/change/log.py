@@ -12,41 +12,58 @@ from gateway.errors import WorkspaceError
 from gateway.state.files import OWN_FOLDER, Files
 
 PATH = f"{OWN_FOLDER}/changes.json"
-CORRECTION, CORRECTION_OF_NOTES = "a correction", "a correction of your own notes"
-"""The reasons that a recorded correction carries."""
+CORRECTION_OF_NOTES = "a correction of your own notes"
+"""The reason that a recorded correction carries."""
 
 
 class _Record(BaseModel):
     model_config = ConfigDict(frozen=True)
 
 
-class Withholding(_Record):
-    """Names one line of the user's own files that is kept from the model."""
+class LineReference(_Record):
+    """Names one line of the user's own files, so that it is found again after it has moved or been edited a little."""
 
     id: str
     path: str
-    section: str
+    section: str = ""
     """A digest of its headings and parent, which tells it from the same words elsewhere in the file."""
+    words: tuple[str, ...] = ()
+    """A short digest of each of its words."""
+    beside: tuple[str, ...] = ()
+    """The ids of the other lines that already looked like an edit of it."""
+
+
+class Withholding(LineReference):
+    """Names a line that is kept from the model."""
+
     time: AwareDatetime
 
 
 class Receipt(_Record):
-    """Says what one turn's request to forget removed, so that a resend of the turn removes nothing more."""
+    """Says what one plain request to forget removed, so that a resend of the turn removes nothing more."""
 
     time: AwareDatetime
     forgotten: tuple[str, ...] = ()
     """The ids of recorded memories."""
     withheld: tuple[str, ...] = ()
     """The place and id of each line of the user's own files."""
+    words: tuple[str, ...] = ()
+    """If nothing matched, a short digest of each word. Another replica may not have recorded the memory yet."""
+    is_guess: bool = True
+    """Whether an earlier release's rules took ordinary talk for the request."""
 
 
 class ChangeLog(_Record):
     format: Literal[1] = 1
     withheld: tuple[Withholding, ...] = ()
-    corrections: dict[str, tuple[str, ...]] = {}
-    """Maps a recorded memory's id to the ids of the lines and memories that it corrects."""
+    updates: dict[str, LineReference] = {}
+    """Maps the id of each recorded correction to the line that it corrects."""
     receipts: dict[str, Receipt] = {}
     """By a digest of the conversation up to the turn, oldest first."""
+    corrections: dict[str, tuple[str, ...]] = {}
+    """An earlier release's links from a memory to lines. `upgrade` moves each to `updates` or `guessed`."""
+    guessed: dict[str, tuple[str, ...]] = {}
+    """The links that an earlier release's rules made. They are never sent."""
 
 
 def read_log(files: Files) -> ChangeLog:

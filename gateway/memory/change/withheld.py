@@ -1,21 +1,17 @@
 """Withholds lines of the user's own files, by blanking them in the gateway's copy. The files are never edited."""
 
 import datetime as dt
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from gateway.cache import MEGABYTE, SizedLRU
-from gateway.digest import digest
 from gateway.errors import GatewayError
-from gateway.memory.change.log import Withholding, read_log, update_log
+from gateway.memory.change.log import ChangeLog, LineReference, Withholding, read_log, update_log
+from gateway.memory.change.references import is_same_file, locate
 from gateway.memory.text.chunk import Chunk
 from gateway.memory.text.document import Document
 from gateway.memory.text.markdown import parse_markdown, plain
-from gateway.memory.text.marks import without_marks
 from gateway.state.files import Files
-
-LINE_PREFIX = "line-"
 
 _blanked: SizedLRU[tuple[str, str, tuple[Withholding, ...]], str] = SizedLRU(16 * MEGABYTE)
 
@@ -29,33 +25,15 @@ class WithheldLine:
     chunk: Chunk
 
 
-def is_same_file(one: str, other: str) -> bool:
-    return _file(one) == _file(other)
-
-
-def _file(path: str) -> str:
-    """Returns one name for MEMORY.md, which some agents keep under memory/ and send under its bare name."""
-    return path.lower().replace("memory/memory.md", "memory.md")
-
-
-def id_of(chunk: Chunk) -> str:
-    """Returns a recorded memory's id or, for any other line, an id made from its file and its letters and digits."""
-    if chunk.traits and chunk.traits.id:
-        return chunk.traits.id
-    letters = "".join(filter(str.isalnum, without_marks(chunk.text).casefold()))
-    return LINE_PREFIX + digest(_file(chunk.path), letters or chunk.text)[:12]
-
-
-def is_line_id(id: str) -> bool:
-    """Returns whether an id names a line of the user's own files, and not a recorded memory."""
-    return bool(re.fullmatch(f"{LINE_PREFIX}[0-9a-f]{{12}}", id))
-
-
-def withhold(files: Files, chunks: Iterable[Chunk], now: dt.datetime) -> None:
+def withhold(files: Files, lines: Sequence[LineReference], now: dt.datetime) -> None:
     """Records that the lines are withheld."""
-    new = {(id_of(chunk), _section(chunk)): chunk.path for chunk in chunks}
-    added = tuple(Withholding(id=id, path=path, section=section, time=now) for (id, section), path in new.items())
-    update_log(files, lambda log: {"withheld": (*(w for w in log.withheld if (w.id, w.section) not in new), *added)})
+    new = {(line.id, line.section): Withholding(**line.model_dump(), time=now) for line in lines}
+
+    def with_new(log: ChangeLog) -> dict[str, object]:
+        others = [each for each in log.withheld if (each.id, each.section) not in new]
+        return {"withheld": (*others, *new.values())}
+
+    update_log(files, with_new)
 
 
 def release(files: Files, id: str, *, dry_run: bool = False) -> Withholding:
@@ -98,21 +76,12 @@ def _in_file(path: str, withheld: Sequence[Withholding]) -> tuple[Withholding, .
     return tuple(each for each in withheld if is_same_file(each.path, path))
 
 
-def _section(chunk: Chunk) -> str:
-    return digest(*chunk.headings, chunk.lead)[:12]
-
-
 def _withheld_in(document: Document, withheld: Sequence[Withholding]) -> dict[int, str]:
     """Maps the index of each withheld chunk to the id that restores it.
 
-    A line whose heading has changed is found by its words alone. It takes along its sub-items, which mean nothing
-    without it, and the other pieces of the same long line.
+    A line takes along its sub-items, which mean nothing without it, and the other pieces of the same long line.
     """
-    ids, named = [id_of(chunk) for chunk in document.chunks], dict[int, str]()
-    for each in withheld:
-        alike = [index for index, id in enumerate(ids) if id == each.id]
-        in_place = [index for index in alike if _section(document.chunks[index]) == each.section]
-        named |= dict.fromkeys(in_place or alike, each.id)
+    named = {index: each.id for each in withheld for index in locate(each, document.chunks)}
     by_place = {id(document.places[index]): name for index, name in named.items()}
     found = {}
     for index, place in enumerate(document.places):

@@ -1,22 +1,24 @@
 """Edits and forgets memories on request. Chat, tools, commands, the Python API and the inspector all come here."""
 
 import datetime as dt
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
 from gateway.errors import GatewayError, WorkspaceError
+from gateway.memory.compress.cut import cut
 from gateway.memory.forget.backup.cold import ColdStorage
 from gateway.memory.forget.backup.record import Backup
 from gateway.memory.forget.backup.store import Backups
 from gateway.memory.forget.review import Review
-from gateway.memory.forget.succession import contradicts, settle, slots
 from gateway.memory.record import compose
+from gateway.memory.record.emotions import MAX_TRIGGER_LENGTH
 from gateway.memory.record.recorder import checked_text
 from gateway.memory.record.turn import Fact, Note, decide
 from gateway.memory.store import Memory, MemoryStore, UnknownMemoryError
 from gateway.memory.store.erased import lift_erased
 from gateway.memory.store.wordings import wording_digest
+from gateway.memory.text.dates import find_periods
 from gateway.memory.text.terms import terms
 from gateway.state.files import OWN_FOLDER
 
@@ -35,15 +37,20 @@ def edit_memory(store: MemoryStore, id: str, text: str, now: dt.datetime, reason
         if text == old.text:
             return old
         _backups(store).save([Backup(entry, now, reason) for entry in store.entries([id])])
-        edited = _reworded(old, text)
+        edited = replace(_reworded(old, text), superseded_by=None)
+        # The newest act wins, but "tomorrow" must go on meaning the same day.
+        if wording_digest(text) != wording_digest(old.text) and not _keeps_relative_date(old, text, now):
+            edited = replace(edited, updated=now.replace(microsecond=now.microsecond // 1000 * 1000))
         lift_erased(store.files, text)
         store.replace(edited)
-        if not old.superseded and slots(text) - slots(old.text):
-            current = (each for each in store.all() if each.id != id and not each.superseded)
-            store.replace(*(replace(each, superseded_by=id) for each in current if contradicts(text, each.text)))
-        if slots(text) != slots(old.text):
-            settle(store, _backups(store).newest_first(cold=False), [id])
         return store.get(id) or edited
+
+
+def make_current(store: MemoryStore, ids: Collection[str]) -> None:
+    """Ends the supersession of these memories."""
+    with writing(), store.lock():
+        superseded = (each for id in ids if (each := store.get(id)) and each.superseded)
+        store.replace(*(replace(each, superseded_by=None) for each in superseded))
 
 
 def forget_memories(
@@ -62,8 +69,7 @@ def forget_memories(
         backups = _backups(store)
         Review(store.files).resolve(replaced)
         backups.save([Backup(entry, now, reason, None, replaced[entry.id]) for entry in store.entries(replaced)])
-        if revived := {id for ids in replaced.values() for id in ids}:
-            settle(store, backups.newest_first(cold=False), revived, leaving=replaced)
+        make_current(store, [id for ids in replaced.values() for id in ids])
         store.remove(replaced)
         return going
 
@@ -109,6 +115,11 @@ def _backups(store: MemoryStore) -> Backups:
     return Backups(store.files, ColdStorage(None))
 
 
+def _keeps_relative_date(old: Memory, text: str, now: dt.datetime) -> bool:
+    then, today = find_periods(text, old.stated.date()), find_periods(text, now.date())
+    return then != today and then == find_periods(old.text, old.stated.date())
+
+
 def _reworded(old: Memory, text: str) -> Memory:
     """Returns the memory with a new text. What was derived from the old text follows, and the rest stays."""
     before, after = _derived(old.text, old.time), _derived(text, old.time)
@@ -125,9 +136,8 @@ def _reworded(old: Memory, text: str) -> Memory:
         felt = {name: getattr(after, name) for name in ("feelings", "emotion", "happiness", "emotion_changes")}
         return replace(edited, **felt)
     removed = set(terms(old.text)) - set(terms(text))
-    trigger = next(iter(after.people), text)
     changes = (
-        change if removed.isdisjoint(terms(change.trigger)) else replace(change, trigger=trigger)
+        change if removed.isdisjoint(terms(change.trigger)) else replace(change, trigger=cut(text, MAX_TRIGGER_LENGTH))
         for change in old.emotion_changes
     )
     return replace(edited, emotion_changes=tuple(changes))

@@ -9,12 +9,21 @@ from gateway.memory.llm import Model
 from gateway.memory.record import emotions
 from gateway.memory.record.heuristics import lasting_facts, may_hold_facts
 from gateway.memory.record.judge import judge
-from gateway.memory.record.request import is_only_secret, is_small_talk, may_request, requested
-from gateway.memory.record.secrets import REDACTED, redact, secrets_in
+from gateway.memory.record.request import may_ask_to_remember, to_forget, to_remember
+from gateway.memory.record.secrets import (
+    REDACTED,
+    is_off_the_record,
+    may_hold_secret,
+    names_a_secret,
+    redact,
+    secrets_in,
+)
 from gateway.memory.record.thoughts import extra_weight, read_thoughts
 from gateway.memory.record.turn import CompletedTurn, Decision, Fact, Note, decide
-from gateway.memory.record.wording import DATA, MACHINE, REFUSAL, fold_aligned, pattern
+from gateway.memory.record.wording import DATA, MACHINE, fold_aligned, is_small_talk, pattern
 from gateway.memory.store import Thought
+from gateway.memory.text.chunk import Chunk
+from gateway.memory.text.terms import terms
 from gateway.settings.memory import MemorySettings
 
 MAX_TEXT_LENGTH = 20_000
@@ -34,6 +43,7 @@ _REPLY_START = 200
 _CUT = "\n…\n"
 _PROMISE = pattern(DATA["promise"])
 _INJECTED = re.compile(r"<(memory|proactive_recall|system-reminder)\b[^<>]{0,200}>.*?(?:</\1>|\Z)", re.DOTALL)
+_CLAUSE_END = re.compile(r"[,;，；。\n]|\. | and ")
 _LAST_WORD = re.compile(r"[!-~]{1,200}\Z")
 
 
@@ -41,6 +51,7 @@ class Decider:
     """Decides by rules, or with a model if one is configured.
 
     `fullness` returns how full the store is, from 0 to 1. `encoder` returns the embedding model, if one is loaded.
+    `related` returns the lines of memory that share words with a text.
     """
 
     def __init__(
@@ -48,7 +59,9 @@ class Decider:
         settings: MemorySettings,
         fullness: Callable[[], float],
         encoder: Callable[[], Encoder | None] = lambda: None,
+        related: Callable[[str], Sequence[Chunk]] = lambda text: (),
     ) -> None:
+        self._related = related
         self._encoder = encoder
         self._settings = settings
         self._fullness = fullness
@@ -56,26 +69,28 @@ class Decider:
 
     def may_record(self, turn: CompletedTurn) -> bool:
         """Returns False if `on_exchange` would certainly keep nothing. It calls no model."""
-        prompt = _own_words(turn.prompt)
-        if _ruled_out(prompt):
+        if is_request(turn):
+            return True
+        if turn.requests_only or _ruled_out(prompt := _own_words(turn.prompt)) or _speaks_of_secret(turn):
             return False
-        previous = redact(turn.previous[-MAX_TEXT_LENGTH:])
-        return bool(
-            self._model or requested(prompt, previous) or may_hold_facts(prompt, previous, self._settings.keywords)
-        )
+        return bool(self._model) or may_hold_facts(prompt, self._settings.keywords)
 
     def on_exchange(self, turn: CompletedTurn) -> Decision:
         prompt = _own_words(turn.prompt)
         if reason := _ruled_out(prompt):
             return Decision(False, reason)
-        previous = redact(turn.previous[-MAX_TEXT_LENGTH:])
-        if wanted := requested(prompt, previous):
-            return self._on_request(turn, prompt, wanted)
-        if self._model and (judged := judge(self._model, cleaned(turn), _thoughts(turn, prompt))):
+        if wanted := requested_texts(turn.prompt, turn.previous):
+            return _on_request(wanted, _thoughts(turn, prompt))
+        if turn.requests_only:
+            return Decision(False, "no request to remember")
+        if _speaks_of_secret(turn):
+            return Decision(False, "a secret")
+        related = self._related(f"{turn.asked} {prompt}") if self._model and turn.may_change else ()
+        if self._model and (judged := judge(self._model, cleaned(turn), _thoughts(turn, prompt), related)):
             facts = tuple(fact for fact in judged.facts if not is_only_secret(fact.text))
             passes = bool(facts) and self._passes(judged.weight)
             return replace(judged, remember=passes, facts=facts if passes else ())
-        return self._by_rules(turn, prompt, previous)
+        return self._by_rules(turn, prompt)
 
     def on_note(self, note: Note) -> Decision:
         text = redact(note.text).strip()
@@ -91,27 +106,14 @@ class Decider:
             + emotions.extra_weight(note.emotion_changes)
         )
         found = [Fact(text, round(min(1.0, weight), 2), "the agent's note")]
-        found += lasting_facts(text, "", self._settings.keywords)
+        found += lasting_facts(text, self._settings.keywords)
         best = replace(max(found, key=lambda fact: fact.weight), text=text)
-        return (
-            decide((best,), note.thoughts) if self._passes(best.weight) else Decision(False, "too slight", best.weight)
-        )
+        if not self._passes(best.weight):
+            return Decision(False, "too slight; give it a higher importance if it is to last", best.weight)
+        return decide((best,), note.thoughts)
 
-    def _on_request(self, turn: CompletedTurn, prompt: str, wanted: list[str]) -> Decision:
-        facts = [Fact(text, 1.0, REQUEST) for text in wanted if text and not is_only_secret(text)]
-        if not facts:
-            return Decision(False, "a secret" if any(wanted) else "a request with nothing to keep")
-        for fact in lasting_facts(prompt, "", self._settings.keywords) if "\n" in prompt else ():
-            if (
-                self._passes(fact.weight)
-                and not requested(fact.text, "")
-                and all(fact.text not in text for text in wanted)
-            ):
-                facts.append(fact)
-        return decide(tuple(facts), _thoughts(turn, prompt))
-
-    def _by_rules(self, turn: CompletedTurn, prompt: str, previous: str) -> Decision:
-        facts = lasting_facts(prompt, previous, self._settings.keywords, self._encoder())
+    def _by_rules(self, turn: CompletedTurn, prompt: str) -> Decision:
+        facts = lasting_facts(prompt, self._settings.keywords, self._encoder())
         if not facts:
             return Decision(False, "nothing lasting")
         thoughts = _thoughts(turn, prompt)
@@ -129,24 +131,41 @@ class Decider:
         return above >= THRESHOLD_RISE or (above >= 0 and above >= round(THRESHOLD_RISE * self._fullness(), 2))
 
 
+def _on_request(wanted: Sequence[str], thoughts: tuple[Thought, ...]) -> Decision:
+    facts = tuple(Fact(text, 1.0, REQUEST) for text in wanted if text and not is_only_secret(text))
+    if not facts:
+        return Decision(False, "a secret" if any(wanted) else "a request with nothing to keep")
+    return decide(facts, thoughts)
+
+
 def _ruled_out(prompt: str) -> str:
     """Returns why nothing may be recorded from a prompt, or an empty string."""
     if MACHINE.search(prompt):
         return "not a person's words"
     if is_small_talk(prompt):
         return "small talk"
-    return "the user asked that it not be kept" if REFUSAL.search(fold_aligned(prompt)) else ""
+    if to_forget(prompt) is not None:
+        return "a request to forget"
+    return "the user asked that it not be kept" if is_off_the_record(prompt) else ""
 
 
-def may_be_request(prompt: str) -> bool:
-    """Returns False for most prompts that do not ask to remember. Its cost is small, and bounded."""
-    half = MAX_TEXT_LENGTH // 2
-    return may_request(prompt if len(prompt) <= MAX_TEXT_LENGTH else f"{prompt[:half]}\n{prompt[-half:]}")
+def _speaks_of_secret(turn: CompletedTurn) -> bool:
+    return may_hold_secret(turn.prompt[:MAX_TEXT_LENGTH], turn.previous[-MAX_TEXT_LENGTH:])
+
+
+def is_only_secret(text: str) -> bool:
+    """Returns whether no word remains after dropping the clauses that held a secret or end by naming one."""
+    rest = (part for part in _CLAUSE_END.split(text) if REDACTED not in part)
+    return REDACTED in text and not any(terms(part) for part in rest if not names_a_secret(part[-len("password") :]))
 
 
 def requested_texts(prompt: str, previous: str) -> list[str]:
     """Returns what each request to remember in a prompt asks to keep, without its secrets."""
-    return requested(_own_words(prompt), redact(previous[-MAX_TEXT_LENGTH:])) if may_be_request(prompt) else []
+    if not may_ask_to_remember(prompt):
+        return []
+    question = previous[-MAX_TEXT_LENGTH:]
+    words = redact(_own_words(prompt), secrets_in(prompt[:MAX_TEXT_LENGTH], question))
+    return to_remember(words, redact(question))
 
 
 def is_request(turn: CompletedTurn) -> bool:
@@ -159,7 +178,7 @@ def why_declined(prompt: str, wanted: Sequence[str]) -> str:
     words = _own_words(prompt)
     if MACHINE.search(words):
         return "the message reads like a program's own text"
-    if REFUSAL.search(fold_aligned(words)):
+    if is_off_the_record(words):
         return "the same message also asks not to be recorded"
     if any(REDACTED in text for text in wanted):
         return "passwords, keys and card numbers are never stored"
@@ -170,23 +189,27 @@ def why_declined(prompt: str, wanted: Sequence[str]) -> str:
 
 def storable(turn: CompletedTurn) -> CompletedTurn:
     """Returns all that a decision needs of the exchange, truncated and with secrets redacted."""
-    secrets = _secrets_in_exchange(turn)
+    secrets, safe = _secrets_in_exchange(turn), cleaned(turn)
     injected = tuple(redact(text, secrets) for text in turn.injected)
-    return replace(cleaned(turn), reasoning=_reasoning(turn), injected=injected)
+    return replace(safe, reasoning=_reasoning(turn) if safe.keeps_context else "", injected=injected)
 
 
 def cleaned(turn: CompletedTurn) -> CompletedTurn:
     """Returns the exchange truncated and with secrets redacted, so that it can be stored or shown to a model."""
     prompt, secrets = _own_words(turn.prompt), _secrets_in_exchange(turn)
-    return replace(
+    turn = replace(
         turn,
-        prompt=prompt,
+        prompt=redact(prompt, secrets),
         reply=redact(_head(turn.reply, MAX_OUTPUT_LENGTH), secrets),
         reasoning="",
         previous=redact(turn.previous[-MAX_TEXT_LENGTH:], secrets),
         asked=redact(_head(turn.asked, MAX_ASKED_LENGTH), secrets),
         listener=turn.listener and redact(turn.listener),
     )
+    # No pattern finds every secret, so talk of one leaves nothing of the exchange but the fact.
+    if _speaks_of_secret(turn) or may_hold_secret(turn.reply):
+        return replace(turn, reply="", asked="", keeps_context=False)
+    return turn
 
 
 def _own_words(prompt: str) -> str:
@@ -207,9 +230,9 @@ def _head(text: str, length: int) -> str:
 
 
 def _secrets_in_exchange(turn: CompletedTurn) -> list[str]:
-    return secrets_in(
-        f"{turn.asked[:MAX_ASKED_LENGTH]}\n{turn.previous[-MAX_TEXT_LENGTH:]}\n{turn.prompt[:MAX_TEXT_LENGTH]}"
-    )
+    question = turn.previous[-MAX_TEXT_LENGTH:]
+    earlier = secrets_in(f"{turn.asked[:MAX_ASKED_LENGTH]}\n{question}")
+    return [*earlier, *secrets_in(turn.prompt[:MAX_TEXT_LENGTH], question)]
 
 
 def _reasoning(turn: CompletedTurn) -> str:

@@ -1,18 +1,20 @@
-"""Detects whether a fact is already in memory, and which memories it supersedes."""
+"""Detects whether a fact is already in memory. In doubt, two texts count as different and both are kept."""
 
 import datetime as dt
+import re
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import reduce
-from itertools import islice
+from itertools import accumulate, islice
 
 import numpy as np
 
-from gateway.memory.record.claims import claims, gist, gists, same_days
-from gateway.memory.record.wording import DATA, fold_aligned, pattern
+from gateway.memory.compress.cut import sentences
+from gateway.memory.record.wording import DATA, fold_aligned, normalise, pattern
 from gateway.memory.store import Memory, MemoryStore
 from gateway.memory.text.chunk import Chunk
+from gateway.memory.text.dates import find_periods
+from gateway.memory.text.lexicon import HAN
 from gateway.memory.text.marks import without_marks
 from gateway.memory.text.terms import terms
 from gateway.memory.text.traits import derive, traits_of
@@ -22,13 +24,22 @@ from gateway.state.files import is_imported
 MAX_COMPARED_NOTES = 200
 """At most this many of the user's own notes, among those with a fact's rarest terms, are compared with it."""
 _RAREST_TERMS = 2
+MAX_COMPARED_LENGTH = 1000
+"""A longer text counts as a repeat only if it is identical."""
+
+_IDLE = pattern(DATA["idle"])
+_ORDERED = pattern(DATA["ordered"])
+_TOKEN = re.compile(rf"[{HAN}]|[^\W_{HAN}]+(?:[+#]+|(?<=[a-z])-(?!\w))?|(?<!\w)-(?=\d)|[$£€¥%]")
+_CLAUSE_BREAK = re.compile(r"[,;(]| and | - |—")
+_LABEL = re.compile(r"\A(?:\d{4}-\d\d-\d\d|note|fact|health|diet|preference|备注)\W{0,3}:\s*")
+_NUMBER = re.compile(r"\d+")
 _ABOUT_USER = pattern(DATA["about_user"])
 _NAMES_SUBJECT = pattern(DATA["names_subject"])
 
 
 @dataclass(frozen=True, slots=True)
 class _Lookup:
-    """Indexes one file's memories by the hashes of their gists and slots."""
+    """Indexes one file's memories by the hashes of their gists."""
 
     memories: tuple[Memory, ...]
     keys: dict[str, tuple[int, ...]]
@@ -36,11 +47,10 @@ class _Lookup:
 
 
 class DuplicateIndex:
-    """Indexes the recorded memories by their gists and slots. It is not thread-safe."""
+    """Indexes the recorded memories by their gists. It is not thread-safe."""
 
-    def __init__(self, store: MemoryStore, clock: Callable[[], dt.datetime] = lambda: dt.datetime.now(dt.UTC)) -> None:
+    def __init__(self, store: MemoryStore) -> None:
         self._store = store
-        self._clock = clock
         self._indexed: dict[str, _Lookup] = {}
         self._paths: defaultdict[int, list[str]] = defaultdict(list)
 
@@ -60,15 +70,6 @@ class DuplicateIndex:
         wanted, day = gist(memory.text), memory.time.date()
         alike = (old for old in self._memories_with(wanted) if wanted in gists(old.text))
         return next((old for old in alike if same_days(memory.text, day, old.text, old.time.date())), None)
-
-    def outdated(self, memory: Memory) -> list[Memory]:
-        """Returns the earlier memories that this one supersedes, by covering all their claims and changing one."""
-        values = {claim.slot: claim.value for claim in claims(memory.text) if claim}
-        now = self._clock()
-        # A memory from the future was recorded before the clock was set back.
-        earlier = (old for slot in values for old in self._memories_with(slot) if not memory.time < old.time <= now)
-        candidates = {old.id: old for old in earlier}
-        return [old for old in candidates.values() if old.id != memory.id and _is_replaced(old, values)]
 
     def _memories_with(self, key: str) -> list[Memory]:
         wanted = hash(key)
@@ -116,10 +117,38 @@ def _is_about_user(chunk: Chunk, listener: str | None) -> bool:
 
 
 def _keys(text: str) -> tuple[int, ...]:
-    return tuple({*map(hash, gists(text)), *(hash(claim.slot) for claim in claims(text) if claim)})
+    return tuple(map(hash, gists(text)))
 
 
-def _is_replaced(old: Memory, values: dict[str, str]) -> bool:
-    old_claims = claims(old.text)
-    changed = any(claim and values.get(claim.slot, claim.value) != claim.value for claim in old_claims)
-    return changed and all(claim and claim.slot in values for claim in old_claims)
+def gist(text: str) -> str:
+    """Returns a normal form that is equal for texts that say the same thing."""
+    return text if len(text) > MAX_COMPARED_LENGTH else _gist(" ".join(map(normalise, sentences(fold_aligned(text)))))
+
+
+def gists(text: str) -> set[str]:
+    """Returns the gist of the text, and of each part that stands alone: a sentence, or its opening clauses."""
+    found = {gist(text)}
+    for sentence in sentences(fold_aligned(text[:MAX_COMPARED_LENGTH])):
+        pieces = _CLAUSE_BREAK.split(normalise(_LABEL.sub("", sentence)))
+        found.update(map(_gist, accumulate(pieces[:4], lambda head, piece: f"{head} {piece}")))
+        found.update(_gist(piece) for piece in pieces[1:] if piece.lstrip().startswith(("i ", "my ", "我")))
+    return found
+
+
+def same_days(text: str, day: dt.date, other: str, other_day: dt.date | None) -> bool:
+    """Returns whether relative dates such as "next Friday" refer to the same days in both texts."""
+    if other_day is None or other_day == day:
+        return True
+    periods = [period for period in find_periods(text, day) if period.repeats != "yearly"]
+    return set(periods) <= set(find_periods(other, other_day))
+
+
+def _gist(normalised: str) -> str:
+    tokens = [_stem(token) for token in _TOKEN.findall(_IDLE.sub(" ", normalised))]
+    # The first word keeps its position, because "Tom owes me" differs from "I owe Tom".
+    keeps_order = _ORDERED.search(normalised) or len(_NUMBER.findall(normalised)) > 1 or not normalised.isascii()
+    return " ".join(tokens if keeps_order else [*tokens[:1], *sorted(tokens[1:])])
+
+
+def _stem(token: str) -> str:
+    return next(iter(terms(token)), token) if token.isascii() and token.isalpha() else token

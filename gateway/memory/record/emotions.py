@@ -27,24 +27,27 @@ _OWN, _EXCLAIMED, _BARE, _SOMEONE_ELSE, _REPORTED, _NOT_NOW = (
 )
 _FEELINGS = Lexicon(load_data("traits")["feelings"], negatable=True)
 _CLAUSE_BREAK = re.compile(r"[,;:!.。—–] ?| ?\bbut |但是?|不过|可是")
+_BUT = re.compile(r"\bbut\b|但是?|不[过過]|可是")
 _SPACE_BY_HAN = re.compile(rf" (?=[{HAN},;:!.。])|(?<=[{HAN}]) ")
 _MAX_LEAD_LENGTH = 80
 
 
-def estimate(text: str, time: dt.datetime, about: str = "") -> tuple[EmotionChange, ...]:
-    """Returns the emotion change that a text expresses, if any.
+def estimate(text: str, time: dt.datetime) -> tuple[EmotionChange, ...]:
+    """Returns the emotion change that a text expresses, if any. Mixed feelings give none.
 
-    Its trigger is the first person named in `about`, or else the start of it. `about` defaults to the text.
+    Its trigger is the sentence that voices the feeling, up to any "but".
     """
-    felt = [found for sentence in _sentences(text) for found in _own_feelings(sentence)]
-    if not felt:
+    felt = [(sentence, *found) for sentence in _sentences(text) for found in _own_feelings(sentence)]
+    feelings = list(dict.fromkeys(feeling for _, feeling, _ in felt))
+    signs = {1 if feeling in _PLEASANT else -1 for feeling in feelings}
+    if len(signs) != 1:
         return ()
-    feelings = list(dict.fromkeys(feeling for feeling, _ in felt))
-    strength = derive(", ".join(dict.fromkeys(clause for _, clause in felt))).emotion
-    valence = sum(1 if feeling in _PLEASANT else -1 for feeling in feelings) / len(feelings)
+    strength = derive(", ".join(dict.fromkeys(clause for _, _, clause in felt))).emotion
     before = {HAPPINESS: CALM, **dict.fromkeys(feelings, 0.0)}
-    after = {HAPPINESS: round(CALM + CALM * valence * strength, 2), **dict.fromkeys(feelings, strength)}
-    trigger = next(iter(derive(about or text).people), cut(about or text, MAX_TRIGGER_LENGTH))
+    after = {HAPPINESS: round(CALM + CALM * signs.pop() * strength, 2), **dict.fromkeys(feelings, strength)}
+    sentence = felt[0][0]
+    voiced = next((part for part in _BUT.split(sentence) if any(_own_feelings(part))), sentence)
+    trigger = cut(voiced.strip(" ,，"), MAX_TRIGGER_LENGTH)
     return (EmotionChange(trigger, before, after, f"the user voiced {' and '.join(feelings)}", time),)
 
 

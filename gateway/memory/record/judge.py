@@ -1,12 +1,14 @@
-"""Asks the optional model what to record."""
+"""Asks the optional model what to record, and what to correct or forget."""
 
 import json
 import logging
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Annotated
 
 from pydantic import BaseModel, Field, StringConstraints, ValidationError
 
+from gateway.memory.change.references import id_of
 from gateway.memory.compress.cut import cut
 from gateway.memory.llm import ChatModelError, Model
 from gateway.memory.record.heuristics import MAX_FACT_LENGTH
@@ -14,31 +16,44 @@ from gateway.memory.record.secrets import redact
 from gateway.memory.record.turn import CompletedTurn, Decision, Fact, Priority, Strategy, decide
 from gateway.memory.record.wording import DATA
 from gateway.memory.store import Thought
+from gateway.memory.text.chunk import Chunk
 from gateway.memory.text.terms import terms
 
 log = logging.getLogger(__name__)
 
 MAX_SHOWN_LENGTH = 2000
 MAX_REASON_LENGTH = 120
+MAX_SHOWN_LINES = 10
+MAX_CHANGES = 3
 
 _Fraction = Annotated[float, Field(ge=0, le=1)]
+_Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
 
 
 class _Answer(BaseModel):
     remember: bool
     weight: _Fraction = 0.0
     reason: str = "the model's judgement"
-    facts: list[Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]] = Field([], max_length=10)
+    facts: list[_Text] = Field([], max_length=10)
     strategy: Strategy | None = None
     priority: Priority | None = None
     thought_weights: list[_Fraction] = []
+    correct: dict[str, _Text] = Field({}, max_length=MAX_CHANGES)
+    forget: list[str] = Field([], max_length=MAX_CHANGES)
 
 
-def judge(model: Model, turn: CompletedTurn, thoughts: tuple[Thought, ...]) -> Decision | None:
-    """Returns the model's decision, or None if its answer is unusable. The exchange must already be redacted."""
+def judge(
+    model: Model, turn: CompletedTurn, thoughts: tuple[Thought, ...], related: Sequence[Chunk]
+) -> Decision | None:
+    """Returns the model's decision, or None if its answer is unusable. The exchange must already be redacted.
+
+    The model may change only the first few of the `related` lines, which it is shown.
+    """
+    lines = {id_of(line): line for line in related[:MAX_SHOWN_LINES]}
     shown = {"assistant_before": turn.previous, "user": turn.prompt, "assistant": turn.reply}
     question: dict[str, object] = {role: cut(text, MAX_SHOWN_LENGTH) for role, text in shown.items()}
     question["thoughts"] = [cut(thought.content, MAX_FACT_LENGTH) for thought in thoughts]
+    question["memories"] = {id: cut(redact(line.text), MAX_FACT_LENGTH) for id, line in lines.items()}
     try:
         text = model.complete(DATA["instructions"], json.dumps(question, ensure_ascii=False))
         answer = _Answer.model_validate_json(text[text.find("{") : text.rfind("}") + 1])
@@ -48,14 +63,18 @@ def judge(model: Model, turn: CompletedTurn, thoughts: tuple[Thought, ...]) -> D
     except ValidationError:
         log.warning("The rules decide what to record: memory.model did not answer with the JSON asked for.")
         return None
-    return _decision(answer, turn, thoughts)
+    texts: dict[str, str | None] = {id: text for id, text in answer.correct.items() if _grounded([text], turn, lines)}
+    texts |= dict.fromkeys(answer.forget)
+    changes = tuple((lines[id], text) for id, text in texts.items() if id in lines)
+    decision = _decision(answer, turn, thoughts)
+    return decision and replace(decision, changes=changes)
 
 
 def _decision(answer: _Answer, turn: CompletedTurn, thoughts: tuple[Thought, ...]) -> Decision | None:
     reason = cut(redact(answer.reason), MAX_REASON_LENGTH)
     if not answer.remember:
         return Decision(False, reason, answer.weight)
-    if "weight" not in answer.model_fields_set or not _grounded(answer.facts, turn):
+    if "weight" not in answer.model_fields_set or not _grounded(answer.facts, turn, {}):
         log.warning("The rules decide what to record: memory.model gave no weight, or no fact that the user stated.")
         return None
     if len(answer.thought_weights) == len(thoughts):
@@ -66,10 +85,12 @@ def _decision(answer: _Answer, turn: CompletedTurn, thoughts: tuple[Thought, ...
     return replace(default, strategy=answer.strategy or default.strategy, priority=answer.priority or default.priority)
 
 
-def _grounded(facts: list[str], turn: CompletedTurn) -> bool:
+def _grounded(facts: list[str], turn: CompletedTurn, lines: Mapping[str, Chunk]) -> bool:
     """Returns whether there are facts, and each shares a term with the conversation and invents no number."""
-    user_terms = set(terms(f"{turn.previous[-MAX_SHOWN_LENGTH:]} {turn.prompt}"))
-    stated = [set(terms(fact)) for fact in facts]
-    return bool(facts) and all(
-        each & user_terms and all(t in user_terms for t in each if t.isdigit() and len(t) > 2) for each in stated
-    )
+    said = set(terms(f"{turn.previous[-MAX_SHOWN_LENGTH:]} {turn.prompt}"))
+    known = said.union(*(terms(line.text) for line in lines.values()))
+    for fact in facts:
+        stated = set(terms(fact))
+        if stated.isdisjoint(said) or any(term.isdigit() and len(term) > 2 for term in stated - known):
+            return False
+    return bool(facts)

@@ -1,4 +1,4 @@
-"""Records memories: it decides what to keep, skips repeats, supersedes changed facts and writes the rest."""
+"""Records memories: it decides what to keep, skips repeats and adds the rest. It never changes what a memory says."""
 
 import datetime as dt
 import logging
@@ -8,16 +8,17 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from gateway.errors import GatewayError, StateError, WorkspaceError
+from gateway.memory.change.lines import sharing_terms
 from gateway.memory.embeddings.encoder import Encoder
 from gateway.memory.record import compose
-from gateway.memory.record.claims import gist, gists
-from gateway.memory.record.decider import MAX_TEXT_LENGTH, REQUEST, Decider, cleaned
-from gateway.memory.record.duplicates import DuplicateIndex, in_own_notes
-from gateway.memory.record.request import is_only_secret
+from gateway.memory.record.decider import MAX_TEXT_LENGTH, REQUEST, Decider, cleaned, is_only_secret
+from gateway.memory.record.duplicates import DuplicateIndex, gist, gists, in_own_notes
 from gateway.memory.record.retracted import RETRACTED, admitted
 from gateway.memory.record.secrets import redact
 from gateway.memory.record.turn import CompletedTurn, Decision, Fact, Note
 from gateway.memory.store import Memory, MemoryStore
+from gateway.memory.text.chunk import Chunk
+from gateway.memory.text.terms import terms
 from gateway.memory.workspace.workspace import Workspace
 from gateway.settings.memory import MemorySettings
 
@@ -50,7 +51,7 @@ class Recorder:
         self.store = store
         self._workspace = workspace
         self._capacity = capacity
-        self._decider = Decider(settings, self._fullness, self._encoder)
+        self._decider = Decider(settings, self._fullness, self._encoder, self._related)
         self._known = DuplicateIndex(store)
         self._held: deque[Memory] = deque()
         self._writing = threading.RLock()
@@ -112,19 +113,14 @@ class Recorder:
         return replace(decision, memories=new, held=any(memory.id not in stored for memory in new))
 
     def _is_in_notes(self, memory: Memory, shown: Sequence[str], listener: str | None) -> bool:
-        """Returns whether the user's notes or the injected memories already say this.
+        """Returns whether the user's notes or the injected memories already say this, and nothing has been said since.
 
-        A fact still counts as new if a recorded memory contradicts it, since it then supersedes that memory.
+        A recorded memory on the same subject may say otherwise, so the fact then needs a date of its own.
         """
         was_shown = any(gist(memory.text) in gists(text) for text in shown if not text.startswith(_CHAT_LINES))
         if not (was_shown or (self._workspace and in_own_notes(self._workspace.corpus, memory, listener))):
             return False
-        try:
-            with self._writing:
-                self._known.refresh()
-                return not self._known.outdated(memory)
-        except _CANNOT_WRITE:
-            return False
+        return not any(line.traits for line in self._related(memory.text))
 
     def _drain(self, *, warn: bool) -> dict[str, Memory]:
         """Writes queued memories in order until one fails, and maps each written id to the stored memory."""
@@ -142,21 +138,25 @@ class Recorder:
         return stored
 
     def _write(self, memory: Memory) -> Memory:
-        """Writes the new memory before superseding the old ones, so that a crash in between leaves both current."""
+        """Adds a memory, or returns the one that it repeats.
+
+        A repeat takes the new date if anything was recorded in between, because dates settle conflicts.
+        """
         if self._known.is_empty:
             self._known.refresh()  # the first read of a large store is slow, so it happens outside the lock
         with self.store.brief_lock():
             self._known.refresh()
-            outdated = self._known.outdated(memory)
-            stored = self._known.repeated(memory)
-            if stored is None:
-                pinned = memory.pinned or any(old.pinned for old in outdated)
-                stored = replace(memory, links=(*memory.links, *(old.id for old in outdated)), pinned=pinned)
-                self.store.add(stored)
-            # If two entries share an id, only the first can be changed, and it may not be the one that was compared.
-            if outdated := [old for old in outdated if old.id != stored.id and self.store.get(old.id) == old]:
-                self.store.replace(*(replace(old, superseded_by=stored.id) for old in outdated))
-            return stored
+            old = self._known.repeated(memory)
+            if old is None:
+                self.store.add(memory)
+                return memory
+            others = (each for memories in self.store.by_file().values() for each in memories)
+            if any(old.stated < each.stated < memory.time for each in others) and self.store.get(old.id) == old:
+                return self.store.update(old.id, lambda stored: replace(stored, updated=memory.time))
+            return old
+
+    def _related(self, text: str) -> list[Chunk]:
+        return sharing_terms(self._workspace.corpus, terms(text)) if self._workspace else []
 
     def _encoder(self) -> Encoder | None:
         vectors = self._workspace.corpus.snapshot.vectors if self._workspace else None

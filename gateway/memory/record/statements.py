@@ -30,6 +30,11 @@ class Statement:
     """Says whether the prompt also asks for something, since the statement may then be only background."""
 
     @property
+    def stands_alone(self) -> bool:
+        """Returns whether the whole sentence is stated, and needs no other to be understood."""
+        return self.stated == self.clauses and not _POINTS.search(self.normalised)
+
+    @property
     def normalised(self) -> str:
         return ", ".join(filter(None, (part.normalised for part in self.stated)))
 
@@ -61,6 +66,7 @@ _INTRODUCES = re.compile(r" ?I(?:['’]m| am) [A-Z][a-z]+(?: [A-Z][a-z]+)?(?: by
 _HAN = re.compile(f"[{HAN}]")
 _ALL_CUES, _ENGLISH_CUES = ([_cue(entry, chinese=chinese) for entry in DATA["cues"]] for chinese in (True, False))
 _DOUBTS = [(doubt["weight"], pattern(doubt["pattern"])) for doubt in DATA["doubts"]]
+_POINTS = pattern(DATA["points"])
 _WANTS = pattern(DATA["wants"])
 _SUPPOSES = pattern(DATA["supposes"])
 _FOR_NOW = pattern(DATA["for_now"])

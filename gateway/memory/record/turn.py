@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from gateway.memory.store import EmotionChange, Memory, Thought
+from gateway.memory.text.chunk import Chunk
 
 Strategy = Literal["detailed", "brief", "minimal"]
 Priority = Literal["high", "medium", "low"]
@@ -33,7 +34,11 @@ class CompletedTurn:
     asked: str = ""
     """Holds the user's message before `previous`."""
     key: str = ""
-    """Names the turn in the change log. A resend has the same key."""
+    """Is unused. The queues of earlier releases hold it."""
+    requests_only: bool = False
+    """Is true if a model or the agent decides what else to keep, so that only a plain request is recorded."""
+    may_change: bool = False
+    """Is true if `memory.model` may correct and forget memories, because the client's own model has no tools for it."""
     id: str = ""
     """If this is set, the turn's memories get the same ids however often it is recorded."""
 
@@ -77,6 +82,8 @@ class Decision:
     memories: tuple[Memory, ...] = ()
     """Holds the memories that were written or, if `held` is set, queued until the store is writable."""
     held: bool = False
+    changes: tuple[tuple[Chunk, str | None], ...] = ()
+    """Holds each line that `memory.model` would change, with its new text, or with None to forget it."""
 
 
 def decide(facts: tuple[Fact, ...], thoughts: tuple[Thought, ...] = ()) -> Decision:

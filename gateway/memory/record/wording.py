@@ -27,8 +27,11 @@ _ANY_CONTRACTION = re.compile(r"'|\b(?:im|ive|cannot|gonna)\b|nt\b|本人|俺", 
 _FILLER = pattern(DATA["filler"])
 MACHINE = pattern(DATA["machine"])
 """Matches text that a program sent in the user's role."""
-REFUSAL = pattern(DATA["refusal"])
-"""Matches a refusal to be recorded, such as "off the record", in text that has passed through `fold_aligned`."""
+_SMALL_TALK = pattern(DATA["small_talk"])
+
+
+def is_small_talk(text: str) -> bool:
+    return bool(_SMALL_TALK.match(fold_aligned(text)))
 
 
 def fold_aligned(text: str) -> str:

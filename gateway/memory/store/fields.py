@@ -81,6 +81,7 @@ _STATE = Codec(_read_state, _write_state)
 # Fields are written in this order. A field's label is its name with spaces instead of underscores.
 _PLAIN: dict[str, Codec] = {
     "time": _TIME,
+    "updated": _TIME,
     "type": _WORD,
     "importance": _FRACTION,
     "pinned": _choice(_FLAGS, lambda flag: "yes" if flag else "no"),

@@ -23,7 +23,7 @@ def chunk_memories(path: str, text: str) -> tuple[Chunk, ...]:
         for name, lines in block.parts:
             if name == page.TEXT and memory and memory.text.strip():
                 first, last = len(typed) + 1, len(typed) + len(lines)
-                chunks.append(Chunk(path, first, last, memory.text, date=memory.time.date(), traits=memory.traits))
+                chunks.append(Chunk(path, first, last, memory.text, date=memory.stated.date(), traits=memory.traits))
             typed += lines if name == page.STRAY else ["\n"] * len(lines)
     rest = "".join(typed)
     if rest.strip():

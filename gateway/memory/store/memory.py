@@ -76,7 +76,7 @@ class Memory:
     links: tuple[str, ...] = ()
     """Lists the ids of related memories."""
     superseded_by: str | None = None
-    """Holds the id of the newer memory that replaced this one."""
+    """Holds the id of a newer memory that replaced this one. The gateway itself no longer sets it."""
     reason: str = ""
     """Says why the memory was recorded."""
     situation: str = ""
@@ -88,10 +88,17 @@ class Memory:
     emotion_changes: tuple[EmotionChange, ...] = ()
     edited_from: tuple[str, ...] = ()
     """Holds digests of the wordings that edits replaced, so that a resent message cannot undo an edit."""
+    updated: dt.datetime | None = None
+    """Says when the text was last edited or said again."""
 
     def __post_init__(self) -> None:
         if self.time.tzinfo is None:
             object.__setattr__(self, "time", self.time.astimezone())
+
+    @property
+    def stated(self) -> dt.datetime:
+        """Returns the time by which the model judges which of two memories is newer."""
+        return self.updated or self.time
 
     @property
     def superseded(self) -> bool:
@@ -101,7 +108,7 @@ class Memory:
     def traits(self) -> Traits:
         return Traits(
             id=self.id,
-            time=self.time,
+            time=self.stated,
             type=self.type,
             people=self.people,
             feelings=self.feelings,

@@ -4,7 +4,7 @@ import logging
 import re
 import shutil
 import threading
-from collections.abc import Callable, Mapping, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -12,7 +12,8 @@ from gateway.digest import digest
 from gateway.errors import StateError, WorkspaceError
 from gateway.memory.change.log import PATH as CHANGE_LOG
 from gateway.memory.change.log import ChangeLog, read_log
-from gateway.memory.change.withheld import WithheldLine, is_same_file, withheld_lines, without_withheld
+from gateway.memory.change.references import is_same_file
+from gateway.memory.change.withheld import WithheldLine, withheld_lines, without_withheld
 from gateway.memory.embeddings.embedder import erase_embeddings
 from gateway.memory.search.features import passage
 from gateway.memory.search.index import Changes
@@ -82,6 +83,8 @@ class Workspace:
         """Is set once every file has been read. Until then, a line that the corpus lacks may still exist."""
         self.changes = ChangeLog()
         """Holds the withheld lines and the corrections, as of the last scan."""
+        self.upgrade: Callable[[], None] = lambda: None
+        """Is called when a running gateway has read every file, to bring what an earlier release stored up to date."""
         self._reading_changes = threading.Lock()
         self._withheld: dict[str, list[WithheldLine]] = {}
         self._excluded = excluded or excluded_files()
@@ -114,6 +117,10 @@ class Workspace:
 
     def load(self) -> None:
         """Indexes every file now and starts embedding, without watching for edits. Commands use this."""
+        self._index()
+        self._embed(self.corpus, self.ready.set)
+
+    def _index(self) -> None:
         self._read_changes()
         for group in (self._root, self._notes, *self._extras):
             self._scan(group)
@@ -121,7 +128,6 @@ class Workspace:
         in_use = [group.saved.folder for group in (self._notes, *self._extras) if group.saved]
         for folder in set(self._index_folder.glob("*") if self._index_folder else ()).difference(in_use):
             shutil.rmtree(folder, ignore_errors=True)
-        self._embed(self.corpus, self.ready.set)
 
     def refresh(self, folder: str | None = None) -> None:
         """Indexes any edits to the workspace now, or only those in `folder`. Embeddings are computed afterwards."""
@@ -140,13 +146,16 @@ class Workspace:
         """Returns the lines that the files still hold, and that are kept from the model."""
         return [line for lines in self._withheld.copy().values() for line in lines]
 
-    def profile_lines(self) -> list[Chunk]:
-        """Returns the lines of USER.md, which is sent whole and so is not in the corpus."""
-        return list(chunk_markdown(PROFILE, self.visible(PROFILE, self.bootstrap_files().get(PROFILE, ""))))
+    def lines_of(self, path: str) -> Sequence[Chunk]:
+        """Returns the lines of one file. That may be USER.md, which is sent whole and so is not in the corpus."""
+        if is_same_file(path, PROFILE):
+            return chunk_markdown(PROFILE, self.visible(PROFILE, self.bootstrap_files().get(PROFILE, "")))
+        documents = self.corpus.documents()
+        return documents.get(path) or next((documents[each] for each in documents if is_same_file(each, path)), ())
 
     def lines(self) -> list[Chunk]:
         """Returns every line that can be forgotten or corrected."""
-        return [*(chunk for chunks in self.corpus.documents().values() for chunk in chunks), *self.profile_lines()]
+        return [*(chunk for chunks in self.corpus.documents().values() for chunk in chunks), *self.lines_of(PROFILE)]
 
     def read(self, path: str) -> str:
         """Returns the text of an indexed file. Any other path raises `WorkspaceError`."""
@@ -194,7 +203,9 @@ class Workspace:
 
     def _index_and_watch(self) -> None:
         try:
-            self.load()
+            self._index()
+            self.upgrade()
+            self._embed(self.corpus, self.ready.set)
             self._erase_excluded()
         except Exception:  # boundary: a background job
             log.exception("Indexing failed. What was indexed serves.")

@@ -13,7 +13,7 @@ from starlette.types import Scope
 from gateway.assemble.tracing import tokens_after
 from gateway.errors import RequestError, StateError
 from gateway.logs import degraded
-from gateway.runtime.after_reply import may_ask_to_remember
+from gateway.runtime.after_reply import needs_reservation
 from gateway.runtime.auth import Caller
 from gateway.runtime.enforce import check_other, check_turn
 from gateway.runtime.process import Runtime
@@ -54,12 +54,13 @@ async def handle(scope: Scope, caller: Caller, client: Downstream, runtime: Runt
         raise
     except Exception:  # boundary: assembly
         log.exception("The request could not be prepared, so it goes as it came.")
-        return await relay_within_limits(scope, caller, client, runtime, upstream)
+        filtered = await runtime.in_thread(lambda: _without_withheld(caller, adapter, body))
+        return await relay_within_limits(scope, caller, client, runtime, upstream, filtered)
     caller = rewritten.caller  # the request may have named its agent
     call = UpstreamRequest(upstream, scope, caller, rewritten.destination, (*BODY_HEADERS, b"accept-encoding"))
     result = RequestResult(rewritten, trace_id(rewritten.context.now), began)
     client.own_headers = _own_headers(rewritten, result.id)
-    if may_ask_to_remember(rewritten):
+    if needs_reservation(rewritten):
         await runtime.in_thread(partial(runtime.after_reply.reserve, result))
 
     try:
@@ -115,6 +116,16 @@ def _assembled(caller: Caller, adapter: Adapter, body: bytes, route: str, runtim
         check_other(caller, runtime.spend)
     wait = runtime.after_reply.wait_for_recording
     return rewrite_request(caller, adapter, raw, dry=route in COUNTING_ROUTES, wait_for_recording=wait)
+
+
+def _without_withheld(caller: Caller, adapter: Adapter, body: bytes) -> bytes | None:
+    """Returns a request that could not be prepared without its withheld lines, or None if it has none."""
+    try:
+        request = adapter.read(decoded(body, caller.headers.get("content-encoding", "")))
+        filtered = caller.tenant.erased.filtered_body(adapter, request)
+    except Exception:  # noqa: BLE001 - boundary: assembly, whose failure has been logged
+        return None
+    return None if filtered is request.raw else filtered
 
 
 def _asks_for_bypass(headers: Mapping[str, str]) -> bool:

@@ -25,17 +25,20 @@ def is_free(path: str) -> bool:
 
 
 async def relay_within_limits(
-    scope: Scope, caller: Caller, client: Downstream, runtime: Runtime, upstream: Upstream
+    scope: Scope, caller: Caller, client: Downstream, runtime: Runtime, upstream: Upstream, body: bytes | None = None
 ) -> None:
-    """Relays a request untouched unless a limit is reached. A bypassed model request counts towards the limit."""
+    """Relays a request untouched unless a limit is reached. A bypassed model request counts towards the limit.
+
+    `body` is sent in place of the client's, if it is given.
+    """
     if scope["method"] != "POST" or is_free(client.path) or not limits_for(caller):
-        return await pass_through(scope, caller, client, upstream)
+        return await pass_through(scope, caller, client, upstream, replacement=body)
     await runtime.in_thread(lambda: check_other(caller, runtime.spend))
     if (adapter := EDITED_ROUTES.get(client.path)) is None:
         return await pass_through(scope, caller, client, upstream)
     copy = Copy(room=MAX_KEPT)
     try:
-        await pass_through(scope, caller, client, upstream, copy)
+        await pass_through(scope, caller, client, upstream, copy, body)
     finally:
         if client.status == 200:
             runtime.spend.add(caller, lambda: _cost(caller, adapter, copy))

@@ -14,7 +14,7 @@ from gateway.errors import RequestError
 from gateway.runtime.auth import Caller
 from gateway.server.proxy.downstream import MAX_BODY, Downstream, decoded
 from gateway.server.proxy.providers import with_provider
-from gateway.server.proxy.upstream import Upstream, UpstreamRequest, end_to_end
+from gateway.server.proxy.upstream import BODY_HEADERS, Upstream, UpstreamRequest, end_to_end
 from gateway.wire.rawjson import check_values, load, members
 from gateway.wire.shapes import text_of
 
@@ -35,7 +35,12 @@ class Copy:
 
 
 async def pass_through(
-    scope: Scope, caller: Caller, client: Downstream, upstream: Upstream, copy: Copy | None = None
+    scope: Scope,
+    caller: Caller,
+    client: Downstream,
+    upstream: Upstream,
+    copy: Copy | None = None,
+    replacement: bytes | None = None,
 ) -> None:
     headers, model = caller.headers, ""
     body: bytes | AsyncIterator[bytes] | None = client.pieces()
@@ -45,7 +50,10 @@ async def pass_through(
         model = await asyncio.to_thread(_model_in, body, headers.get("content-encoding", "")) if body else ""
         if copy:
             copy.request = body or b""
-    call = UpstreamRequest(upstream, scope, caller, caller.destination(model), (b"accept-encoding",) if copy else ())
+    dropped = [b"accept-encoding"] if copy else []
+    if replacement:
+        body, dropped = replacement, [*dropped, *BODY_HEADERS]
+    call = UpstreamRequest(upstream, scope, caller, caller.destination(model), tuple(dropped))
     with client.while_present():
         async with await call.send(body, decode=False) as reply:
             await client.start(reply.status, end_to_end(reply.raw_headers))

@@ -27,12 +27,11 @@ def test_a_memory_is_added_pinned_shown_and_unpinned(run):
     assert run("list", "--pinned").stdout == "No memory is pinned.\n"
 
 
-def test_adding_says_what_it_repeats_or_supersedes(run):
+def test_adding_says_what_it_repeats(run):
     old = run("add", "I live in Ghent").stdout.strip()
     again = run("add", "I", "live", "in", "Ghent", "--pin")
     assert again.stdout.strip() == old and "already" in again.stderr
-    assert old in run("add", "I moved to Turin").stderr
-    assert "[pinned] [superseded] I live in Ghent" in run("list").stdout
+    assert "[pinned] I live in Ghent" in run("list").stdout
 
 
 def test_text_is_printed_as_text(run):

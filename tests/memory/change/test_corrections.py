@@ -1,126 +1,118 @@
-"""What a statement corrects, and what is then kept."""
+"""Corrections and withheld lines follow their line through edits of the user's file."""
 
 import datetime as dt
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
-from gateway.memory.change.corrector import Corrector
+from gateway.memory.change.corrections import corrections_in
 from gateway.memory.change.editor import Editor
-from gateway.memory.change.newer import corrected_lines
+from gateway.memory.change.references import locate, reference_to
 from gateway.memory.forget.sweep import protection
-from gateway.memory.record import CompletedTurn, Recorder
 from gateway.memory.store import MemoryStore
-from gateway.settings.memory import MemorySettings
+from gateway.memory.text.markdown import chunk_markdown
 
 NOW = dt.datetime(2026, 3, 2, 9, tzinfo=dt.UTC)
-NOTES = ["Jonas owes me €300.", "The choir rehearses on Tuesdays.", "妹妹在深圳做产品经理。", "Drives a blue Skoda."]
 
 
-class Diary:
+class Notes:
     def __init__(self, folder):
-        (folder.root / "MEMORY.md").write_text("".join(f"- {note}\n" for note in NOTES), encoding="utf-8")
-        self.store, self.time = MemoryStore(folder), NOW
-        self.editor = Editor.of(Recorder(self.store, MemorySettings()))
-        self.workspace = self.editor.workspace
+        self.root, self.store = folder.root, MemoryStore(folder)
 
-    def say(self, prompt, asked="", previous=""):
-        self.time += dt.timedelta(minutes=1)
-        turn = CompletedTurn(prompt, "OK.", self.time, previous=previous, asked=asked)
-        Corrector(self.editor.recorder, self.workspace).record(turn)
-        self.workspace.refresh()
-
-    def current(self):
-        return [memory.text for memory in self.store.all() if not memory.superseded]
-
-    def corrected(self):
-        return [each.line.text for each in corrected_lines(self.workspace.corpus, self.workspace.changes).values()]
+    def write(self, *lines, name="MEMORY.md"):
+        """Saves a file, and returns an editor that has read it."""
+        (self.root / name).parent.mkdir(exist_ok=True)
+        (self.root / name).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+        return Editor.of(self.store)
 
 
 @pytest.fixture
-def diary(folder):
-    return Diary(folder)
+def notes(folder):
+    return Notes(folder)
+
+
+def withheld(editor):
+    return sorted(line.chunk.text for line in editor.workspace.withheld_lines())
 
 
 @pytest.mark.parametrize(
-    ("said", "note"),
+    ("line", "edited", "stays_away"),
     [
-        ("Jonas paid me back", 0),
-        ("Please note that the choir rehearses on Fridays now", 1),
-        ("Can you change the choir rehearsal to Friday?", 1),
-        ("Choir's been shifted to Fridays", 1),
-        ("妹妹搬到杭州了，不在深圳了", 2),
-        ("妹妹不做產品經理了", 2),
-        ("traded the Skoda in for a Kia", 3),
+        ("Sees Dr Quist on Thursdays.", "Sees Dr. Quist every Thursday at four.", True),
+        ("Sees Dr Quist on Thursdays.", "Sees Dr Qvist on Thursdays.", True),
+        ("Has a motorcycle", "Has a red motorcycle", True),
+        ("每週四去看許醫師", "每周四下午去看许医生", True),
+        ("The locker is 214.", "The locker is 9.", False),
+        ("Sees Dr Quist on Thursdays.", "Swims on Thursdays.", False),
     ],
 )
-def test_a_correction_is_linked_to_its_line_and_is_never_compressed_away(diary, said, note):
-    diary.say(said)
-    assert diary.corrected() == [NOTES[note]]
-    assert all(protection(memory, ()) for memory in diary.store.all())
+def test_a_withheld_line_stays_away_after_a_small_edit_but_a_new_fact_is_sent(notes, line, edited, stays_away):
+    editor = notes.write(f"- {line}", "- The kettle is new.")
+    editor.forget(editor.at("MEMORY.md:1"), NOW, "asked")
+    assert withheld(notes.write("- The kettle is new.", f"- {edited}")) == [edited] * stays_away
+
+
+def test_deleting_a_withheld_line_does_not_hide_its_look_alike(notes):
+    editor = notes.write("- Karen's birthday is 4 May.", "- Tom's birthday is 4 May.")
+    editor.forget(editor.at("MEMORY.md:1"), NOW, "asked")
+    assert withheld(notes.write("- Tom's birthday is 4 May.")) == []
+
+
+def test_copies_in_other_files_and_corrections_go_with_a_line(notes):
+    notes.write("- Jonas owes me €300.", name="memory/2026-03-01.md")
+    editor = notes.write("- Jonas owes me €300.", "- Jonas likes jazz.")
+    editor.update(editor.at("MEMORY.md:1"), "Jonas owes me €100.", NOW)
+    (line,) = editor.matching("Jonas owes")
+    editor.forget(line, NOW, "asked")
+    assert (notes.store.all(), withheld(editor)) == ((), ["Jonas owes me €300."] * 2)
+
+
+def test_the_same_words_under_two_headings_are_two_lines(notes):
+    editor = notes.write("## Ann", "- Likes jazz.", "## Bob", "- Likes jazz.")
+    assert [line.start for line in editor.matching("jazz")] == [2, 4]
+    assert editor.matching("Bob") == []
+    (line,) = editor.matching("Bob jazz")
+    editor.forget(line, NOW, "asked")
+    assert [line.start for line in editor.matching("jazz")] == [2]
 
 
 @pytest.mark.parametrize(
-    "said",
+    ("edited", "is_found", "is_outranked"),
     [
-        "Has Jonas paid me back?",
-        "If Jonas paid me back, I could go",
-        "Move the choir to Fridays",
-        "Translate: the choir moved to Fridays",
-        "Jonas sent a funny video",
-        "妹妹搬到杭州了吗？",
+        ("The choir rehearses at St Mary's on Tuesdays.", True, False),
+        ("The parish choir rehearses at St Mary's every Tuesday.", True, False),
+        ("The choir rehearses at St Mary's on Mondays.", True, True),
+        ("Left the choir.", False, True),
     ],
 )
-def test_questions_orders_suppositions_and_chatter_correct_nothing(diary, said):
-    diary.say(said)
-    assert diary.corrected() == []
+def test_a_correction_follows_a_small_edit_unless_that_changes_what_it_corrected(notes, edited, is_found, is_outranked):
+    editor = notes.write("- The choir rehearses at St Mary's on Tuesdays.")
+    memory = editor.update(editor.at("MEMORY.md:1"), "The choir rehearses at St Mary's on Fridays.", NOW)
+    (correction,) = corrections_in(notes.write("- The kettle is new.", f"- {edited}").workspace)
+    assert (correction.line is not None, correction.is_outranked) == (is_found, is_outranked)
+    assert protection(memory, ())
 
 
-@pytest.mark.parametrize(
-    ("first", "second", "kept"),
-    [
-        ("Remember that my locker is number 214", "Actually it's 241, not 214", "locker is number 241"),
-        ("记住我的工位在12楼", "说错了，是13楼", "工位在13楼"),
-    ],
-)
-def test_a_bare_new_value_takes_its_subject_from_the_turn_before_even_when_resent(diary, first, second, kept):
-    diary.say(first)
-    for _ in range(2):
-        diary.say(second, first, "Noted.")
-    assert [kept in text for text in diary.current()] == [True]
-    assert len(diary.store.all()) == 2
+def test_a_line_of_the_profile_can_be_corrected_twice(notes):
+    editor = notes.write("- City: Leeds", name="USER.md")
+    for city in ("York", "Hull"):
+        editor.update(editor.at("user.md:1"), f"City: {city}", NOW)
+    assert [(each.line.text, each.memory.text) for each in corrections_in(editor.workspace)] == [
+        ("City: Leeds", "City: Hull")
+    ]
 
 
-@pytest.mark.parametrize(
-    ("note", "said", "is_corrected"),
-    [
-        ("| Wednesday 17:00 | Swimming, stage 3 | Bring a pound for the locker |", "Remember my locker is 417", False),
-        ("Swimming is at 17:00; bring a pound for the locker.", "My locker is now 417", False),
-        ("The bus is number 12, and stops by the office.", "Remember that my office is 305", False),
-        ("游泳课是17点，记得带硬币投柜子。", "记住我的柜子是417", False),
-        ("The gym opens at 6; the locker is 52.", "Remember my locker is 417", True),
-        ("| Gym | Locker | 52 |", "My locker is now 417", True),
-        ("健身房6點開門，櫃子是52。", "我的櫃子換成417了", True),
-    ],
-)
-def test_a_value_corrects_no_line_that_only_mentions_its_subject(diary, folder, note, said, is_corrected):
-    (folder.root / "MEMORY.md").write_text(f"- {note}\n", encoding="utf-8")
-    diary.workspace.refresh()
-    diary.say(said)
-    assert diary.corrected() == [note] * is_corrected
+WORDS = st.lists(st.sampled_from(["oak", "elm", "ash", "yew", "7", "松", "柏"]), min_size=1, max_size=5).map(" ".join)
 
 
-def test_accepting_a_proposal_records_what_was_proposed(diary):
-    diary.say("ok, let's go with the second one", "Which disk should I buy?", "1. WD80EFPX\n2. ST8000VN")
-    assert [("ST8000VN" in text, "WD80EFPX" in text) for text in diary.current()] == [(True, False)]
+@given(st.lists(WORDS, min_size=1, max_size=6, unique_by=lambda line: line.replace(" ", "")), st.randoms())
+def test_a_reference_finds_its_own_line_in_any_order_and_no_other_once_it_is_gone(lines, random):
+    def parsed():
+        return chunk_markdown("MEMORY.md", "".join(f"- {line}\n" for line in lines))
 
-
-def test_forgetting_a_line_takes_its_corrections_along(diary):
-    diary.say("Jonas paid me back")
-    diary.editor.forget(diary.editor.at("MEMORY.md:1"), NOW, "asked")
-    assert (diary.current(), [line.chunk.text for line in diary.workspace.withheld_lines()]) == ([], NOTES[:1])
-
-
-def test_a_new_value_in_the_next_sentence_stays_with_the_correction(diary):
-    for _ in range(2):
-        diary.say("Sold the Skoda! It's a Kia now.")
-    assert (diary.current(), diary.corrected()) == (["Sold the Skoda! It's a Kia now."], [NOTES[3]])
+    own, reference = lines[0], reference_to(parsed()[0], parsed())
+    random.shuffle(lines)
+    assert locate(reference, parsed()) == [lines.index(own)]
+    lines.remove(own)
+    assert locate(reference, parsed()) == []

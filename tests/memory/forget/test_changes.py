@@ -1,4 +1,3 @@
-import datetime as dt
 import shutil
 
 import pytest
@@ -52,34 +51,19 @@ def test_feelings_follow_an_edit(say, memories):
     assert (edited.feelings, edited.emotion_changes, edited.happiness, edited.emotion) == ((), (), 0, 0)
 
 
-def test_an_edit_supersedes_a_memory_that_it_now_contradicts(memories):
-    edited, _ = memories.add("Clay is dear."), memories.add("I live in Leeds.")
-    memories.edit(edited.id, "I live in York.")
-    assert current(memories) == ["I live in York."]
+def test_an_edit_is_the_newest_statement_unless_its_date_is_relative(add, memories):
+    seven, eight, trip = add("Ella is 7.", 30), add("Ella turned 8.", 10), add("We fly tomorrow.", 5)
+    assert memories.edit(seven.id, "Ella is 9.").stated > eight.stated
+    assert memories.edit(trip.id, "We fly to Oslo tomorrow.").stated == trip.time
 
 
-def test_forgetting_revives_the_old_value_and_restoring_leaves_one_current(memories, now):
-    def move(town, day):
-        return memories.add(f"I live in {town}.", time=now + dt.timedelta(days=day))
-
-    _, bristol = move("Leeds", 1), move("Bristol", 2)
-    memories.forget(bristol.id)
-    assert current(memories) == ["I live in Leeds."]
-    glasgow = move("Glasgow", 3)
-    memories.restore(bristol.id)
-    assert current(memories) == ["I live in Glasgow."]
-    memories.forget(glasgow.id)
-    assert current(memories) == ["I live in Bristol."]
-
-
-def test_corrections_whose_words_share_nothing_keep_their_order(add, memories):
+def test_a_superseded_memory_is_current_again_when_it_is_restored_or_its_successor_goes(add, memories):
     paid = add("Jonas paid me back.", 2)
-    owes = add("Jonas owes me 40 euros.", 3, superseded_by=paid.id)
+    owes, lent = (add(text, 3, superseded_by=paid.id) for text in ("Jonas owes me 40 euros.", "I lent Jonas a saw."))
+    assert [memory.text for memory in memories.restore(lent.id)] == [lent.text]
+    assert sorted(current(memories)) == [lent.text, paid.text]
     memories.forget(paid.id)
-    assert current(memories) == [owes.text]
-    memories.forget(owes.id)
-    memories.restore(paid.id), memories.restore(owes.id)
-    assert current(memories) == [paid.text]
+    assert sorted(current(memories)) == [lent.text, owes.text]
 
 
 def test_nothing_is_forgotten_if_one_id_is_unknown_or_pinned(add, memories, store, now):
@@ -102,15 +86,6 @@ def test_a_change_reaches_a_sync_tools_copy_of_the_file(add, memories, folder, o
     assert current(memories) == ["Clay is dear."]
     memories.restore(memory.id)
     assert b"Tax" in file.read_bytes()
-
-
-def test_the_later_statement_supersedes_after_the_clock_is_set_back(say, memories):
-    real = dt.datetime.now(dt.UTC)
-    say("I live in Leeds.", real + dt.timedelta(days=1))
-    (bristol,) = say("I live in Bristol.", real).memories
-    assert current(memories) == ["I live in Bristol."]
-    memories.forget(bristol.id), memories.restore(bristol.id)
-    assert current(memories) == ["I live in Bristol."]
 
 
 def test_the_commands_edit_and_name_a_year_out_of_range(folder, state):

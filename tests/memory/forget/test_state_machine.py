@@ -3,7 +3,6 @@
 import datetime as dt
 import itertools
 import random
-from collections import Counter
 
 import pytest
 
@@ -93,15 +92,14 @@ class Machine:
     def check(self):
         stored = self.store.all()
         assert {memory.id for memory in stored} == self.live
-        current = Counter(self.facts[memory.text] for memory in stored if not memory.superseded)
-        assert current == dict.fromkeys((self.facts[memory.text] for memory in stored), 1)
+        assert not any(memory.superseded for memory in stored)
         kept = {(each.id, each.text) for each in stored} | {(b.entry.id, b.text) for b in self.forgetting.backups()}
         assert kept == {(id, text) for id, texts in self.wordings.items() for text in texts}
 
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.slow
-def test_each_fact_has_one_current_value_and_only_a_purge_loses_a_wording(seed, folder, state, tmp_path, now):
+def test_only_a_purge_loses_a_wording(seed, folder, state, tmp_path, now):
     machine = Machine(seed, folder.root, state, now)
     try:
         for step in machine.random.choices(list(STEPS), list(STEPS.values()), k=50):

@@ -41,10 +41,11 @@ def tell(model, folder, monkeypatch):
     return lambda prompt, **more: recorder.record(CompletedTurn(prompt, "ok", NOW, **more))
 
 
-def test_the_model_decides_and_sees_no_secret(model, tell):
+def test_the_model_decides_and_is_not_asked_about_a_secret(model, tell):
     answer = {**YES, "strategy": "detailed", "priority": "medium", "thought_weights": [0.25]}
     model.answer = f"<think>{{hm}}</think>```json\n{json.dumps(answer)}\n```"
-    decision = tell("Heron, that's the boat. Password: hunter2", reasoning="They typed hunter2.")
+    assert tell("Heron, that's the boat. Password: hunter2").reason == "a secret"
+    decision = tell("Heron, that's the boat.", reasoning="They named it.")
     assert (decision.reason, decision.weight, decision.priority) == ("a boat", 0.9, "medium")
     assert (decision.memories[0].text, decision.memories[0].thoughts[0].weight) == (YES["facts"][0], 0.25)
     ((path, headers, body),) = model.heard

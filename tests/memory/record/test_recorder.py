@@ -46,18 +46,12 @@ def with_notes(folder, notes):
     ("prompt", "kept"),
     [
         ("Remember that the shed key is with Ola.", ["the shed key is with Ola."]),
-        ("Hi! The unit is C-9. Can you remember that? What time is it?", ["The unit is C-9."]),
-        ("Remember this:\n- row 4\n- seat 12", ["- row 4\n- seat 12"]),
-        ("Never forget that I hate being called Bob", ["I hate being called Bob"]),
-        ("One for you to hang on to: the safe is upstairs", ["the safe is upstairs"]),
-        ("先記著喔，電梯停用到五月", ["電梯停用到五月"]),
-        ("Proofread this:\nSales rose.\nAlso remember I use British spelling", ["I use British spelling"]),
-        ("Remember this command:\n```\nmake deploy\n```", ["command:\n```\nmake deploy\n```"]),
+        ("Remember this:\n```\nmake deploy\n```", ["```\nmake deploy\n```"]),
         ("幫我記下來：停車位是 31 號", ["停車位是 31 號"]),
-        ("I ride a Brompton, what tyres fit it?", ["I ride a Brompton"]),
-        ("I have a dog. His name is Rex. Is rice safe?", ["I have a dog. His name is Rex."]),
+        ("I ride a Brompton. What tyres fit it?", ["I ride a Brompton."]),
+        ("I have a dog. His name is Rex. Is rice safe?", ["I have a dog."]),
         ("I live in Ghent. I'm allergic to bees.", ["I'm allergic to bees.", "I live in Ghent."]),
-        ("我對花粉過敏，有什麼建議？", ["我對花粉過敏"]),
+        ("我對花粉過敏。有什麼建議？", ["我對花粉過敏。"]),
     ],
 )
 def test_the_fact_is_kept_without_the_talk_around_it(recorder, prompt, kept):
@@ -81,6 +75,10 @@ def test_the_fact_is_kept_without_the_talk_around_it(recorder, prompt, kept):
         "Why does this fail?\n```\n# remember: the cache is cold\n```",
         "Remember my wifi password. It's swordfish",
         "记住我的密码，abc123",
+        "I ride a Brompton, what tyres fit it?",
+        "我對花粉過敏，有什麼建議？",
+        "She lives in Ghent.",
+        "I always log in to the router with admin / tulip88",
         "If I move, I am a tenant again",
         "Do you remember where I live?",
         "Off the record, I have diabetes.",
@@ -93,11 +91,10 @@ def test_what_the_user_did_not_state_or_wants_forgotten_is_not_kept(recorder, st
     assert store.all() == ()
 
 
-def test_a_bare_answer_or_request_takes_its_meaning_from_the_message_before(recorder):
-    answer = tell(recorder, "Tromsø", previous="Nice. Where do you live?")
+def test_a_bare_request_means_the_message_before_and_a_bare_answer_is_no_fact(recorder):
+    assert not tell(recorder, "Tromsø", previous="Nice. Where do you live?").remember
+    assert not tell(recorder, "I use tulip88", previous="What is your password?").remember
     pointed = tell(recorder, "remember that", previous="The ferry leaves at 06:10.")
-    assert not tell(recorder, "hunter2", previous="What is your password?").remember
-    assert answer.memories[0].text == "“Where do you live?” Tromsø"
     assert pointed.memories[0].text == "The ferry leaves at 06:10."
 
 
@@ -137,7 +134,22 @@ def test_a_thought_or_a_keyword_can_tip_a_weak_statement_but_long_reasoning_alon
 def test_a_strong_feeling_is_recorded_with_its_change(recorder):
     memory = tell(recorder, "I am so worried about Nadia").memories[0]
     (change,) = memory.emotion_changes
-    assert (change.trigger, change.changes, memory.happiness) == ("Nadia", {"happiness": -0.38, "worry": 0.75}, -0.38)
+    assert (change.changes, memory.happiness) == ({"happiness": -0.38, "worry": 0.75}, -0.38)
+
+
+@pytest.mark.parametrize(
+    ("said", "triggers"),
+    [
+        (
+            "I'm so angry that my bike was stolen, but Anna was lovely",
+            ["I'm so angry that my bike was stolen"],
+        ),
+        ("我很擔心考試，不過小美很照顧我", ["我很擔心考試"]),
+        ("I'm so happy about the job, but I'm so sad to leave", []),
+    ],
+)
+def test_a_trigger_is_the_users_own_words_and_mixed_feelings_have_none(recorder, said, triggers):
+    assert [change.trigger for change in tell(recorder, f"Remember: {said}").memories[0].emotion_changes] == triggers
 
 
 def test_the_threshold_rises_as_the_store_fills(store):
@@ -175,6 +187,8 @@ def test_a_repeat_is_not_recorded(recorder, store, first, again):
     ("first", "second"),
     [
         ("I like jazz", "I like opera"),
+        ("My locker is 52", "My locker is now 60"),
+        ("我喜歡香菜", "我不喜歡香菜了"),
         ("I'm allergic to bees", "My son is allergic to bees"),
         ("I live in Ghent", "My sister lives in Turin"),
         ("I prefer tea over coffee", "I prefer coffee over tea"),
@@ -199,35 +213,14 @@ def test_different_facts_both_stay_live(recorder, store, first, second):
     assert [(memory.text, memory.superseded) for memory in store.all()] == [(first, False), (second, False)]
 
 
-@pytest.mark.parametrize(
-    ("old", "new"),
-    [
-        ("I live in Ghent", "We moved to Turin last week"),
-        ("I work at Acme", "I now work for Initech"),
-        ("My locker is 52", "My locker is now 60"),
-        ("My favourite colour is teal", "My favourite colour is ochre"),
-        ("My manager is Ola", "My new manager is Per"),
-        ("I love coriander", "I can't stand coriander"),
-        ("I drink coffee", "I don't drink coffee anymore"),
-        ("I'm vegan", "I'm no longer vegan"),
-        ("I have 2 cats", "I have 3 cats"),
-        ("我住在台北", "我搬到高雄了"),
-        ("我的電話是 0911", "我的电话改成 0922"),
-        ("我喜歡香菜", "我不喜歡香菜了"),
-    ],
-)
-def test_a_changed_fact_supersedes_the_old_one_which_stays(recorder, store, old, new):
-    before = recorder.add(old, NOW)
-    after = recorder.add(new, LATER)
-    assert [(each.text, each.superseded_by) for each in store.all()] == [(old, after.id), (new, None)]
-    assert after.links == (before.id,)
-
-
-def test_a_fact_can_change_back_and_keeps_its_pin(recorder, store):
-    recorder.add("I live in Ghent", NOW, pinned=True)
+def test_a_fact_that_changes_back_is_the_newest_again(recorder, store):
+    recorder.add("I live in Ghent", NOW)
     tell(recorder, "I moved to Turin", time=LATER)
-    tell(recorder, "I live in Ghent", time=LATER + dt.timedelta(days=1), injected=("I live in Ghent",))
-    assert [(each.text, each.pinned) for each in store.all() if not each.superseded] == [("I live in Ghent", True)]
+    tell(recorder, "I live in Ghent", time=(back := LATER + dt.timedelta(days=1)))
+    assert [(each.text, each.stated) for each in store.all()] == [
+        ("I live in Ghent", back),
+        ("I moved to Turin", LATER),
+    ]
 
 
 def test_a_fact_in_the_users_own_files_is_a_repeat_unless_it_is_about_another(folder):
@@ -259,7 +252,7 @@ def test_a_memory_that_cannot_be_written_is_held_and_retried(recorder, store, fo
         assert not recorder.flush()
     assert "cannot be written" in caplog.text
     tell(recorder, "hello")
-    assert [memory.superseded for memory in store.all()] == [True, False]
+    assert [memory.text for memory in store.all()] == ["I live in Ghent", "I moved to Turin"]
     assert recorder.flush()
 
 

@@ -24,8 +24,8 @@ def facts(prompt):
         ("记住我的密码柜是37号", "我的密码柜是37号"),
         ("帮我看一下文件。记住我的工号是4471", "我的工号是4471"),
         ("Add to MEMORY.md that I like oolong", "I like oolong"),
-        ("把我喜歡烏龍茶寫進MEMORY.md", "我喜歡烏龍茶"),
-        ("I'm allergic to nuts, so for this one skip the pesto", "I'm allergic to nuts"),
+        ("寫進記憶：我喜歡烏龍茶", "我喜歡烏龍茶"),
+        ("I'm allergic to nuts. For this one skip the pesto.", "I'm allergic to nuts."),
         ("Only today I was diagnosed with asthma", "Only today I was diagnosed with asthma"),
     ],
 )

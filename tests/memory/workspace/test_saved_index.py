@@ -9,6 +9,7 @@ from click.testing import CliRunner
 from gateway.assemble.inject.search_pass import rank
 from gateway.cli import main
 from gateway.memory.api import Memories
+from gateway.memory.change.references import reference_to
 from gateway.memory.change.withheld import withhold
 from gateway.memory.workspace import saved_index
 from gateway.memory.workspace.registry import CorpusRegistry
@@ -107,7 +108,7 @@ def test_a_line_that_is_deleted_or_withheld_leaves_the_saved_index(start, folder
     with start() as (workspace, files):
         assert b"bed 1" in saved()
         (folder.root / note(1)).unlink()
-        withhold(files, workspace.corpus.documents()[note(3)][:1], NOW)
+        withhold(files, [reference_to(workspace.lines_of(note(3))[0], ())], NOW)
         workspace.refresh()
         assert (b"bed 1" in saved(), b"bed 3" in saved(), b"bed 5" in saved()) == (False, False, True)
     with start() as (workspace, _):

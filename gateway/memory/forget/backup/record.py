@@ -20,7 +20,7 @@ class Backup:
     into: str | None = None
     """Holds the id of the memory that this one was merged into."""
     replaced: tuple[str, ...] = ()
-    """Lists the memories that this one had superseded, which it supersedes again when it is restored."""
+    """Lists the memories that this one had superseded."""
 
     @property
     def key(self) -> str:

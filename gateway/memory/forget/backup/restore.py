@@ -3,13 +3,12 @@
 import datetime as dt
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 
 from gateway.errors import GatewayError
 from gateway.memory.forget.backup.record import Backup
 from gateway.memory.forget.backup.store import Backups
+from gateway.memory.forget.changes import make_current
 from gateway.memory.forget.review import Review
-from gateway.memory.forget.succession import settle
 from gateway.memory.store import Memory, MemoryStore
 
 DISPLACED = "gave way to a restore"
@@ -22,17 +21,21 @@ class Restoration:
     returning: tuple[Backup, ...]
     undone: tuple[str, ...] = ()
     """Lists the merged memories that are replaced by their originals."""
+    revived: tuple[str, ...] = ()
+    """Lists the superseded memories that become current again."""
 
 
 def plan_restore(store: MemoryStore, backups: Backups, key: str) -> Restoration:
     """Plans to undo a memory's last change.
 
-    That restores its newest backup if it was forgotten, the previous version if it is live, or else the memories that
-    it was merged from. A key of the form ID@VERSION selects one backup.
+    That makes it current if it is superseded. Otherwise it restores its newest backup if it was forgotten, the previous
+    version if it is live, or else the memories that it was merged from. The key ID@VERSION selects one backup.
     """
     memory_id = key.partition("@")[0]
     related = backups.about(memory_id)
     live = store.get(memory_id)
+    if live and live.superseded and key == memory_id:
+        return Restoration((), revived=(memory_id,))
     versions = [backup for backup in related if backup.entry.id == memory_id]
     if key != memory_id:
         versions = [backup for backup in versions if backup.key == key]
@@ -72,7 +75,9 @@ def restore(store: MemoryStore, backups: Backups, restoration: Restoration, now:
         store.remove(ids)
         store.restore(backup.entry for backup in restoration.returning)
         store.remove(restoration.undone)
-        settle(store, chain(restoration.returning, backups.newest_first(cold=False)), ids)
+        back = filter(None, map(store.get, ids))
+        orphans = [each.id for each in back if each.superseded_by and store.get(each.superseded_by) is None]
+        make_current(store, [*restoration.revived, *orphans])
 
 
 def version_of(memory: Memory | None) -> Memory | None:

@@ -11,11 +11,10 @@ from gateway.memory.embeddings.embedder import erase_embeddings
 from gateway.memory.forget.apply import entry_like
 from gateway.memory.forget.backup.record import read_backup
 from gateway.memory.forget.backup.store import Backups
-from gateway.memory.forget.changes import predecessors
+from gateway.memory.forget.changes import make_current, predecessors
 from gateway.memory.forget.purge.plan import Purge
 from gateway.memory.forget.purge.wordings import Wordings
 from gateway.memory.forget.review import Review
-from gateway.memory.forget.succession import settle
 from gateway.memory.forget.usage import UsageTracker
 from gateway.memory.record import CompletedTurn
 from gateway.memory.record.queue import TurnQueue
@@ -39,8 +38,7 @@ def purge(store: MemoryStore, backups: Backups, database: Database, tenant: str,
     store.restore(backup.entry for backup in plan.returning)
     store.replace(*(_cleared(memory, wordings) for memory in store.all() if memory.id in plan.cleared))
     Review(store.files).resolve(plan.erased)
-    revived = {id for ids in replaced.values() for id in ids} | {backup.entry.id for backup in plan.returning}
-    settle(store, backups.newest_first(cold=False), revived, leaving=plan.erased)
+    make_current(store, [id for ids in replaced.values() for id in ids])
     asked, *others = plan.erased
     store.remove(others)
     backups.rewrite(partial(_purged_line, plan, wordings))
@@ -72,13 +70,15 @@ def _purged_turn(wordings: Wordings, turn: CompletedTurn) -> CompletedTurn:
         return turn
     # A bare "remember that" refers to the message before it.
     previous = turn.previous if prompt == turn.prompt and not wordings.are_repeated_in(turn.previous) else ""
-    return CompletedTurn(prompt, "", turn.time, previous=previous, keeps_context=False, key=turn.key)
+    return CompletedTurn(
+        prompt, "", turn.time, previous=previous, keeps_context=False, requests_only=turn.requests_only
+    )
 
 
 def _erase_from_database(database: Database, tenant: str, plan: Purge, wordings: Wordings) -> None:
     stored = [(entry.path, memory) for entry in plan.versions if (memory := entry.memory)]
     chunks = [
-        Chunk(path, 1, 1, memory.text, date=memory.time.date(), traits=replace(memory.traits, superseded=superseded))
+        Chunk(path, 1, 1, memory.text, date=memory.stated.date(), traits=replace(memory.traits, superseded=superseded))
         for path, memory in stored
         for superseded in (False, True)
     ]

@@ -11,7 +11,6 @@ from gateway.memory.forget.backup.store import Backups
 from gateway.memory.forget.purge.notes import read_notes
 from gateway.memory.forget.purge.unreached import unreached_by
 from gateway.memory.forget.purge.wordings import Wordings, telling_words, wordings_of
-from gateway.memory.forget.succession import reachable
 from gateway.memory.store import Entry, Memory, MemoryStore, UnknownMemoryError
 from gateway.memory.store.context import context_of
 from gateway.memory.store.wordings import letters
@@ -55,10 +54,10 @@ def plan_purge(store: MemoryStore, backups: Backups, database: Database, tenant:
         raise UnknownMemoryError(min(unknown))
     sources, targets = _merges(saved)
     asked = dict.fromkeys(ids, "you asked")
-    asked |= dict.fromkeys(sorted(reachable(asked, sources) - asked.keys()), "it was merged into that one")
+    asked |= dict.fromkeys(sorted(_reachable(asked, sources) - asked.keys()), "it was merged into that one")
     copies = _duplicates(asked, known, latest.values())
-    asked |= dict.fromkeys(sorted(reachable(copies, sources) - asked.keys()), "it is a duplicate")
-    merged = sorted(reachable(asked, targets) - asked.keys())
+    asked |= dict.fromkeys(sorted(_reachable(copies, sources) - asked.keys()), "it is a duplicate")
+    merged = sorted(_reachable(asked, targets) - asked.keys())
     erased = asked | dict.fromkeys(merged, "it was merged from one that goes")
     wordings, same_exchange = _wordings(asked, erased, known, Traces(database, tenant))
     notes, others = read_notes(store.files), [memory for memory in known if memory.id not in erased]
@@ -81,6 +80,16 @@ def plan_purge(store: MemoryStore, backups: Backups, database: Database, tenant:
         joined,
         unreached_by(joined, notes, store.files, database),
     )
+
+
+def _reachable(starts: Iterable[str], edges: Mapping[str, set[str]]) -> set[str]:
+    """Returns the starts, and every id that the edges lead to from them."""
+    reached, pending = set(), list(starts)
+    while pending:
+        if (id := pending.pop()) not in reached:
+            reached.add(id)
+            pending += edges.get(id, ())
+    return reached
 
 
 def _merges(saved: Iterable[Backup]) -> tuple[dict[str, set[str]], dict[str, set[str]]]:

@@ -1,0 +1,70 @@
+"""Acts on a plain "forget…" before its turn is assembled, and finds out whether a plain "remember…" will be met."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+
+from gateway.assemble.bootstrap.build import offered_tools
+from gateway.assemble.bootstrap.choose import previous_words
+from gateway.assemble.context import RequestContext
+from gateway.digest import digest
+from gateway.errors import GatewayError
+from gateway.memory.change.editor import NOTICES
+from gateway.memory.change.forgetting import ForgetRequest, Outcome, forget_on_request
+from gateway.memory.record.decider import requested_texts, why_declined
+from gateway.memory.record.request import to_forget
+from gateway.memory.record.retracted import RETRACTED, admitted
+from gateway.memory.store import Memory
+from gateway.memory.tools import RECORDING_TOOL
+from gateway.runtime.tenant import TenantMemory
+
+log = logging.getLogger(__name__)
+
+
+def with_plain_request(
+    context: RequestContext, memory: TenantMemory | None, wait_for_recording: Callable[[], object]
+) -> RequestContext:
+    """Returns the context with what became of the owner's plain request, if the newest turn is one."""
+    if not (memory and context.is_human_turn and context.takes_requests):
+        return context
+    words = context.profiled.own_words
+    if (subject := to_forget(words)) is not None:
+        wait_for_recording()  # the memory may still be on its way to the store
+        return replace(context, plain_request=_forget(context, memory, subject))
+    if context.is_recorded and (wanted := requested_texts(words, previous_words(context)[0])):
+        return replace(context, plain_request=_remember(context, memory, wanted))
+    return context
+
+
+def said_before(context: RequestContext) -> str:
+    """Returns what the user said on the turn before the newest."""
+    if context.profiled.earlier:
+        return context.profiled.asked
+    stored_by_provider = previous_words(context)[1]
+    return stored_by_provider[0] if stored_by_provider else ""
+
+
+def _forget(context: RequestContext, memory: TenantMemory, subject: str) -> Outcome:
+    profiled, parent = context.profiled, context.match.parent
+    turn = digest(profiled.request.continues, *profiled.identities[: (profiled.human or 0) + 1])[:24]
+    request = ForgetRequest(subject, context.now, turn, said_before(context), parent.entry.created if parent else None)
+    try:
+        return forget_on_request(memory.editor, request)
+    except Exception as error:  # boundary: forgetting must not fail the request
+        log.warning("A request to forget failed: %s", error, exc_info=not isinstance(error, GatewayError | OSError))
+        return Outcome((NOTICES["failed"],), warnings=("a request to forget failed",))
+
+
+def _remember(context: RequestContext, memory: TenantMemory, wanted: list[str]) -> Outcome:
+    words = context.profiled.own_words
+    memories = [Memory(time=context.now, text=text, situation=words) for text in wanted]
+    reason = why_declined(words, wanted)
+    if not reason and len(admitted(memory.store, memories)) < len(memories):
+        reason = RETRACTED
+    if reason:
+        log.warning("A request to remember is not recorded in full: %s.", reason)
+        return Outcome(
+            (NOTICES["declined"].format(reason=reason),),
+            warnings=(f"a request to remember is not recorded in full: {reason}",),
+        )
+    return Outcome((NOTICES["saving"],)) if RECORDING_TOOL in offered_tools(context) else Outcome()
