@@ -1,5 +1,6 @@
 """Lists what the rules of earlier releases did to memory unasked, each with the command that undoes it."""
 
+import datetime as dt
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
@@ -29,7 +30,7 @@ def guesses(workspace: Workspace, files: Files, folder: Path | None) -> Iterator
 
 def _guesses(workspace: Workspace, files: Files) -> Iterator[tuple[str, str, str]]:
     log, recorded = workspace.changes, recorded_memories(workspace.corpus)
-    by_rules = set()
+    by_rules = set[tuple[str, dt.datetime]]()
     for receipt in log.receipts.values():
         if receipt.is_guess:
             by_rules.update((place.rpartition(" ")[2], receipt.time) for place in receipt.withheld)

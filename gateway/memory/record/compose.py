@@ -43,7 +43,7 @@ def from_exchange(decision: Decision, turn: CompletedTurn) -> list[Memory]:
         ]
     said = emotions.sentences_about(turn.prompt, [memory.text for memory in memories])
     first, *others = (
-        _with_emotions(memory, emotions.estimate(part, memory.time) or emotions.estimate(memory.text, memory.time))
+        _with_emotions(memory, emotions.estimate(memory.text, memory.time) or emotions.estimate(part, memory.time))
         for memory, part in zip(memories, said, strict=True)
     )
     if decision.strategy != "minimal" and turn.keeps_context:
