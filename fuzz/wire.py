@@ -120,7 +120,7 @@ def replies(data):
 def _check_weaving(reading, stream):
     def merged(merger):
         pairs = [(event, event.json()) for event in read_events(stream)]
-        sent = b"".join(merger.pass_on(event, value) for event, value in pairs)
+        sent = b"".join(merger.pass_on(event, value) for event, value in pairs) + merger.release()
         for _, value in pairs:
             reading.is_ending(value)
         merger.next_round(reading.gathered(value for _, value in pairs), last=False)

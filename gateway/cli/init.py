@@ -33,6 +33,7 @@ def command(folder: Path) -> None:
             if not path.exists():
                 path.parent.mkdir(parents=True, exist_ok=True)
                 write(path)  # type: ignore[no-untyped-call]
+                path.chmod(0o700 if path.is_dir() else 0o600)  # settings and notes are no other account's to read
         except OSError as error:
             raise GatewayError(f"{path} cannot be written: {error.strerror}. Choose another folder.") from error
     config, request = (shlex.quote(str(folder / name)) for name in ("gateway.yaml", "request.json"))

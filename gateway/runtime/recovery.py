@@ -11,25 +11,52 @@ from gateway.runtime.rewrite import (
     unedited,
     with_reasoning_dropped,
 )
+from gateway.wire.edits import Splice
 
 log = logging.getLogger(__name__)
 
-REFUSALS = frozenset((400, 404, 422, 500))
-"""The statuses with which servers refuse what is in a request. OpenRouter uses 404, and llama.cpp 500."""
+_NOT_ABOUT_THE_REQUEST = frozenset((401, 402, 408, 429, *range(503, 600)))
+"""The statuses that speak of the key, the account or the server's load. Servers refuse a request with any other."""
+
+
+def may_be_caused_by_edits(first: RewrittenRequest, status: int, error: bytes) -> bool:
+    if first.is_shadow:
+        return False
+    return status not in _NOT_ABOUT_THE_REQUEST or first.adapter.refuses_tools(error)
 
 
 def further_tries(first: RewrittenRequest, status: int, error: bytes) -> Iterator[RewrittenRequest]:
     """Yields the requests to try in turn. Take the next only if the upstream refused the one before. Blocks."""
     has_history = any(turn.role == "assistant" for turn in first.request.turns)
-    if first.is_shadow:
-        return
     if status == 400 and has_history and first.adapter.refuses_reasoning(error):
         yield from _for_reasoning(first)
-    elif first.hidden_tools and not first.request.inherits_prefix and first.adapter.refuses_tools(error):
-        note_tool_refusal(first, refuses=True)
-        again = rewrite_request(first.caller, first.adapter, first.request.raw)
+        if not first.adapter.refuses_tools(error):
+            return
+    if not first.request.inherits_prefix:
+        yield from _for_tools(first, status, error)
+
+
+def _for_tools(first: RewrittenRequest, status: int, error: bytes) -> Iterator[RewrittenRequest]:
+    """Yields tries whatever the error says, since only a try can show that the gateway's tools are its cause."""
+    if first.hidden_tools:
+        if status >= 500 and not first.adapter.refuses_tools(error):
+            # The failure may be a passing one, and a request with other tools would lose its cache.
+            yield _warned(first, "the first try", "unchanged")
+        again = rewrite_request(first.caller, first.adapter, first.request.raw, offers_tools=False)
         yield _warned(again, "the gateway's tools", "without them")
-        note_tool_refusal(first, refuses=False)  # it failed without them too, so they were not the cause
+    has_hidden_calls = first.in_ledger and first.plan.conversation.edits_of(Splice)
+    if has_hidden_calls and (status < 500 or first.adapter.refuses_tools(error)):
+        yield _warned(unedited(first), "the earlier calls of the gateway's tools", "as it came")
+
+
+def note_outcome(first: RewrittenRequest, error: bytes, answered: RewrittenRequest) -> None:
+    """Spares the next requests a refusal, if `first` failed with `error` only because of the gateway's tools."""
+    if not first.hidden_tools or answered.hidden_tools:
+        return
+    parent = first.context.match.parent
+    took_them_before = parent is not None and first.hidden_tools <= set(parent.bootstrap.tools)
+    if first.adapter.refuses_tools(error) or not took_them_before:
+        note_tool_refusal(first)
 
 
 def _for_reasoning(first: RewrittenRequest) -> Iterator[RewrittenRequest]:

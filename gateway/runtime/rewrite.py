@@ -30,7 +30,9 @@ from gateway.wire.request import Request
 log = logging.getLogger(__name__)
 
 _random = Random()
-_refusing_tools: SizedLRU[tuple[str | None, str, str], bool] = SizedLRU(MEGABYTE)
+TOOL_REFUSAL_SECONDS = 3600
+"""How long a model that refused the gateway's tools is not offered them."""
+_refusing_tools_until: SizedLRU[tuple[object, ...], float] = SizedLRU(MEGABYTE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +89,7 @@ def rewrite_request(
     raw: bytes,
     *,
     dry: bool = False,
+    offers_tools: bool = True,
     now: dt.datetime | None = None,
     random: Random | None = None,
     wait_for_recording: Callable[[], object] = lambda: None,
@@ -95,7 +98,7 @@ def rewrite_request(
     began, options = time.perf_counter(), _options(caller.headers)
     request = adapter.read(raw)
     destination = caller.destination(request.model)
-    if _refusing_tools.get(_tools_key(destination, request)):
+    if not offers_tools or time.monotonic() < (_refusing_tools_until.get(_tools_key(destination, request)) or 0):
         request = replace(request, tool_room=0)
     caller, profiled = caller.routed(caller.config.clients.profile(request, caller.headers))
     tenant = caller.tenant
@@ -122,13 +125,14 @@ def rewrite_request(
     return replace(_added_to_ledger(rewritten), guard=_guard(rewritten), seconds=time.perf_counter() - began)
 
 
-def _tools_key(destination: Destination, request: Request) -> tuple[str | None, str, str]:
-    return destination.url, digest(request.api, request.model), request.tools_digest
+def _tools_key(destination: Destination, request: Request) -> tuple[object, ...]:
+    return destination.url, digest(request.api, request.model), request.tools_digest, request.structured
 
 
-def note_tool_refusal(rewritten: RewrittenRequest, *, refuses: bool) -> None:
-    """Tells this process whether the model refuses the gateway's tools beside those of this request."""
-    _refusing_tools.put(_tools_key(rewritten.destination, rewritten.request), refuses, 0)
+def note_tool_refusal(rewritten: RewrittenRequest) -> None:
+    """Tells this process that the model refuses the gateway's tools in requests like this one."""
+    key = _tools_key(rewritten.destination, rewritten.request)
+    _refusing_tools_until.put(key, time.monotonic() + TOOL_REFUSAL_SECONDS, 0)
 
 
 def _ledger_scope(caller: Caller) -> str:

@@ -25,7 +25,9 @@ from gateway.wire.shapes import Json, object_of, objects_of, text_of
 MAX_TURNS = 50_000
 FEW_TURNS = 8
 """So few edited turns are not worth a place in a cache."""
-_REFUSED_REASONING = re.compile(rb"(?i)signature|encrypted[ _]content|thinking\W{0,3}block|prefix.mismatch")
+_REFUSED_REASONING = re.compile(
+    rb"(?i)signature|encrypted[ _]content|thinking\W{0,3}block|prefix.mismatch|provided without its required"
+)
 _NAMES_TOOLS = re.compile(rb"(?i)tool|function")
 _REFUSED_TOOLS = re.compile(rb"(?i)support|enable|--jinja|too (?:many|long)|maximum|schema|declaration")
 _TOOL_FIELDS = ("tools", "tool_choice", "parallel_tool_calls", "max_tool_calls", "functions", "function_call")
@@ -117,7 +119,8 @@ class Adapter(ABC):
     def _read_tools(self, raw: bytes) -> _Tools:
         def read() -> _Tools:
             tools = [without_markers(tool) for tool in objects_of(load(raw, 1))]
-            named = (object_of(tool.get("function") or tool.get("custom")) or tool for tool in tools)
+            in_namespaces = [inner for tool in tools for inner in objects_of(tool.get("tools"))]
+            named = (object_of(tool.get("function") or tool.get("custom")) or tool for tool in tools + in_namespaces)
             names = frozenset(text_of(tool.get("name") or tool.get("type")) for tool in named)
             return _Tools(len(tools), names, tokens.count(dump(tools).decode()) if tools else 0, digest(dump(tools)))
 

@@ -6,8 +6,11 @@ from typing import Any, ClassVar
 
 from gateway.wire.holdback import Holdback, Verdicts
 from gateway.wire.reply import Reply
-from gateway.wire.shapes import Json, object_of, summed
+from gateway.wire.shapes import Json, number_of, object_of, summed
 from gateway.wire.sse import Event, parse_object, read_values
+
+_SPENT = ("completion", "output", "reasoning", "cost", "server_tool_use")
+"""How the keys of a usage begin that count what a round produced or cost. The others describe its input."""
 
 
 class StreamMerger(ABC):
@@ -27,12 +30,13 @@ class StreamMerger(ABC):
         self._hid = self._showed = False
 
     @property
-    def _goes_on(self) -> bool:
-        return self._hid and not self._showed and not self.last
+    def is_plain(self) -> bool:
+        """Tells whether the client has so far been sent just what the upstream sent."""
+        return not self._hid and not self.earlier
 
     @property
-    def _is_plain(self) -> bool:
-        return not self._hid and not self.earlier
+    def _goes_on(self) -> bool:
+        return self._hid and not self._showed and not self.last
 
     @property
     def _apology(self) -> str:
@@ -52,6 +56,10 @@ class StreamMerger(ABC):
     @abstractmethod
     def pass_on(self, event: Event, value: Json) -> bytes:
         """Returns the bytes to send to the client for an event, whose parsed data is `value`."""
+
+    def release(self) -> bytes:
+        """Returns the events that were waiting for a later one, once the upstream's stream has ended."""
+        return b""
 
     @abstractmethod
     def failure(self, error: Json) -> bytes:
@@ -93,12 +101,16 @@ class Replies(ABC):
     def summary(self, reply: Json) -> Reply: ...
 
     @abstractmethod
+    def ran_providers_tool(self, reply: Json) -> bool:
+        """Tells whether the model read the result of a tool that the provider ran, such as a web search."""
+
+    @abstractmethod
     def said(self, reply: Json) -> list[Json]:
         """Returns the reply as turns of a later request."""
 
     @abstractmethod
     def merged(self, rounds: Sequence[Json], hidden: Collection[str]) -> Json:
-        """Returns several rounds as one reply, with summed usage and no call of a hidden tool."""
+        """Returns several rounds as one reply, with no call of a hidden tool, that the client can send back."""
 
     @abstractmethod
     def merger(self, hidden: Collection[str]) -> StreamMerger: ...
@@ -122,8 +134,17 @@ def with_valid_arguments(call: Json) -> Json:
     return call | {"arguments": "{}"} if is_cut else call
 
 
-def total_usage(rounds: Iterable[Json]) -> Json:
-    total: Json = {}
-    for reply in rounds:
-        total = summed(total, object_of(reply.get("usage")))
+def usage_for_client(rounds: Sequence[Json]) -> Json:
+    """Returns the last round's input and the output of all rounds. Agents take the input for their context's size."""
+    usages = [usage for reply in rounds if (usage := object_of(reply.get("usage")))]
+    if not usages:
+        return {}
+    total = usages[-1]
+    for usage in usages[:-1]:
+        spent = {key: value for key, value in usage.items() if key.startswith(_SPENT)}
+        if "total_tokens" in total:
+            # Some providers count reasoning only in the total.
+            sent = number_of(usage.get("prompt_tokens") or usage.get("input_tokens"))
+            spent["total_tokens"] = max(0, number_of(usage.get("total_tokens")) - sent)
+        total = summed(spent, total)
     return total

@@ -60,7 +60,7 @@ def test_a_blocked_call_is_answered_in_a_hidden_round_and_replayed_after_a_resta
     model.will(Says("Saving. ", [NOTICE], "Hm.", "sig-1"), Says("", [APPEND], tokens=(150, 5, 100)))
     reply, said = through_sdk(gateway, api, without_carrier(agent), stream)
     assert (reply.text, calls(reply), reply.complete) == ("Saving. ", [APPEND], True)
-    assert (reply.usage.input, reply.usage.output, reply.usage.cached) == (250, 15, 100)
+    assert (reply.usage.input, reply.usage.output, reply.usage.cached) == (150, 15, 100)
     first, second = model.seen
     assert extends(second.body, first.body)
     assert advice("notice") in second.text

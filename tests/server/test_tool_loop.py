@@ -34,7 +34,7 @@ def test_a_hidden_round_is_one_ordinary_reply_and_is_replayed(gateway, api, stre
     gateway.model.will(Says("Looking. ", [SEARCH], "Hm.", tokens=(100, 10, 0)), Says("Teapot.", tokens=(150, 5, 100)))
     reply, said = through_sdk(gateway, api, ask(api), stream)
     assert (reply.text, reply.calls, reply.complete) == ("Looking. Teapot.", (), True)
-    assert (reply.usage.input, reply.usage.output, reply.usage.cached) == (250, 15, 100)
+    assert (reply.usage.input, reply.usage.output, reply.usage.cached) == (150, 15, 100)
     first, second = gateway.model.seen
     assert (KEY_LINE in first.text, KEY_LINE in second.text, "Hm." in second.text) == (False, True, True)
     assert extends(second.body, first.body)

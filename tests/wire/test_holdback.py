@@ -48,7 +48,7 @@ def test_only_blocked_calls_are_removed_wherever_the_chunks_end(api, are_bad, ne
 
 @pytest.mark.parametrize("api", APIS)
 def test_a_reply_without_a_call_is_never_held(api):
-    events = stream_of(api, Says("Here you are.", thinking="Hm."))
+    events = stream_of(api, Says("Here you are.", thinking="" if api == "responses" else "Hm."))
     assert relayed(ADAPTERS[api].replies, events) == [*events, b""]
 
 

@@ -10,21 +10,20 @@ from functools import partial
 import aiohttp
 from starlette.types import Scope
 
-from gateway.assemble.tracing import tokens_after
 from gateway.errors import RequestError, StateError
 from gateway.logs import degraded
 from gateway.runtime.after_reply import needs_reservation
 from gateway.runtime.auth import Caller
 from gateway.runtime.enforce import check_other, check_turn
 from gateway.runtime.process import Runtime
-from gateway.runtime.recovery import REFUSALS, further_tries
 from gateway.runtime.result import RequestResult, trace_id
 from gateway.runtime.rewrite import RewrittenRequest, rewrite_request
 from gateway.server.proxy.downstream import ClientLeftError, Downstream, decoded
 from gateway.server.proxy.metering import is_free, relay_within_limits
 from gateway.server.proxy.providers import with_provider
+from gateway.server.proxy.retries import Retries, own_headers
 from gateway.server.proxy.tool_loop import run_tool_loop
-from gateway.server.proxy.upstream import BODY_HEADERS, Headers, Upstream, UpstreamRequest, is_stream
+from gateway.server.proxy.upstream import BODY_HEADERS, Upstream, UpstreamRequest, is_stream
 from gateway.state import rates
 from gateway.wire import COUNTING_ROUTES, EDITED_ROUTES
 from gateway.wire.adapter import Adapter
@@ -59,22 +58,21 @@ async def handle(scope: Scope, caller: Caller, client: Downstream, runtime: Runt
     caller = rewritten.caller  # the request may have named its agent
     call = UpstreamRequest(upstream, scope, caller, rewritten.destination, (*BODY_HEADERS, b"accept-encoding"))
     result = RequestResult(rewritten, trace_id(rewritten.context.now), began)
-    client.own_headers = _own_headers(rewritten, result.id)
+    client.own_headers = own_headers(rewritten, result.id)
     if needs_reservation(rewritten):
         await runtime.in_thread(partial(runtime.after_reply.reserve, result))
 
+    retries = Retries(call, client, result, runtime)
     try:
         with client.while_present(), nullcontext() if dry else runtime.early_traces.while_waiting(result):
             # Send.
-            reply = await call.send(rewritten.body)
-            if reply.status in REFUSALS and not is_stream(reply, was_asked=rewritten.request.stream):
-                reply = await _recovered(reply, call, client, result, runtime)
+            reply = await retries.past_refusal(await call.send(rewritten.body))
 
             # Relay.
             async with reply:
                 if reply.status == 200 and (result.rewritten.hidden_tools or result.rewritten.guard):
-                    await run_tool_loop(reply, call, client, result, runtime)
-                elif is_stream(reply, was_asked=rewritten.request.stream):
+                    await run_tool_loop(reply, call, client, result, runtime, retries)
+                elif reply.status < 400 and is_stream(reply, was_asked=rewritten.request.stream):
                     await _relay_stream(reply, call, client, result, runtime)
                 else:
                     await _relay_whole(reply, call, client, result, runtime)
@@ -87,6 +85,7 @@ async def handle(scope: Scope, caller: Caller, client: Downstream, runtime: Runt
         # Finish. The trace, the bill and recording are done off the reply's path.
         result.status, result.seconds = client.status, time.perf_counter() - began
         result.first_byte = client.first_byte_at - began if client.first_byte_at else None
+        retries.learn()
         if not is_free(client.path):
             runtime.spend.add(caller, result.dollars)
         runtime.after_reply.submit(result, dry=dry)
@@ -130,31 +129,6 @@ def _without_withheld(caller: Caller, adapter: Adapter, body: bytes) -> bytes | 
 
 def _asks_for_bypass(headers: Mapping[str, str]) -> bool:
     return headers.get("x-gateway-bypass", "").strip().lower() in ("1", "true", "yes")
-
-
-def _own_headers(rewritten: RewrittenRequest, trace: str) -> Headers:
-    plan = rewritten.plan
-    return [
-        (b"x-gateway-prompt", plan.verdict.kind.encode()),
-        (b"x-gateway-bootstrap", b"light" if plan.conversation.bootstrap.light else b"full"),
-        (b"x-gateway-tokens-before", b"%d" % rewritten.request.tokens),
-        (b"x-gateway-tokens-after", b"%d" % tokens_after(rewritten.context, plan)),
-        (b"x-gateway-trace", trace.encode()),
-        *([(b"x-gateway-shadow", b"1")] if rewritten.is_shadow else []),
-    ]
-
-
-async def _recovered(
-    reply: aiohttp.ClientResponse, call: UpstreamRequest, client: Downstream, result: RequestResult, runtime: Runtime
-) -> aiohttp.ClientResponse:
-    """Sends a refused request again in other ways. Returns the first reply that is no refusal, or else the last."""
-    tries, headers = further_tries(result.rewritten, reply.status, await call.read(reply)), call.headers
-    while reply.status in REFUSALS and (again := await runtime.in_thread(lambda: next(tries, None))):
-        reply.release()
-        result.rewritten, client.own_headers = again, _own_headers(again, result.id)
-        call.headers = again.adapter.with_beta(headers, again.beta) if again.beta else headers
-        reply = await call.send(again.body)
-    return reply
 
 
 async def _relay_whole(

@@ -10,9 +10,14 @@ from gateway.server.proxy.downstream import Downstream
 from gateway.server.proxy.keepalive import KeepAlive
 from gateway.server.proxy.upstream import UpstreamRequest
 from gateway.wire.holdback import Parsed, Verdicts
+from gateway.wire.rawjson import dump
 from gateway.wire.reply import Reply
-from gateway.wire.shapes import Json
+from gateway.wire.shapes import Json, object_of
 from gateway.wire.sse import Event, EventReader, encode_event, parse_object, read_events
+
+
+def _is_error(event: Json) -> bool:
+    return bool(event.get("error")) or event.get("type") in ("error", "response.failed")
 
 
 class Stream:
@@ -30,15 +35,20 @@ class Stream:
         self._replies = replies = rewritten.adapter.replies
         self._unreported_tokens = rewritten.plan.unreported_tokens
         self._is_guarded = rewritten.guard is not None
-        self._must_note_id = self._is_guarded and request.stored
+        self._must_note_id = request.stored
         self._merger = replies.merger(rewritten.hidden_tools) if request.takes_rounds else replies.single_round_merger()
         self._holdback = replies.holdback(self._merger.verdicts)
         self._keep_alive = KeepAlive(client)
         self._ending: list[Parsed] = []
+        self.error = b""
+        """The error with which the upstream ended this round, if it did."""
+        self.has_opened = False
+        """Whether this round had an event before any error."""
 
     async def relay(self, reply: aiohttp.ClientResponse, verdicts: Verdicts) -> Json:
         """Relays one round and returns it as a whole reply. Its ending may wait for `next_round` or `finish`."""
         self._merger.verdicts, self._holdback = verdicts, self._replies.holdback(verdicts)
+        self.error, self.has_opened = b"", False
         reader, values = EventReader(), list[Json]()
         with self._call.failures():
             async for piece in reply.content.iter_any():
@@ -51,6 +61,14 @@ class Stream:
         await self._write(self._merged_ending())
         self._merger.next_round(shown, last=last)
         self._keep_alive.start(self._holdback.empty_event)
+
+    async def start_over(self, rewritten: RewrittenRequest, refused: Json | None) -> None:
+        """Drops a round's error, for another try to take its place. `refused` is what was sent of that round."""
+        self._ending, self._unreported_tokens = [], rewritten.plan.unreported_tokens
+        if refused is None:
+            self._must_note_id = rewritten.request.stored
+        else:
+            await self.next_round(refused, last=False)
 
     async def finish(self) -> None:
         self._merger.last = True
@@ -68,6 +86,12 @@ class Stream:
             value = event.json()
             values.append(value)
             if not value:
+                value = self._unframed_error(event)
+            if _is_error(value):
+                self.error = dump(object_of(value.get("response")) or value)
+            elif value and not self.error:
+                self.has_opened = True
+            if not value:
                 self._check_unframed(event)
             elif self._must_note_id:
                 # A client may continue a stored reply the moment it has the id, so the ledger must have it first.
@@ -75,6 +99,11 @@ class Stream:
                 await self._note(Reply(id=self._replies.summary(self._replies.gathered([value])).id))
             released += self._holdback.feed(event, value) if self._is_guarded else [(event, value)]
         await self._write(self._merged(released))
+
+    def _unframed_error(self, event: Event) -> Json:
+        """Returns the error that some servers send as plain JSON in place of a stream, or else an empty object."""
+        whole = parse_object(event.raw)
+        return whole if _is_error(whole) else {}
 
     def _check_unframed(self, event: Event) -> None:
         """Rejects a blocked call in plain JSON, which some servers send instead of a stream and some clients accept."""
@@ -85,22 +114,23 @@ class Stream:
     def _merged(self, events: Sequence[Parsed]) -> bytes:
         ready = []
         for event, value in events:
-            if self._ending or (self._replies.is_ending(value) and self._ending_waits()):
+            if self._ending or _is_error(value) or (self._replies.is_ending(value) and self._ending_waits(value)):
                 self._ending.append((event, value))
             else:
                 ready.append(self._merger.pass_on(event, value))
         return b"".join(ready)
 
-    def _ending_waits(self) -> bool:
+    def _ending_waits(self, ending: Json) -> bool:
         """Returns whether to delay the final events: another round may follow, or the ledger must be written first."""
         merger = self._merger
-        if not self._is_guarded or merger.earlier:
+        if not merger.is_plain or merger.verdicts.blocked:
             return True
-        return any(reason or call.name in merger.hidden for call, reason in merger.verdicts.reasons.items())
+        # Some servers send a call in the very event that ends the reply.
+        return any(call.name in merger.hidden for call in self._replies.summary(self._replies.gathered([ending])).calls)
 
     def _merged_ending(self) -> bytes:
         ending, self._ending = self._ending, []
-        return b"".join(self._merger.pass_on(event, value) for event, value in ending)
+        return b"".join(self._merger.pass_on(event, value) for event, value in ending) + self._merger.release()
 
     def _with_unfolded_usage(self, data: bytes) -> bytes:
         if not (self._unreported_tokens and b'"usage"' in data):

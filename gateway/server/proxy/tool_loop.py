@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import cache, partial
 
 import aiohttp
@@ -17,11 +17,12 @@ from gateway.runtime.memory_calls import NO_MORE_CALLS, answer_memory_call
 from gateway.runtime.process import Runtime
 from gateway.runtime.result import HiddenRound, RequestResult
 from gateway.server.proxy.downstream import Downstream
+from gateway.server.proxy.retries import Retries
 from gateway.server.proxy.stream import Stream
 from gateway.server.proxy.upstream import UpstreamRequest, is_stream
-from gateway.wire.errors import error_in_body
+from gateway.wire.errors import error_in_body, status_in_error
 from gateway.wire.holdback import Verdicts
-from gateway.wire.rawjson import dump
+from gateway.wire.rawjson import dump, with_member
 from gateway.wire.reply import Reply
 from gateway.wire.request import HiddenToolTurns, ToolCall
 from gateway.wire.shapes import Json, object_of, text_of
@@ -34,11 +35,28 @@ MAX_CALLS = 16
 """The most calls that are answered in one round."""
 
 
+@dataclass(frozen=True, slots=True)
+class _Round:
+    """Describes how a round ended."""
+
+    raw: bytes
+    """The reply's body, unless it was streamed."""
+    next_body: bytes | None = None
+    """The next round's request, if the model waits for the gateway's answers."""
+    refusal: bytes = b""
+    """The error that the upstream sent, with the status 200, in place of a reply."""
+
+
 async def run_tool_loop(
-    first: aiohttp.ClientResponse, call: UpstreamRequest, client: Downstream, result: RequestResult, runtime: Runtime
+    first: aiohttp.ClientResponse,
+    call: UpstreamRequest,
+    client: Downstream,
+    result: RequestResult,
+    runtime: Runtime,
+    retries: Retries,
 ) -> None:
     """Relays the reply that starts with `first`, and asks the model again for as long as it calls only the gateway."""
-    with closing(_ToolLoop(first, call, client, result, runtime)) as loop:
+    with closing(_ToolLoop(first, call, client, result, runtime, retries)) as loop:
         await loop.run(first)
 
 
@@ -54,45 +72,96 @@ class _ToolLoop:
         client: Downstream,
         result: RequestResult,
         runtime: Runtime,
+        retries: Retries,
     ) -> None:
         rewritten = result.rewritten
         self._call, self._client, self._result, self._runtime = call, client, result, runtime
+        self._retries = retries
         self._adapter, self._hidden, self._request = rewritten.adapter, rewritten.hidden_tools, rewritten.request
         result.streamed = is_stream(first, was_asked=rewritten.request.stream)
         self._stream = Stream(rewritten, call, client, partial(_note, runtime, result)) if result.streamed else None
         self._restorer = Restorer(rewritten.context.profiled)
+        self._body = rewritten.body
+        """What was sent for the current round."""
         self._rounds: list[Json] = []
         """The rounds so far, without their blocked calls."""
         self._said: list[bytes] = []
         self._keys: list[str] = []
+        self._ran_providers_tool = False
 
     def close(self) -> None:
         if self._stream:
             self._stream.close()
 
     async def run(self, reply: aiohttp.ClientResponse) -> None:
-        body, raw = self._result.rewritten.body, b""
         if self._stream:
             await self._client.start_relay(reply)
         while True:
-            verdicts = self._verdicts(body)
+            ended = await self._relay_round(reply)
+            tried = self._result.rewritten
             try:
-                async with reply:
-                    if self._stream:
-                        whole = await self._stream.relay(reply, verdicts)
-                    else:
-                        whole = parse_object(raw := await self._call.read(reply))
-                next_body = await self._after_round(body, whole, verdicts)
-            finally:
-                self._report(verdicts)
-            if next_body is None:
-                return await self._finish(reply, raw)
-            if self._stream:
-                await self._stream.next_round(self._rounds[-1], last=len(self._rounds) == MAX_ROUNDS)
-            body, following = next_body, await self._next(next_body)
+                following = await self._following(ended)
+                if following and following.status != 200:
+                    return await self._relay_refusal(following)
+            except RequestError as error:
+                if not self._stream:
+                    raise
+                return await self._fail(self._stream, error)
             if following is None:
-                return None
+                return await self._finish(reply, ended.raw)
+            if self._result.rewritten is not tried:
+                await self._start_over(ended)
             reply = following
+
+    async def _relay_round(self, reply: aiohttp.ClientResponse) -> _Round:
+        verdicts, raw = self._verdicts(self._body), b""
+        try:
+            async with reply:
+                if self._stream:
+                    whole = await self._stream.relay(reply, verdicts)
+                    error = self._stream.error
+                else:
+                    raw = await self._call.read(reply)
+                    whole = parse_object(raw)
+                    error = raw if whole.get("error") else b""
+            next_body = await self._after_round(whole, verdicts)
+        finally:
+            self._report(verdicts)
+        if error and not self._adapter.replies.said(whole):
+            return _Round(raw, refusal=error)
+        return _Round(raw, next_body)
+
+    async def _following(self, ended: _Round) -> aiohttp.ClientResponse | None:
+        """Sends the next round, or another try of the whole request. Returns None if the reply is final."""
+        reply = None
+        if ended.next_body:
+            if self._stream:
+                await self._stream.next_round(self._rounds[-1], last=self._is_over)
+            self._body = ended.next_body
+            reply = await self._call.send(self._body)
+        elif ended.refusal:
+            reply = await self._retries.after(status_in_error(ended.refusal), ended.refusal)
+        if reply is None:
+            return None
+        return await self._retries.past_refusal(reply)
+
+    async def _start_over(self, ended: _Round) -> None:
+        """Forgets the hidden calls so far, since the try that the upstream has now accepted does not hold them."""
+        result = self._result
+        self._body, self._said, self._keys, result.splice = result.rewritten.body, [], [], None
+        self._restorer = Restorer(result.rewritten.context.profiled)
+        begun = None
+        if ended.refusal and self._stream and self._stream.has_opened:
+            begun = self._rounds[-1]
+        elif ended.refusal:
+            del self._rounds[-1], result.reply_ids[-1]
+        if self._stream:
+            await self._stream.start_over(result.rewritten, begun)
+
+    @property
+    def _is_over(self) -> bool:
+        """Tells whether the hidden rounds are used up."""
+        return len(self._rounds) >= MAX_ROUNDS
 
     def _verdicts(self, body: bytes) -> Verdicts:
         """Returns a round's verdicts, which the guard bases on the request that was sent for that round."""
@@ -113,17 +182,20 @@ class _ToolLoop:
             warnings = (*result.rewritten.warnings, f"the overwrite guard blocked a call of {blocked}")
             result.rewritten = replace(result.rewritten, warnings=warnings)
 
-    async def _after_round(self, body: bytes, whole: Json, verdicts: Verdicts) -> bytes | None:
+    async def _after_round(self, whole: Json, verdicts: Verdicts) -> bytes | None:
         """Answers the round's hidden and blocked calls. Returns the next request, or None if the reply is final."""
         replies, result = self._adapter.replies, self._result
         reply = replies.summary(whole)
+        self._ran_providers_tool |= replies.ran_providers_tool(whole)
         result.reply_ids.append(reply.id)
         result.usages += [reply.usage] if reply.usage else []
         theirs = [call for call in reply.calls if call.name not in self._hidden and not verdicts.settled(call)]
         can_answer = reply.complete and self._request.takes_rounds
         ours = [call for call in reply.calls if call not in theirs] if can_answer else []
-        is_over = len(self._rounds) >= MAX_ROUNDS
-        goes_on = bool(ours) and not theirs and not is_over
+        # A second round would add to an answer that must be one JSON value.
+        has_answered = self._request.structured and bool(parse_object(reply.text.encode("utf-8", "replace")))
+        is_over = self._is_over
+        goes_on = bool(ours) and not (theirs or is_over or has_answered)
         self._rounds.append(replies.without_blocked(whole, verdicts, last=not goes_on))
         if not (ours or self._said):
             return None
@@ -135,11 +207,20 @@ class _ToolLoop:
             images = self._restorer.take_images()
             answers = [*self._adapter.result_turns(results), *([self._adapter.user_turn(images)] if images else [])]
             self._said += [*said, *answers]
-            return self._adapter.continued(body, reply.id, said, answers, last=len(self._rounds) == MAX_ROUNDS)
+            return self._continued(reply, said, answers)
         turns, owed = (tuple(part.decode() for part in parts) for parts in ([*self._said, *said], results))
         hidden = HiddenToolTurns(turns, owed, tuple(call.id for call in theirs), keys=tuple(dict.fromkeys(self._keys)))
         result.splice = self._restorer.for_ledger(hidden)
         return None
+
+    def _continued(self, reply: Reply, said: Sequence[bytes], answers: Sequence[bytes]) -> bytes:
+        """Returns the next round's request. The last forbids calls, unless the client needs one of its own."""
+        request = self._request
+        needs_own_call = request.tool_forced and bool(self._hidden) and "tools" in request.fields
+        if not (self._is_over and needs_own_call) or request.fixes_prefix:
+            return self._adapter.continued(self._body, reply.id, said, answers, last=self._is_over)
+        body = self._adapter.continued(self._body, reply.id, said, answers, last=False)
+        return with_member(body, "tools", request.fields["tools"])
 
     def _answer(self, calls: Sequence[ToolCall], verdicts: Verdicts, *, is_over: bool, goes_on: bool) -> list[bytes]:
         results = []
@@ -159,32 +240,26 @@ class _ToolLoop:
         if call.name == RESTORE.name:
             restored = self._restorer.answer(arguments, can_show_image=goes_on)
             return ToolResult(restored.text, is_error=restored.is_error)
-        return answer_memory_call(self._result.rewritten, call.name, arguments)
+        follows_result = self._ran_providers_tool or RESTORE.name in self._result.tool_calls
+        return answer_memory_call(self._result.rewritten, call.name, arguments, follows_result=follows_result)
 
-    async def _next(self, body: bytes) -> aiohttp.ClientResponse | None:
-        """Sends the next round and returns its reply. If that fails, it tells the client and returns None."""
-        try:
-            reply = await self._call.send(body)
-            if reply.status == 200:
-                return reply
-            refusal = await self._call.read(reply)
-            self._result.upstream_error = error_in_body(refusal)
-            if not self._stream:
-                await self._client.relay_whole(reply, refusal)
-                return None
-            message = text_of(object_of(parse_object(refusal).get("error")).get("message"))
-            error = RequestError(reply.status, message or f"The upstream answered {reply.status} in a hidden round.")
-        except RequestError as failure:
-            if not self._stream:
-                raise
-            error = failure
+    async def _relay_refusal(self, reply: aiohttp.ClientResponse) -> None:
+        refusal = await self._call.read(reply)
+        self._result.upstream_error = error_in_body(refusal)
+        if not self._stream:
+            return await self._client.relay_whole(reply, refusal)
+        message = text_of(object_of(parse_object(refusal).get("error")).get("message"))
+        error = RequestError(reply.status, message or f"The upstream answered {reply.status} in a hidden round.")
+        return await self._fail(self._stream, error)
+
+    async def _fail(self, stream: Stream, error: RequestError) -> None:
         self._result.ending, self._result.problem = "failed", f"a hidden round failed with {error.status}"
-        await self._stream.fail(self._adapter.error(error.status, str(error)))
-        return None
+        await stream.fail(self._adapter.error(error.status, str(error)))
 
     async def _finish(self, reply: aiohttp.ClientResponse, raw: bytes) -> None:
         replies, result = self._adapter.replies, self._result
-        merged = replies.merged(self._rounds, self._hidden) if result.splice else self._rounds[-1]
+        is_merged = result.splice or len(self._rounds) > 1
+        merged = replies.merged(self._rounds, self._hidden) if is_merged else self._rounds[-1]
         result.shown = replies.summary(merged)
         if result.splice or self._request.stored:
             await _note(self._runtime, result, result.shown)
@@ -192,5 +267,5 @@ class _ToolLoop:
             await self._stream.finish()
         else:
             shown = replies.with_more_input(merged, result.rewritten.plan.unreported_tokens)
-            is_edited = result.splice or result.blocked_calls or shown is not merged
+            is_edited = is_merged or result.blocked_calls or shown is not merged
             await self._client.relay_whole(reply, dump(shown) if is_edited else raw)

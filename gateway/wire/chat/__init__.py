@@ -4,18 +4,16 @@ from collections.abc import Iterator
 from typing import Any
 
 from gateway.wire.adapter import Adapter
-from gateway.wire.chat.deltas import calls_of
+from gateway.wire.chat.deltas import SIGNED_FIELDS, calls_of, is_signed
 from gateway.wire.chat.replies import ChatReplies
 from gateway.wire.content import attachments_of, texts_of, with_first_block, with_texts
 from gateway.wire.pieces import Piece, argument_pieces, content_pieces, encoded_argument_pieces
 from gateway.wire.quirks import has_quirk
 from gateway.wire.rawjson import as_object, dump, load, members, with_member
 from gateway.wire.request import Role, Tool, Turn
-from gateway.wire.shapes import Json, object_of, objects_of, text_of
+from gateway.wire.shapes import Json, object_of, text_of
 
 ROLES: dict[str, Role] = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant"}
-# Where routers put Anthropic's signed thinking when they serve it through this API.
-_SIGNED_FIELDS = ("thinking_blocks", "reasoning_details")
 
 
 def is_forced(choice: object) -> bool:
@@ -51,7 +49,7 @@ class Chat(Adapter):
             pieces = tuple(content_pieces(content, ("content",), "result", text_of(message.get("tool_call_id"))))
             results = ("".join(texts_of(content)),) if "content" in message else ()
             return Turn(raw, "tool", results=results, pieces=pieces)
-        signed = any(part.get("signature") for field in _SIGNED_FIELDS for part in objects_of(message.get(field)))
+        signed = is_signed(message)
         pieces = tuple(content_pieces(content, ("content",), "text") if role == "user" else _argument_pieces(message))
         return Turn(raw, role, texts_of(content), calls_of(message), (), attachments_of(content), signed, pieces)
 
@@ -93,4 +91,4 @@ class Chat(Adapter):
     def without_reasoning(self, turn: bytes) -> bytes | None:
         if not self.turn(turn).signed:
             return turn
-        return as_object({key: value for key, value in members(turn).items() if key not in _SIGNED_FIELDS})
+        return as_object({key: value for key, value in members(turn).items() if key not in SIGNED_FIELDS})

@@ -1,12 +1,13 @@
-"""Removes blocked calls from each choice of a Chat Completions reply."""
+"""Removes hidden and blocked calls from each choice of a Chat Completions reply."""
 
 from collections import defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
-from gateway.wire.chat.deltas import Numbering, call_of, call_parts, gap
+from gateway.wire.chat.deltas import Handover, Numbering, call_of, call_parts, gap
 from gateway.wire.content import texts_of
 from gateway.wire.holdback import Verdicts
 from gateway.wire.replies import StreamMerger
+from gateway.wire.request import ToolCall
 from gateway.wire.shapes import Json, number_of, object_of, objects_of, text_of
 from gateway.wire.sse import Event, encode_event
 
@@ -24,15 +25,26 @@ def _stopped(choice: Json) -> Json:
     return choice | {"finish_reason": "stop"} if choice.get("finish_reason") in _CALL_FIELDS else choice
 
 
+def message_without(message: Json, is_hidden: Callable[[ToolCall], object]) -> Json:
+    """Returns the message of a whole reply without the calls that the client must not see."""
+    handover, calls, kept = Handover(), call_parts(message), []
+    for call in calls:
+        if is_hidden(call_of(call)):
+            handover.hide(call)
+        else:
+            kept.append(handover.show(call))
+    if len(kept) == len(calls):
+        return message
+    return handover.with_details(_with_calls(message, kept))
+
+
 def choice_without(choice: Json, verdicts: Verdicts, *, last: bool) -> Json:
     """Returns a choice of a whole reply without its blocked calls."""
-    message = object_of(choice.get("message"))
-    calls = call_parts(message)
-    kept = [call for call in calls if not verdicts.settled(call_of(call))]
-    if len(kept) == len(calls):
+    came = object_of(choice.get("message"))
+    message = message_without(came, verdicts.settled)
+    if message is came:
         return choice
-    message = _with_calls(message, kept)
-    if kept or not last:
+    if call_parts(message) or not last:
         return choice | {"message": message}
     text = "".join(texts_of(message.get("content")))
     return _stopped(choice) | {"message": message | {"content": text + gap(text, verdicts.apology) + verdicts.apology}}
@@ -44,6 +56,7 @@ class ChoicesMerger(StreamMerger):
     def __init__(self, hidden: Collection[str]) -> None:
         super().__init__(hidden)
         self._numberings: defaultdict[int, Numbering] = defaultdict(Numbering)
+        self._handovers: defaultdict[int, Handover] = defaultdict(Handover)
         self._shown: defaultdict[int, dict[int, int]] = defaultdict(dict)
         self._text_ends: defaultdict[int, str] = defaultdict(str)
 
@@ -58,11 +71,13 @@ class ChoicesMerger(StreamMerger):
         self._text_ends[index] = text[-1:] or self._text_ends[index]
         for part in call_parts(delta):
             number = self._numberings[index](part)
-            if (index, number) not in self.verdicts.positions:
-                kept.append(part | {"index": shown.setdefault(number, len(shown))})
+            if (index, number) in self.verdicts.positions:
+                self._handovers[index].hide(part)
+            else:
+                kept.append(self._handovers[index].show(part) | {"index": shown.setdefault(number, len(shown))})
         if not any(isinstance(position, tuple) and position[0] == index for position in self.verdicts.positions):
             return choice
-        delta, apology = _with_calls(delta, kept), self.verdicts.apology
+        delta, apology = self._handovers[index].with_details(_with_calls(delta, kept)), self.verdicts.apology
         if shown or not choice.get("finish_reason"):
             return choice | {"delta": delta}
         return _stopped(choice) | {"delta": delta | {"content": text + gap(self._text_ends[index], apology) + apology}}

@@ -2,13 +2,13 @@
 
 from collections.abc import Collection, Iterable, Sequence
 
-from gateway.wire.chat.choices import ChoicesMerger, choice_without
-from gateway.wire.chat.deltas import Numbering, call_of, calls_of, gap, joined
+from gateway.wire.chat.choices import ChoicesMerger, choice_without, message_without
+from gateway.wire.chat.deltas import SIGNED_FIELDS, Handover, Numbering, call_of, calls_of, gap, is_signed, joined
 from gateway.wire.chat.holdback import ChatHoldback
 from gateway.wire.content import texts_of
 from gateway.wire.errors import error_in_reply
 from gateway.wire.holdback import Verdicts
-from gateway.wire.replies import Replies, StreamMerger, total_usage, with_valid_arguments
+from gateway.wire.replies import Replies, StreamMerger, usage_for_client, with_valid_arguments
 from gateway.wire.reply import Reply, Usage
 from gateway.wire.shapes import Json, number_of, object_of, objects_of, text_of
 from gateway.wire.sse import Event, encode_event
@@ -85,26 +85,33 @@ class ChatReplies(Replies):
             error=error_in_reply(reply),
         )
 
+    def ran_providers_tool(self, reply: Json) -> bool:
+        return bool(_message(reply).get("annotations") or reply.get("citations"))
+
     def said(self, reply: Json) -> list[Json]:
         # DeepSeek wants its `reasoning_content` back even when it is empty.
         kept = (item for item in _message(reply).items() if item[1] or item == ("reasoning_content", ""))
         message = {key: value for key, value in kept if key != "annotations"}
         if calls := objects_of(message.get("tool_calls")):
             message["tool_calls"] = [_as_history(call) for call in calls]
+        elif not message.get("content") and not message.get("refusal"):
+            return []  # a model may add nothing after a tool's result, but many servers refuse an empty turn
         return [{"role": "assistant", "content": None if calls else ""} | message]
 
     def merged(self, rounds: Sequence[Json], hidden: Collection[str]) -> Json:
-        message, choice = dict(_message(rounds[-1])), dict(_choice(rounds[-1]))
+        message = dict(message_without(_message(rounds[-1]), lambda call: call.name in hidden))
+        choice = dict(_choice(rounds[-1]))
+        # Signed thinking must come back as one reply gave it, so the client gets that of one round.
+        signed = next(filter(is_signed, map(_message, rounds[:-1])), {})
+        message |= {key: signed[key] for key in SIGNED_FIELDS if key in signed}
         for key in ("content", *_REASONING):
             text = ""
             for piece in ("".join(texts_of(_message(reply).get(key))) for reply in rounds):
                 text += gap(text, piece) + piece
             message |= {key: text} if text else {}
-        if calls := [call for call in objects_of(message.pop("tool_calls", None)) if call_of(call).name not in hidden]:
-            message["tool_calls"] = calls
-        elif choice.get("finish_reason") == "tool_calls":
+        if choice.get("finish_reason") == "tool_calls" and not calls_of(message):
             choice["finish_reason"] = "stop"
-        usage = total_usage(rounds)
+        usage = usage_for_client(rounds)
         return rounds[-1] | {"choices": [choice | {"message": message}]} | ({"usage": usage} if usage else {})
 
     def merger(self, hidden: Collection[str]) -> StreamMerger:
@@ -139,12 +146,14 @@ class _ChatMerger(StreamMerger):
         self._numbering = Numbering()
         self._shown: dict[int, int | None] = {}
         self._unnamed: dict[int, list[Json]] = {}
+        self._handover = Handover()
         self._text_end = ""
         self._needs_gap = False
 
     def next_round(self, ended: Json, *, last: bool) -> None:
         super().next_round(ended, last=last)
         self._numbering, self._shown, self._unnamed, self._needs_gap = Numbering(), {}, {}, True
+        self._handover = Handover()
 
     def pass_on(self, event: Event, value: Json) -> bytes:
         if "choices" not in value and "usage" not in value:
@@ -152,7 +161,7 @@ class _ChatMerger(StreamMerger):
         choice = dict(_choice(value))
         came = object_of(choice.get("delta"))
         delta = self._visible(came)
-        if self._is_plain and delta == came:
+        if self.is_plain and delta == came:
             return event.raw
         if self._goes_on:
             choice["finish_reason"] = None
@@ -161,12 +170,12 @@ class _ChatMerger(StreamMerger):
         if choice.get("finish_reason") and (apology := self._apology):
             delta["content"] = text_of(delta.get("content")) + gap(self._text_end, apology) + apology
         if choice.get("usage"):
-            choice["usage"] = None if self._goes_on else total_usage([*self.earlier, choice])
+            choice["usage"] = None if self._goes_on else usage_for_client([*self.earlier, choice])
         chunk = value | {"choices": [choice | {"delta": delta}] if _choice(value) else []}
         if self.earlier and "id" in self.earlier[0]:
             chunk["id"] = self.earlier[0]["id"]
         if value.get("usage"):
-            chunk["usage"] = None if self._goes_on else total_usage([*self.earlier, value])
+            chunk["usage"] = None if self._goes_on else usage_for_client([*self.earlier, value])
         has_news = delta or choice.get("finish_reason") or choice.get("usage") or chunk.get("usage")
         return encode_event(chunk, named=False) if has_news else b""
 
@@ -179,7 +188,9 @@ class _ChatMerger(StreamMerger):
             delta["tool_calls"] = [shown for piece in pieces for shown in self._visible_call(piece)]
             if not delta["tool_calls"]:
                 del delta["tool_calls"]
-        return delta
+        if any(is_signed(_message(reply)) for reply in self.earlier):
+            return {key: value for key, value in delta.items() if key not in SIGNED_FIELDS}
+        return self._handover.with_details(delta)
 
     def _visible_call(self, piece: Json) -> list[Json]:
         """Renumbers the client's calls from 0 without gaps, because SDKs use the index as a list position."""
@@ -192,7 +203,11 @@ class _ChatMerger(StreamMerger):
             self._shown[number] = None if self._hides(call_of(piece).name, (0, number)) else taken
             piece = joined([*self._unnamed.pop(number), piece]) if number in self._unnamed else piece
         index = self._shown[number]
-        return [] if index is None else [piece if self._is_plain else piece | {"index": index}]
+        if index is None:
+            self._handover.hide(piece)
+            return []
+        piece = self._handover.show(piece)
+        return [piece if self.is_plain else piece | {"index": index}]
 
     def failure(self, error: Json) -> bytes:
         return encode_event(error, named=False)

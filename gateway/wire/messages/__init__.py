@@ -5,13 +5,12 @@ from typing import Any
 
 from gateway.wire.adapter import Adapter
 from gateway.wire.content import attachments_of, blocks_of, texts_of, with_first_block
-from gateway.wire.messages.replies import MessagesReplies, calls_of
+from gateway.wire.messages.replies import THINKING, MessagesReplies, calls_of
 from gateway.wire.pieces import Piece, argument_pieces, content_pieces
 from gateway.wire.rawjson import as_array, as_object, dump, load, members, with_member
 from gateway.wire.request import Role, Tool, Turn
 from gateway.wire.shapes import Json, object_of, objects_of, text_of
 
-_THINKING = ("thinking", "redacted_thinking")
 _BINDING_BETA = "thinking-binding-controls-2026-08-01"
 _ERROR_TYPES = {
     401: "authentication_error",
@@ -39,8 +38,8 @@ class Messages(Adapter):
         role: Role = "tool"
         if message.get("role") in ("system", "user", "assistant") and not results:
             role = message["role"]
-        attachments = attachments_of(content, ("tool_use", "tool_result", *_THINKING))
-        signed = any(block.get("type") in _THINKING for block in blocks)
+        attachments = attachments_of(content, ("tool_use", "tool_result", *THINKING))
+        signed = any(block.get("type") in THINKING for block in blocks)
         is_users = message.get("role") == "user"
         pieces = tuple(content_pieces(content, ("content",), "text") if is_users else _argument_pieces(content))
         return Turn(raw, role, texts_of(content), calls_of(blocks), results, attachments, signed, pieces)
@@ -98,7 +97,7 @@ class Messages(Adapter):
     def without_reasoning(self, turn: bytes) -> bytes | None:
         if not self.turn(turn).signed:
             return turn
-        kept = [block for block in _blocks(turn) if object_of(load(block)).get("type") not in _THINKING]
+        kept = [block for block in _blocks(turn) if object_of(load(block)).get("type") not in THINKING]
         return with_member(turn, "content", as_array(kept)) if kept else None
 
     def key_header(self, key: str) -> tuple[str, str]:

@@ -7,11 +7,14 @@ from gateway.wire.errors import error_in_reply
 from gateway.wire.holdback import Verdicts
 from gateway.wire.messages.holdback import MessagesHoldback
 from gateway.wire.rawjson import dump
-from gateway.wire.replies import Replies, StreamMerger, total_usage
+from gateway.wire.replies import Replies, StreamMerger, usage_for_client
 from gateway.wire.reply import Reply, Usage
 from gateway.wire.request import ToolCall
 from gateway.wire.shapes import Json, number_of, object_of, objects_of, text_of
 from gateway.wire.sse import Event, encode_event, parse_object
+
+THINKING = ("thinking", "redacted_thinking")
+_CACHE_COUNTS = ("cache_read_input_tokens", "cache_creation_input_tokens")
 
 
 def calls_of(blocks: Iterable[Json]) -> tuple[ToolCall, ...]:
@@ -83,17 +86,24 @@ class MessagesReplies(Replies):
             error=error_in_reply(reply),
         )
 
+    def ran_providers_tool(self, reply: Json) -> bool:
+        return any(text_of(block.get("type")).endswith("_tool_result") for block in objects_of(reply.get("content")))
+
     def said(self, reply: Json) -> list[Json]:
         # The API may send an empty text block, but does not take one back.
         blocks = [block for block in objects_of(reply.get("content")) if block.get("text") != ""]
         return [{"role": "assistant", "content": blocks}] if blocks else []
 
     def merged(self, rounds: Sequence[Json], hidden: Collection[str]) -> Json:
-        blocks = [block for reply in rounds for block in objects_of(reply.get("content"))]
-        shown = [
-            block for block in blocks if block.get("type") != "tool_use" or text_of(block.get("name")) not in hidden
-        ]
-        reply = rounds[-1] | {"content": shown, "usage": total_usage(rounds)}
+        shown: list[Json] = []
+        for each in rounds:
+            # Thinking must open its turn, and come back as one reply gave it. So only the opening round's is shown.
+            left_out = THINKING if shown else ()
+            for block in objects_of(each.get("content")):
+                is_hidden = block.get("type") == "tool_use" and text_of(block.get("name")) in hidden
+                if not is_hidden and block.get("type") not in left_out:
+                    shown.append(block)
+        reply = rounds[-1] | {"content": shown, "usage": usage_for_client(rounds)}
         if reply.get("stop_reason") == "tool_use" and not calls_of(shown):
             reply["stop_reason"] = "end_turn"
         return reply
@@ -130,6 +140,11 @@ class _MessagesMerger(StreamMerger):
         self._positions: dict[int, int | None] = {}
         self._shown = 0
         self._usage: Json = {}
+        self._shows_thinking = True
+
+    def next_round(self, ended: Json, *, last: bool) -> None:
+        super().next_round(ended, last=last)
+        self._shows_thinking = not self._shown
 
     def pass_on(self, event: Event, value: Json) -> bytes:
         match value.get("type"):
@@ -140,16 +155,20 @@ class _MessagesMerger(StreamMerger):
                 return self._block_event(event, value)
             case "message_delta" | "message_stop" if self._goes_on:
                 return b""
-            case "message_delta" if not self._is_plain:
+            case "message_delta" if not self.is_plain:
                 delta = dict(object_of(value.get("delta")))
                 if delta.get("stop_reason") == "tool_use" and not self._showed:
                     delta["stop_reason"] = "end_turn"
-                usage = total_usage([*self.earlier, {"usage": _updated(self._usage, value.get("usage"))}])
-                return self._text_block(self._apology) + encode_event(
-                    value | {"delta": delta, "usage": usage}, named=True
-                )
+                ending = value | {"delta": delta, "usage": self._final_usage(value.get("usage"))}
+                return self._text_block(self._apology) + encode_event(ending, named=True)
             case _:
                 return event.raw
+
+    def _final_usage(self, update: object) -> Json:
+        usage = usage_for_client([*self.earlier, {"usage": _updated(self._usage, update)}])
+        # A client keeps the counts of `message_start` unless they are given again.
+        opening = object_of(self.earlier[0].get("usage")) if self.earlier else {}
+        return _updated({key: 0 for key in _CACHE_COUNTS if opening.get(key)}, usage)
 
     def _text_block(self, text: str) -> bytes:
         events: list[Json] = [
@@ -163,14 +182,17 @@ class _MessagesMerger(StreamMerger):
         index = number_of(value.get("index"))
         if value["type"] == "content_block_start":
             block = object_of(value.get("content_block"))
-            hidden = block.get("type") == "tool_use" and self._hides(block.get("name"), index)
+            if block.get("type") == "tool_use":
+                hidden = self._hides(block.get("name"), index)
+            else:
+                hidden = block.get("type") in THINKING and not self._shows_thinking
             self._positions[index] = None if hidden else self._shown
             self._shown += not hidden
         position = self._positions.get(index, index)
         if position is None:
             return b""
         return (
-            event.raw if position == index or self._is_plain else encode_event(value | {"index": position}, named=True)
+            event.raw if position == index or self.is_plain else encode_event(value | {"index": position}, named=True)
         )
 
     def failure(self, error: Json) -> bytes:

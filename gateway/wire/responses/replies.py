@@ -1,12 +1,12 @@
 """Reads OpenAI Responses replies, whole or streamed, and merges several rounds into one."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 
 from gateway.digest import digest
 from gateway.wire.content import texts_of
 from gateway.wire.errors import error_in_reply
-from gateway.wire.holdback import Verdicts
-from gateway.wire.replies import Replies, StreamMerger, total_usage, with_valid_arguments
+from gateway.wire.holdback import Parsed, Verdicts
+from gateway.wire.replies import Replies, StreamMerger, usage_for_client, with_valid_arguments
 from gateway.wire.reply import Reply, Usage
 from gateway.wire.responses.calls import ENDINGS, ResponsesHoldback, calls_of, position_of
 from gateway.wire.shapes import Json, number_of, object_of, objects_of, text_of
@@ -19,6 +19,33 @@ _OPENINGS = ("response.created", "response.queued", "response.in_progress")
 
 def _is_hidden(item: Json, hidden: Collection[str]) -> bool:
     return item.get("type") == "function_call" and text_of(item.get("name")) in hidden
+
+
+def _output_without(reply: Json, is_removed: Callable[[Json], bool]) -> list[Json]:
+    """Returns the output without some calls, and without the reasoning that led only to them.
+
+    The provider refuses a history in which reasoning is not followed by a call or message of the same reply.
+    """
+    kept: list[Json] = []
+    follows_removed = False
+    for item in objects_of(reply.get("output")):
+        if follows_removed and _is_reasoning(item):
+            _drop_last_reasoning(kept)
+        follows_removed = is_removed(item)
+        if not follows_removed:
+            kept.append(item)
+    if follows_removed:
+        _drop_last_reasoning(kept)
+    return kept
+
+
+def _drop_last_reasoning(output: list[Json]) -> None:
+    while output and _is_reasoning(output[-1]):
+        output.pop()
+
+
+def _is_reasoning(item: Json) -> bool:
+    return item.get("type") == "reasoning"
 
 
 class ResponsesReplies(Replies):
@@ -44,7 +71,7 @@ class ResponsesReplies(Replies):
 
     def summary(self, reply: Json) -> Reply:
         output = objects_of(reply.get("output"))
-        thoughts = (item for item in output if item.get("type") == "reasoning")
+        thoughts = (item for item in output if _is_reasoning(item))
         parts = (part for item in thoughts for part in objects_of(item.get("summary") or item.get("content")))
         return Reply(
             id=text_of(reply.get("id")),
@@ -55,6 +82,10 @@ class ResponsesReplies(Replies):
             complete=reply.get("status") in ("completed", "incomplete"),
             error=error_in_reply(reply),
         )
+
+    def ran_providers_tool(self, reply: Json) -> bool:
+        output = objects_of(reply.get("output"))
+        return any(text_of(item.get("type")).endswith("_call") and "call_id" not in item for item in output)
 
     def said(self, reply: Json) -> list[Json]:
         output = [with_valid_arguments(item) for item in objects_of(reply.get("output"))]
@@ -67,8 +98,8 @@ class ResponsesReplies(Replies):
         return [{k: v for k, v in item.items() if k != "id" or not lost} for item in output if item not in lost]
 
     def merged(self, rounds: Sequence[Json], hidden: Collection[str]) -> Json:
-        output = [item for reply in rounds for item in objects_of(reply.get("output")) if not _is_hidden(item, hidden)]
-        reply = rounds[-1] | {"output": output, "usage": total_usage(rounds) or None}
+        output = [item for reply in rounds for item in _output_without(reply, lambda item: _is_hidden(item, hidden))]
+        reply = rounds[-1] | {"output": output, "usage": usage_for_client(rounds) or None}
         if "tools" in reply:
             reply["tools"] = [tool for tool in objects_of(reply["tools"]) if text_of(tool.get("name")) not in hidden]
         return reply
@@ -80,7 +111,7 @@ class ResponsesReplies(Replies):
         return ResponsesHoldback(verdicts)
 
     def without_blocked(self, reply: Json, verdicts: Verdicts, *, last: bool) -> Json:
-        kept = [item for item in objects_of(reply.get("output")) if not any(map(verdicts.settled, calls_of([item])))]
+        kept = _output_without(reply, lambda item: any(map(verdicts.settled, calls_of([item]))))
         if last and verdicts.blocked and not calls_of(kept):
             kept.append(message_item(reply, verdicts.apology))
         return reply | {"output": kept}
@@ -117,44 +148,62 @@ def _usage(usage: Json) -> Usage | None:
 
 
 class _ResponsesMerger(StreamMerger):
+    """Also hides the reasoning that led only to hidden calls, which a client may not send back without them.
+
+    What follows a reasoning item is not known when it opens. So its opening and closing wait for any other event.
+    """
+
     def __init__(self, hidden: Collection[str], replies: Replies) -> None:
         super().__init__(hidden)
         self._replies = replies
         self._positions: dict[object, int | None] = {}
         self._shown = 0
         self._sequence = 0
+        self._done: list[Json] = []
+        """The items that this round has completed."""
+        self._waiting: list[Parsed] = []
+        """The events of a reasoning item that the client has not yet heard of."""
+        self._waiting_led_to_hidden = False
+        self._sent_reasoning: dict[int, Json] = {}
+        """The reasoning items that the client was sent, by their place in its output."""
 
     def next_round(self, ended: Json, *, last: bool) -> None:
         super().next_round(ended, last=last)
-        self._positions = {}
+        self._positions, self._done = {}, []
 
     def pass_on(self, event: Event, value: Json) -> bytes:
-        kind = value.get("type")
-        # Some servers send a call only in the last event.
-        self._hid = self._hid or (kind in ENDINGS and bool(self.verdicts.blocked))
-        shown = self._visible(value) if kind else value
-        if shown is None:
+        kind, item = value.get("type"), object_of(value.get("item"))
+        if not kind:
+            return (b"" if self._waiting_led_to_hidden else self.release()) + event.raw
+        if kind in ENDINGS:
+            return self._ending(event, value)
+        if kind in _OPENINGS and self.earlier:
             return b""
-        if not kind or self._is_plain:
-            self._sequence = max(self._sequence, number_of(value.get("sequence_number")) + 1)
-            return event.raw
-        added = []
-        if kind in ENDINGS and kind != "response.failed" and self._apology:
-            added = message_events(message_item(object_of(value.get("response")), self._apology), self._shown)
-        return b"".join(map(self._numbered, [*added, shown]))
+        if kind == "response.output_item.done":
+            self._done.append(item)
+        opens_reasoning = _is_reasoning(item) and position_of(value) not in self._positions
+        released = self.release() if opens_reasoning else b""
+        shown = self._visible(value)
+        if shown is None:
+            self._waiting_led_to_hidden = bool(self._waiting)
+            return b""
+        if opens_reasoning or (self._waiting and _is_reasoning(item)):
+            self._waiting.append((event, shown))
+            return released
+        if self._waiting_led_to_hidden and not item:
+            return self._written(event, shown)
+        self._waiting_led_to_hidden = False
+        return self.release() + self._written(event, shown)
+
+    def release(self) -> bytes:
+        waiting, self._waiting = self._waiting, []
+        if waiting and self._waiting_led_to_hidden:
+            waiting = []
+            self._shown -= 1
+        self._waiting_led_to_hidden = False
+        return b"".join(self._written(event, shown) for event, shown in waiting)
 
     def _visible(self, value: Json) -> Json | None:
-        kind = value["type"]
-        if kind in _OPENINGS:
-            return None if self.earlier else value
-        if kind in ENDINGS:
-            if self._goes_on and kind != "response.failed":
-                return None
-            is_last = kind != "response.failed"
-            ended = self._replies.without_blocked(object_of(value.get("response")), self.verdicts, last=is_last)
-            rounds = [*self.earlier, ended]
-            # A stream may not change its id. The ledger knows which round that id stands for.
-            return value | {"response": self._replies.merged(rounds, self.hidden) | {"id": rounds[0].get("id")}}
         item, key = object_of(value.get("item")), position_of(value)
         if item and key not in self._positions:
             name = item.get("name") if _is_hidden(item, self.hidden) else None
@@ -164,6 +213,45 @@ class _ResponsesMerger(StreamMerger):
         if key not in self._positions:
             return value
         return None if self._positions[key] is None else value | {"output_index": self._positions[key]}
+
+    def _ending(self, event: Event, value: Json) -> bytes:
+        response, has_failed = object_of(value.get("response")), value["type"] == "response.failed"
+        output = objects_of(response.get("output")) or self._done
+        if not self._hid and (self.verdicts.blocked or any(_is_hidden(item, self.hidden) for item in output)):
+            # Some servers send a call only in the last event.
+            self._hid = self._waiting_led_to_hidden = True
+        sent = self.release()
+        if self.is_plain:
+            return sent + self._written(event, value)
+        if self._goes_on and not has_failed:
+            return sent
+        if self._apology and not has_failed:
+            sent += b"".join(map(self._numbered, message_events(message_item(response, self._apology), self._shown)))
+        ended = self._replies.without_blocked(response | {"output": output}, self.verdicts, last=not has_failed)
+        rounds = [*self.earlier, ended]
+        merged = self._replies.merged(rounds, self.hidden)
+        # A stream may not change its id. The ledger knows which round that id stands for.
+        merged |= {"id": rounds[0].get("id"), "output": self._with_sent_reasoning(merged["output"])}
+        return sent + self._numbered(value | {"response": merged})
+
+    def _with_sent_reasoning(self, output: list[Json]) -> list[Json]:
+        """Puts back the reasoning that was streamed before its call was hidden, as clients match items by place.
+
+        It goes without its id, by which the provider would look for that call.
+        """
+        listed = [item.get("id") for item in output]
+        for position, item in self._sent_reasoning.items():
+            if item.get("id") not in listed:
+                output.insert(position, {key: value for key, value in item.items() if key != "id"})
+        return output
+
+    def _written(self, event: Event, shown: Json) -> bytes:
+        if _is_reasoning(item := object_of(shown.get("item"))):
+            self._sent_reasoning[number_of(shown.get("output_index"))] = item
+        if not self.is_plain:
+            return self._numbered(shown)
+        self._sequence = max(self._sequence, number_of(shown.get("sequence_number")) + 1)
+        return event.raw
 
     def _numbered(self, value: Json) -> bytes:
         self._sequence += 1
