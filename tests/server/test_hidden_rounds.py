@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import threading
 from functools import partial
 from itertools import pairwise
@@ -412,3 +413,23 @@ def test_a_model_that_refuses_another_models_hidden_calls_still_answers(gateway,
     gateway.model.default = lambda h: h.answer(400, b"No.") if "memory_search" in h.seen.text else h.say(Says())
     turns = [message(api, "user", KEY_QUESTION), *said, message(api, "user", "Which shelf?")]
     assert gateway.post(body(api, turns, model="small"), api).status_code == 200
+
+
+@both_ways
+@pytest.mark.parametrize("kind", [Gemini, Anthropic, OpenAI])
+def test_by_default_a_conversation_stays_valid_as_its_hidden_calls_change_memory(serve, sample, memories, kind, stream):
+    gateway, turns = serve(sample, {"recall": {"enabled": False}}), []
+    provider = gateway.model.default = kind()
+    api = provider.api
+    for words, call, kept in [
+        ("My gym locker is 417.", RECORD, "417"),
+        ("They moved me to 518.", ("update_memory", {"memory": "locker gym", "content": "Her locker is 518."}), "518"),
+        ("I left the gym, so drop the locker.", ("forget_memory", {"memory": "locker 518"}), ""),
+    ]:
+        provider.script = [Says("", [call], "Hm."), Says("Done.", thinking="Hm.")]
+        turns.append(message(api, "user", words))
+        turns += through_sdk(gateway, api, ask(api, turns, model=provider.model), stream)[1]
+        assert "".join(re.findall(r"\d+", " ".join(each.text for each in memories.list()))) == kept
+    sent = gateway.send(ask(api, [*turns, message(api, "user", "Tell me a joke.")], model=provider.model), api)
+    assert provider.problems == []
+    assert ("Her locker" in sent.text) == (kind is Anthropic)  # signed thinking binds the earlier rounds
