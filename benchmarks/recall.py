@@ -17,6 +17,8 @@ from pathlib import Path
 from statistics import fmean
 from unittest.mock import patch
 
+import yaml
+
 from benchmarks.filler import FILLER, padded
 from gateway import tokens
 from gateway.cli._evaluation import Case, evaluate, read_cases
@@ -32,6 +34,9 @@ ASKED = dt.datetime(2026, 12, 25, 12, tzinfo=dt.UTC)
 # The two workspace sets are so small that only a small budget tests the ranking.
 # The diary's floor only guards against a regression: the goal is 0.90, and docs/search.md says why it is missed.
 BUNDLED = {"zh": (200, 0.85, 0.25), "en": (200, 0.85, 0.25), "chat": (1000, 0.77, 0.25), "diary": (1000, 0.78, 0.25)}
+BUNDLED["agent"] = (1000, 0.90, 0.25)
+# The greatest share of working turns that get a block, over the notes of the sets that have nothing to do with them.
+MAX_WORK_NOISE, STRANGERS = 0.15, ("zh", "en", "chat", "diary")
 TARGETS = {500: 0.83, 1000: 0.90}
 MAX_NOISE = 0.10
 UNRELATED_STRIDE = 26
@@ -59,6 +64,22 @@ def from_notes(registry: CorpusRegistry, notes: Path, prompts: Path | None) -> S
         ]
         suite.append((registry.corpus(row["files"], str(number)), cases + unrelated[number::UNRELATED_STRIDE]))
     return suite
+
+
+def noise_at_work(registry: CorpusRegistry, settings: SearchSettings) -> bool:
+    """Plays conversations about work against other people's notes, and counts the turns that get a block."""
+    turns = []
+    for talk in yaml.safe_load((SETS / "work.yaml").read_bytes())["conversations"]:
+        turns += [Case(ask=talk[at], earlier=talk[:at]) for at in range(0, len(talk), 2)]
+    shares = {}
+    for name in STRANGERS:
+        # A prompt in Chinese would move English notes to another model.
+        cases = [case for case in turns if name in ("zh", "diary") or case.ask.isascii()]
+        results = [evaluate(corpus, cases, 1000, ASKED, settings) for corpus, _ in bundled(registry, name)]
+        shares[name] = fmean(result.noise or 0 for result in results)
+    noise, each = fmean(shares.values()), ", ".join(f"{name} {share:.0%}" for name, share in shares.items())
+    print(f"{len(turns)} working turns: {noise:.1%} get a stranger's notes ({each}); target {MAX_WORK_NOISE:.0%}")
+    return noise <= MAX_WORK_NOISE
 
 
 def rows(file: Path) -> Iterator[dict]:
@@ -122,6 +143,8 @@ def main() -> bool:
                 held &= recall >= target and noise <= most_noise
             if given.ablate:
                 ablate(suite, list(targets), settings)
+        if not given.notes:
+            held &= noise_at_work(registry, settings)
     return held
 
 

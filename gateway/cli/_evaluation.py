@@ -35,6 +35,10 @@ class Case(Section):
     """Lists words from each note that the answer needs. If it is empty, nothing should be injected."""
     earlier: _Texts = ()
     """Lists the turns before the question."""
+    scheduled: bool = False
+    """Is true if `ask` is a scheduled job, which no person wrote."""
+    checklist: _Texts = ()
+    """Lists the jobs in HEARTBEAT.md, if `ask` is a heartbeat."""
 
 
 class _Cases(Section):
@@ -85,7 +89,8 @@ def unanswerable(corpus: Corpus, cases: Sequence[Case]) -> list[str]:
 def evaluate(corpus: Corpus, cases: Sequence[Case], budget: int, now: dt.datetime, settings: SearchSettings) -> Result:
     shares, sizes, noise, misses = list[float](), list[int](), list[bool](), list[Miss]()
     for case in cases:
-        found = search_pass([corpus], Query(case.ask, now, budget, case.earlier), settings)
+        query = Query(case.ask, now, budget, case.earlier, checklist=case.checklist, is_scheduled=case.scheduled)
+        found = search_pass([corpus], query, settings)
         if not case.needs:
             noise.append(bool(found.block))
             continue

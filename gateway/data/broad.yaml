@@ -1,6 +1,7 @@
 # Requests for a whole part of memory. For each kind:
 #   examples  A prompt that means much the same as one of these is of this kind.
-#   cues      Without the embedding model, a prompt is of this kind if it has one of these phrases and names no topic.
+#   names     A prompt with one of these phrases is of this kind, whatever else it says.
+#   cues      With one of these it is, if it names no topic.
 #   headings  A section whose heading has one of these words is what the request wants.
 #   about     What the wanted lines are about, for sections whose headings do not say.
 # Chinese is written in Simplified characters, and serves both scripts.
@@ -47,15 +48,18 @@ kinds:
       - Is there anything outstanding that I have forgotten?
       - Show me my open tasks.
       - What should I tackle next?
+      - What have we not finished?
       - 我有哪些待办事项？
       - 还有哪些事情没完成？
       - 接下来我该做什么？
     cues: >-
-      todo, todos, to do, to-do, to-dos, tasks, outstanding, pending, unfinished, loose ends, open items, open loops, still open,
-      backlog, action items, my plate, forgetting, 待办, 没做, 没完成, 未完成, 没办, 要做, 该做, 任务, 没处理
+      to do, tasks, pending, my plate, forgetting, left, open, waiting, 没做, 没办, 要做, 该做, 任务, 没处理
+    names: >-
+      todo, todos, to-do, to-dos, outstanding, unfinished, loose ends, open items, open loops, open tasks, still open,
+      backlog, action items, waiting on, left hanging, 待办, 未完成, 没完成, 没做完, 没收尾, 遗留
     headings: >-
       todo, todos, to do, to-do, task, tasks, open, pending, next, backlog, follow-up, follow-ups, action, reminders, waiting,
-      待办, 任务, 未完成, 下一步, 待处理, 跟进, 提醒
+      blocked, blockers, remaining, outstanding, unresolved, 待办, 任务, 未完成, 下一步, 待处理, 跟进, 提醒, 遗留, 后续
     about: An open task that still needs to be done.
   upcoming:
     examples:
@@ -74,7 +78,8 @@ kinds:
       - Give me a recap of what happened recently.
       - 最近发生了什么？
       - 回顾一下我这几天做的事
-    cues: lately, recently, recap, catch me up, few days, what's new, 最近, 这几天, 近况, 回顾
+    cues: lately, recently, recap, few days, what's new, 最近, 这几天, 近况, 回顾
+    names: catch me up
     headings: recent, latest, 最近, 近期
     about: What happened in the last few days.
   rules:
@@ -87,6 +92,12 @@ kinds:
     cues: rules, preferences, instructions, lessons, 规则, 规矩, 偏好, 要求, 教训
     headings: rule, rules, preferences, instructions, lessons, style, boundaries, 规则, 规矩, 偏好, 原则, 教训
     about: A rule or a preference that the assistant must follow.
+
+# A note with one of these phrases is an open item, as an unticked checkbox is.
+unfinished: >-
+  todo, to-do, pending, blocked, in progress, waiting on, waiting for, awaiting, still need, still needs, not yet, yet to,
+  not fixed, not started, unresolved, next step, next steps, follow up, follow-up, tbd,
+  待办, 待处理, 待确认, 待定, 进行中, 还在等, 等待, 尚未, 还没, 未完成, 未解决, 下一步
 
 # Prompts that look like the examples but have a topic of their own. The nearest example or counter-example decides.
 narrow:

@@ -24,7 +24,7 @@ first_person: i my me we our 我
 asking: >-
   who whom whose what when where which why how
   谁 什么 哪 几 多少 多久 怎么 如何 吗 呢 何时 啥 咋 是否 是不是 有没有 多大 多高 多重 多长 为何 说说 讲讲 聊聊 来着
-  remember recall last_time 记得 上次 之前
+  remember recall last_time list_my list_all_my show_my show_me_my 列出 记得 上次 之前
 # A prompt that leans on the turns before it.
 leaning: >-
   he she him her his hers they them their it its that those there then what_about how_about
@@ -43,11 +43,6 @@ time: >-
   昨天 今天 明天 年 月 日 号 点 周 星期 礼拜
 # A note that opens with one of these goes on from the note before it.
 continuing: he she they it its his her their this that these those then also but so 他 她 它 这 那 然后 后来 但 所以 因此
-# A note that limits what can be done, and so matters to a request that only touches its subject.
-limiting: >-
-  limit limits limited max maximum cap capped quota at_most only must cannot can't never don't doesn't won't isn't no not
-  avoid instead unless before broken full needs requires
-  上限 限制 最多 只能 只有 必须 不能 不要 不可 不支持 没有 禁止 别 已满 坏了 需要
 # A prompt that asks for a whole set of things.
 listing: all every each list total everything other others ones altogether overview 所有 全部 哪些 列出 一共 总共 每个 其他
 
@@ -69,3 +64,33 @@ agreeing: >-
 framing: >-
   tell mention say remember remind recall know kind type sort happen thing like likely get go make take use
   记得 知道 做 用 叫 说
+
+# Words that turn up in talk on any subject. They help to rank notes, but sharing one with a note is no reason to send it.
+common: >-
+  able add agree allow answer appear apply ask avoid become begin believe break bring build call care carry cause change
+  check choose clean clear close come compare complete confirm consider continue copy cover create cut deal decide delete
+  drop edit end expect explain fail feel fill find finish fix follow forget get give go guess handle happen hear help hold
+  ignore improve include keep know learn leave let like list look lose love make manage matter mean mention mind
+  miss move need note notice offer open pass pick plan point prefer prepare pull push put reach read receive remember remind
+  remove replace reply respond return review run save say search see seem send set share show skip sort sound speak split
+  start stay stop suggest support suppose switch take talk tell test thank think touch try turn understand update use wait
+  want watch wonder work write
+  actual actually ahead already alright anyway away back bad basic best better big bit certain correct current different
+  early easy else enough entire exact exactly extra far fast fine first full general good great half hard high important
+  instead large last late later least less little long low main maybe never new next nice normal now often old possible
+  pretty previous probably proper quick ready real recent right second several short similar simple single slow small
+  sometimes soon sorry still sure third together top total true twice usual well whole wrong
+  one two three four five six seven eight nine ten
+  time day week month year hour minute moment today tonight tomorrow yesterday morning afternoon evening night daily ago
+  monday tuesday wednesday thursday friday saturday sunday
+  thing stuff everything nothing everyone way kind type part piece lot rest side place case point idea reason example
+  problem issue question result detail option step item line word name number order group people person friend life home
+  state status progress process level size form version information info data content text message file folder page link
+  image error task job tool system user
+  现在 今天 明天 昨天 今晚 晚上 早上 上午 下午 中午 每天 每次 时间 分钟 小时 以后 之后 之前 以前 刚才 刚刚 最近 最后 目前 当前 上次
+  下次 一次 一直 一起 一样 一点 有点 一定 一般 一份 一条 一张 一半 两个 三个 几个 第一 第二 第三 个月 马上 继续 开始 结束 完成 重新
+  直接 自己 自动 其他 别的 所有 全部 很多 比较 非常 特别 真的 其实 可能 需要 必须 不要 不用 不能 不会 不是 不行 不到 不好 不太 没有
+  还有 还在 只有 只要 觉得 知道 记得 看看 看到 找到 收到 试试 想要 希望 喜欢 感觉 发现 出来 起来 进行 使用 处理 检查 确认 修改 改成
+  更新 设置 添加 删除 保存 打开 关闭 发送 回复 提醒 通知 整理 总结 分析 生成 解决 准备 安排 计划 支持 告诉 问题 事情 东西 情况 内容
+  信息 消息 文件 数据 结果 方法 方案 方式 原因 意思 地方 部分 任务 工作 系统 功能 版本 状态 进度 页面 用户 朋友 简单 重要 正常 具体
+  里面 上面 下面 这边 那边 这么 那么 为了 关于 还要 也要 都要 就行 就好 好像 顺便

@@ -85,11 +85,71 @@ def test_a_broad_request_gets_whole_units(prompt, wanted, unwanted):
         ("text wim a thank-you poem", "Mondays"),
         ("給孫倩寫張賀卡", "送货"),
         ("Sketch a logo for the webshop", "Checkout"),
-        ("Add a nightly job that checks flour prices", "which is the limit"),
     ],
 )
-def test_what_a_prompt_names_or_depends_on_is_sent_whatever_the_gate_says(prompt, wanted):
+def test_what_a_prompt_names_is_sent_whatever_the_gate_says(prompt, wanted):
     assert wanted in search(prompt, FILES, settings={"threshold": 1}).block
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "why didn't that work? I changed nothing",
+        "ok, open the second one and send it to me",
+        "Can you check if my last message went through?",
+        "这个任务先放一下，我等会再看",
+        "检查一下文件，有问题告诉我",
+    ],
+)
+def test_sharing_common_words_with_a_note_is_no_reason_to_send_it(prompt):
+    notes = """## Work
+- Never send the last order without a second check.
+- The message from Ivo said "open".
+## 任务
+- 检查文件有没有问题。
+"""
+    assert search(prompt, {"MEMORY.md": notes}).block == ""
+
+
+OPEN_ITEMS = {
+    "memory/2026-12-14.md": "## Oven\n- Swapped the seal.\n### Next steps\n- Order a spare fan",
+    "memory/2026-12-16.md": "Waiting on a quote.\n\n- Follow-ups:\n  - Chase the glazier\n- ✅ Paid, was pending",
+    "memory/2026-12-18.md": "- 对完了账。\n- 待处理：寄发票",
+}
+
+
+@pytest.mark.parametrize(
+    "prompt", ["what is still open?", "list the loose ends for Wim's handover", "把待辦按輕重排一下"]
+)
+def test_open_items_are_found_however_an_agent_wrote_them(prompt):
+    block = search(prompt, OPEN_ITEMS, 1000).block
+    assert [text for text in ("spare fan", "quote", "glazier", "寄发票") if text not in block] == []
+    assert "Paid" not in block
+
+
+@pytest.mark.parametrize(
+    "prompt", ["what did I do last week?", "draft a recap of last week for Wim", "根据上周写份周报"]
+)
+def test_a_week_that_does_not_fit_gives_the_opening_of_every_section(prompt):
+    def section(name):
+        details = "".join(f"- Step {n} of {name}.\n" for n in range(12))
+        return f"## {name}\nSpent some hours on the {name}, and wrote down each of the steps below.\n{details}"
+
+    files = {f"memory/2026-12-{day}.md": section(f"oven{day}") + section(f"van{day}") for day in range(14, 19)}
+    assert search(prompt, files, 600).block.count("Spent some hours") == 10
+
+
+def test_each_sentence_of_a_scheduled_job_is_searched():
+    job = (
+        "Check the oven controller. " + "Then think it over with care, and be brief. " * 5 + "Look at the cellar. Done?"
+    )
+    block = search(job, FILES, is_scheduled=True).block
+    assert "wipes its timers" in block and "liked the cellar" in block
+
+
+def test_a_job_far_down_a_checklist_is_searched():
+    checklist = (*["Keep this file small."] * 10, "Is the oven controller up?")
+    assert "wipes its timers" in search("[heartbeat]", FILES, checklist=checklist, is_scheduled=True).block
 
 
 def test_a_heading_that_every_note_has_names_nothing():
@@ -120,7 +180,7 @@ def test_another_language_or_a_typo_finds_the_note(prompt, wanted):
 
 @pytest.mark.parametrize("prompt", ["Which painters did you recommend?", "你給我推薦過哪些畫家？"])
 def test_a_question_about_an_earlier_conversation_counts_as_personal(prompt):
-    assert read_question(prompt, NOW.date()).own
+    assert read_question(prompt, NOW.date()).is_personal
 
 
 def test_a_month_is_the_coming_one_only_when_the_prompt_looks_ahead():

@@ -21,7 +21,14 @@ from gateway.state.recalls import RecallHistory
 NOW = dt.datetime(2026, 3, 4, 12, tzinfo=dt.UTC)  # a Wednesday
 HOUR, DAY = dt.timedelta(hours=1), dt.timedelta(days=1)
 TURNS = 10_000
-MOMENT = RecallQuery("kiln glaze", (), "task", None, frozenset(), NOW)
+
+
+def after(subject):
+    """Earlier messages, which left this subject one exchange ago."""
+    return (subject, "ok", "ok")
+
+
+MOMENT = RecallQuery("and you?", after("kiln glaze"), "task", None, frozenset(), NOW)
 
 
 def memory(text="The kiln has a new glaze shelf.", age=2 * DAY, **traits):
@@ -53,23 +60,23 @@ def choose(history):
 
 def test_the_score_of_a_worked_example(choose):
     corpus = corpus_of(memory("若涵 cracked the kiln.", importance=0.8, emotion=0.6, pinned=True))
-    recall = choose(corpus, prompt="kiln glaze", earlier=("celadon bowl",), listener="Shen Nora (沈若涵)")
+    recall = choose(corpus, prompt="celadon bowl", listener="Shen Nora (沈若涵)")
     assert recall.score == pytest.approx(0.4 * 1 / 4 + 0.3 * 0.8 + 0.2 * 0.5 + 0.1 + 0.15 + 0.2)
 
 
 def test_only_fifteen_keywords_count_and_the_newest_come_first(choose):
     many = " ".join(f"{letter}zz" for letter in "abcdefghijklmnopqrst")
     corpus = corpus_of(memory())
-    assert choose(corpus, prompt=f"kiln {many}", earlier=("glaze",)).score == pytest.approx(0.4 / 15 + 0.25)
+    assert choose(corpus, earlier=("glaze", *after(f"kiln {many}"))).score == pytest.approx(0.4 / 15 + 0.25)
 
 
 def test_chinese_keywords_match_across_scripts(choose):
-    assert choose(corpus_of(memory("窯的溫度不夠。")), prompt="温度").score == pytest.approx(0.65)
+    assert choose(corpus_of(memory("窯的溫度不夠。")), earlier=after("温度")).score == pytest.approx(0.65)
 
 
 def test_a_score_of_at_most_the_threshold_is_silent_unless_forced(choose):
     corpus = corpus_of(memory())
-    recall = choose(corpus, prompt="tax")
+    recall = choose(corpus, prompt="tax", earlier=())
     assert (recall.block, recall.roll, recall.score) == ("", None, pytest.approx(0.25))
     assert "kiln" in choose(corpus, prompt="tax", force=True).block
     assert choose(corpus, {"enabled": False}, force=True).reason == "recall is off"
@@ -83,9 +90,9 @@ def test_a_score_of_at_most_the_threshold_is_silent_unless_forced(choose):
         ({"age": 23 * HOUR}, {}, 0.05, 0.20),
         ({"emotion": 0.6}, {}, 0.15, 0.25),
         ({"importance": 0.8, "age": HOUR, "emotion": 0.6}, {}, 0.5, 0.60),
-        ({}, {"prompt": "So sad about the kiln"}, 0.2, 0.30),
+        ({}, {"prompt": "So sad"}, 0.2, 0.30),
         ({}, {"kind": "casual"}, 0.2, 0.10),
-        ({}, {"prompt": "kiln glaze: `fire()`"}, 0.2, 0.06),
+        ({}, {"prompt": "`fire()`"}, 0.2, 0.06),
     ],
 )
 def test_over_ten_thousand_turns_the_rate_matches_the_formula(choose, traits, query, probability, expected):
@@ -143,6 +150,30 @@ def test_rules_and_superseded_undated_future_or_held_memories_are_left_out(choos
     )
     assert choose(corpus, force=True).chunks == (held,)
     assert choose(corpus, force=True, exclude=frozenset({held.key})).block == ""
+
+
+@pytest.mark.parametrize(
+    ("text", "prompt", "earlier"),
+    [
+        ("The dentist is at 9:30.", "Actually the dentist moved to 10:30, because of the roadworks", ()),
+        ("The dentist is at 9:30.", "no, 10:30", ("When do I leave?", "Your dentist is at 9:30.")),
+        ("Drinks green tea.", "I have gone off tea", ()),
+        ("牙医约在九点半。", "牙醫改到十點半了", ()),
+        ("牙医约在九点半。", "不对，十点", ("牙医约在九点半", "好的")),
+    ],
+)
+def test_a_memory_that_the_turn_is_about_is_never_recalled(choose, text, prompt, earlier):
+    corpus = corpus_of(memory(text))
+    assert choose(corpus, force=True).block
+    assert not choose(corpus, prompt=prompt, earlier=earlier, force=True).block
+
+
+def test_copies_of_one_text_share_a_cooldown_and_count_as_held_together(choose, history):
+    corpus = corpus_of(notes={f"2026-03-0{day}": "- Ana sold her first bowl." for day in (1, 2, 3)})
+    recall = choose(corpus, force=True)
+    assert not choose(corpus, force=True, exclude=frozenset({recall.chunks[0].key})).block
+    note_recall(history, recall, NOW)
+    assert [bool(choose(corpus, force=True, now=NOW + hours * HOUR).block) for hours in (1, 72)] == [False, True]
 
 
 def test_a_note_is_dated_by_its_file_heading_or_mark(choose):
@@ -247,7 +278,7 @@ def test_an_old_thread_comes_back_when_due_and_is_asked_about_once(choose, histo
     recall = choose(corpus, prompt="hello", force=True)
     assert ("follow-up" in recall.reason, recall.score > 0.3) == (True, True)
     note_recall(history, recall, NOW)
-    assert "follow-up" not in choose(corpus, prompt="exam", force=True, now=NOW + 4 * DAY).reason
+    assert "follow-up" not in choose(corpus, earlier=after("exam"), force=True, now=NOW + 4 * DAY).reason
 
 
 def test_a_recall_brings_the_memory_that_shares_most_with_it(choose):

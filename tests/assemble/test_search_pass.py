@@ -145,9 +145,42 @@ def test_a_line_held_by_two_corpora_is_sent_once():
     )
 
 
+def test_the_same_text_in_several_files_is_one_snippet_with_its_newest_date():
+    files = {
+        f"memory/2026-03-0{day}.md": f"## Day {day}\n- The kiln key is in the urn by the door." for day in (2, 9, 4)
+    }
+    assert [each.chunk.path for each in search("Where is my kiln key?", files).snippets] == ["memory/2026-03-09.md"]
+    held = frozenset({corpus_of(files).documents()["memory/2026-03-02.md"][0].key})
+    assert not search("Where is my kiln key?", files, exclude=held, in_prefix=held).block
+
+
+def test_a_short_text_under_two_headings_is_two_facts():
+    files = {"MEMORY.md": "## Kiln\n- Colour: blue\n## Wheel\n- Colour: blue\n"}
+    assert search("What colour are my kiln and wheel?", files).block.count("blue") == 2
+
+
+def test_statements_that_conflict_come_with_their_times_and_the_newer_last():
+    def stated(line, text, hour):
+        return Chunk("m.md", line, line, text, date=NOW.date(), traits=Traits(time=NOW.replace(hour=hour)))
+
+    corpus = Corpus()
+    corpus.update({"m.md": (stated(1, "My locker is number 12.", 8), stated(5, "My locker is number 40.", 7))})
+    assert "m.md 2026-12-25\n5 (07:00) My locker is number 40.\n1 (08:00) My locker is number 12.\n" in (
+        search("Which locker is mine?", corpus).block
+    )
+
+
+def test_no_memory_takes_over_half_of_the_budget():
+    long, short = Chunk("m.md", 1, 1, "My kiln key, " * 160), Chunk("m.md", 3, 3, "The kiln key is in the urn.")
+    corpus = Corpus()
+    corpus.update({"m.md": (long, short)})
+    block = search("Where is my kiln key?", corpus, budget=700).block
+    assert "in the urn" in block and "[cut short]" in block and tokens.count(block) < 420
+
+
 def test_dated_and_undated_snippets_are_capped_apart():
     lines = "".join(f"- Glaze test {number} ran.\n" for number in range(6))
-    files = {"MEMORY.md": lines, "memory/2026-01-01.md": lines}
+    files = {"MEMORY.md": lines, "memory/2026-01-01.md": lines.replace("ran", "ran late")}
     found = search("How did my glaze tests run?", files, settings={"max_dated": 2, "max_undated": 1})
     assert sorted(snippet.chunk.date is not None for snippet in found.snippets) == [False, True, True]
 

@@ -8,9 +8,11 @@ from itertools import compress
 
 from gateway import tokens
 from gateway.memory.search import block
-from gateway.memory.search.question import READ_AT_EACH_END, Question, read_question
+from gateway.memory.search.features import wording
+from gateway.memory.search.question import READ_AT_EACH_END, Question, read_jobs, read_question
 from gateway.memory.search.ranking import MIN_BELIEF, Ranking, Snippet, rank, ranking
 from gateway.memory.search.translation import translations
+from gateway.memory.text.chunk import Chunk
 from gateway.memory.workspace.corpus import Corpus
 from gateway.settings.search import SearchSettings
 
@@ -24,7 +26,9 @@ _SHORT_LINE_TOKENS = 5
 _SHORTEST_CUT = 8
 # What a line costs beyond its text, with its share of a caption.
 _OVERHEAD = 3
-_MAX_JOBS = 6
+_MAX_JOBS = 24
+# No snippet takes over half of the budget, unless it is as short as this.
+_SHORT_SNIPPET_TOKENS = 60
 _CUT = " [cut short]"
 
 
@@ -42,7 +46,9 @@ class Query:
     in_prefix: frozenset[str] = frozenset()
     """Holds the keys among `exclude` that the system prompt shows. They take none of the budget."""
     checklist: tuple[str, ...] = ()
-    """Lists the jobs of a scheduled turn. Each is searched as a prompt of its own."""
+    """Lists the jobs of a heartbeat."""
+    is_scheduled: bool = False
+    """Is true if no person wrote the turn. Each of its sentences, and each job, is then searched on its own."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,7 +65,7 @@ class SearchResult:
 
 def search_pass(corpora: Sequence[Corpus], query: Query, settings: SearchSettings) -> SearchResult:
     readings = _readings(query)
-    if not any(map(str.isalnum, readings[0].focus)):
+    if not any(character.isalnum() for reading in readings for character in reading.focus):
         return SearchResult(reason="the prompt has no words to search for")
     asked = query.text if len(query.text) <= 2 * READ_AT_EACH_END else readings[0].focus
     corpora = [*corpora, *(answer for corpus in corpora for answer in corpus.consult(asked))]
@@ -78,7 +84,8 @@ def search_pass(corpora: Sequence[Corpus], query: Query, settings: SearchSetting
         reason = f"memory is not needed: {verdict}, under {settings.threshold:g}"
         return SearchResult(near_misses=best.snippets[:_NEAR_MISSES], reason=reason, is_gated=True)
 
-    offers = [offer for offer in _offers(rankings) if offer[0].chunk.key not in query.in_prefix]
+    offers = _without_copies(_offers(rankings), query, names_days=any(reading.periods for reading in readings))
+    offers = [offer for offer in offers if offer[0].chunk.key not in query.in_prefix]
     text, sent = _fit(_pack(offers, query, settings), query)
     # Lines that the conversation holds are dropped last, so that a repeated question brings no weaker ones.
     if any(snippet.chunk.key in query.exclude for snippet in sent):
@@ -98,12 +105,14 @@ def search_pass(corpora: Sequence[Corpus], query: Query, settings: SearchSetting
 
 def _readings(query: Query) -> list[Question]:
     today = query.now.date()
+    if query.is_scheduled or query.checklist:
+        # A heartbeat's own words are the same every time, so its checklist goes first.
+        jobs = [job for text in (*query.checklist[:_MAX_JOBS], query.text) for job in read_jobs(text, today)]
+        return jobs[:_MAX_JOBS]
     question = read_question(query.text, today, query.earlier)
     # What looks like a follow-up may be a change of subject, so it is also read alone.
     alone = [query.text] if question.before and not question.accepts else []
-    # A job on the user's checklist is about their own life, though it seldom says "my".
-    jobs = [replace(read_question(text, today), own=True) for text in query.checklist[:_MAX_JOBS]]
-    return [question, *(read_question(text, today) for text in alone), *jobs]
+    return [question, *(read_question(text, today) for text in alone)]
 
 
 def _offers(rankings: Sequence[Ranking]) -> list[tuple[Snippet, int]]:
@@ -117,38 +126,75 @@ def _offers(rankings: Sequence[Ranking]) -> list[tuple[Snippet, int]]:
     return [(snippet, size) for _, _, snippet, size in offers]
 
 
+def _without_copies(
+    offers: Sequence[tuple[Snippet, int]], query: Query, *, names_days: bool
+) -> list[tuple[Snippet, int]]:
+    """Keeps one offer of each text, in the place of its best one.
+
+    That is the copy which the model already has, or else the newest, so that a statement made again outranks one made
+    in between. A prompt that names days keeps its best match, which is of those days.
+    """
+
+    def preference(offer: tuple[Snippet, int]) -> tuple[bool, tuple[dt.date, float]]:
+        chunk = offer[0].chunk
+        return chunk.key in query.exclude, (dt.date.min, 0.0) if names_days else _stated(chunk)
+
+    copies: dict[int, list[tuple[Snippet, int]]] = {}
+    for offer in offers:
+        copies.setdefault(wording(offer[0].chunk), []).append(offer)
+    return [max(alike, key=preference) for alike in copies.values()]
+
+
+def _stated(chunk: Chunk) -> tuple[dt.date, float]:
+    time = chunk.traits.time if chunk.traits else None
+    return chunk.date or dt.date.min, time.timestamp() if time else 0.0
+
+
 def _pack(offers: Sequence[tuple[Snippet, int]], query: Query, settings: SearchSettings) -> list[Snippet]:
     """Fills the budget from the offers in order, counting the lines that the conversation already holds."""
     room = query.budget - _JOINING_TOKENS - tokens.count(block.render((), introduced=query.introduced))
     caps = {True: settings.max_dated, False: settings.max_undated}
-    packed, captions, said, counts = list[Snippet](), set[str](), set[object](), Counter[bool]()
+    packed, captions, counts = list[Snippet](), set[str](), Counter[bool]()
     for snippet, size in offers:
         chunk, dated = snippet.chunk, snippet.chunk.date is not None
-        if (packed and size > room) or (chunk.text, chunk.lead, chunk.date) in said or counts[dated] == caps[dated]:
+        cost = min(size, _longest(query))
+        if (packed and cost > room) or counts[dated] == caps[dated]:
             continue
         caption = block.caption(chunk)
-        cost = size + (0 if caption in captions else tokens.count(caption) + 1)
+        if caption not in captions:
+            cost += tokens.count(caption) + 1
         if cost <= room or not packed:
             room -= cost
             packed.append(snippet)
             captions.add(caption)
-            said.add((chunk.text, chunk.lead, chunk.date))
             counts[dated] += 1
     leads = {(snippet.chunk.path, snippet.chunk.lead) for snippet in packed}
     return [snippet for snippet in packed if (snippet.chunk.path, snippet.chunk.text) not in leads]
 
 
+def _longest(query: Query) -> int:
+    return max(query.budget // 2, _SHORT_SNIPPET_TOKENS)
+
+
 def _fit(snippets: list[Snippet], query: Query) -> tuple[str, list[Snippet]]:
-    """Renders the block and drops snippets until its exact size fits. A lone snippet that is too long is cut short."""
-    shown = [snippet.chunk for snippet in snippets]
+    """Renders the block and drops snippets until its exact size fits. A snippet that is too long is cut short."""
+    shown = [_cut(snippet.chunk, _longest(query)) for snippet in snippets]
     while shown:
         text = block.render(shown, introduced=query.introduced)
-        size = tokens.count(text) + _JOINING_TOKENS
-        if size <= query.budget:
+        excess = tokens.count(text) + _JOINING_TOKENS - query.budget
+        if excess <= 0:
             return text, snippets[: len(shown)]
         last = shown.pop()
-        whole = last.text.removesuffix(_CUT)
-        kept = len(whole) * min(query.budget, size * 9 // 10) // size
-        if not shown and kept >= _SHORTEST_CUT:
-            shown = [replace(last, text=whole[:kept] + _CUT)]
+        left = tokens.count(last.text) - excess
+        if not shown and left >= _SHORTEST_CUT:
+            shown = [_cut(last, left)]
     return "", []
+
+
+def _cut(chunk: Chunk, most: int) -> Chunk:
+    """Returns the chunk with at most `most` tokens of text."""
+    text, kept = chunk.text, chunk.text.removesuffix(_CUT)
+    while kept and (size := tokens.count(text)) > most:
+        kept = kept[: len(kept) * most // size]
+        text = kept + _CUT
+    return chunk if text == chunk.text else replace(chunk, text=text)

@@ -15,9 +15,15 @@ _TAG = re.compile(r"[<＜](?=[\s/]{0,16}+memory)", re.IGNORECASE)
 
 def render(chunks: Iterable[Chunk], *, introduced: bool) -> str:
     lines = ["<memory>"] if introduced else ["<memory>", _INTRODUCTION]
-    for place, group in groupby(sorted(chunks, key=lambda chunk: (chunk.path, chunk.start)), key=caption):
+    for place, group in groupby(sorted(chunks, key=_order), key=caption):
         lines += [place, *map(entry, group)]
     return "\n".join([*lines, "</memory>"])
+
+
+def _order(chunk: Chunk) -> tuple[str, float, int]:
+    """Puts a file's lines in their order, and its recorded memories in the order in which they were last stated."""
+    time = chunk.traits.time if chunk.traits else None
+    return chunk.path, time.timestamp() if time else 0.0, chunk.start
 
 
 def caption(chunk: Chunk) -> str:
@@ -34,6 +40,9 @@ def _caption(path: str, date: dt.date | None, titles: tuple[str, ...], lead: str
 def entry(chunk: Chunk) -> str:
     lines = f"{chunk.start}" if chunk.start == chunk.end else f"{chunk.start}-{chunk.end}"
     mark = "[superseded] " if chunk.traits and chunk.traits.superseded else ""
+    if chunk.traits and chunk.traits.time:
+        # Of two statements that conflict, the model must see which is newer, also within a day.
+        mark = f"({chunk.traits.time:%H:%M}) {mark}"
     # Further lines are indented, so that none can pass for a caption or another entry.
     return f"{lines} {mark}" + _as_data("\n  ".join(chunk.text.splitlines()))
 

@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, fields
 
-from gateway.memory.text.terms import terms
+from gateway.memory.text.terms import is_pair, is_unspaced, terms
 from gateway.resources import load_data
 
 
@@ -20,7 +20,6 @@ class Cues:
     looking_ahead: re.Pattern[str]
     time: re.Pattern[str]
     continuing: re.Pattern[str]
-    limiting: re.Pattern[str]
     listing: re.Pattern[str]
 
 
@@ -35,3 +34,14 @@ CUES = Cues(*(_pattern(_LISTS[field.name]) for field in fields(Cues)))
 FRAMING = frozenset(terms(_LISTS["framing"]))
 AGREEING = frozenset(terms(_LISTS["agreeing"]))
 CHATTER = frozenset(terms(_LISTS["chatter"]))
+COMMON = frozenset(terms(_LISTS["common"]))
+_CHARACTER_WORTH = 0.4
+
+
+def tells(term: str) -> float:
+    """Returns how much a term says of a text's subject: 1 for most words, 0 for a common one or a small number."""
+    if term in COMMON or (term.isdigit() and len(term) <= 2):
+        return 0.0
+    if is_unspaced(term) and not is_pair(term):
+        return _CHARACTER_WORTH
+    return 1.0

@@ -11,6 +11,7 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from gateway import tokens
+from gateway.digest import digest
 from gateway.memory.search import tags
 from gateway.memory.search.cues import CHATTER, CUES
 from gateway.memory.text.chunk import Chunk
@@ -20,6 +21,7 @@ from gateway.memory.text.terms import chinese_share, fold, terms
 PROFILE = np.dtype(
     [
         ("key", "i8"),
+        ("wording", "i8"),
         ("subject", "i8"),
         ("section", "i4"),
         ("day", "i4"),
@@ -34,7 +36,6 @@ PROFILE = np.dtype(
         ("asks", "?"),
         ("timed", "?"),
         ("superseded", "?"),
-        ("limiting", "?"),  # states a limit or a prohibition
         ("curated", "?"),  # stands in MEMORY.md
     ],
     align=True,
@@ -46,6 +47,8 @@ _MARKER_TOKENS = 1
 _LENGTH_DISCOUNT = 0.8
 _CHATTER_FALL = 0.1
 _TURNS_OF_A_SPEAKER = 3
+# A shorter text, such as "Status: done", says different things under different headings.
+_STANDS_ALONE_BYTES = 30
 _CLOCK = r"[\[(]?\d\d?:\d\d(?::\d\d)?(?: ?[AaPp][Mm])?[\])]?"
 _LABEL = re.compile(
     rf"(?:{_CLOCK} (?:- )?)?[*_]{{0,2}}([^\W\d_]{{1,20}}(?: [A-Z]\w{{1,20}})?)[*_]{{0,2}}(?: {_CLOCK})?[:：]"
@@ -78,6 +81,7 @@ def describe(chunks: Sequence[Chunk], first_slot: int) -> Iterator[tuple[tuple[f
         specific = any(word not in speakers for word in _PROPER.findall(chunk.text))
         profile = (
             hash(chunk.key),
+            wording(chunk),
             _subject(label.title() if spoken else label or chunk.text),
             section,
             chunk.date.toordinal() if chunk.date else 0,
@@ -92,7 +96,6 @@ def describe(chunks: Sequence[Chunk], first_slot: int) -> Iterator[tuple[tuple[f
             asks,
             bool(CUES.time.search(lowered)),
             bool(chunk.traits and chunk.traits.superseded),
-            bool(CUES.limiting.search(lowered)),
             chunk.path.lower() == "memory.md",
         )
         counts.update(tags.of_chunk(chunk, _titles(chunk), spoken=spoken))
@@ -104,6 +107,15 @@ def passage(chunk: Chunk) -> str:
     """Returns the text that is embedded for a chunk."""
     context = _context(chunk)
     return f"{context}: {chunk.text}" if context else chunk.text
+
+
+def wording(chunk: Chunk) -> int:
+    """Returns a number that the copies of one text share, wherever they stand. It is the same in every process."""
+    text = " ".join(fold(chunk.text).split()).rstrip(".。")
+    stands_alone = len(text.encode("utf-8", "replace")) >= _STANDS_ALONE_BYTES
+    context = chunk.lead if stands_alone else _context(chunk)
+    outdated = "superseded" if chunk.traits and chunk.traits.superseded else ""
+    return int(digest(text, context, outdated)[:15], 16)
 
 
 def topics(chunk: Chunk) -> tuple[str, ...]:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from gateway.memory.search.features import PROFILE, TERM_UNIT, describe
+from gateway.memory.search.features import PROFILE, TERM_UNIT, describe, wording
 from gateway.memory.text.chunk import Chunk
 
 Slots = NDArray[np.intp]
@@ -112,6 +112,13 @@ class Index:
         first = int(self._sections[slot])
         return np.arange(first, self._sections.searchsorted(np.int32(first), "right"))
 
+    def copies(self, chunk: Chunk) -> list[Chunk]:
+        """Returns every chunk with this one's text, itself included if the index has it."""
+        wordings, slots = self._by_wording
+        wanted = wording(chunk)
+        found = slots[wordings.searchsorted(wanted) : wordings.searchsorted(wanted, "right")]
+        return [self.chunks[slot] for slot in found.tolist()]
+
     def holds(self, key: str) -> bool:
         at = int(self._keys.searchsorted(hash(key)))
         return at < len(self._keys) and self._keys[at] == hash(key)
@@ -156,6 +163,12 @@ class Index:
     @cached_property
     def _keys(self) -> NDArray[np.int64]:
         return np.sort(self._column("key"))
+
+    @cached_property
+    def _by_wording(self) -> tuple[NDArray[np.int64], Slots]:
+        wordings = self._column("wording")
+        order = np.argsort(wordings)
+        return wordings[order], np.flatnonzero(self.alive)[order]
 
     def _pairs(self, term: str) -> NDArray[np.int32]:
         pairs = np.frombuffer(self.postings.get(term, b""), np.int32).reshape(-1, 2)

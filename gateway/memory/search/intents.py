@@ -15,6 +15,7 @@ _DATA = load_data("broad")
 _KIND_OF = {example: name for name, kind in _DATA["kinds"].items() for example in kind["examples"]}
 _KIND_OF |= dict.fromkeys(_DATA["narrow"], "")
 _CUES = Lexicon({name: kind["cues"] for name, kind in _DATA["kinds"].items()})
+_NAMES = Lexicon({name: kind["names"] for name, kind in _DATA["kinds"].items() if "names" in kind})
 _GENERAL = FRAMING.union(terms(_DATA["general"]), *(terms(kind["cues"]) for kind in _DATA["kinds"].values()))
 # On the scale where an unrelated text has 0 and an answer 1. A paraphrase is closer than an answer.
 _PARAPHRASE, _PARAPHRASE_WITH_A_TOPIC = 1.2, 1.55
@@ -28,7 +29,12 @@ LANDMARKS = (*_KIND_OF, *_ABOUT.values())
 def kinds_of(question: Question, encoder: Encoder | None) -> list[str]:
     """Returns the names, from `data/broad.yaml`, of the kinds that the question is."""
     said, topical = words(question.focus), has_topic(question)
-    found = [] if topical else _CUES.labels(said)
+    found = _NAMES.labels(said)
+    if question.periods:
+        # A named period says better than "lately" or "soon" which days are meant.
+        return list(dict.fromkeys(found + [kind for kind in _CUES.labels(said) if kind == "tasks" and not topical]))
+    if not topical:
+        found += _CUES.labels(said)
     least = _PARAPHRASE_WITH_A_TOPIC if topical else _PARAPHRASE
     is_read = encoder and len(said) >= _FEWEST_WORDS and (encoder.reads_chinese or not question.chinese)
     if encoder and is_read and encoder.landmarks is not None:

@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gateway.memory.embeddings.encoder import WORD_BITS, EmbeddingError, Floats, direction
+from gateway.memory.search.cues import tells
 from gateway.memory.search.features import subject_id
 from gateway.memory.search.index import Index, Slots
 from gateway.memory.search.periods import closeness
@@ -35,9 +36,6 @@ _HUBNESS, _NEIGHBOURS, _HUB_CANDIDATES = 0.6, 10, 128
 _SMALLEST_SAMPLE, _CENTRE_SAMPLE = 20, 400
 _MAX_WORDS_BYTES = 12 * WORD_BITS // 8
 
-# One shared word is often chance, and no note holds every word of a long prompt.
-_ONE_WORD_DOUBT, _FULL_QUESTION = 0.5, 8.0
-
 K1, B = 0.9, 0.25
 # A word is taken for a name if it opens this share of the chunks, kept within these counts.
 _NAME_SHARE, _NAME_COUNT, _MAX_NAME_COUNT = 0.01, 5, 10
@@ -54,8 +52,8 @@ class Matches:
     profiles: NDArray[Any]
     terms: Floats
     """Holds a row of BM25 scores for each of the question's terms that the index has."""
-    coverage: Floats
-    """Gives the share of the question's terms, weighted by rarity, that the chunk holds."""
+    telling: Floats
+    """Counts the question's terms that the chunk holds, each by how much it says of a subject."""
     complete: NDArray[np.bool_]
     """Is true if the chunk holds all of the question's terms."""
     named: NDArray[np.bool_]
@@ -64,6 +62,8 @@ class Matches:
     embedded: NDArray[np.bool_]
     meaning: Floats
     """Gives the cosine, on the scale where an unrelated note has 0 and an answer 1."""
+    is_lenient: bool
+    """Is true for a model trained on paraphrases, which finds any two sentences in the same tone alike."""
     distinct: Floats
     """Gives `meaning` without the advantage of a generic note, or of one among many that are alike."""
     words: Floats
@@ -85,7 +85,7 @@ def match(snapshot: Snapshot, question: Question) -> Matches:
     held = _held_terms(index, question, topic)
     vector, words = _embed(snapshot, question)
     dated = closeness(index, question)
-    slots = _candidates(snapshot, held or [_look_up(index, name, 1) for name in names], vector, dated)
+    slots = _candidates(snapshot, list(held.values()) or [_look_up(index, name, 1) for name in names], vector, dated)
     profiles = index.profiles.take(slots)
 
     embedded, meaning, nearest = np.zeros(len(slots), bool), np.zeros(len(slots), "f4"), np.zeros((0, len(slots)), "f4")
@@ -104,18 +104,19 @@ def match(snapshot: Snapshot, question: Question) -> Matches:
     for name in names:
         mentions = _at(_look_up(index, name, 1), slots) > 0
         named |= (profiles["subject"] == subject_id(name)) | (mentions & ~profiles["spoken"])
-    scores = np.array([_at(term, slots) for term in held], "f4").reshape(len(held), len(slots))
-    covered = ((scores > 0) * np.array([term.rarity for term in held], "f4")[:, None]).sum(axis=0)
+    scores = np.array([_at(term, slots) for term in held.values()], "f4").reshape(len(held), len(slots))
+    worth = np.array([question.terms[term] * tells(term) for term in held], "f4")
     return Matches(
         slots,
         profiles,
         terms=scores,
-        coverage=covered / (_ONE_WORD_DOUBT + min(sum(topic.values()) + question.untranslated, _FULL_QUESTION)),
+        telling=((scores > 0) * worth[:, None]).sum(axis=0),
         complete=((scores > 0).sum(axis=0) == len(topic)) & (not question.untranslated),
         named=named,
         dated=np.zeros(len(slots), "f4") if dated is None else dated[slots],
         embedded=embedded,
         meaning=meaning,
+        is_lenient=bool(vectors and "paraphrase" in vectors.encoder.name),
         distinct=distinct,
         words=nearest,
     )
@@ -143,7 +144,7 @@ def _hubness(vectors: Vectors, slots: Slots, meaning: Floats, notes: NDArray[np.
     return hubness
 
 
-def _held_terms(index: Index, question: Question, topic: Mapping[str, float]) -> list[_Term]:
+def _held_terms(index: Index, question: Question, topic: Mapping[str, float]) -> dict[str, _Term]:
     """Looks up the rarest terms that memory holds, as they are written or in a variant."""
     by_rarity = sorted(topic, key=topic.__getitem__, reverse=True)
     variants = {
@@ -151,13 +152,13 @@ def _held_terms(index: Index, question: Question, topic: Mapping[str, float]) ->
         | dict.fromkeys(other_spellings(index, term), _MISSPELT_WEIGHT)
         for term in by_rarity[:_MAX_TERMS]
     }
-    held = []
+    held = {}
     for term in islice((term for term in by_rarity if variants.get(term) or index.frequency(term)), _MAX_TERMS):
         found = [_look_up(index, term, topic[term])] if index.frequency(term) else []
         for variant, weight in variants.get(term, {}).items():
             rarity = min(topic[term], _rarity(index, variant, question.terms[term]))
             found.append(_look_up(index, variant, weight * rarity))
-        held.append(_joined(found))
+        held[term] = _joined(found)
     return held
 
 

@@ -14,7 +14,7 @@ from gateway.memory.text.terms import chinese_share, fold, is_pair, is_unspaced,
 READ_AT_EACH_END = 1000
 _FOCUS_BYTES = 200
 _SENTENCE = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
-_CLAUSE = re.compile(r"[,.!?;。]")
+_CLAUSE = re.compile(r"[^,.!?;。]+\??")
 # Chinese asks a yes-or-no question by repeating its verb around a negation, as in 会不会 and 喜欢不喜欢.
 _YES_OR_NO = re.compile(r"([一-鿿]{1,2})(?<!不)[不没]\1")
 _SHORT_FOLLOW_UP = 1
@@ -39,10 +39,13 @@ class Question:
     today: dt.date
     chinese: bool
     asks: bool
-    own: bool
+    is_personal: bool
+    """Is true if one clause both asks something and is about the user's own life."""
     wants_time: bool
     accepts: bool = False
     """Is true if the prompt only accepts an offer. `focus` then holds the offer."""
+    is_job: bool = False
+    """Is true for a sentence of a scheduled job."""
     untranslated: float = 0.0
     """Gives the total weight of the terms that a translation left out."""
     certainty: float = 1.0
@@ -51,12 +54,12 @@ class Question:
 
 def read_question(text: str, today: dt.date, earlier: Sequence[str] = ()) -> Question:
     """Reads a prompt. A follow-up also takes terms from the turns before it, and a bare "yes" is read as the offer."""
-    text = _ends(text)
+    text = ends_of(text)
     focus = _focus(text.strip())
     folded = fold(focus)
-    asks = "?" in folded or bool(CUES.asking.search(folded) or _YES_OR_NO.search(folded))
+    asks = _asks(folded)
     own = _weighted(focus, 1)
-    recent = [_focus(_ends(turn).strip()) for turn in earlier[-_EARLIER_TURNS:] if turn.strip()]
+    recent = [_focus(ends_of(turn).strip()) for turn in earlier[-_EARLIER_TURNS:] if turn.strip()]
     if recent and any(map(str.isalnum, focus)) and all(term in AGREEING for term in own if not is_pair(term)):
         offer = read_question(recent[-1], today)
         wish = _weighted(" ".join(recent[:-1]), _ASIDE_WEIGHT)
@@ -77,9 +80,19 @@ def read_question(text: str, today: dt.date, earlier: Sequence[str] = ()) -> Que
         today=today,
         chinese=chinese_share(focus) > 0.5,
         asks=asks,
-        own=any(map(_is_own, _CLAUSE.split(folded))),
+        is_personal=any(_asks(clause) and _is_own(clause) for clause in _CLAUSE.findall(folded)),
         wants_time=bool(CUES.wants_time.search(folded)),
     )
+
+
+def read_jobs(text: str, today: dt.date) -> list[Question]:
+    """Reads each sentence of a scheduled job as a question of its own, since nobody is there to ask one."""
+    sentences = [sentence for sentence in _SENTENCE.split(ends_of(text)) if any(map(str.isalpha, sentence))]
+    return [replace(read_question(sentence, today), asks=True, is_job=True) for sentence in sentences]
+
+
+def _asks(folded: str) -> bool:
+    return "?" in folded or bool(CUES.asking.search(folded) or _YES_OR_NO.search(folded))
 
 
 def _periods(focus: str, today: dt.date) -> tuple[Period, ...]:
@@ -96,7 +109,8 @@ def _is_own(clause: str) -> bool:
     return bool(CUES.own.search(clause if CUES.asking.search(clause) else CUES.wishing.sub(" ", clause)))
 
 
-def _ends(text: str) -> str:
+def ends_of(text: str) -> str:
+    """Returns the part of a text that is read."""
     return text if len(text) <= 2 * READ_AT_EACH_END else f"{text[:READ_AT_EACH_END]}\n{text[-READ_AT_EACH_END:]}"
 
 

@@ -29,7 +29,8 @@ MIN_BELIEF = 0.1
 """A ranking has at least this weight, however low the gate's confidence is."""
 # These margins are in log-odds. A note is sent if it matches at all, scores above the median or is close to the best.
 # The test is stricter for lines of MEMORY.md, which state whole facts and are named in the index: one must be close to
-# the best, or both well above the median and within reach of the best. If such a line is best, notes face it too.
+# the best, or both well above the median and within reach of the best. Notes face it too if such a line is best,
+# or if the prompt is an order or a job, which needs only what it touches.
 _CLOSE, _CURATED_LEAD, _CURATED_REACH = 1.5, 2.0, 8.0
 
 
@@ -86,7 +87,7 @@ def ranking(corpus: Corpus, question: Question, limit: int, threshold: float) ->
         ranked = dict(zip(matches.slots[order].tolist(), _chances(scored)[order].tolist(), strict=True))
         wanted += units.touched(question, matches, order)
         if confidence >= threshold:
-            likely = set(matches.slots[order[_is_relevant(scored, order)]].tolist())
+            likely = set(matches.slots[order[_is_relevant(question, scored)[order]]].tolist())
             wanted += units.around(index, question, ranked)
     chances = _mixed(ranked, max(confidence, MIN_BELIEF), wanted)
     slots = sorted(chances, key=chances.__getitem__, reverse=True)
@@ -110,15 +111,16 @@ def _mixed(ranked: Mapping[int, float], belief: float, wanted: Sequence[units.Un
     return {slot: chance / total for slot, chance in chances.items()}
 
 
-def _is_relevant(scored: _Scored, order: Slots) -> NDArray[np.bool_]:
+def _is_relevant(question: Question, scored: _Scored) -> NDArray[np.bool_]:
     """Says which chunks have anything to do with the question. The others would only be padding."""
     scores, curated = scored.scores, scored.matches.profiles["curated"]
     best, usual = scores.max(), np.median(scores)
     strict = min(best - _CLOSE, max(best - _CURATED_REACH, usual + _CURATED_LEAD))
-    lenient = ~curated & ~curated[scores.argmax()] & (scored.matching | (scores >= usual))
+    is_generous = question.asks and not question.is_job
+    lenient = is_generous & ~curated & ~curated[scores.argmax()] & (scored.matching | (scores >= usual))
     # A ticked checkbox is not sent for standing beside a match.
     finished = np.isin(scored.matches.slots, scored.index.tagged([tags.DONE])) & ~scored.matching
-    return np.asarray(((scores >= strict) | lenient) & ~finished)[order]
+    return np.asarray(((scores >= strict) | lenient) & ~finished)
 
 
 def _score(snapshot: Snapshot, question: Question) -> _Scored | None:
@@ -128,7 +130,7 @@ def _score(snapshot: Snapshot, question: Question) -> _Scored | None:
     matching = matches.terms.any(axis=0) | matches.named | (matches.dated > _FAINTEST_DATE)
     matching |= matches.embedded & (matches.meaning > _FAINTEST_MEANING)
     # A question about oneself is left to the gate, however faint its best match in meaning.
-    if not (matching.any() or (question.own and question.asks and matches.embedded.any())):
+    if not (matching.any() or (question.is_personal and matches.embedded.any())):
         return None
     return _Scored(snapshot.index, matches, signals.score(matches, question), matching)
 

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
-from gateway.memory.search.cues import CUES
+from gateway.memory.search.cues import COMMON, CUES
 from gateway.memory.text.chunk import Chunk
 from gateway.memory.text.dates import Period, find_periods, nearest_occurrence
 from gateway.memory.text.lexicon import HAN, Lexicon, words
@@ -13,9 +13,9 @@ from gateway.memory.text.terms import fold, terms
 from gateway.resources import load_data
 
 OPEN, DONE = "[ ]", "[x]"
-"""These tags mark an unticked and a ticked checkbox."""
+"""These tags mark what is left to do, and a ticked checkbox."""
 
-_OPEN = re.compile(r"\[ ?\]|[☐⬜🔲⏳]|\W{0,3}(?:todo|to-do|待办)\W{0,3}:")
+_OPEN = re.compile(r"\[ ?\]|[☐⬜🔲⏳]")
 _DONE = re.compile(r"\[x\]|[☑✅✔✓]|~~")
 _MAX_WORDS = 8
 _MAX_DATES = 6
@@ -32,15 +32,22 @@ _NAME = re.compile(r"[A-Z][^\W\d_A-Z]{2,}")
 _CHINESE_NAME = re.compile(rf"\W{{0,4}}([{load_data('traits')['surnames']}老小阿][{HAN}]{{1,2}})\W{{0,2}}[:,]")
 _ASIDE = re.compile(r"[(（][^()（）]*[)）]|\d{4}-\d\d(?:-\d\d)?|^\W*\d+[.、)]")
 _TITLE_PARTS = re.compile(r" [-–—/&|+] | and |[:：,，、]")
-_HEADINGS = Lexicon({name: kind["headings"] for name, kind in load_data("broad")["kinds"].items()})
+_BROAD = load_data("broad")
+_HEADINGS = Lexicon({name: kind["headings"] for name, kind in _BROAD["kinds"].items()})
+_UNFINISHED = Lexicon({OPEN: _BROAD["unfinished"]}, negatable=True)
+_LONGEST_LABEL = 30
 
 
 def of_chunk(chunk: Chunk, titles: tuple[str, ...], *, spoken: bool) -> set[str]:
     """Returns the tags of a chunk that stands under `titles`. A turn of a conversation defines nothing."""
     lowered = fold(chunk.text)
     found = {*_of_titles(titles), *(() if spoken else _defined(chunk.text))}
-    if _OPEN.match(lowered) or _DONE.match(lowered):
-        found.add(OPEN if _OPEN.match(lowered) else DONE)
+    if len(chunk.lead) <= _LONGEST_LABEL and not chunk.lead.startswith("|"):
+        found.update(map(section_for, _HEADINGS.labels(words(chunk.lead))))
+    if _DONE.match(lowered):
+        found.add(DONE)
+    elif _OPEN.match(lowered) or (not spoken and _UNFINISHED.labels(words(chunk.text))):
+        found.add(OPEN)
     if not spoken and (CUES.time.search(lowered) or any(map(str.isdigit, lowered))):
         found.update(_dates(chunk))
     return found
@@ -79,11 +86,12 @@ def _dates(chunk: Chunk) -> Iterator[str]:
 
 def _defined(text: str) -> Iterator[str]:
     """Yields what a line puts in quotes, and the label that opens it, with each part of a person's name."""
-    found = ["".join(quoted) for quoted in _QUOTED.findall(text)]
+    found = [quoted[0][1:-1] for quoted in _QUOTED.finditer(text) if not (quoted.start() and _is_common(quoted[0]))]
     if opening := _DEFINED.match(text):
         label = "".join(opening.groups(""))
         is_name = label.istitle() and ":" not in text[: opening.end() + 1] and len(label.split()) <= 3
-        found += [label, *(_NAME.findall(label) if is_name else ())]
+        parts = _NAME.findall(label) if is_name else []
+        found += [name for name in (label, *parts) if not _is_common(name)]
     if name := _CHINESE_NAME.match(fold(text)):
         found.append(name[1])
     return filter(None, map(_phrase, found))
@@ -91,9 +99,18 @@ def _defined(text: str) -> Iterator[str]:
 
 @lru_cache(1024)
 def _of_titles(titles: tuple[str, ...]) -> frozenset[str]:
-    names = (_phrase(part) for title in titles for part in (title, *_TITLE_PARTS.split(_ASIDE.sub(" ", title))))
+    parts = (part for title in titles for part in (title, *_TITLE_PARTS.split(_ASIDE.sub(" ", title))))
+    names = (_phrase(part) for part in parts if not _is_common(part))
     kinds = (section_for(kind) for title in titles for kind in _HEADINGS.labels(words(title)))
     return frozenset({*filter(None, names), *kinds})
+
+
+def _is_common(text: str) -> bool:
+    """Returns whether a text is one common word, such as "Work" or 任务, which names nothing by itself."""
+    said = _plain_words(_ASIDE.sub(" ", text))
+    if len(said) == 1:
+        return COMMON.issuperset(terms(said[0]))
+    return not text.isascii() and "".join(said) in COMMON
 
 
 def _phrase(text: str) -> str:

@@ -1,7 +1,6 @@
 """Selects what is sent besides the ranked lines: sections, lists, date ranges and things that a prompt names."""
 
 import datetime as dt
-import math
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -23,6 +22,7 @@ from gateway.memory.workspace.corpus import Snapshot
 # A unit's weight is its claim on the budget, against 1 for all the ranked lines together.
 _ASKED, _RELATED, _BACKGROUND = 1.0, 0.2, 0.03
 _LARGEST = 300
+_FULL_LINE_TOKENS = 60
 # A heading or label that stands in more places than this is part of a template, and names nothing.
 _MAX_PLACES = 8
 # "Lately" means the last few days that have notes, and none that is over a month before the newest.
@@ -33,12 +33,10 @@ _MAX_RANGE = dt.timedelta(days=100)
 _SECTION_SHARE, _LISTED_SHARE = 0.5, 0.1
 _SHORT_SECTION, _LONG_SECTION, _MAX_SECTIONS = 150, 1000, 3
 # On the scale where an unrelated note has 0 and an answer 1.
-_TOUCHES, _TOUCHES_WITH_A_WORD = 0.62, 0.35
-# Two Chinese sentences look more alike to a model, and share characters more often, than two English ones.
-_ALIKE_IN_CHINESE = 0.45
-# Past this many Chinese lines, the best chance match improves by this much each time that they grow e-fold.
-_FEW_LINES, _ALIKE_GROWTH = 40, 0.15
-_RARE_WORD, _MAX_TOUCHED = 0.55, 10
+_TOUCHES, _LENIENT_MODEL, _BOTH_CHINESE = 0.4, 0.2, 0.3
+_TELLING, _MAX_TOUCHED = 0.7, 5
+# An open item that was written this many days ago counts half as much as a new one.
+_STALE_DAYS = 30
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,25 +53,18 @@ def asked_for(snapshot: Snapshot, question: Question) -> list[Unit]:
         return []
     kinds = intents.kinds_of(question, snapshot.vectors.encoder if snapshot.vectors else None)
     ranges = [unit for unit in _date_ranges(index, question) if unit.chances]
-    # A named period says better than "lately" or "soon" which days are meant.
-    kinds = [kind for kind in kinds if not (question.periods and kind in ("recent", "upcoming"))]
     return [*_named(index, question), *ranges, *(unit for kind in kinds for unit in _broad(snapshot, question, kind))]
 
 
 def touched(question: Question, matches: Matches, order: Slots) -> list[Unit]:
     """Returns the lines of MEMORY.md that bear on a request which does not ask about them.
 
-    Without the gateway the model would have had these lines, so they need far less evidence than the gate asks for.
+    Without the gateway the model would have had these lines, so a telling word and a near meaning are enough.
     """
-    profiles, word = matches.profiles, matches.terms.max(axis=0, initial=0)
-    both_chinese = profiles["chinese"] & question.chinese
-    growth = math.log(max(1, np.count_nonzero(both_chinese & profiles["curated"]) / _FEW_LINES))
-    alike = (_ALIKE_IN_CHINESE + _ALIKE_GROWTH * growth) * both_chinese
-    meaning = (matches.meaning - alike) * matches.embedded
-    is_rare, is_near = word >= _RARE_WORD + alike, meaning >= _TOUCHES_WITH_A_WORD
-    near = (meaning >= _TOUCHES) | (is_rare & is_near)
-    limits = profiles["limiting"] & (word > 0) & (is_rare | is_near)
-    places = order[((near | limits) & profiles["curated"] & ~profiles["spoken"])[order]][:_MAX_TOUCHED]
+    profiles = matches.profiles
+    least = _TOUCHES + _LENIENT_MODEL * matches.is_lenient + _BOTH_CHINESE * (profiles["chinese"] & question.chinese)
+    is_near = matches.embedded & (matches.meaning >= least) & (matches.telling >= _TELLING)
+    places = order[(is_near & profiles["curated"] & ~profiles["spoken"])[order]][:_MAX_TOUCHED]
     return [_unit(matches.slots[places], _RELATED, "the request touches MEMORY.md")]
 
 
@@ -94,9 +85,10 @@ def around(index: Index, question: Question, ranked: Mapping[int, float]) -> lis
 
 
 def _unit(slots: Slots, weight: float, reason: str = "", shares: Floats | None = None) -> Unit:
-    slots = slots[-_LARGEST:]
-    parts = np.ones(len(slots)) if shares is None else shares[-_LARGEST:]
-    return Unit(dict(zip(slots.tolist(), (weight * parts / parts.sum()).tolist(), strict=True)), reason)
+    parts = np.ones(len(slots)) if shares is None else shares
+    kept = np.argsort(parts, kind="stable")[-_LARGEST:]
+    chances = weight * parts[kept] / parts[kept].sum()
+    return Unit(dict(zip(slots[kept].tolist(), chances.tolist(), strict=True)), reason)
 
 
 def _named(index: Index, question: Question) -> Iterator[Unit]:
@@ -114,12 +106,25 @@ def _date_ranges(index: Index, question: Question) -> Iterator[Unit]:
     has_topic = intents.has_topic(question)
     for named in question.periods[:4]:
         period = nearest_occurrence(named, question.today, question.focus)
-        # With a topic, "tomorrow" or "Friday" says when to act, and a whole year narrows nothing.
-        incidental = period.first == period.last >= question.today or period.last - period.first > _MAX_RANGE
-        if has_topic and (incidental or not (question.own or question.asks)):
+        if has_topic and _is_incidental(period, question):
             continue
         slots = np.union1d(_written_in(index, period), index.tagged(tags.mentioning(period)))
-        yield _unit(slots, _BACKGROUND if has_topic else _ASKED, "the prompt names a date range")
+        yield _unit(slots, _RELATED if has_topic else _ASKED, "the prompt names a date range", _breadth(index, slots))
+
+
+def _is_incidental(period: Period, question: Question) -> bool:
+    """Returns whether a period only says when to act, as "tomorrow" does, or narrows nothing, as a whole year does."""
+    if period.last - period.first > _MAX_RANGE or period.first == period.last >= question.today:
+        return True
+    return period.last >= question.today and not question.asks
+
+
+def _breadth(index: Index, slots: Slots) -> Floats:
+    """Returns shares that put the opening line of every section of every day before any section's details."""
+    _, places, counts = index.calendar
+    # Packing goes by share per token, which would otherwise favour the shortest lines, and those say the least.
+    sizes = np.minimum(index.profiles["tokens"][slots], _FULL_LINE_TOKENS)
+    return np.asarray(sizes * _earliness(index, slots) ** 2 / np.sqrt(counts[places[slots]]), "f4")
 
 
 def _written_in(index: Index, period: Period) -> Slots:
@@ -131,14 +136,16 @@ def _broad(snapshot: Snapshot, question: Question, kind: str) -> Iterator[Unit]:
     index, reason = snapshot.index, f"a broad request ({kind})"
     sections = _without_done(index, index.tagged([tags.section_for(kind)]))
     # Where the sections do not all fit, the opening lines of each say the most.
-    yield _unit(sections, _ASKED, reason, _earliness(index, sections))
+    yield _unit(sections, _ASKED, reason, _earliness(index, sections) * _freshness(index, sections, question.today))
     if kind in ("tasks", "projects", "upcoming"):
-        yield _unit(index.tagged([tags.OPEN]), _ASKED if kind == "tasks" else _RELATED, reason)
+        items = index.tagged([tags.OPEN])
+        yield _unit(items, _ASKED if kind == "tasks" else _RELATED, reason, _freshness(index, items, question.today))
     if kind in ("tasks", "upcoming"):
         coming = Period(question.today, question.today + dt.timedelta(days=_COMING_DAYS))
         yield _unit(index.tagged(tags.mentioning(coming)), _ASKED if kind == "upcoming" else _RELATED, reason)
     if kind in ("recent", "projects"):
-        yield _unit(_latest(index, question.today), _ASKED if kind == "recent" else _BACKGROUND, reason)
+        latest = _latest(index, question.today)
+        yield _unit(latest, _ASKED if kind == "recent" else _BACKGROUND, reason, _breadth(index, latest))
     if kind in ("profile", "projects") or (kind in ("tasks", "rules") and not len(sections)):
         yield _overview(snapshot, kind, reason)
 
@@ -157,13 +164,19 @@ def _overview(snapshot: Snapshot, kind: str, reason: str) -> Unit:
     shares = _earliness(index, slots)
     if vectors and (about := intents.wanted_by(kind, vectors.encoder)) is not None:
         shares = shares * np.exp(3 * vectors.cosines(about, slots) / vectors.encoder.scale.unit)
-    best = np.argsort(shares, kind="stable")
-    return _unit(slots[best], _RELATED, reason, shares[best])
+    return _unit(slots, _RELATED, reason, shares)
 
 
 def _without_done(index: Index, slots: Slots) -> Slots:
     """Drops ticked checkboxes, which are sent only when they match the question or a full list is asked for."""
     return np.setdiff1d(slots, index.tagged([tags.DONE]))
+
+
+def _freshness(index: Index, slots: Slots, today: dt.date) -> Floats:
+    """Returns 1 for a new or undated line, and less for an older one."""
+    days = index.profiles["day"][slots]
+    ages = np.where(days > 0, np.maximum(today.toordinal() - days, 0), 0)
+    return np.asarray(1 / (1 + ages / _STALE_DAYS), "f4")
 
 
 def _earliness(index: Index, slots: Slots) -> Floats:

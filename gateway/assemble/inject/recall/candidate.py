@@ -5,14 +5,14 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
-from gateway.assemble.inject.recall.keywords import keywords
+from gateway.assemble.inject.recall.keywords import keywords, subjects
+from gateway.memory.core.kind import is_standing
 from gateway.memory.text.chunk import Chunk, Traits
 from gateway.memory.text.dates import find_date, find_periods
 from gateway.memory.text.lexicon import Lexicon, words
 from gateway.memory.text.marks import read_marks, without_marks
 from gateway.memory.text.terms import fold, terms
 from gateway.memory.text.traits import MAX_READ, traits_of
-from gateway.memory.workspace.standing_rules import urgency_of
 from gateway.resources import load_data
 from gateway.state.files import is_imported
 
@@ -63,7 +63,7 @@ class Candidate:
         traits = self.traits
         if traits.superseded or not traits.importance or self.size > MAX_MEMORY_BYTES:
             return False
-        return traits.pinned or urgency_of(self.chunk) is None
+        return traits.pinned or not is_standing(self.chunk)
 
     @cached_property
     def size(self) -> int:
@@ -80,6 +80,10 @@ class Candidate:
     @cached_property
     def terms(self) -> frozenset[str]:
         return frozenset(terms(self.text))
+
+    @cached_property
+    def subjects(self) -> frozenset[str]:
+        return subjects(self.text)
 
     @cached_property
     def spaced(self) -> str:

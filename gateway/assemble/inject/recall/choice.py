@@ -8,11 +8,13 @@ from random import Random
 from gateway.assemble.inject.recall import formula
 from gateway.assemble.inject.recall.block import write_block
 from gateway.assemble.inject.recall.candidate import Candidate
-from gateway.assemble.inject.recall.keywords import context_keywords
+from gateway.assemble.inject.recall.keywords import context_keywords, subjects
 from gateway.assemble.inject.recall.pool import Pool, pool_of
 from gateway.assemble.inject.recall.query import Recall, RecallQuery
 from gateway.assemble.inject.recall.scene import SCENE_FACTORS, scene_of
 from gateway.errors import StateError
+from gateway.memory.search.index import Index
+from gateway.memory.search.question import ends_of
 from gateway.memory.text.lexicon import words
 from gateway.memory.workspace.corpus import Corpus
 from gateway.settings.recall import RecallSettings
@@ -42,7 +44,7 @@ def choose_recall(
         return _no_recall("recall is off")
     pool = pool_of(corpus, query.now.date())
     try:
-        options = _options(pool, query, history, dt.timedelta(hours=settings.cooldown_hours))
+        options = _options(pool, corpus.snapshot.index, query, history, dt.timedelta(hours=settings.cooldown_hours))
     except StateError as error:
         return _no_recall(f"the recall history cannot be read: {error}")
     if not options:
@@ -71,12 +73,34 @@ def _no_recall(reason: str, score: float = 0.0) -> Recall:
     return Recall("", (), score, 0.0, None, reason)
 
 
-def _options(pool: Pool, query: RecallQuery, history: RecallHistory, cooldown: dt.timedelta) -> list[_Option]:
-    fresh = [each for each in pool.candidates if each.chunk.key not in query.exclude]
-    previous = history.read([each.chunk.key for each in fresh])
-    available = [each for each in fresh if _is_past_cooldown(previous.get(each.chunk.key), query.now, cooldown)]
-    keywords = context_keywords(query.prompt, query.earlier) if available else frozenset()
-    return [_option(each, each in pool.follow_ups, previous.get(each.chunk.key), keywords, query) for each in available]
+def _options(
+    pool: Pool, index: Index, query: RecallQuery, history: RecallHistory, cooldown: dt.timedelta
+) -> list[_Option]:
+    copies = {each: {each.chunk.key, *(copy.key for copy in index.copies(each.chunk))} for each in pool.candidates}
+    fresh = [each for each in _not_under_discussion(pool.candidates, query) if query.exclude.isdisjoint(copies[each])]
+    if not fresh:
+        return []
+    previous = history.read(sorted({key for each in fresh for key in copies[each]}))
+    keywords = context_keywords(query.prompt, query.earlier)
+    options = []
+    for each in fresh:
+        past = max((previous[key] for key in copies[each] if key in previous), key=lambda past: past.at, default=None)
+        if _is_past_cooldown(past, query.now, cooldown):
+            options.append(_option(each, each in pool.follow_ups, past, keywords, query))
+    return options
+
+
+def _not_under_discussion(candidates: Sequence[Candidate], query: RecallQuery) -> list[Candidate]:
+    """Leaves out what the turn may be changing: a memory on its subject, or one that the last exchange half repeats."""
+    if not candidates:
+        return []
+    now = subjects(ends_of(query.prompt))
+    before = subjects(" ".join(map(ends_of, query.earlier[-2:])))
+    return [
+        each
+        for each in candidates
+        if now.isdisjoint(each.subjects) and 2 * len(before & each.subjects) < max(1, len(each.subjects))
+    ]
 
 
 def _is_past_cooldown(past: Recalled | None, now: dt.datetime, cooldown: dt.timedelta) -> bool:

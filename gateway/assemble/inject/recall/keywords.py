@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from gateway.memory.search.cues import tells
 from gateway.memory.text.terms import is_unspaced, terms
 
 MAX_KEYWORDS = 15
@@ -16,6 +17,11 @@ def keywords(text: str) -> list[str]:
     """
     found = dict.fromkeys(terms(text))
     return [term for term in found if len(term) > 1] or [term for term in found if is_unspaced(term)]
+
+
+def subjects(text: str) -> frozenset[str]:
+    """Returns the keywords that say what a text is about."""
+    return frozenset(term for term in keywords(text) if tells(term))
 
 
 def context_keywords(prompt: str, earlier: Sequence[str]) -> frozenset[str]:
