@@ -211,9 +211,14 @@ def test_lines_in_the_system_prompt_take_none_of_the_budget():
     assert "Fix shelf" in search("my todos", corpus, 100, exclude=shown, in_prefix=shown).block
 
 
-def test_a_heartbeat_is_searched_with_its_checklist(serve, sample):
+@pytest.mark.parametrize("is_embedded", [True, False])
+def test_a_heartbeat_is_searched_with_its_checklist(serve, sample, is_embedded):
     (sample / "memory" / "2026-03-02.md").write_text("- The greenhouse humidity sensor reads ten points high.\n")
-    files = sample_files() | {"HEARTBEAT.md": "# Checks\n- Check the greenhouse humidity sensor\n"}
+    checklist = "# Checks\n- Check the greenhouse humidity sensor\n"
+    (sample / "HEARTBEAT.md").write_text(checklist)
+    files = sample_files() | {"HEARTBEAT.md": checklist}
+    if not is_embedded:
+        del files["HEARTBEAT.md"]
     gateway = serve(sample, {"search": {"meaning": False}})
     request = body("chat", [message("chat", "user", "[OpenClaw heartbeat poll]")], system_prompt(files))
     assert "ten points high" in str(gateway.send(request))

@@ -180,6 +180,7 @@ def search(context: RequestContext, kind: Kind, in_context: frozenset[str], room
         introduced=parent is not None and parent.introduced,
         in_prefix=in_context.difference(parent.keys if parent else ()),
         checklist=_checklist(context),
+        is_scheduled=context.profiled.is_automated,
     )
     return search_pass(context.corpora, query, context.settings.search)
 

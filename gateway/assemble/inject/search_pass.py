@@ -48,7 +48,7 @@ class Query:
     checklist: tuple[str, ...] = ()
     """Lists the jobs of a heartbeat."""
     is_scheduled: bool = False
-    """Is true if no person wrote the turn. Each of its sentences, and each job, is then searched on its own."""
+    """Is true if no person wrote the turn. Each of its sentences, and each job, is then also searched alone."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +65,7 @@ class SearchResult:
 
 def search_pass(corpora: Sequence[Corpus], query: Query, settings: SearchSettings) -> SearchResult:
     readings = _readings(query)
-    if not any(character.isalnum() for reading in readings for character in reading.focus):
+    if not any(map(str.isalnum, readings[0].focus)):
         return SearchResult(reason="the prompt has no words to search for")
     asked = query.text if len(query.text) <= 2 * READ_AT_EACH_END else readings[0].focus
     corpora = [*corpora, *(answer for corpus in corpora for answer in corpus.consult(asked))]
@@ -105,11 +105,11 @@ def search_pass(corpora: Sequence[Corpus], query: Query, settings: SearchSetting
 
 def _readings(query: Query) -> list[Question]:
     today = query.now.date()
-    if query.is_scheduled or query.checklist:
+    question = read_question(query.text, today, query.earlier)
+    if query.is_scheduled:
         # A heartbeat's own words are the same every time, so its checklist goes first.
         jobs = [job for text in (*query.checklist[:_MAX_JOBS], query.text) for job in read_jobs(text, today)]
-        return jobs[:_MAX_JOBS]
-    question = read_question(query.text, today, query.earlier)
+        return [question, *jobs[:_MAX_JOBS]]
     # What looks like a follow-up may be a change of subject, so it is also read alone.
     alone = [query.text] if question.before and not question.accepts else []
     return [question, *(read_question(text, today) for text in alone)]
