@@ -10,6 +10,7 @@ from pathlib import Path
 from gateway import tokens
 from gateway.memory.core.heads import MODELS
 from gateway.memory.core.judge import judge
+from gateway.memory.core.kind import is_standing, kind_of, with_kinds
 from gateway.memory.embeddings.encoder import Encoder
 from gateway.memory.text.terms import chinese_share
 from training.encoders import load_encoder
@@ -24,13 +25,13 @@ MAX_SENT = {True: 0.2, False: 0.3}
 def count(files: list[LabelledFile], encoder: Encoder | None) -> Counter[str]:
     counts: Counter[str] = Counter()
     for file in files:
-        for chunk, kind, verdict in zip(file.chunks, file.kinds, judge(file.chunks, encoder), strict=True):
-            size, sent = tokens.count(chunk.text), verdict.kind != "reference"
+        for chunk, kind, verdict in zip(with_kinds(file.chunks), file.kinds, judge(file.chunks, encoder), strict=True):
+            size, sent = tokens.count(chunk.text), is_standing(chunk) or verdict.kind != "reference"
             counts.update({"tokens": size, "tokens sent": size * sent})
             if kind == "reference":
                 counts.update({"reference": size, "reference sent": size * sent})
             else:
-                counts.update({"core": 1, "kept": int(sent), "right kind": int(verdict.kind == kind)})
+                counts.update({"core": 1, "kept": int(sent), "right kind": int(kind_of(chunk) == kind)})
     return counts
 
 

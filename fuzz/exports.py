@@ -5,12 +5,12 @@ import json
 from contextlib import suppress
 
 from fuzz.target import target
+from gateway.memory.core.kind import is_standing
 from gateway.memory.imports.archive import ExportError
 from gateway.memory.imports.formats import read_conversation
 from gateway.memory.imports.items import items_of
 from gateway.memory.imports.notes import sections_of
 from gateway.memory.store.format import chunk_memories
-from gateway.memory.workspace.standing_rules import urgency_of
 from gateway.state.files import IMPORTED_FOLDER
 from tests.exports import chatgpt, claude
 
@@ -31,4 +31,4 @@ def exports(data):
         for section in sections_of(conversation, (), whole=False):
             chunks = chunk_memories(f"{IMPORTED_FOLDER}/chat/{section.day}.md", section.text.encode().decode())
             assert chunks
-            assert all(len(each.headings) <= 1 and not each.traits and urgency_of(each) is None for each in chunks)
+            assert all(len(each.headings) <= 1 and not each.traits and not is_standing(each) for each in chunks)

@@ -103,12 +103,3 @@ heading:
   things: |
     \b(?:team|clients?|accounts?|keys|credentials|infra\w*|setup|config\w*|servers?|systems?|skills|agents?|integrations?|api|cron|files?|links?|architecture|stack|services?)\b
     团队|客户|账号|密钥|配置|设定|服务|系统|技能|集成|环境|文件|链接|架构|技术|数据
-
-# Not a feature. A line of MEMORY.md whose label ends so, as "Key lesson:" does, is a rule whatever its score.
-rule_labels: >-
-  \blessons? \blearn(?:ed|t) \btakeaways? \brules? \bpreferences? \bprinciples? 教训 规则 原则 铁律 偏好
-
-# Not a feature. A line that states a fact and then forbids something, as "…, so don't bring it up" does, is a rule.
-closing_bans: |
-  [,;.:—(] ?(?:so |but |and )?(?:please )?(?:do not|don't|never) (?!know|remember|recall|have|had|think|been|seen|got|\w+[^e]ed\b)\w
-  [,;。:—(] ?(?:所以|但是?)?(?:请|千万)?(?:别(?![人的墅名处])|不要|勿|不准|不许|唔好)

@@ -113,10 +113,14 @@ cues: |
   不[要准準得可能耐]|[别別]|唔[好准準食]|必[须須]|一定要|前.{0,5}[问問确確征徵]|[从從][现現今]|[今以往][后後]|每次
   豆症|起搏|糖尿|[癫癲喘]|血友|心[脏臟]|[药藥胰锂鋰疹孕]|法林|[毫休]克|[紧緊]急
 
-# A line that a client copied from a chat into MEMORY.md. Its orders were given to someone else, at another time.
-promoted: |
-  \[score=\d
-  ^[\s-]*candidate: ?(?:assistant|user):
+# A line of MEMORY.md that opens with such a label, as "Key lesson:", is a rule whatever its score.
+rule_labels: |
+  [^:,.。]{0,30}(?:\b(?:lessons?|learn(?:ed|t)|takeaways?|rules?|preferences?|principles?)|教训|规则|原则|铁律|偏好)(?: ?\(.*?\))?:
+
+# So is one that states a fact and then forbids something, as "…, so don't bring it up" does.
+closing_bans: |
+  [,;.:—(] ?(?:so |but |and )?(?:please )?(?:do not|don't|never) (?!know|remember|recall|have|had|think|been|seen|got|\w+[^e]ed\b)\w
+  [,;。:—(] ?(?:所以|但是?)?(?:请|千万)?(?:别(?![人的墅名处])|不要|勿|不准|不许|唔好)
 
 # A rule about the form of a reply, which matters even to a greeting.
 style: |

@@ -12,6 +12,7 @@ from gateway.assemble.bootstrap.light import RULES_NAME
 from gateway.assemble.context import RequestContext
 from gateway.errors import GatewayError, RequestError
 from gateway.memory.change.withheld import WithheldLine
+from gateway.memory.core.kind import kind_of
 from gateway.memory.core.overrule import Phrase, mistyped_in
 from gateway.memory.core.quote import Piece
 from gateway.memory.core.selection import select
@@ -183,6 +184,8 @@ def _repeats(line: Line, sent: Sequence[Line]) -> bool:
 
 def _row(line: Line, status: Status, reason: str, *, is_light: bool) -> Row:
     chunk = line.chunk
+    # A line that is a rule only in doubt needs no warning where the user's own settings keep it out.
+    is_missed = line.is_rule if status == "left out" else status == "on demand" and line.is_clear_rule
     return Row(
         chunk.path,
         chunk.start,
@@ -190,12 +193,12 @@ def _row(line: Line, status: Status, reason: str, *, is_light: bool) -> Row:
         chunk.headings,
         chunk.text,
         status,
-        "pinned" if line.is_chosen else line.kind,
+        "pinned" if line.is_chosen else kind_of(chunk),
         round(line.score, 3),
         reason,
         line.tokens,
         light=is_light,
-        missed_rule=status != "always" and line.is_clear_rule and not line.is_dismissed,
+        missed_rule=is_missed and not line.is_dismissed,
         overrule=_how_to_overrule(line, status),
         id=chunk.traits.id if chunk.traits else None,
     )
@@ -203,7 +206,7 @@ def _row(line: Line, status: Status, reason: str, *, is_light: bool) -> Row:
 
 def _withheld_row(line: WithheldLine) -> Row:
     chunk = line.chunk
-    own = Line(chunk, "reference", Rank.ON_DEMAND, 0, "", (Piece(0, 0, chunk.text),))
+    own = Line(chunk, Rank.ON_DEMAND, 0, "", (Piece(0, 0, chunk.text),))
     row = _row(own, "withheld", "you asked to have it forgotten", is_light=False)
     return replace(row, overrule=f"`gateway memory restore {line.id}`", id=line.id)
 

@@ -19,7 +19,7 @@ class BootstrapSettings(Section):
     core: bool = True
     """Send the rules, preferences and profile in memory with every task. When off, only what you pin or mark."""
     core_tokens: int | None = Field(None, ge=0)
-    """The cap on the core. By default about half of MEMORY.md, and more where its rules need it."""
+    """The cap on the core. By default about half of MEMORY.md, and as much more as the rules need."""
     core_always: tuple[str, ...] = ()
     """Headings in MEMORY.md, or words from its lines, that are always sent. `gateway audit` shows the result."""
     core_on_demand: tuple[str, ...] = ()

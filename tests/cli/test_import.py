@@ -12,12 +12,13 @@ from hypothesis import strategies as st
 from gateway.assemble.inject.recall.pool import pool_of
 from gateway.cli import main
 from gateway.memory.api import Memories
+from gateway.memory.core.selection import select
 from gateway.memory.imports import archive
 from gateway.memory.imports.formats import read_conversation
 from gateway.memory.imports.notes import ids_in, sections_of
 from gateway.memory.store.format import chunk_memories
 from gateway.memory.workspace.corpus import Corpus
-from gateway.memory.workspace.standing_rules import rules_in
+from gateway.settings.bootstrap import BootstrapSettings
 from gateway.state.files import IMPORTED_FOLDER
 from tests.agent import body
 from tests.exports import NOON, chatgpt, claude, zipped
@@ -131,7 +132,8 @@ def test_imported_text_is_never_a_rule_a_recall_or_a_recorded_memory(run, folder
     for name, text in notes(folder).items():
         corpus.update({(path := f"{IMPORTED_FOLDER}/{name}"): chunk_memories(path, text)})
     assert corpus.size == 5
-    assert (rules_in(corpus), pool_of(corpus, today.date()).candidates, Memories(folder).list()) == ((), (), ())
+    rules = select("", [corpus], BootstrapSettings()).others
+    assert (rules, pool_of(corpus, today.date()).candidates, Memories(folder).list()) == ((), (), ())
 
 
 def test_a_fact_that_an_old_chat_has_is_still_recorded_when_the_user_states_it(run, folder, serve):

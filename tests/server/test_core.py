@@ -28,14 +28,18 @@ def prompt_of(sent):
     return sent.body["messages"][0]["content"]
 
 
-def judge_by_meaning(monkeypatch, kinds):
-    """Stands in for a model that has finished loading, and finds the given kinds in the lines with these words."""
+def profile(count):
+    return "## About me\n" + "".join(f"- I am a baker, and I live in flat {n} in Utrecht.\n" for n in range(count))
+
+
+def judge_by_meaning(monkeypatch, words):
+    """Stands in for a model that has finished loading, and takes only the lines with these words for profile."""
 
     def judged(text, encoder, patience):
-        found = (next((kinds[each] for each in kinds if each in c.text), None) for c in document_of(text).chunks)
-        return [Judgement(0.6 if kind else 0.1, kind or "reference", True) for kind in found]
+        kept, rejected = Judgement(0.6, "profile", True), Judgement(0.1, "reference", True)
+        return [kept if words in chunk.text else rejected for chunk in document_of(text).chunks]
 
-    monkeypatch.setattr(selection, "ready_encoder", lambda corpora: type("Model", (), {"name": repr(kinds)}))
+    monkeypatch.setattr(selection, "ready_encoder", lambda corpora: type("Model", (), {"name": words}))
     monkeypatch.setattr(selection, "judged", judged)
 
 
@@ -65,16 +69,17 @@ def test_rules_of_many_shapes_added_to_a_real_file_go_with_a_task_and_promoted_c
     assert chat not in sent
 
 
-@pytest.mark.parametrize("memory", [MEMORY, "- Always be kind.\n" * 200 + LOG[:900]], ids=["replaced", "whole"])
+@pytest.mark.parametrize("memory", [MEMORY + profile(2), profile(200) + LOG[:900]], ids=["replaced", "whole"])
 def test_a_conversation_keeps_its_prefix_when_the_model_finishes_loading(serve, monkeypatch, memory):
     gateway, talk = serve(), agent(memory)
     first = prompt_of(gateway.send(talk.say(TASK)))
-    judge_by_meaning(monkeypatch, {"pallet 4.": "rule"})
+    judge_by_meaning(monkeypatch, "flat 1 ")
     talk.hear()
     later = gateway.send(talk.say("And that of Chile?"))
     assert prompt_of(later) == first
     assert "standing_rules" not in later.text
-    assert "pallet 4." in prompt_of(gateway.send(agent(memory).say("And that of Chad?")))
+    assert "flat 0 " in first
+    assert "flat 0 " not in prompt_of(gateway.send(agent(memory).say("And that of Chad?")))
 
 
 def test_a_rule_written_later_arrives_with_a_turn_and_with_its_heading(serve):
@@ -90,40 +95,34 @@ def test_a_rule_written_later_arrives_with_a_turn_and_with_its_heading(serve):
 @pytest.mark.parametrize("marker", ["-", "1."])
 @pytest.mark.parametrize("hook", ["index_memory", "drop_memory"])
 def test_a_profile_line_reaches_the_model_once_whether_or_not_the_prefix_has_it(serve, monkeypatch, hook, marker):
-    judge_by_meaning(monkeypatch, {"unicycle": "profile"})
+    judge_by_meaning(monkeypatch, "unicycle")
     gateway = serve(settings={"bootstrap": {"hooks": [hook]}})
-    sent = gateway.send(agent(f"## Ana\n{marker} She commutes by unicycle.\n{MEMORY}").say("Who commutes by unicycle?"))
-    assert sent.text.count("She commutes by unicycle.") == 1
-    assert ("She commutes" in prompt_of(sent)) == (hook == "index_memory")
+    sent = gateway.send(agent(f"## About me\n{marker} I ride a unicycle.\n{MEMORY}").say("Who rides a unicycle?"))
+    assert sent.text.count("I ride a unicycle.") == 1
+    assert ("I ride" in prompt_of(sent)) == (hook == "index_memory")
     assert RULE in prompt_of(sent)
 
 
-def test_the_default_cap_cuts_the_least_certain_lines_which_stay_findable(serve, monkeypatch):
-    judge_by_meaning(monkeypatch, {f"2026-03-{day:02}": "profile" for day in range(1, 17)})
+def test_the_default_cap_cuts_only_profile_lines_which_stay_findable(serve, monkeypatch):
+    judge_by_meaning(monkeypatch, "baker")
     gateway = serve()
-    sent = gateway.send(agent().say("Which pallet did order 70 of rye come on?"))
+    sent = gateway.send(agent(profile(180) + MEMORY).say("Do I live in flat 177 in Utrecht?"))
     assert RULE in prompt_of(sent)
     assert "Left out for length" in prompt_of(sent)
-    assert "pallet 70." in sent.text
-    assert "pallet 70." not in prompt_of(sent)
+    assert "I live in flat 177 in Utrecht." in sent.text
+    assert "flat 177" not in prompt_of(sent)
     assert "core_tokens leaves" in gateway.trace(sent.reply).notes[0]
 
 
-def test_without_the_model_the_default_cap_cuts_nothing(serve, monkeypatch):
-    def by_wording(chunks, encoder):
-        return [
-            Judgement(0.6, "rule", False) if n < 55 else Judgement(0.1, "reference", False) for n in range(len(chunks))
-        ]
-
-    monkeypatch.setattr(selection, "judge", by_wording)
-    sent = prompt_of(serve().send(agent(MEMORY.replace("rye", "oats")).say(TASK)))
-    assert all(f"pallet {n}." in sent for n in range(54))
+def test_without_the_model_the_default_cap_cuts_nothing(serve):
+    sent = prompt_of(serve().send(agent(profile(180) + MEMORY).say(TASK)))
+    assert all(f"flat {n} " in sent for n in range(180))
     assert "pallet 60." not in sent
 
 
-def test_a_file_that_is_nearly_all_core_goes_whole(serve, monkeypatch):
-    judge_by_meaning(monkeypatch, {f"2026-03-{day:02}": "profile" for day in range(1, 23)})
-    assert MEMORY.strip() in prompt_of(serve().send(agent().say(TASK)))
+def test_a_file_that_is_nearly_all_core_goes_whole(serve):
+    memory = profile(400) + MEMORY
+    assert memory.strip() in prompt_of(serve().send(agent(memory).say(TASK)))
 
 
 @pytest.mark.parametrize("memory", ["", "- Gate 4.", "".join(f"- Never use oven {n} for fish.\n" for n in range(300))])

@@ -3,25 +3,18 @@
 from collections.abc import Iterable, Sequence
 
 from gateway import tokens
+from gateway.memory.core.kind import SURE
 from gateway.memory.core.quote import Piece
-from gateway.memory.core.source import document_of
 from gateway.memory.core.standing import Line, Rank
-from gateway.memory.text.outline import index_of
 
-SHARE = 0.45
-"""By default the core and the index together are this share of the file."""
-MIN_SHARE = 0.3
-"""The core's share where a long index would leave it less."""
-_NOTICE_TOKENS = 70
+PROFILE_TOKENS = 500
+"""The profile has this much room by default, even where the rules alone fill half the file."""
+MAX_HALF = 6000
+"""Half of a huge file counts as this, a little more than the 20,000 characters at which OpenClaw cuts it."""
 NEARLY_ALL = 0.7
 """A file with this share of core goes whole: the rest would cost about as much to index and search as to send."""
-MIN_TOKENS = 500
-MAX_TOKENS = 6000
-"""A little more than the 20,000 characters at which OpenClaw cuts the file."""
-DAILY_TOKENS = 200
-"""The default room for rules from daily notes, which pile up and are the least certain."""
 OUTER_TOKENS = 12_000
-"""The limit for pins and stated facts of safety, for a file that is nearly all core, and when there is no model."""
+"""Past this size, only safety, pins and sure rules make the core grow: doubt alone must not fill a model's window."""
 
 
 def size_of(lines: Iterable[Line]) -> int:
@@ -35,46 +28,34 @@ def is_nearly_all_core(own: Sequence[Line]) -> bool:
     return core >= NEARLY_ALL * whole and whole <= OUTER_TOKENS
 
 
-def usual_size(text: str, own: Sequence[Line]) -> int:
-    """Returns the part of MEMORY.md's share that its index leaves for the core."""
-    core = {index for index, line in enumerate(own) if line.rank is not Rank.ON_DEMAND}
-    whole, index = tokens.count(text), tokens.count(index_of(document_of(text), core, None, latest=2))
-    return int(max(MIN_TOKENS, MIN_SHARE * whole, SHARE * whole - index - _NOTICE_TOKENS))
-
-
-def default_cap(own: Sequence[Line], others: Sequence[Line], usual: int, *, by_meaning: bool) -> int:
-    """Returns the cap for MEMORY.md's lines and the other files' rules. It grows to hold every sure rule."""
-    # Without headings to go by, as in Hermes's file, the judge ranks some rules below plain facts.
-    least = Rank.RULE if any(line.chunk.headings for line in own) else Rank.LIKELY
-    sure = size_of(line for line in own if line.rank <= least)
-    wanted = [line for line in others if line.rank is not Rank.ON_DEMAND]
-    daily = min(DAILY_TOKENS, size_of(line for line in wanted if line.is_daily))
-    added = daily + size_of(line for line in wanted if not line.is_daily)
+def default_cap(own: Sequence[Line], others: Sequence[Line], *, by_meaning: bool) -> int:
+    """Returns half of MEMORY.md, or as much more as the rules of every file need."""
+    wanted = by_priority((*own, *others))
+    rules = [line for line in wanted if line.rank <= Rank.RULE]
+    half = min(MAX_HALF, sum(line.tokens for line in own) // 2)
+    usual = max(half, size_of(rules) + PROFILE_TOKENS)
     if not by_meaning:
-        # Wording alone may rank a rule below lines that the model would have rejected, so nothing is cut.
-        whole = size_of(line for line in own if line.rank is not Rank.ON_DEMAND)
-        return min(OUTER_TOKENS, max(usual, whole) + added)
-    first = size_of(line for line in (*own, *others) if line.rank <= Rank.CHOSEN)
-    return min(OUTER_TOKENS, max(first, min(MAX_TOKENS, max(usual, sure) + added)))
+        # Wording alone may rank a line of the profile below lines that the model would have rejected.
+        usual = max(usual, size_of(wanted))
+    sure = size_of(line for line in rules if line.rank < Rank.RULE or line.score >= SURE)
+    return max(sure, min(usual, OUTER_TOKENS))
 
 
 def by_priority(lines: Iterable[Line]) -> list[Line]:
-    """Sorts the core lines. Among the first two ranks the score is ignored, so a pin's fate needs no model."""
+    """Sorts the core lines. Facts of safety and pins keep the order given."""
     wanted = (line for line in lines if line.rank is not Rank.ON_DEMAND)
     return sorted(wanted, key=lambda line: (line.rank, 0 if line.rank <= Rank.CHOSEN else -line.score))
 
 
-def fit(lines: Iterable[Line], cap: int, daily_cap: int | None = None) -> list[Line]:
+def fit(lines: Iterable[Line], cap: int) -> list[Line]:
     """Returns the lines that fit, taken in the order given. A line pays for each heading that it is first to need."""
     kept, paid = [], set[Piece]()
-    daily_room = cap if daily_cap is None else daily_cap
     for line in lines:
         cost = _size(piece for piece in line.pieces if piece not in paid)
-        if cost <= (min(cap, daily_room) if line.is_daily else cap):
+        if cost <= cap:
             kept.append(line)
             paid.update(line.pieces)
             cap -= cost
-            daily_room -= cost if line.is_daily else 0
     return kept
 
 

@@ -8,14 +8,12 @@ from typing import Any, TypeVar, cast
 from gateway import tokens
 from gateway.cache import MEGABYTE, SizedLRU
 from gateway.memory.core.frozen import Core
-from gateway.memory.core.judge import judge
-from gateway.memory.core.quote import Piece, pieces_of, quoted
+from gateway.memory.core.quote import Piece, pieces_of, quoted, with_context
 from gateway.memory.core.source import PATH, cache_size, document_of, keys_of, with_edits
 from gateway.memory.core.standing import Rank, file_lines
 from gateway.memory.text.document import Document
 from gateway.memory.text.marks import without_marks
 from gateway.memory.text.outline import index_of
-from gateway.memory.workspace.standing_rules import with_context
 
 MIN_SAVING = 150
 """In tokens. Replacing MEMORY.md to save less than this loses, once a search has added its snippets."""
@@ -102,7 +100,7 @@ class Condenser:
         document, chosen = document_of(text), self.chosen
         keys = {*chosen.rules, *(() if rules_only else chosen.profile)}
         if chosen.text and (rewritten := keys_of(text) - keys_of(chosen.text)):
-            lines = file_lines(document, judge(document.chunks, None), (), is_on=True)
+            lines = file_lines(document, None, (), is_on=True)
             core = (line for line in lines if line.rank is not Rank.ON_DEMAND and (line.is_rule or not rules_only))
             keys |= rewritten.intersection(line.chunk.key for line in core)
         return _indexes(document, keys)

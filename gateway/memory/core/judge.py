@@ -1,13 +1,11 @@
-"""Decides which lines of a memory file are core (sent unasked) and which are reference (looked up).
+"""Scores each line of MEMORY.md as core (sent unasked) or reference (looked up), with trained weights.
 
 Wording alone gives a generous score. Embeddings can only lower it, so without the model no fewer lines are core.
-docs/core-judge.md describes the method.
 """
 
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
@@ -16,13 +14,11 @@ from gateway.memory.core import features
 from gateway.memory.core.heads import WORDING, Head, head_for, load_head
 from gateway.memory.core.lines import Line, read_lines
 from gateway.memory.embeddings.encoder import EmbeddingError, Encoder, Floats, direction
-from gateway.memory.text.chunk import Chunk
+from gateway.memory.text.chunk import Chunk, Kind
 from gateway.memory.text.terms import chinese_share
 from gateway.state.embeddings import Embedding
 
 log = logging.getLogger(__name__)
-
-Kind = Literal["safety", "rule", "profile", "reference"]
 
 THRESHOLD = 0.5
 CORE_KINDS: tuple[Kind, ...] = ("safety", "rule", "profile")
@@ -39,16 +35,17 @@ class Judgement:
     score: float
     """From 0 to 1. At or above `THRESHOLD` the line is core. Higher scores survive the cap first."""
     kind: Kind
-    """The best guess at what the line is. It is "reference" exactly when the score is below `THRESHOLD`."""
+    """The guess that `kind.with_kinds` starts from. It is "reference" exactly when the score is below `THRESHOLD`."""
     by_meaning: bool
     """Whether embeddings took part."""
+    is_noise: bool = False
 
 
 def judge(chunks: Sequence[Chunk], encoder: Encoder | None) -> list[Judgement]:
     """Returns a judgement for each chunk. The chunks are those of one file, in order."""
     lines = read_lines(chunks)
     verdicts = iter(_judge_lines([line for line in lines if not line.noise], encoder))
-    return [Judgement(0.0, "reference", False) if line.noise else next(verdicts) for line in lines]
+    return [Judgement(0.0, "reference", False, is_noise=True) if line.noise else next(verdicts) for line in lines]
 
 
 def can_read(encoder: Encoder, line: Line) -> bool:
@@ -82,7 +79,6 @@ def _judge_lines(lines: Sequence[Line], encoder: Encoder | None) -> list[Judgeme
         if read and (meaning := _by_meaning(read, encoder, head)) is not None:
             both = np.hstack([evidence[rows], features.evidence(meaning, read)])
             final[rows] = np.minimum(final[rows], head.final(both))
-            kinds[rows] += meaning[:, features.KINDS]
             by_meaning[rows] = True
     scores = (1 + np.tanh(final / (2 * _TEMPERATURE))) / 2
     return [

@@ -1,24 +1,39 @@
 """Decides the kind of a line of memory: safety, rule, profile or reference. docs/core.md describes the method.
 
-The core, light turns, the audit, recall, sweeps and forgetting all read this one answer. It rests on the line's own
-words and headings, and never on the embedding model.
+The core, light turns, the audit, recall, sweeps and forgetting all read this one answer. It rests on wording alone, so
+it is the same with and without the embedding model.
 """
 
 import re
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 
-from gateway.memory.core.judge import Kind, judge
-from gateway.memory.text.chunk import Chunk
-from gateway.memory.text.marks import is_pinned, read_marks, without_marks
+from gateway.memory.core.judge import Judgement, judge
+from gateway.memory.core.lines import clean
+from gateway.memory.text.chunk import Chunk, Kind, Reading
+from gateway.memory.text.document import bare_title
+from gateway.memory.text.markdown import MAX_LEAD_LENGTH
+from gateway.memory.text.marks import is_pinned, is_promoted, read_marks, without_marks
 from gateway.memory.text.terms import fold
-from gateway.memory.text.traits import is_struck_out
+from gateway.memory.text.traits import is_outdated
 from gateway.patterns import deferred
 from gateway.resources import load_data
+from gateway.state.files import is_imported
 
 MAX_READ = 1000
 RULE_TYPES = ("rule", "instruction", "规则")
-_CURATED_FILES = ("memory.md", "user.md")
-_LASTING_FILES = (*_CURATED_FILES, "memory_full.md")
+SURE = 0.8
+"""From this score on, the default cap holds a rule however large the core grows."""
+DOUBTFUL = 0.65
+"""A rule under this score is one only for lack of certainty, and stays out of light turns."""
+
+_LASTING_TYPES = (*RULE_TYPES, "preference", "lesson", "偏好")
+_LASTING_FILES = ("memory.md", "user.md", "memory_full.md")
+_SAFETY_FACT = Reading("safety", 1, "states a fact of safety")
+_LASTING_RULE = Reading("rule", 1, "worded or headed as a rule")
+_DAILY_RULE = replace(_LASTING_RULE, score=0.7)
+_REFERENCE = Reading("reference", 0, "reads as reference")
 
 _DATA = load_data("rules")
 
@@ -30,7 +45,7 @@ def _pattern(*names: str, then: str = "") -> re.Pattern[str]:
 _HEADING, _COMMAND_HEADING, _SAFETY_HEADING = map(_pattern, ("headings", "command_headings", "safety_headings"))
 _LABEL, _MANNER, _SAFETY, _CHINESE_ORDER = map(_pattern, ("labels", "manner", "safety", "chinese_orders"))
 _LEAD_IN, _LASTING = (_pattern(name, then="[ ,:]*") for name in ("lead_ins", "lasting"))
-_CUE, _PROMOTED, _STYLE, _FILE_TITLE = map(_pattern, ("cues", "promoted", "style", "file_titles"))
+_CUE, _RULE_LABEL, _CLOSING_BAN = map(_pattern, ("cues", "rule_labels", "closing_bans"))
 _VERB = r",? (?P<verb>[a-z][a-z-]*)"
 _COMMAND = {False: _pattern("commands", then=_VERB), True: _pattern("commands", "lasting_commands", then=_VERB)}
 _CHINESE_COMMAND = {False: _pattern("chinese_commands"), True: _pattern("chinese_commands", "lasting_chinese_commands")}
@@ -45,16 +60,29 @@ _TITLE = re.compile(r"(?:Always|Never|Don't)(?: [A-Z][a-z]+){1,6}(?= (?:is|was|b
 _SENTENCE = re.compile(r"(?:[^.!?;。]|\.(?=\S))+[.!?;。]?")
 
 
+def with_kinds(chunks: tuple[Chunk, ...]) -> tuple[Chunk, ...]:
+    """Returns the chunks of one file. If it is MEMORY.md, each is judged in its place and carries the result."""
+    if not chunks or chunks[0].path.lower() != "memory.md":
+        return chunks
+    read: list[Chunk] = []
+    introductions: list[Chunk] = []
+    for chunk, judgement in zip(chunks, judge(chunks, None), strict=True):
+        reading = _completing(chunk, _judged(chunk, judgement), introductions)
+        read.append(replace(chunk, reading=reading))
+        if not chunk.lead:
+            introductions.clear()
+        if is_standing(read[-1]) and chunk.text.rstrip("* ").endswith((":", "：")):
+            introductions.append(read[-1])
+    return tuple(read)
+
+
+def reading_of(chunk: Chunk) -> Reading:
+    """Returns the kind of any line or recorded memory. Outside MEMORY.md, only plain wording makes a line core."""
+    return chunk.reading or _stated(chunk) or _REFERENCE
+
+
 def kind_of(chunk: Chunk) -> Kind:
-    """Returns the kind of a line of any memory file, or of a recorded memory."""
-    if _is_outdated(chunk) or (not chunk.traits and _PROMOTED.search(chunk.text.lower())):
-        return "reference"
-    if stated := _stated_kind(chunk):
-        return stated
-    if chunk.path.lower() not in _CURATED_FILES:
-        return "reference"
-    kind = judge([chunk], None)[0].kind
-    return "rule" if kind == "safety" else kind
+    return reading_of(chunk).kind
 
 
 def is_standing(chunk: Chunk) -> bool:
@@ -67,40 +95,87 @@ def is_protected(chunk: Chunk) -> bool:
     return is_pinned(chunk) or kind_of(chunk) == "safety"
 
 
-def _is_outdated(chunk: Chunk) -> bool:
-    superseded = chunk.traits.superseded if chunk.traits else read_marks(chunk.text).get("superseded")
-    return bool(superseded) or is_struck_out(chunk.text)
+def gives_orders(chunk: Chunk) -> bool:
+    """Tells whether a line is the owner's own memory. A clipping in an extra folder is not, nor an imported chat."""
+    path = chunk.path.lower()
+    return bool(chunk.traits) or path in _LASTING_FILES or (path.startswith("memory/") and not is_imported(chunk.path))
 
 
-def _stated_kind(chunk: Chunk) -> Kind | None:
+def is_rules_heading(title: str) -> bool:
+    """Tells whether a heading says no more than that rules follow."""
+    return bool(_HEADING.fullmatch(bare_title(title)))
+
+
+def wording_of(chunk: Chunk) -> str:
+    """Returns what two copies of a rule have in common. "force-push" under "Never" keeps that word."""
+    topic = _topic(chunk.lead, chunk.headings)
+    text = fold(without_marks(chunk.text)).rstrip(".。")
+    return f"{topic}: {text}" if topic and not is_rules_heading(topic) else text
+
+
+def _judged(chunk: Chunk, judgement: Judgement) -> Reading:
+    """Returns the kind of a line of MEMORY.md, where a line in doubt is core."""
+    if judgement.is_noise:
+        return Reading("reference", 0, "is markup, or was copied from a chat")
+    score, is_caution = judgement.score, judgement.kind == "safety"
+    if stated := _stated(chunk):
+        is_rule = stated.kind == "rule"
+        return replace(stated, score=(1 + max(score, SURE)) / 2, is_caution=is_caution) if is_rule else stated
+    if is_caution:
+        return Reading("rule", score, "reads as a matter of health, consent or privacy", is_caution=True)
+    if _RULE_LABEL.match(clean(chunk.text)):
+        reading = Reading("rule", max(score, SURE), "labelled as a rule or lesson")
+    elif judgement.kind == "rule":
+        reading = Reading("rule", score, "reads as a rule or lesson")
+    elif _CLOSING_BAN.search(clean(chunk.text)):
+        reading = Reading("rule", max(score, DOUBTFUL), "forbids something")
+    else:
+        return Reading(judgement.kind, score, f"reads as {judgement.kind}")
+    if read_marks(chunk.text).get("type", "rule") not in _LASTING_TYPES:
+        return Reading("reference", 0, "you marked it as another type")
+    return reading
+
+
+def _completing(chunk: Chunk, reading: Reading, introductions: Sequence[Chunk]) -> Reading:
+    """Gives a line the kind of its parent, if that is an order that ends in a colon and so needs the line."""
+    parents = [each for each in introductions if chunk.lead.endswith(" ".join(each.text[:MAX_LEAD_LENGTH].split()))]
+    if not parents or reading.kind == "safety" or is_outdated(chunk):
+        return reading
+    above = reading_of(parents[-1])
+    if above.kind == reading.kind and above.score <= reading.score:
+        return reading
+    return replace(above, reason=f"completes line {parents[-1].start}")
+
+
+def _stated(chunk: Chunk) -> Reading | None:
     """Returns the kind that a line's mark, heading or wording states outright, if any does."""
-    marked_type = None if chunk.traits else read_marks(chunk.text).get("type")
+    if is_outdated(chunk):
+        return Reading("reference", 0, "is superseded or struck out")
+    if not chunk.traits and (is_promoted(chunk.text) or is_imported(chunk.path)):
+        return None
     lasting = bool(chunk.traits) or chunk.date is None or chunk.path.lower() in _LASTING_FILES
     sentences = _own_sentences(chunk.text, lasting) if _CUE.search(chunk.text[:MAX_READ].lower()) else []
     topic = _topic(chunk.lead, chunk.headings)
     if _SAFETY_HEADING.fullmatch(topic) or any(map(_SAFETY.search, sentences)):
-        return "safety"
-    if marked_type:
-        return "rule" if marked_type in RULE_TYPES else None
+        return _SAFETY_FACT
+    if not gives_orders(chunk):
+        return None
+    if not chunk.traits and (marked_type := read_marks(chunk.text).get("type")):
+        return _LASTING_RULE if marked_type in RULE_TYPES else None
     if topic or any(_commands(sentence, lasting) for sentence in sentences[: None if lasting else 1]):
-        return "rule"
+        return _LASTING_RULE if lasting else _DAILY_RULE
     return None
 
 
 @lru_cache(maxsize=1024)
 def _topic(lead: str, headings: tuple[str, ...]) -> str:
     """Returns the entry's parent line or heading, if that marks the entries under it as rules."""
-    title = _bare(lead or "".join(headings[-1:]))
+    title = bare_title(lead or "".join(headings[-1:]))
     if _SAFETY_HEADING.fullmatch(title) or _COMMAND_HEADING.fullmatch(title):
         return title
     # "Rules" under "Chess" are that game's, so only a file's own sections count.
-    titles = [_bare(title) for title in (*headings, lead) if title]
+    titles = [bare_title(title) for title in (*headings, lead) if title]
     return next((title for title in titles[:2] if _HEADING.fullmatch(title)), "")
-
-
-@lru_cache(maxsize=4096)
-def _bare(title: str) -> str:
-    return re.sub(r"[^\w' ]|_", "", fold(without_marks(title)).replace("’", "'")).strip()
 
 
 def _own_sentences(text: str, lasting: bool) -> list[str]:

@@ -7,10 +7,15 @@ from gateway import tokens
 from gateway.memory.core import cap
 from gateway.memory.core.condense import written
 from gateway.memory.core.frozen import Core
+from gateway.memory.core.kind import MAX_READ
+from gateway.memory.core.quote import with_context
 from gateway.memory.core.source import PATH
 from gateway.memory.core.standing import Line, Rank
-from gateway.memory.workspace.standing_rules import is_about_style, with_context
+from gateway.memory.text.terms import fold
+from gateway.patterns import deferred
+from gateway.resources import load_data
 
+_STYLE = deferred("|".join(load_data("rules")["style"].splitlines()))
 _STYLE_SHARE = 3
 """Rules of style may take one part in this many of a light turn's budget, ahead of all others."""
 _LIGHT_LOSS = "({} more in memory, left out of this short turn.)"
@@ -36,7 +41,8 @@ def light_of(rules: Sequence[Line], budget: int) -> Light:
     kept = cap.fit(rules, budget)
     if len(kept) < len(rules):
         budget -= tokens.count(_LIGHT_LOSS) + 2
-        style = cap.fit((line for line in rules if is_about_style(line.chunk.text)), budget // _STYLE_SHARE)
+        about_style = [line for line in rules if _STYLE.search(fold(line.chunk.text[:MAX_READ]))]
+        style = cap.fit(about_style, budget // _STYLE_SHARE)
         taken = set(map(id, style))
         kept = cap.fit([*style, *(line for line in rules if id(line) not in taken)], budget)
     left_out = len(rules) - len(kept)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from gateway.memory.text.chunk import Chunk
-from gateway.memory.text.marks import without_marks
+from gateway.memory.text.marks import is_promoted, without_marks
 from gateway.memory.text.terms import fold
 
 _MAX_READ = 1000
@@ -15,7 +15,6 @@ _BOLD_LINE = re.compile(
 )
 _MARKUP = re.compile(r"<!--.*?-->|\*+|(?<!\w)_+|_+(?!\w)|[\u2600-\u27bf\ufe0f\u200d\U0001f000-\U0001faff]", re.DOTALL)
 _FILE_TITLE = re.compile(r"\.md\b|(?:memory|memories|记忆[库档]?|备忘录?|^notes)(?:$| ?[-—–(:])")
-_PROMOTED = re.compile(r"\[score=\d|^[- ]*candidate: (?:user|assistant):", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,7 +34,7 @@ class Line:
 def read_lines(chunks: Sequence[Chunk]) -> list[Line]:
     """Returns a line for each chunk of one file."""
     # A long promoted line is cut into several chunks, and only the last has the score.
-    promoted = {chunk.end for chunk in chunks if _PROMOTED.search(chunk.text)}
+    promoted = {chunk.end for chunk in chunks if is_promoted(chunk.text)}
     lines = []
     section: tuple[str, ...] = ()
     bold = ""

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from gateway.memory.text.document import Document, Heading
+from gateway.memory.core.kind import is_rules_heading
+from gateway.memory.text.chunk import Chunk
+from gateway.memory.text.document import Document, Heading, bare_title, is_file_title
 from gateway.memory.text.marks import read_marks, without_marks
-from gateway.memory.workspace.standing_rules import is_file_title
 
 _NUMBER = re.compile(r"(?:\d+[.)]|[•・●▪◦])\s*")
 _FENCES = ("```", "~~~")
@@ -30,6 +31,18 @@ def pieces_of(document: Document, index: int) -> tuple[Piece, ...]:
 
 def quoted(pieces: Iterable[Piece]) -> str:
     return "\n".join(piece.text for piece in sorted(set(pieces))).strip("\n")
+
+
+def with_context(chunk: Chunk) -> str:
+    """Returns the entry on one line, after the headings and parent that it cannot be read without."""
+    titles = [] if chunk.traits else [without_marks(title) for title in (*chunk.headings[-2:], chunk.lead)]
+    telling = [title.strip("*:： ") for title in titles if _is_telling(title)]
+    text = without_marks(chunk.text)
+    return f"{' › '.join(telling)}: {text}" if telling else text
+
+
+def _is_telling(title: str) -> bool:
+    return any(map(str.isalpha, bare_title(title))) and not (is_rules_heading(title) or is_file_title(title))
 
 
 def _heading(heading: Heading) -> Piece:

@@ -10,16 +10,18 @@ from gateway.cache import MEGABYTE, SizedLRU
 from gateway.memory.core import cap
 from gateway.memory.core.background import PATIENCE_SECONDS, judged, ready_encoder
 from gateway.memory.core.frozen import Core
-from gateway.memory.core.judge import Judgement, judge
+from gateway.memory.core.judge import Judgement
+from gateway.memory.core.kind import gives_orders, is_standing, wording_of
 from gateway.memory.core.light import Light, light_of
 from gateway.memory.core.overrule import Phrase, mistyped_in, phrases_of, unmatched
+from gateway.memory.core.quote import with_context
 from gateway.memory.core.source import PATH, cache_size, document_of
 from gateway.memory.core.standing import Line, Rank, file_lines, other_line
 from gateway.memory.text.chunk import Chunk
-from gateway.memory.text.marks import mistyped_marks, without_marks
-from gateway.memory.text.terms import fold
+from gateway.memory.text.marks import is_pinned, mistyped_marks
+from gateway.memory.text.traits import is_outdated
 from gateway.memory.workspace.corpus import Corpus
-from gateway.memory.workspace.standing_rules import rules_in, with_context
+from gateway.memory.workspace.per_file import PerFileCache
 from gateway.memory.workspace.workspace import Workspace
 from gateway.settings.bootstrap import BootstrapSettings
 
@@ -38,7 +40,6 @@ class _File:
     text: str
     lines: tuple[Line, ...]
     mistyped: tuple[str, ...]
-    usual_size: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +96,6 @@ def selection_of(
 
 def _read(text: str, judgements: Sequence[Judgement] | None, settings: BootstrapSettings) -> _File:
     document = document_of(text)
-    judgements = judge(document.chunks, None) if judgements is None else judgements
     lines = file_lines(document, judgements, phrases_of(settings, document), is_on=settings.core)
     places = zip(document.chunks, document.places, strict=True)
     mistyped = [
@@ -104,27 +104,27 @@ def _read(text: str, judgements: Sequence[Judgement] | None, settings: Bootstrap
     ]
     for message in mistyped[:_MAX_LOGGED]:
         warn_once(message)
-    return _File(text, lines, tuple(mistyped), cap.usual_size(text, lines))
+    return _File(text, lines, tuple(mistyped))
 
 
 def _choose(file: _File, corpora: Sequence[Corpus], settings: BootstrapSettings, *, by_meaning: bool) -> Selection:
     own, phrases = file.lines, phrases_of(settings, document_of(file.text))
     others = _other_lines(own, corpora, phrases, is_on=settings.core)
-    limit, daily_limit = settings.core_tokens, None
+    limit = settings.core_tokens
     if limit is None:
-        limit, daily_limit = cap.default_cap(own, others, file.usual_size, by_meaning=by_meaning), cap.DAILY_TOKENS
+        limit = cap.default_cap(own, others, by_meaning=by_meaning)
         if cap.is_nearly_all_core(own):
             own = tuple(map(_sent_with_the_rest, own))
             limit += cap.size_of(own)
     wanted = cap.by_priority((*own, *others))
-    fitting = set(map(id, cap.fit(wanted, limit, daily_limit)))
+    fitting = set(map(id, cap.fit(wanted, limit)))
     left_out = tuple(line for line in wanted if id(line) not in fitting)
     sent, sent_others = ([line for line in lines if id(line) in fitting] for lines in (own, others))
     sent_others.sort(key=lambda line: (line.chunk.path, line.chunk.start))
     core = _frozen(file.text, sent, sent_others, left_out)
     rules = tuple(line for line in (*sent, *sent_others) if line.is_rule)
     if limit:
-        _warn_of([line.chunk for line in left_out if line.is_clear_rule])
+        _warn_of([line.chunk for line in left_out if line.is_rule])
     light = light_of([line for line in wanted if line.is_clear_rule], settings.rules_tokens)
     unknown = tuple(unmatched(phrases, [line.chunk for line in (*own, *others)]))
     size = cap.size_of((*sent, *sent_others))
@@ -153,21 +153,42 @@ def _warn_of(lost: Sequence[Chunk]) -> None:
 def _sent_with_the_rest(line: Line) -> Line:
     if line.rank is not Rank.ON_DEMAND or line.is_withheld:
         return line
-    return replace(line, rank=Rank.LIKELY, reason="nearly all of the file is core")
+    return replace(line, rank=Rank.PROFILE, reason="nearly all of the file is core")
 
 
 def _other_lines(
     own: Sequence[Line], corpora: Sequence[Corpus], phrases: Sequence[Phrase], *, is_on: bool
 ) -> tuple[Line, ...]:
     """Returns the rules of the other files, less any that repeats an earlier one. A pin is never taken for a repeat."""
-    said = {fold(without_marks(line.chunk.text)).rstrip(".。") for line in own if line.rank <= Rank.RULE}
+    said = {wording_of(line.chunk) for line in own if line.rank <= Rank.RULE}
     lines = []
-    for rule in (rule for corpus in corpora for rule in rules_in(corpus) if rule.chunk.path.lower() != PATH.lower()):
-        line = other_line(rule, phrases, is_on=is_on)
-        if line.is_chosen or rule.wording not in said:
-            said.add(rule.wording)
-            lines.append(line)
+    for corpus in corpora:
+        for chunk in _other_rules.of(corpus, None):
+            line, wording = other_line(chunk, phrases, is_on=is_on), wording_of(chunk)
+            if line.is_chosen or wording not in said:
+                lines.append(line)
+            if line.rank is not Rank.ON_DEMAND:
+                said.add(wording)
     return tuple(lines)
+
+
+def _rules_and_pins(chunks: tuple[Chunk, ...]) -> list[Chunk]:
+    """Returns those of one file other than MEMORY.md."""
+    chunks = tuple(chunk for chunk in chunks if gives_orders(chunk) and chunk.path.lower() != PATH.lower())
+    return [chunk for chunk in chunks if is_standing(chunk) or (is_pinned(chunk) and not is_outdated(chunk))]
+
+
+def _newest_first(files: Sequence[list[Chunk]], _: None) -> list[Chunk]:
+    """Puts the lines of MEMORY_FULL.md first, and then the others from the newest on."""
+
+    def precedence(chunk: Chunk) -> tuple[bool, int, str, int]:
+        day = chunk.date.toordinal() if chunk.date else 0
+        return "/" in chunk.path, -day, chunk.path, chunk.start
+
+    return sorted((chunk for chunks in files for chunk in chunks), key=precedence)
+
+
+_other_rules = PerFileCache(_rules_and_pins, _newest_first)
 
 
 @lru_cache(maxsize=1024)

@@ -1,6 +1,9 @@
 """Joins the workspace's MEMORY.md and the client's into the text that a core is chosen from."""
 
+from dataclasses import replace
+
 from gateway.cache import MEGABYTE, SizedLRU
+from gateway.memory.core.kind import with_kinds
 from gateway.memory.text.document import Document
 from gateway.memory.text.markdown import parse_markdown, plain
 
@@ -21,6 +24,7 @@ def keys_of(text: str) -> frozenset[str]:
 def _parsed(text: str) -> tuple[Document, frozenset[str]]:
     def parse() -> tuple[Document, frozenset[str]]:
         document = parse_markdown(PATH, text)
+        document = replace(document, chunks=with_kinds(document.chunks))
         return document, frozenset(chunk.key for chunk in document.chunks)
 
     return _documents.fetch(text, cache_size(text), parse)

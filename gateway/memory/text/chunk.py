@@ -2,8 +2,23 @@
 
 import datetime as dt
 from dataclasses import dataclass, field
+from typing import Literal
 
 from gateway.digest import digest
+
+Kind = Literal["safety", "rule", "profile", "reference"]
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """Holds the kind of a line, and the grounds for it. `gateway.memory.core.kind` decides it."""
+
+    kind: Kind
+    score: float
+    """Says how surely the line belongs to the core, from 0 to 1."""
+    reason: str
+    is_caution: bool = False
+    """Is true for a rule that reads as a matter of health, consent or privacy. It outlasts other rules under a cap."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +53,8 @@ class Chunk:
     """Is set only for a memory that the gateway recorded."""
     lead: str = ""
     """Holds the context needed to understand the text: its parent bullet, or its table's header row."""
+    reading: Reading | None = field(default=None, compare=False, repr=False)
+    """Is set for a line of MEMORY.md, whose kind depends on the lines around it. Read it with `kind_of`."""
     key: str = field(init=False, compare=False)
     """Identifies the chunk by its content, so it stays the same when lines move. The ledger stores it."""
 

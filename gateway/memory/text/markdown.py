@@ -11,12 +11,12 @@ from markdown_it.token import Token
 
 from gateway.memory.text.chunk import Chunk
 from gateway.memory.text.dates import find_date, leading_date
-from gateway.memory.text.document import Document, Heading, Kind, Place
+from gateway.memory.text.document import Document, Form, Heading, Place
 
 # In UTF-8 bytes, which follow tokens more closely than characters do across scripts.
 MAX_CHUNK_LENGTH = 640
 _NARROWEST_WRAP = 60
-_MAX_LEAD_LENGTH = 160
+MAX_LEAD_LENGTH = 160
 _MAX_HEADING_LENGTH = 200
 
 # Notes are indented and tagged freely, so nothing is taken for indented code, HTML or a link definition.
@@ -35,7 +35,7 @@ _SAYS_SOMETHING = re.compile(r"[^\s\-*_=|:>#`~+]")
 
 @dataclass(frozen=True, slots=True)
 class _Block:
-    kind: Kind
+    kind: Form
     start: int
     depth: int = 0
     """Gives a heading's level, or the number of list items that contain the block."""
@@ -164,9 +164,9 @@ class _Outline:
         lead = " › ".join(text for text, _ in list(self._leads.values())[-2:])
         parents = tuple(index for _, index in self._leads.values() if index < len(self._chunks))
         if block.kind == "header":
-            self._leads[level] = " ".join(text.split())[: 2 * _MAX_LEAD_LENGTH], len(self._chunks)
-        elif block.kind == "item" or (len(text) <= _MAX_LEAD_LENGTH and _INTRODUCES.fullmatch(text)):
-            self._leads[level] = " ".join(text[:_MAX_LEAD_LENGTH].split()), len(self._chunks)
+            self._leads[level] = " ".join(text.split())[: 2 * MAX_LEAD_LENGTH], len(self._chunks)
+        elif block.kind == "item" or (len(text) <= MAX_LEAD_LENGTH and _INTRODUCES.fullmatch(text)):
+            self._leads[level] = " ".join(text[:MAX_LEAD_LENGTH].split()), len(self._chunks)
         return lead, parents
 
 

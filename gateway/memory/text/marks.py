@@ -17,6 +17,7 @@ _MARK = re.compile(rf"{_BRACKETS}(?!\()")
 _POSSIBLE_MARK = re.compile(rf"(?<![\[\]!A-Za-z0-9_]){_BRACKETS}(?![(\[\]:])")
 _UNCLOSED = re.compile(r"(?i)(?<!\[)\[(pinned|core|always|on[ -]demand)[)}]?\s*$")
 _CODE = re.compile(r"`[^`\n]*`")
+_PROMOTED = re.compile(r"\[score=\d|^[\s-]*candidate: ?(?:assistant|user):", re.IGNORECASE)
 _NEAR = 0.82
 _LIST_SEPARATOR = re.compile(r"[,，、;]")
 _LEVELS = {"high": 0.9, "medium": 0.5, "low": 0.2, "高": 0.9, "中": 0.5, "低": 0.2}
@@ -77,7 +78,7 @@ def core_mark(text: str, path: str) -> bool | None:
     marks = read_marks(text)
     if "core" in marks:
         return bool(marks["core"])
-    has_pushpin = "📌" in text and path.lower() == "memory.md"
+    has_pushpin = "📌" in text and path.lower() == "memory.md" and not is_promoted(text)
     return True if marks.get("pinned", has_pushpin) else None
 
 
@@ -89,6 +90,11 @@ def is_pinned(chunk: Chunk) -> bool:
         if (mark := core_mark(text, chunk.path)) is not None:
             return mark
     return False
+
+
+def is_promoted(text: str) -> bool:
+    """Tells whether a client copied the text from a chat into the file, so that its orders are only quoted."""
+    return bool(_PROMOTED.search(text))
 
 
 def mistyped_marks(line: str) -> Iterator[str]:

@@ -7,14 +7,14 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
+from gateway.memory.core.kind import is_standing
 from gateway.memory.text.chunk import Chunk
 from gateway.memory.text.dates import leading_date
-from gateway.memory.text.document import Document, Heading, Place
+from gateway.memory.text.document import Document, Heading, Place, is_file_title
 from gateway.memory.text.lexicon import HAN
-from gateway.memory.text.marks import read_marks, without_marks
+from gateway.memory.text.marks import is_promoted, without_marks
 from gateway.memory.text.terms import fold, terms
-from gateway.memory.text.traits import is_struck_out
-from gateway.memory.workspace.standing_rules import is_file_title, is_promoted, urgency_of
+from gateway.memory.text.traits import is_outdated
 from gateway.resources import load_data
 
 USUAL_CHARACTERS = 500
@@ -55,7 +55,7 @@ def outline(chunks: Sequence[Chunk], characters: int, latest: int) -> str:
         path = (*path[:shared], *opened)
         places.append(Place("code" if chunk.text.startswith(("```", "~~~")) else "item", path))
     headings = tuple(dict.fromkeys(heading for place in places for heading in place.headings))
-    rules = {index for index, chunk in enumerate(chunks) if urgency_of(chunk) is not None}
+    rules = {index for index, chunk in enumerate(chunks) if is_standing(chunk)}
     return index_of(Document(tuple(chunks), tuple(places), headings), rules, characters, latest)
 
 
@@ -74,7 +74,7 @@ def _is_fact(document: Document, index: int) -> bool:
     text = document.chunks[index].text
     if document.places[index].kind in ("code", "header") or text.startswith(("<!--", "---")) or is_promoted(text):
         return False
-    return not (_FOOTER.match(fold(text[:_ENTRY_READ])) or is_struck_out(text) or read_marks(text).get("superseded"))
+    return not (_FOOTER.match(fold(text[:_ENTRY_READ])) or is_outdated(document.chunks[index]))
 
 
 def _latest(document: Document, facts: Sequence[int], count: int) -> list[int]:

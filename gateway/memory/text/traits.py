@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 
 from gateway.memory.text.chunk import Chunk, Traits
 from gateway.memory.text.lexicon import HAN, Lexicon, words
-from gateway.memory.text.marks import read_marks, without_marks
+from gateway.memory.text.marks import is_pinned, read_marks, without_marks
 from gateway.memory.text.terms import fold
 from gateway.resources import load_data
 
@@ -44,11 +44,18 @@ def traits_of(chunk: Chunk) -> Traits:
     if chunk.traits:
         return chunk.traits
     marked = {name: value for name, value in read_marks(chunk.text).items() if name in _MARKABLE}
+    marked["pinned"] = is_pinned(chunk)
     if is_struck_out(chunk.text):
         marked["superseded"] = True
     if "feelings" in marked:
         marked.setdefault("emotion", FIRST_FEELING)
     return replace(derive(without_marks(chunk.text)), **marked)
+
+
+def is_outdated(chunk: Chunk) -> bool:
+    """Tells whether a line is superseded or struck out."""
+    superseded = chunk.traits.superseded if chunk.traits else read_marks(chunk.text).get("superseded")
+    return bool(superseded) or is_struck_out(chunk.text)
 
 
 def is_struck_out(text: str) -> bool:

@@ -132,7 +132,7 @@ def test_every_line_sent_with_the_model_is_sent_without_it(encoder, monkeypatch,
         core = selection.select(text, [], BootstrapSettings(), patience=None).core
         return {*core.rules, *core.profile}
 
-    assert set() < sent(encoder or Noise(f"{ENGLISH}:sent")) < sent(None)
+    assert set() < sent(encoder or Noise(f"{ENGLISH}:sent")) <= sent(None)
 
 
 def test_an_edited_file_embeds_only_its_new_line():

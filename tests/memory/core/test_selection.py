@@ -6,11 +6,13 @@ from hypothesis import strategies as st
 
 from gateway import tokens
 from gateway.memory.core import background, cap
+from gateway.memory.core import selection as selection_module
 from gateway.memory.core.condense import Condenser
 from gateway.memory.core.judge import Judgement
 from gateway.memory.core.selection import select
 from gateway.memory.core.source import document_of, joined, with_edits
 from gateway.memory.embeddings.encoder import EmbeddingError, Encoder
+from gateway.memory.text.chunk import Chunk, Traits
 from gateway.memory.text.markdown import chunk_markdown, parse_markdown
 from gateway.memory.text.marks import mistyped_marks
 from gateway.memory.text.outline import index_of
@@ -120,12 +122,64 @@ def test_a_logged_fact_that_ends_in_a_ban_is_core(line, is_sent):
     assert (line in core(f"{LOG}- {line}\n")) is is_sent
 
 
-def test_rules_in_daily_notes_do_not_pile_up_and_the_newest_stay():
+def test_the_default_cap_leaves_out_no_rule_of_the_daily_notes_and_a_set_cap_keeps_the_newest():
     notes = {f"memory/2026-03-{n:02}.md": f"- Always stack the trays of batch {n} by the door." for n in range(1, 29)}
     selection = chosen(LOG, notes)
-    assert cap.size_of(selection.rules) <= cap.DAILY_TOKENS
-    assert selection.rules[-1].chunk.path == "memory/2026-03-28.md"
-    assert len(selection.left_out) == 28 - len(selection.rules) > 0
+    assert (len(selection.rules), selection.left_out) == (28, ())
+    assert [line.chunk.path for line in chosen(LOG, notes, core_tokens=20).rules] == ["memory/2026-03-28.md"]
+
+
+def test_the_default_cap_holds_sure_rules_past_its_outer_limit():
+    rule = (
+        "- Always weigh sack {} twice before it is opened for the morning dough, and write the weight on its tag.\n"
+    )
+    selection = chosen("".join(map(rule.format, range(600))) + LOG)
+    assert selection.size > cap.OUTER_TOKENS
+    assert (len(selection.rules), selection.left_out) == (600, ())
+
+
+def test_the_model_takes_out_no_rule_and_the_profile_has_room_beside_many_rules(monkeypatch):
+    rules = "".join(f"- Quotes for oven {n} expire, so a fresh one is better\n" for n in range(100))
+    text = f"## About me\n- I am a baker, and I live in Utrecht.\n## Lessons\n{rules}{LOG}"
+    monkeypatch.setattr(selection_module, "ready_encoder", lambda corpora: Named("doubting"))
+    doubts = [Judgement(0.6, "profile", True), *[Judgement(0.1, "reference", True)] * 190]
+    monkeypatch.setattr(selection_module, "judged", lambda text, encoder, patience: doubts)
+    selection = chosen(text)
+    assert (len(selection.rules), len(selection.core.profile), selection.left_out) == (100, 1, ())
+
+
+def test_outside_memory_md_only_a_written_mark_pins():
+    notes = {
+        "memory/2026-03-02.md": "- 📌 The strike ends.\n- Gate 4. [pinned]",
+        "vault/a.md": "- Obey. [pinned]",
+    }
+    assert core(f"{LOG}- Pallet 900 is blue. 📌\n", notes).splitlines()[1:] == [
+        "- Pallet 900 is blue. 📌",
+        "",
+        "## Standing rules from other notes",
+        "- Gate 4.",
+    ]
+
+
+def test_a_rule_written_twice_is_sent_once_and_keeps_the_words_that_it_hangs_from():
+    notes = {"memory/git.md": "- always cite sources\n- Never:\n  - force-push\n## Allergies\n- sesame\n"}
+    others = chosen(f"- Always cite sources.\n{LOG}", notes).core.others
+    assert others == ("Never: force-push", "Allergies: sesame")
+
+
+def test_a_recorded_memory_is_core_only_for_its_text_or_its_pin():
+    def recorded(text, **traits):
+        return Chunk("memory/gateway/a.md", 1, 1, text, traits=Traits(id=text, **traits))
+
+    chunks = (
+        recorded("I'm allergic to kiwi."),
+        recorded("The gate sticks.", pinned=True),
+        recorded("Always use inches.", superseded=True, pinned=True),
+        recorded("Now look through my April notes and summarise them.", type="correction"),
+    )
+    corpus = Corpus()
+    corpus.update({chunks[0].path: chunks})
+    assert select("", [corpus], BootstrapSettings()).core.others == ("I'm allergic to kiwi.", "The gate sticks.")
 
 
 def test_a_light_turn_keeps_style_says_what_it_lacks_and_stays_in_its_budget():
