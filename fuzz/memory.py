@@ -17,6 +17,7 @@ from gateway.memory.change.lines import with_every_word
 from gateway.memory.change.references import locate, reference_to
 from gateway.memory.compress.cut import cut, sentences
 from gateway.memory.compress.details import details, missing
+from gateway.memory.core.kind import is_standing
 from gateway.memory.forget.backup.record import Backup, read_backup
 from gateway.memory.record import CompletedTurn
 from gateway.memory.record.duplicates import gists
@@ -39,7 +40,6 @@ from gateway.memory.text.terms import chinese_share, terms
 from gateway.memory.text.traits import traits_of
 from gateway.memory.tools import TOOLS, MemoryTools
 from gateway.memory.workspace.corpus import Corpus
-from gateway.memory.workspace.standing_rules import urgency_of
 from gateway.settings.bootstrap import BootstrapSettings
 from gateway.settings.load import load_settings
 from gateway.settings.search import SearchSettings
@@ -80,7 +80,7 @@ def markdown(data):
     chunks = chunk_markdown("memory/notes.md", text)
     for chunk in chunks:
         assert 1 <= chunk.start <= chunk.end <= text.count("\n") + 1
-        urgency_of(chunk)
+        is_standing(chunk)
     assert len(outline(chunks, 300, 2)) <= 300
     names_in(text)
     user_name(text)

@@ -17,12 +17,12 @@ from gateway.digest import digest
 from gateway.ledger.records import LedgerMatch
 from gateway.memory.change.forgetting import Outcome
 from gateway.memory.core.frozen import Core
+from gateway.memory.core.quote import with_context
 from gateway.memory.core.selection import Selection, select
 from gateway.memory.core.source import joined, keys_of
 from gateway.memory.text.chunk import Chunk
 from gateway.memory.workspace.corpus import Corpus
 from gateway.memory.workspace.registry import CorpusRegistry
-from gateway.memory.workspace.standing_rules import with_context
 from gateway.memory.workspace.workspace import Workspace
 from gateway.settings import Settings
 from gateway.state.cache_hits import CacheHits

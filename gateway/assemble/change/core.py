@@ -4,10 +4,10 @@ from gateway.assemble.change.corrections import is_shown
 from gateway.assemble.context import RequestContext
 from gateway.cache import MEGABYTE, SizedLRU
 from gateway.ledger.records import Bootstrap
+from gateway.memory.core.quote import with_context
 from gateway.memory.core.source import document_of, keys_of
 from gateway.memory.text.chunk import Chunk
 from gateway.memory.text.terms import terms
-from gateway.memory.workspace.standing_rules import with_context
 
 _outdated: SizedLRU[tuple[object, ...], bool] = SizedLRU(16 * MEGABYTE)
 

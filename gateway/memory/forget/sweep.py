@@ -6,10 +6,10 @@ from dataclasses import dataclass
 
 from gateway.memory.change.log import CORRECTION_OF_NOTES
 from gateway.memory.compress import Change
+from gateway.memory.core.kind import is_standing
 from gateway.memory.forget.value import Appraiser
 from gateway.memory.store import Memory
 from gateway.memory.text.chunk import Chunk
-from gateway.memory.workspace.standing_rules import urgency_of
 
 MAX_WAITING = 500
 """Limits the review queue to what a person could go through. The other memories stay, and are queued later."""
@@ -37,7 +37,7 @@ def protection(memory: Memory, kept: Container[str]) -> str | None:
         return "you chose to keep it"
     if memory.reason == CORRECTION_OF_NOTES and not memory.superseded:
         return "it corrects a line of your own files"
-    if urgency_of(Chunk("", 1, 1, memory.text, traits=memory.traits)) is not None:
+    if is_standing(Chunk("", 1, 1, memory.text, traits=memory.traits)):
         return "it is a standing rule"
     return None
 

@@ -14,6 +14,7 @@ from gateway.memory.change.log import PATH as CHANGE_LOG
 from gateway.memory.change.log import ChangeLog, read_log
 from gateway.memory.change.references import is_same_file
 from gateway.memory.change.withheld import WithheldLine, withheld_lines, without_withheld
+from gateway.memory.core.kind import with_kinds
 from gateway.memory.embeddings.embedder import erase_embeddings
 from gateway.memory.search.features import passage
 from gateway.memory.search.index import Changes
@@ -416,4 +417,6 @@ def _describe_error(error: Exception) -> str:
 def _chunks(path: str, text: str | None) -> tuple[Chunk, ...] | None:
     if text is None:
         return None
-    return (chunk_memories if path.startswith(f"{OWN_FOLDER}/") else chunk_markdown)(path, text)
+    if path.startswith(f"{OWN_FOLDER}/"):
+        return chunk_memories(path, text)
+    return with_kinds(chunk_markdown(path, text))

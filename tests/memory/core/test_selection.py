@@ -130,9 +130,7 @@ def test_the_default_cap_leaves_out_no_rule_of_the_daily_notes_and_a_set_cap_kee
 
 
 def test_the_default_cap_holds_sure_rules_past_its_outer_limit():
-    rule = (
-        "- Always weigh sack {} twice before it is opened for the morning dough, and write the weight on its tag.\n"
-    )
+    rule = "- Always weigh sack {} twice before it is opened for the morning dough, and write the weight on its tag.\n"
     selection = chosen("".join(map(rule.format, range(600))) + LOG)
     assert selection.size > cap.OUTER_TOKENS
     assert (len(selection.rules), selection.left_out) == (600, ())
