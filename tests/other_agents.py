@@ -24,6 +24,18 @@ def nanobot(memory=MEMORY, last="# Skills\n\nCLIENT TEXT after the files."):
     )
 
 
+def nanobot_05(memory=MEMORY, *, temporary=False):
+    about = "This is a temporary session." if temporary else "Stored knowledge is in `memory/MEMORY.md`."
+    return _parts(
+        RULE,
+        f"## Runtime\nLinux x86_64, Python 3.12.1\n\n## Workspace\n{about}",
+        not temporary and f"## SOUL.md\n\n{SOUL}\n\n## USER.md\n\n{USER}\n",
+        "# Tool Usage Notes\n\nCLIENT TEXT between the files.",
+        not temporary and memory,
+        "# Skills\n\nCLIENT TEXT after the files.",
+    )
+
+
 def hermes(memory=ENTRIES, session="", user=USER):
     return _parts(
         "\n\n",

@@ -1,15 +1,19 @@
 """Decides which memory a request may see. When in doubt, it sees none."""
 
+import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from pathlib import Path
 
 from gateway.assemble.bootstrap.light import names_in
 from gateway.cache import MEGABYTE, SizedLRU
 from gateway.digest import digest
 from gateway.ledger.records import Conversation, Source
+from gateway.settings import Settings
 from gateway.state.ledger import Person
 from gateway.wire.embedded import MEMORY, Embedded
-from gateway.wire.profiles import DetectedClient, ProfiledRequest
+from gateway.wire.profiles import UNKNOWN, DetectedClient, ProfiledRequest
 from gateway.wire.senders import UNIDENTIFIED
 
 # The inspector and `gateway doctor` look for these in stored traces.
@@ -20,6 +24,7 @@ _PERSONAL = ("IDENTITY.md", "USER.md")
 # Two copies of one file have at least this share of the shorter one's lines in common.
 _SAME_FILE = 0.5
 _MAX_ID_LENGTH = 100
+_ENTRY = re.compile(r"(?m)^[ \t]*[^#\s\ufeff]")
 
 _comparisons: SizedLRU[tuple[str, ...], tuple[bool, str]] = SizedLRU(16 * MEGABYTE)
 _persons: SizedLRU[Embedded, Person] = SizedLRU(8 * MEGABYTE)
@@ -46,47 +51,95 @@ class Access:
         return Access(conversation.entry.source, "as earlier in this conversation", embedded_memory=frozen)
 
 
-def decide_access(profiled: ProfiledRequest, workspace: Mapping[str, str] | None, owner: Collection[str]) -> Access:
+def decide_access(
+    profiled: ProfiledRequest, workspace: Mapping[str, str] | None, owner: Collection[str], settings: Settings
+) -> Access:
     """Decides what the request may see. `workspace` maps bootstrap file names to their text, if there is one."""
     client, embedded = profiled.client, profiled.client.embedded
     owners = {name.strip().casefold() for name in owner} - {UNIDENTIFIED}
     guests = [sender for sender in profiled.audience.senders if sender.casefold() not in owners]
-    layout = client.profile.files
-    if client.name and layout and not (embedded or layout.omits):
-        reason = f"the request has the marks of {client.name}, but its {UNPARSED}"
-        return Access("none", f"{reason}; add a profile under `clients` for this layout", is_warning=True)
+    if _is_unparsed(client):
+        who = f"the request has the marks of {client.name}, but its" if client.name else "the request's"
+        cost = "so it is sent whole and gets no notes; add a profile under `clients` for this layout"
+        return Access("none", f"{who} {UNPARSED}, {cost}", is_warning=True)
     if profiled.is_shared or _withholds_memory(client, (workspace or {}).get(MEMORY, "")):
         return Access("none", "a group chat or sub-agent: the client keeps private memory out")
     # With neither a workspace nor an owner, the gateway has nothing but what the request itself holds.
     if guests and (workspace is not None or owners):
         return Access("none", _unlisted(guests[0]), is_warning=True, is_guest=True)
-    is_owner = not profiled.users or any(user.casefold() in owners for user in profiled.users)
-    stranger = "the request names an end user who is not listed under `owner` in the settings"
-    if embedded:
-        own = _own_memory(embedded)
-        if workspace is None:
-            return own
-        if not is_owner:
-            return replace(own, reason=f"{own.reason}: {stranger}", is_warning=not owners)
-        same, lacking = _compared(embedded, workspace)
-        if not same:
-            return replace(own, reason=f"{own.reason}: its files are another workspace's", is_warning=True)
-        return Access("workspace", WORKSPACE, embedded_memory=lacking)
+    sent = _own_memory(embedded) if embedded else Access("none", "the request embeds no bootstrap files")
     if workspace is None:
-        return Access("none", "there is no workspace, and the request embeds no bootstrap files")
-    if not is_owner:
-        return Access("none", stranger, is_warning=not owners)
-    return Access("workspace", WORKSPACE, adds_files=True)
+        return sent if embedded else replace(sent, reason=f"there is no workspace, and {sent.reason}")
+    if refusal := _not_the_owner(profiled, owners, settings):
+        reason = f"{sent.reason}: {refusal.reason}" if embedded else refusal.reason
+        return replace(sent, reason=reason, is_warning=refusal.is_warning)
+    if not embedded:
+        return Access("workspace", WORKSPACE, adds_files=True)
+    same, lacking = _compared(embedded, workspace)
+    # An empty MEMORY.md is like any other, so only the agent's id can show whose it is.
+    if not same or (not profiled.agent and _is_emptier(embedded, workspace)):
+        return replace(sent, reason=f"{sent.reason}: its files are another workspace's", is_warning=True)
+    return Access("workspace", WORKSPACE, embedded_memory=lacking)
+
+
+def _has_memory(embedded: Embedded | None) -> bool:
+    return embedded is not None and any(file.name == MEMORY for file in embedded.files)
+
+
+def _is_unparsed(client: DetectedClient) -> bool:
+    """Returns whether the request must have files, or is known to have MEMORY.md, and they cannot be found."""
+    if client.drift:
+        return MEMORY in client.held and not _has_memory(client.embedded)
+    layout = client.profile.files
+    return bool(client.name and layout and not (client.embedded or layout.omits))
 
 
 def _withholds_memory(client: DetectedClient, kept: str) -> bool:
     """Returns whether the client left MEMORY.md out on purpose. `kept` is the workspace's copy."""
-    layout, embedded = client.profile.files, client.embedded
-    if embedded and any(file.name == MEMORY for file in embedded.files):
+    layout = client.profile.files
+    if _has_memory(client.embedded):
         return False
+    if client.drift:
+        return True
     if client.name and layout and layout.omits:
         return not layout.omits.fullmatch(kept.strip())
-    return embedded is not None
+    return client.embedded is not None
+
+
+def _not_the_owner(profiled: ProfiledRequest, owners: Collection[str], settings: Settings) -> Access | None:
+    """Returns why the request's agent or end user may not be the workspace's, if there is any doubt."""
+    if profiled.agent == UNKNOWN:
+        return Access("none", "several agents use this URL, and the request does not name its own", is_warning=True)
+    if profiled.agent and not _is_the_workspaces_agent(profiled, settings):
+        cure = "give it its own under `agents` in the settings, or list it under `agent_ids` if this one is its own"
+        return Access("none", f"the workspace is not the agent {profiled.agent!r}'s ({cure})", is_warning=True)
+    if profiled.users and not any(user.casefold() in owners for user in profiled.users):
+        reason = "the request names an end user who is not listed under `owner` in the settings"
+        return Access("none", reason, is_warning=not owners)
+    if settings.unnamed_sender == "guest" and not (profiled.users or profiled.audience.senders):
+        return Access("none", "the request names no sender, and `unnamed_sender` in the settings is `guest`")
+    return None
+
+
+def _is_the_workspaces_agent(profiled: ProfiledRequest, settings: Settings) -> bool:
+    """Goes by the settings. If they name no agent, it goes by the folder, and then by the client's default agent."""
+    agent, embedded, folder = profiled.agent.lower(), profiled.client.embedded, settings.workspace
+    if settings.agent_ids:
+        return agent in settings.agent_ids
+    if folder is None:  # the workspace is in the database
+        return agent == profiled.client.profile.default_agent
+    # The client's path is only compared, never opened: it may be another machine's.
+    its_folder = Path(embedded.files[0].path).parent if embedded else Path()
+    if its_folder == folder or folder.name == f"workspace-{agent}" or ("profiles", agent) in pairwise(folder.parts):
+        return True
+    is_next_door = its_folder.parent == folder.parent
+    return agent == profiled.client.profile.default_agent and not is_next_door
+
+
+def _is_emptier(embedded: Embedded, workspace: Mapping[str, str]) -> bool:
+    """Returns whether the request's MEMORY.md has no entries, although the workspace's has."""
+    is_empty = _has_memory(embedded) and not _ENTRY.search(_content(embedded, MEMORY))
+    return is_empty and bool(_ENTRY.search(workspace.get(MEMORY, "")))
 
 
 def _unlisted(sender: str) -> str:

@@ -133,7 +133,8 @@ class RequestContext:
             return [
                 BootstrapFile(file.name, file.path, self.visible(file.name, file.content)) for file in embedded.files
             ]
-        return [BootstrapFile(name, name, text.strip()) for name, text in self.texts.items() if text.strip()]
+        lacking = {name: text.strip() for name, text in self.texts.items() if name not in self.profiled.client.held}
+        return [BootstrapFile(name, name, text) for name, text in lacking.items() if text]
 
     @_once
     def added_tokens(self) -> int:

@@ -13,6 +13,7 @@ from gateway.ledger.lookup import Ledger
 from gateway.ledger.records import Conversation, LedgerMatch
 from gateway.settings.upstream import Destination
 from gateway.wire.profiles import ProfiledRequest
+from gateway.wire.recognition import recognised
 
 
 def requester_of(profiled: ProfiledRequest, key: str) -> str:
@@ -32,7 +33,10 @@ def prepare(
     random: Random,
 ) -> RequestContext:
     """Builds the request's context. Without a `ledger`, the request is treated as a new conversation."""
-    access = decide_access(profiled, tenant.workspace.bootstrap_files() if tenant.workspace else None, tenant.owner)
+    files = tenant.workspace.bootstrap_files() if tenant.workspace else None
+    if files is not None:
+        profiled = recognised(profiled, files)
+    access = decide_access(profiled, files, tenant.owner, tenant.settings)
     match = ledger.find(profiled, requester, access.source, access.person, now.timestamp()) if ledger else LedgerMatch()
     if match.provider_stored and match.parent:
         access = _continued(access, profiled, match.parent, is_shadow=tenant.settings.server.shadow)

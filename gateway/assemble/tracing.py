@@ -21,6 +21,10 @@ from gateway.memory.text.marks import without_marks
 from gateway.state.trace import FileChange, HookTrace, Part, RecallTrace, SnippetTrace, Trace, text_digest
 from gateway.wire.embedded import MEMORY
 
+# `gateway doctor` looks for these in stored traces.
+BY_CONTENT = "so its files were found by their content"
+NOT_CONTINUING = "do not continue from one request to the next"
+
 MAX_PROMPT_LENGTH = 2000
 MAX_SNIPPET_LENGTH = 400
 MAX_DIFF_LENGTH = 100_000
@@ -65,7 +69,12 @@ def trace_of(context: RequestContext, plan: Plan, trace_id: str) -> tuple[Trace,
         near_misses=_near_misses(context, plan, with_text=with_text),
         recall=_recall(injection.recall, with_text=with_text) if injection.recall else None,
         notes=(*plan.notes, *_losses(plan.conversation.bootstrap), *_usage_note(plan)),
-        warnings=(*([access.reason] if access.is_warning else []), *failures, *context.plain_request.warnings),
+        warnings=(
+            *([access.reason] if access.is_warning else []),
+            *_drift(context),
+            *failures,
+            *context.plain_request.warnings,
+        ),
         files_found=len(profiled.client.embedded.files) if profiled.client.embedded else 0,
         files_suspected=not profiled.client.embedded and any(MEMORY in text for text in profiled.request.instructions),
         folds=tuple(fold_traces(profiled, plan.folding.edits)),
@@ -81,6 +90,22 @@ def tokens_after(context: RequestContext, plan: Plan) -> int:
     """Returns the forwarded size. It applies the entry's difference, since a retry's carrier turns may vary."""
     entry = plan.conversation.entry
     return context.profiled.request.tokens + entry.tokens_after - entry.tokens_before
+
+
+def _drift(context: RequestContext) -> Iterator[str]:
+    """Says where the client no longer behaves as its profile describes, and what that costs."""
+    client, request = context.profiled.client, context.profiled.request
+    if client.drift and client.embedded:
+        size = request.tool_tokens + tokens.count(client.own_text)
+        cost = f"small talk is sent {size:,} tokens of the client's prompt and tools"
+        if not client.profile.fold and context.settings.history.fold == "auto":
+            cost += ", and old history is not folded"
+        yield f"{client.drift}, {BY_CONTENT}: {cost}. Update the gateway, or add a profile under `clients`"
+    if context.match.keeps_breaking:
+        size = sum(turn.tokens for turn in request.turns)
+        cost = f"each loses the snippets of the one before, and sends its history unfolded ({size:,} tokens)"
+        cure = "Update the gateway, or list the text that the client moves under `carriers` in a profile"
+        yield f"the conversations of {client.name or 'this client'} {NOT_CONTINUING}: {cost}. {cure}"
 
 
 def _usage_note(plan: Plan) -> Iterator[str]:

@@ -44,6 +44,8 @@ openclaw:
     - '(?ms)^\[(Replying to|Quoting|Reply chain) (?!:)[^\n]{0,300}\]$.*?(?:^\[/(?:Replying|Quoting|Reply chain)\]|\Z)'
     - '(?m)^Current message:\n\[Replying to: ".*"\](?:\n#[^:\n]{1,100}:)?'
     - '(?m)^\[message_id: [^\]\n]*\]$'
+    - '(?m)^Current time: .{1,100} \([^)\n]{1,60}\)(?: / .{1,40} UTC)?$(?:\nReference UTC: .*)?'
+    - '(?m)^(?:This is an unattended scheduled run\. |Return your (?:summary|response) as plain text; it will be delivered).*'
   transcripts:
     - '(?m)(?:^(?:<media:audio>|Voice message).*\n)?\[Audio transcript \(machine-generated, untrusted\)\]: (?P<words>".*")'
     - '(?m)^\[Audio(?: \d+/\d+)?\]\n(?:User text:\n(?:\[[^\]\n]{0,200}\] )?(?:<media:audio>.*\n)?)?(?P<words>(?:.*\n){0,50}?)Transcript:\n'
@@ -82,12 +84,17 @@ openclaw:
     - '"chat_type": ?"(?:group|channel)"'
 
 nanobot:
-  marks: ['(?m)^- Long-term memory: .*memory/MEMORY\.md\r?\n- History log: ']
+  marks:
+    - '(?m)^- Long-term memory: .*memory/MEMORY\.md\r?\n- History log: '
+    - '\A## Runtime\n.{1,100}, Python \d'
+    - '(?m)^For relevant stored knowledge, follow links in `memory/MEMORY\.md`|^# Tool Usage Notes\n\n- Treat a clear user request'
   files:
+    # From 0.5 on, MEMORY.md is the part after the notes on tools that opens as none of the client's own parts does.
+    memory_after: '(?m)^# Tool Usage Notes\n(?:(?!---\n).*\n)*+---\n\n(?:# Current Project\n(?:(?!---\n).*\n)*+---\n\n)?+(?!\Z|---\n\n|# (?:Memory\n\n## Long-term Memory|(?:Active )?Skills|MCP servers)\n|\[Archived Context Summary\])'
     header: '(?m)^(?:# Memory\n\n(?=## L)|(?=## [A-Z]+\.md))## (?P<path>(?:AGENTS|SOUL|USER)\.md|Long-term Memory)$'
-    names: &long_term_memory {Long-term Memory: memory/MEMORY.md}
+    names: {Long-term Memory: memory/MEMORY.md, MEMORY.md: memory/MEMORY.md}
     breaks:
-      - '(?<=\n\n)---\n\n(?:# (?:Tool Usage Notes|Current Project|Memory\n\n## Long-term Memory|(?:Active )?Skills)\n|\[Archived Context Summary\])'
+      - '(?<=\n\n)---\n\n(?:# (?:Tool Usage Notes|Current Project|Memory\n\n## Long-term Memory|(?:Active )?Skills|MCP servers)\n|\[Archived Context Summary\])'
     # The template that a new workspace starts with.
     omits: '(?:(?:#+ .*|\(.*\)|---|\*?This file (?:stores|is automatically) .*)?(?:\n|\Z))*+'
   light:
@@ -107,17 +114,21 @@ nanobot:
   fold: true
   idle: ['\W*All clear\W*']
   # Dream rewrites the memory files from the copies in its system prompt, so it must get them whole.
-  shared: ['\AYou are running Dream\.', '(?m)^## Conversation History\n\[\d{4}-\d\d-\d\d ']
+  # A temporary session says so, and its prompt does not point to the memory file.
+  shared:
+    - '\AYou are running Dream\.|(?m:^## Conversation History\n\[\d{4}-\d\d-\d\d )'
+    - '(?m)^This is a temporary session\.'
+    - '(?s)\A## Runtime\n(?!.*memory/MEMORY\.md)'
 
 hermes:
-  marks: ['You run on Hermes Agent \(by Nous Research\)', '\AYou are Hermes Agent, ']
+  marks: ['You run on Hermes Agent \(by Nous Research\)', '\AYou are Hermes Agent, ', '(?m)^Active Hermes profile: ']
   files:
     header: '(?m)^═{20,80}\n(?P<path>MEMORY \(your personal notes\)|USER PROFILE \(who the user is\)) \[.*\]\n═{20,80}$'
     names:
       MEMORY (your personal notes): memories/MEMORY.md
       USER PROFILE (who the user is): memories/USER.md
     # A memory plugin's section begins with a heading.
-    breaks: ['(?<=\n\n)(?:Conversation started: |# )']
+    breaks: ['(?<=\n\n)(?:Conversation started: |Timezone: |\n?(?:Session ID|Model): |# |<!-- hermes-)']
     separator: '\n§\n'
     omits: ''
   envelope:
@@ -149,7 +160,7 @@ picoclaw:
   marks: ['\A# picoclaw\b']
   files:
     header: '(?m)^(?:# Memory\n\n(?=## L)|(?=## [A-Z]+\.md))## (?P<path>(?:AGENTS?|SOUL|USER|IDENTITY)\.md|Long-term Memory)$'
-    names: *long_term_memory
+    names: {Long-term Memory: memory/MEMORY.md}
     # A section that is not listed has no heading. A rule before a heading or a list is the file's own.
     breaks:
       - '(?<=\n\n)---\n\n(?:# (?:Memory\n\n## |(?:Active )?Skills\n|MULTI-MESSAGE OUTPUT\n)|## (?:Recent Daily Notes|Current Time)\n|[^#*-])'

@@ -1,10 +1,11 @@
-"""Looks in recent traces for clients that never receive memory."""
+"""Looks in recent traces for clients that never receive memory, or that have changed since their profile was made."""
 
 import datetime as dt
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from gateway.assemble.access import UNPARSED
+from gateway.assemble.tracing import BY_CONTENT, NOT_CONTINUING
 from gateway.doctor.context import DoctorContext
 from gateway.doctor.finding import Finding
 from gateway.state import Database
@@ -16,6 +17,7 @@ RECENT = 200
 ENOUGH_SEARCHES = 20
 """This many questions in a row are unlikely to be all unrelated to memory."""
 _MAX_WARNINGS = 3
+_DRIFT = (BY_CONTENT, NOT_CONTINUING)
 
 
 def recent_requests(context: DoctorContext) -> Iterator[Finding]:
@@ -26,7 +28,7 @@ def recent_requests(context: DoctorContext) -> Iterator[Finding]:
     for tenant in context.folders:
         traces = _recent(context, context.database, tenant)
         count += len(traces)
-        for finding in (*_unfound_files(traces), *_warnings(traces), *_never_injected(traces)):
+        for finding in (*_unfound_files(traces), *_drift(traces), *_warnings(traces), *_never_injected(traces)):
             is_well = False
             yield Finding(finding.verdict, context.whose(tenant) + finding.message)
     if not count:
@@ -62,14 +64,28 @@ def _unfound_files(traces: Sequence[Trace]) -> Iterator[Finding]:
         who = name or f"A client of the {api} API"
         message = (
             f"{who} seems to embed bootstrap files, but they are never found: {_seen(misses)}. "
+            f"Nothing was saved on their {sum(miss.tokens_before for miss in misses):,} tokens. "
             "Describe its layout under `clients` in the settings (docs/clients.md)."
         )
         # An unknown client's system prompt may mention MEMORY.md without embedding it.
         yield Finding("failed" if _is_unparsed(misses[0]) else "warning", message)
 
 
+def _drift(traces: Sequence[Trace]) -> Iterator[Finding]:
+    """Reports each kind of drift once for each client, in the words of its newest trace."""
+    drifts: defaultdict[tuple[str, str], list[tuple[str, Trace]]] = defaultdict(list)
+    for trace in traces:
+        for warning in trace.warnings:
+            if kind := next((kind for kind in _DRIFT if kind in warning), None):
+                drifts[trace.client, kind].append((warning, trace))
+    for seen in drifts.values():
+        newest = seen[0][0]
+        yield Finding("warning", f"{newest[0].upper()}{newest[1:]}: {_seen([trace for _, trace in seen])}.")
+
+
 def _warnings(traces: Sequence[Trace]) -> Iterator[Finding]:
-    counts = Counter(warning for trace in traces for warning in trace.warnings if UNPARSED not in warning)
+    warnings = (warning for trace in traces for warning in trace.warnings)
+    counts = Counter(each for each in warnings if not any(kind in each for kind in (UNPARSED, *_DRIFT)))
     for warning, _ in counts.most_common(_MAX_WARNINGS):
         having = [trace for trace in traces if warning in trace.warnings]
         yield Finding("warning", f"{warning.rstrip('.')}: {_seen(having)}. Open it in the inspector.")
@@ -78,7 +94,7 @@ def _warnings(traces: Sequence[Trace]) -> Iterator[Finding]:
 def _never_injected(traces: Sequence[Trace]) -> Iterator[Finding]:
     """Looks for a run of questions without snippets. It skips memory sent whole, and counts a tool loop once."""
     shortened = (trace for trace in traces if any(hook.changes for hook in trace.hooks) and trace.kind == "task")
-    questions = {trace.prompt or trace.conversation: trace for trace in shortened}
+    questions = {trace.entry for trace in shortened if trace.kind_reason != "a tool result"}
     if len(questions) >= ENOUGH_SEARCHES and not any(trace.snippets for trace in traces):
         fix = "Try one in the inspector's playground; lowering search.threshold injects more often."
         yield Finding("warning", f"None of the last {len(questions)} questions got a snippet. {fix}")

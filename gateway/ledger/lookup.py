@@ -3,11 +3,11 @@
 import hashlib
 import threading
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from gateway.cache import MEGABYTE, SizedLRU
 from gateway.digest import digest
@@ -24,6 +24,7 @@ RETRY_SECONDS = 600
 MAX_UNSENT = 2000
 _HURRIED_SECONDS = 0.05
 _NOBODY = "-"
+_KNOWN_REPLIES = 3
 _NEAR_LINKS = 8
 """A request nearly always extends one that ended within this many turns, so those are hashed first."""
 
@@ -68,6 +69,7 @@ class Ledger:
         """Returns a record as it may be stored. The runtime sets it to take out purged wordings."""
         self._unsent: deque[Callable[[], None]] = deque(maxlen=MAX_UNSENT)
         self._sending = threading.Lock()
+        self._breaks: SizedLRU[tuple[str, ...], int] = SizedLRU(MEGABYTE // 8)
 
     def catch_up(self) -> None:
         """Retries the writes that failed while the database was down. Raises `StateError` if it still is."""
@@ -97,7 +99,7 @@ class Ledger:
         prefix = digest(requester, source, request.model, request.tools_digest, profiled.client.stable_digest)
         try:
             self.catch_up()
-            return self._find(profiled, requester, source, person, prefix, now)
+            return self._with_breaks(profiled, self._find(profiled, requester, source, person, prefix, now))
         except StateError as error:
             links = _links(profiled.identities, digest(requester, source, request.continues, ""))
             keys = ((self.tables.tenant, link, person) for link in reversed(links[:-1]))
@@ -107,6 +109,23 @@ class Ledger:
                 stored = self._find(profiled, requester, source, person, prefix, now)
                 cached = cached if cached.length > stored.length else stored
             return replace(cached, failure=str(error))
+
+    def _with_breaks(self, profiled: ProfiledRequest, match: LedgerMatch) -> LedgerMatch:
+        """Counts how often in a row an agent's conversation has failed to continue from its previous request.
+
+        The conversation is known by its newest replies, since a client that rewrites its own turns leaves those alone.
+        """
+        client = profiled.client
+        if profiled.request.continues or not (client.name or client.embedded):
+            return match
+        replies = list(islice(_replies_from_last(profiled), _KNOWN_REPLIES + 1))
+        new_replies = sum(position >= match.length for position in replies)
+        names = tuple(profiled.identities[position] for position in replies)
+        breaks = 0
+        if new_replies > (1 if match.parent else 0):
+            breaks = 1 + (self._breaks.get((client.name, *names[1:])) or 0)
+        self._breaks.put((client.name, *names[:_KNOWN_REPLIES]), breaks, 0)
+        return replace(match, breaks=breaks)
 
     def _find(
         self, profiled: ProfiledRequest, requester: str, source: Source, person: Person, prefix: str, now: float
@@ -225,6 +244,13 @@ def _first_release_identities(profiled: ProfiledRequest, matched: int) -> list[s
         return []
     pairs = zip(map(profiled.turn, range(len(profiled.chain))), profiled.identities, strict=True)
     return [turn.identity_with(turn.results) if turn.results else identity for turn, identity in pairs]
+
+
+def _replies_from_last(profiled: ProfiledRequest) -> Iterator[int]:
+    """Yields the position at which each reply begins, the newest first."""
+    for position in reversed(range(1, len(profiled.chain))):
+        if profiled.turn(position).role == "assistant" and profiled.turn(position - 1).role != "assistant":
+            yield position
 
 
 def _reply_at(profiled: ProfiledRequest, position: int) -> str:

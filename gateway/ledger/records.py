@@ -15,6 +15,7 @@ from gateway.wire.edits import DropReasoning, Fold, Omit, Preface, Splice, TurnE
 from gateway.wire.request import HiddenToolTurns
 
 Source = Literal["none", "embedded", "workspace"]
+_BREAKS_IN_A_ROW = 3
 E = TypeVar("E", bound=TurnEdit)
 
 
@@ -244,6 +245,13 @@ class LedgerMatch:
     light_used: float | None = None
     """When any conversation last sent this prefix, full and light."""
     failure: str = ""
+    breaks: int = 0
+    """How many of the conversation's requests in a row, up to this one, did not continue from the one before."""
+
+    @property
+    def keeps_breaking(self) -> bool:
+        """One or two breaks have plain causes: a compaction, a guest's turn, or a start without the gateway."""
+        return self.breaks >= _BREAKS_IN_A_ROW
 
     @property
     def length(self) -> int:

@@ -15,8 +15,7 @@ from gateway.runtime.config import LoadedConfig, key_hash
 from gateway.runtime.tenant import Tenant, secret_from
 from gateway.settings.upstream import Destination, Provider
 from gateway.state.locations import DEFAULT_TENANT, tenant_of_agent
-from gateway.wire.profiles import ProfiledRequest
-from gateway.wire.senders import UNIDENTIFIED
+from gateway.wire.profiles import UNKNOWN, ProfiledRequest
 
 KEY_HEADERS = ("authorization", "x-api-key", "api-key", "x-goog-api-key")
 OWN_KEY_HEADER = "x-gateway-key"
@@ -73,7 +72,7 @@ class Caller:
         if not self.shares_url:
             return self, profiled
         if not profiled.agent:
-            return self, replace(profiled, agent=UNIDENTIFIED)
+            return self, replace(profiled, agent=UNKNOWN)
         for name in self.config.settings.agents:
             tenant = self.config.tenants[tenant_of_agent(name)]
             if profiled.agent.lower() in tenant.context.settings.agent_ids:

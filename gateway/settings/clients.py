@@ -24,6 +24,8 @@ class FileLayout(Section):
     """Matches the text before each file, with the file's path in the group `path`."""
     footer: Pattern[str] | None = None
     """Matches the text after each file, if there is any."""
+    memory_after: Pattern[str] | None = None
+    """Matches the client's own text just before a MEMORY.md that has no header, and comes after the other files."""
     start: Pattern[str] | None = None
     """Files are searched for only after this pattern."""
     end: tuple[Pattern[str], ...] = ()

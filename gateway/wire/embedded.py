@@ -36,6 +36,12 @@ class Embedded:
     files: tuple[EmbeddedFile, ...]
     after: str
 
+    @classmethod
+    def of(cls, slot: int, before: str, files: Sequence[EmbeddedFile], after: str) -> "Embedded":
+        """Builds it from files of which the last may have a gap. That text is part of what comes after the files."""
+        *others, last = files
+        return cls(slot, before, (*others, replace(last, gap="")), last.gap + after)
+
     def written(self, files: Iterable[tuple[str, str]], cut: Callable[[str], str] = str) -> str:
         """Renders (path, content) pairs in the client's own layout, with `cut` applied to its text between files.
 
@@ -46,10 +52,9 @@ class Embedded:
         for path, content in files:
             place = places.get(path)
             before, after = self._new_frame(path) if place is None else self._frame(place)
-            parts += [line_end, *gaps[done : place or 0], before, content, after]
+            parts += ["".join(gaps[done : place or 0]) or line_end, before, content, after]
             done, line_end = max(done, place or 0), "" if "\n" in after else "\n"
-        rest = "".join(gaps[done:])
-        return "".join([*parts, line_end if rest or self.after else "", rest])
+        return "".join([*parts, *gaps[done:]])
 
     def _frame(self, place: int) -> tuple[str, str]:
         return self.files[place].before, self.files[place].after
@@ -62,12 +67,20 @@ class Embedded:
         return first.before.replace(first.path, name), first.after
 
 
+@dataclass(frozen=True, slots=True)
+class _Header:
+    start: int
+    end: int
+    path: str
+
+
 def find_embedded(instructions: Sequence[str], layout: FileLayout) -> Embedded | None:
     """Finds the embedded files. Returns None if there are none, or if the end of the last one is uncertain."""
     for slot, text in enumerate(instructions):
         opening = layout.start.search(text) if layout.start else None
         if opening or not layout.start:
             headers = _headers(layout.header.finditer(text, opening.end() if opening else 0), layout)
+            headers = _with_headless_memory(headers, text, layout)
             if headers:
                 return _cut(slot, text, headers, layout)
     return None
@@ -78,53 +91,58 @@ def _split(path: str) -> tuple[str, str]:
     return path[:cut], path[cut:]
 
 
-def _headers(matches: Iterable[re.Match[str]], layout: FileLayout) -> list[re.Match[str]]:
+def _headers(matches: Iterable[re.Match[str]], layout: FileLayout) -> list[_Header]:
     """Returns the matches that begin a file, skipping headings inside a file that look like headers."""
-    found: dict[str, re.Match[str]] = {}
+    found: dict[str, _Header] = {}
     for match in matches:
         folder, name = _split(match["path"])
         is_known = name.lower() in _CANONICAL
         root = _split(next(iter(found), match["path"]))[0]
         is_beside = folder.startswith(root) if root else is_known and not folder
         if layout.footer or layout.names or is_beside or (is_known and folder):
-            found.setdefault(match["path"], match)
+            found.setdefault(match["path"], _Header(match.start(), match.end(), match["path"]))
     return list(found.values())
 
 
-def _cut(slot: int, text: str, headers: list[re.Match[str]], layout: FileLayout) -> Embedded | None:
+def _with_headless_memory(headers: list[_Header], text: str, layout: FileLayout) -> list[_Header]:
+    """Adds an empty header where MEMORY.md begins without one. What looks like a header after that is the file's."""
+    lead = layout.memory_after.search(text) if layout.memory_after else None
+    if lead is None or any(layout.names.get(header.path, header.path).endswith(MEMORY) for header in headers):
+        return headers
+    return [*(header for header in headers if header.end <= lead.end()), _Header(lead.end(), lead.end(), MEMORY)]
+
+
+def _cut(slot: int, text: str, headers: list[_Header], layout: FileLayout) -> Embedded | None:
     end = _end(text, headers, layout)
     if end is None:
         return None
-    headers = [header for header in headers if header.end() <= end]
-    root = _split(headers[0]["path"])[0]
+    headers = [header for header in headers if header.end <= end]
+    root = _split(headers[0].path)[0]
     files = []
-    for header, following in zip(headers, [*(header.start() for header in headers[1:]), end], strict=True):
-        stop = min(
-            [following, *(found.start() for each in layout.breaks if (found := each.search(text, header.end())))]
-        )
-        footer = _last(layout.footer, text, header.end(), stop) if layout.footer else None
-        body = text[header.end() : footer.start() if footer else stop]
+    for header, following in zip(headers, [*(header.start for header in headers[1:]), end], strict=True):
+        stop = min([following, *(found.start() for each in layout.breaks if (found := each.search(text, header.end)))])
+        footer = _last(layout.footer, text, header.end, stop) if layout.footer else None
+        body = text[header.end : footer.start() if footer else stop]
         content = body.strip("\r\n")
-        begin = header.end() + (len(body) - len(body.lstrip("\r\n")) if content else min(1, len(body)))
-        path = layout.names.get(header["path"], header["path"])
+        begin = header.end + (len(body) - len(body.lstrip("\r\n")) if content else min(1, len(body)))
+        path = layout.names.get(header.path, header.path)
         folder, name = _split(path)
         # A MEMORY.md of some other folder is not this agent's memory.
-        is_foreign = name.lower() == "memory.md" and folder != root and header["path"] not in layout.names
+        is_foreign = name.lower() == "memory.md" and folder != root and header.path not in layout.names
         name = path if is_foreign else _CANONICAL.get(name.lower(), name)
-        before, after = text[header.start() : begin], text[begin + len(content) : stop]
+        before, after = text[header.start : begin], text[begin + len(content) : stop]
         files.append(EmbeddedFile(name, path, content, before, after, text[stop:following]))
-    *others, last = files
-    return Embedded(slot, text[: headers[0].start()], (*others, replace(last, gap="")), last.gap + text[end:])
+    return Embedded.of(slot, text[: headers[0].start], files, text[end:])
 
 
-def _end(text: str, headers: list[re.Match[str]], layout: FileLayout) -> int | None:
+def _end(text: str, headers: list[_Header], layout: FileLayout) -> int | None:
     if layout.footer:
-        footer = _last(layout.footer, text, headers[-1].end(), len(text))
+        footer = _last(layout.footer, text, headers[-1].end, len(text))
         return footer.end() + text.startswith("\n", footer.end()) if footer else None
     if not layout.end:
         return len(text)
     # What follows the end of MEMORY.md is the client's, even if more files come after it.
-    start = next((header for header in headers if header["path"].lower().endswith("memory.md")), headers[-1]).end()
+    start = next((header for header in headers if header.path.lower().endswith("memory.md")), headers[-1]).end
     # A file may quote a marker, so the last one counts.
     ends = [match.start() for pattern in layout.end if (match := _last(pattern, text, start, len(text)))]
     return ends[0] if ends else None

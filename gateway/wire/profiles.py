@@ -16,8 +16,9 @@ from gateway.wire.envelope import begins, without_own_name, without_quotes, word
 from gateway.wire.request import Request, Turn
 from gateway.wire.senders import Audience, audience_of
 
+UNKNOWN = "(unknown)"
+"""Stands for an end user or an agent that must be told from others, and that the request does not name."""
 _EARLIER_TURNS = 4
-_UNKNOWN_USER = "(unknown)"
 _MERGED = (
     *("carriers", "envelope", "events", "speaker_names", "senders", "transcripts", "quotes", "forwarded"),
     *("automated", "background", "shared", "shared_headers", "user_headers", "user_lines"),
@@ -41,8 +42,12 @@ class DetectedClient:
     """The system prompt up to the end of the files, which the client's conversations have in common."""
     users: tuple[str, ...] = ()
     """The end users that the client's own text names."""
-    agent: str = ""
-    """The agent that the client's own text names."""
+    notes: tuple[str, ...] = ()
+    """The system messages that come later in the conversation, apart from carriers."""
+    held: frozenset[str] = frozenset()
+    """The workspace's files that the system prompt holds where no profile expects them."""
+    drift: str = ""
+    """Says why the files had to be found by their content, if they had."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,7 +110,7 @@ class ProfiledRequest:
 
 
 @cache
-def _built_in() -> dict[str, Profile]:
+def built_in_profiles() -> dict[str, Profile]:
     return {name: Profile.model_validate(profile) for name, profile in load_data("clients").items()}
 
 
@@ -113,7 +118,7 @@ class ClientProfiles:
     """Matches requests against the user's profiles, and then the built-in ones."""
 
     def __init__(self, own: Mapping[str, Profile]) -> None:
-        profiles = dict(own) | {name: profile for name, profile in _built_in().items() if name not in own}
+        profiles = dict(own) | {name: profile for name, profile in built_in_profiles().items() if name not in own}
         profiles = {name: _extended(profile) for name, profile in profiles.items()}
         general = [profile for profile in profiles.values() if not profile.marks]
         self._marked = {name: _merged(profile, general) for name, profile in profiles.items() if profile.marks}
@@ -122,11 +127,11 @@ class ClientProfiles:
         self._known: SizedLRU[tuple[object, ...], DetectedClient] = SizedLRU(16 * MEGABYTE)
 
     def profile(self, request: Request, headers: Mapping[str, str]) -> ProfiledRequest:
-        notes = (text for turn in request.turns if turn.role == "system" for text in turn.texts)
-        later = tuple(text for text in notes if not text.startswith(self._carriers))
-        size = 8 * sum(map(len, (*request.instructions, *later)))
-        key = (tokens.is_exact(), request.instructions, later)
-        client = self._known.fetch(key, size, lambda: self._client(request.instructions, later))
+        system_texts = (text for turn in request.turns if turn.role == "system" for text in turn.texts)
+        notes = tuple(text for text in system_texts if not text.startswith(self._carriers))
+        size = 8 * sum(map(len, (*request.instructions, *notes)))
+        key = (tokens.is_exact(), request.instructions, notes)
+        client = self._known.fetch(key, size, lambda: self._client(request.instructions, notes))
         profile = client.profile
         turns = _counted(request.turns, profile)
         chain = tuple(turns)
@@ -146,40 +151,56 @@ class ClientProfiles:
             is_shared=is_shared or any(name.lower() in headers for name in profile.shared_headers),
             is_background=begins(profile.background, *request.instructions, newest) and not client.embedded,
             is_automated=begins(profile.automated, spoken[1]),
-            agent=client.agent or _agent_after(first, request, profile),
+            # If the provider holds the earlier turns, the first turn here is not the one that the client marks.
+            agent=agent_of(profile, client.own_text, "" if request.continues else first),
         )
 
-    def _client(self, instructions: tuple[str, ...], later: tuple[str, ...]) -> DetectedClient:
+    def _client(self, instructions: tuple[str, ...], notes: tuple[str, ...]) -> DetectedClient:
         name, profile = next(
             (
                 (name, profile)
                 for name, profile in self._marked.items()
-                if any(mark.search(text) for mark in profile.marks for text in (*instructions, *later))
+                if any(mark.search(text) for mark in profile.marks for text in (*instructions, *notes))
             ),
             ("", self._plain),
         )
         embedded = find_embedded(instructions, profile.files) if profile.files else None
-        own, stable = list(instructions), instructions
-        if embedded:
-            own[embedded.slot] = embedded.before + "".join(file.gap for file in embedded.files) + embedded.after
-            with_files = instructions[embedded.slot].removesuffix(embedded.after)
-            stable = (*instructions[: embedded.slot], with_files)
-        own_text = "\n".join((*own, *later))
-        is_shared = any(pattern.search(own_text) for pattern in profile.shared)
-        size = sum(map(tokens.count, stable))
-        users = tuple(found["id"] or _UNKNOWN_USER for line in profile.user_lines if (found := line.search(own_text)))
-        agents = [found["id"] for line in profile.agent_lines for found in line.finditer(own_text)]
-        digests = digest(*instructions), digest(*stable)
-        return DetectedClient(name, profile, embedded, own_text, is_shared, *digests, size, users, "".join(agents[-1:]))
+        return detected(name, profile, embedded, instructions, notes)
 
 
-def _agent_after(first_turn: str, request: Request, profile: Profile) -> str:
-    """Returns the agent named in the first turn's last line. The client adds that line after anything typed."""
-    if request.continues:  # the provider holds the real first turn
-        return ""
-    last_line = first_turn.rstrip().rpartition("\n")[2]
+def detected(
+    name: str, profile: Profile, embedded: Embedded | None, instructions: tuple[str, ...], notes: tuple[str, ...]
+) -> DetectedClient:
+    """Reads the client's own text, once it is known where the files are."""
+    own, stable = list(instructions), instructions
+    if embedded:
+        own[embedded.slot] = embedded.before + "".join(file.gap for file in embedded.files) + embedded.after
+        with_files = instructions[embedded.slot].removesuffix(embedded.after)
+        stable = (*instructions[: embedded.slot], with_files)
+    own_text = "\n".join((*own, *notes))
+    return DetectedClient(
+        name,
+        profile,
+        embedded,
+        own_text,
+        is_shared=any(pattern.search(own_text) for pattern in profile.shared),
+        digest=digest(*instructions),
+        stable_digest=digest(*stable),
+        stable_tokens=sum(map(tokens.count, stable)),
+        users=tuple(found["id"] or UNKNOWN for line in profile.user_lines if (found := line.search(own_text))),
+        notes=notes,
+    )
+
+
+def agent_of(profile: Profile, own_text: str, first_turn: str) -> str:
+    """Returns the agent that the client names in its prompt, or else in the last line of the first turn.
+
+    The client adds that line after anything that was typed.
+    """
     for line in profile.agent_lines:
-        if found := line.fullmatch(last_line):
+        if named := list(line.finditer(own_text)):
+            return named[-1]["id"]
+        if found := line.fullmatch(first_turn.rstrip().rpartition("\n")[2]):
             return found["id"]
     return ""
 
@@ -187,11 +208,11 @@ def _agent_after(first_turn: str, request: Request, profile: Profile) -> str:
 def _extended(profile: Profile) -> Profile:
     if profile.extends is None:
         return profile
-    if profile.extends not in _built_in():
+    if profile.extends not in built_in_profiles():
         raise SettingsError(
-            f"No built-in client profile is named {profile.extends!r}. Extend one of {', '.join(_built_in())}."
+            f"No built-in client profile is named {profile.extends!r}. Extend one of {', '.join(built_in_profiles())}."
         )
-    base = _extended(_built_in()[profile.extends])
+    base = _extended(built_in_profiles()[profile.extends])
     own = {key: getattr(profile, key) for key in profile.model_fields_set}
     return _merged(base.model_copy(update=own | {key: getattr(profile, key) for key in _MERGED}), [base])
 

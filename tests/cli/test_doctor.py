@@ -164,8 +164,10 @@ def test_a_client_whose_files_are_never_found_is_noticed(doctor, serve, sample):
     trace = gateway.trace(gateway.post(body("chat", KEY_QUESTION, layout)))
     for workspace in (sample, None):
         found = doctor(workspace=workspace, failing=[])["clients"]
-        assert "never found" in found
+        assert "found by their content: small talk is sent" in found
         assert trace.id in found
+    trace = gateway.trace(gateway.post(body("chat", KEY_QUESTION, "[[MEMORY.md]] - A line of another file.")))
+    assert "never found" in doctor(failing=[])["clients"]
 
 
 @pytest.mark.slow
@@ -173,6 +175,7 @@ def test_a_known_client_that_changed_its_layout_fails_until_it_is_read_again(doc
     gateway = serve(sample)
     gateway.trace(gateway.post(Agent().say(KEY_QUESTION)))
     changed = json.dumps(Agent().say(KEY_QUESTION)).replace("# Project Context", "Files").replace("## /home", "@ /home")
+    changed = changed.replace("\\n", "\\n> ")
     gateway.trace(gateway.post(changed.encode()))
     assert "openclaw seems to embed" in doctor(failing=["clients"])["clients"]
     gateway.trace(gateway.post(Agent().say("And the stopcock?")))
@@ -184,6 +187,6 @@ def test_memory_that_never_arrives_is_noticed(doctor, serve, sample):
     gateway = serve(sample, {"search": {"threshold": 1}})
     trace = gateway.trace(gateway.post(Agent().say("Explain quicksort.")))
     assert doctor(failing=[])["clients"].startswith("ok")
-    copies = [replace(trace, id=f"{n:024x}", prompt=f"Question {n}") for n in range(ENOUGH_SEARCHES)]
+    copies = [replace(trace, id=f"{n:024x}", entry=f"entry {n}") for n in range(ENOUGH_SEARCHES)]
     gateway.runtime.config.tenants["default"].traces.add(copies)
     assert "search.threshold" in doctor(failing=[])["clients"]

@@ -58,7 +58,7 @@ def test_a_workspace_covers_its_notes_and_what_the_client_cut(serve, noted):
 
 def test_a_line_that_only_the_request_has_is_still_found(serve, sample):
     agent = Agent()
-    agent.files["MEMORY.md"] += f"\n\n## Music\n{NOTE}" + "- Filler one.\n- Filler two.\n"
+    agent.files["MEMORY.md"] += f"\n{NOTE}" + "- Filler one.\n- Filler two.\n"
     assert "15:40" in serve(sample).send(agent.say(NOTE_QUESTION)).body["messages"][1]["content"]
 
 

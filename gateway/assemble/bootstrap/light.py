@@ -83,10 +83,14 @@ def _names(markdown: str) -> tuple[str, ...]:
 def _lines(markdown: str) -> Iterator[str]:
     """Yields the lines, joining each label or heading to a value on the line below it."""
     lines = [line.rstrip() for line in markdown.removeprefix("\ufeff").splitlines() if line.strip()]
+    is_joined = False
     for line, following in zip(lines, [*lines[1:], "#"], strict=False):
         is_label = line.startswith("#") or line.rstrip("*").endswith((":", "："))
-        if is_label and not following.startswith("#") and not _FIELD.match(following):
+        if is_joined:
+            is_joined = False
+        elif is_label and not following.startswith("#") and not _FIELD.match(following):
             yield f"{line.lstrip('# ').rstrip(':：')}{'' if line.endswith('*') else ':'} {following.strip()}"
+            is_joined = True
         elif not line.startswith("#"):
             yield line
 

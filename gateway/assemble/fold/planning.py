@@ -74,6 +74,8 @@ def plan_folding(context: RequestContext, bootstrap: Bootstrap) -> Folding:
     is_free = not (is_warm or signed) and bootstrap.instructions is not None
     is_free = is_free and (is_first_task or _is_fresh_human_turn(context))
     waiting = Folding(offers_tool=had_tool or is_free)
+    if context.match.keeps_breaking:
+        return replace(waiting, reason="the conversation does not continue, so every fold would rewrite the cache")
     if signed and not _is_fresh_human_turn(context):
         return replace(waiting, reason="signed reasoning allows a fold only at a human turn")
     if is_warm and context.profiled.in_tool_loop and not _is_time_to_check(context):
