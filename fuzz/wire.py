@@ -11,7 +11,8 @@ from gateway.assemble.fold.restore import restore
 from gateway.assemble.fold.stubs import Names, id_of, stub_for
 from gateway.assemble.lean import listed_by, shrunk_catalogues
 from gateway.errors import RequestError
-from gateway.runtime.auth import host_of, is_loopback, key_in
+from gateway.network import is_loopback
+from gateway.runtime.auth import host_of, key_in
 from gateway.runtime.bodies.cleaning import Cleaner
 from gateway.server.inspector.comparison import compare
 from gateway.server.proxy.downstream import decoded
