@@ -1,4 +1,4 @@
-# How a standing rule is told from an ordinary note. Patterns are regular expressions over lower-case, Simplified
+# How a rule or a fact of safety is told from a note. Patterns are regular expressions over lower-case, Simplified
 # text with plain apostrophes; each line is one alternative.
 
 # Every entry under such a heading is a rule.
