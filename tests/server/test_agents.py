@@ -207,7 +207,7 @@ def test_doctor_checks_each_agents_workspace(tmp_path, settings, model):
         ("{workspace: a, agents: {shop: {workspace: a/memory/shop}}}", "overlap"),
         ("{workspace: a, agents: {b: {workspace: a/b}, shop: {workspace: a/memory}}}", "overlap"),
         (
-            f"{{agents: {{shop: {{workspace: a}}}}, tenants: {{t: {{workspace: a/t, key_hashes: [{key_hash('k')}]}}}}}}",
+            f"{{agents: {{b: {{workspace: a}}}}, tenants: {{t: {{workspace: a/t, key_hashes: [{key_hash('k')}]}}}}}}",
             "overlap",
         ),
         ("{agent_ids: Shop, agents: {shop: {}}}", "two workspaces"),
