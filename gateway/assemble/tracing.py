@@ -1,8 +1,10 @@
-"""Converts a plan to a trace, with secrets redacted from every text."""
+"""Converts a plan to a trace. Its snippets and diffs are stored, so secrets are redacted from them."""
 
 import difflib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from functools import partial
+from typing import Literal
 
 from gateway import tokens
 from gateway.assemble.bootstrap.hooks import HookRun
@@ -15,11 +17,15 @@ from gateway.assemble.plan import Plan
 from gateway.cache import MEGABYTE, SizedLRU
 from gateway.digest import digest
 from gateway.ledger.records import Bootstrap
-from gateway.memory.record.secrets import redact
+from gateway.memory.record.secrets import is_off_the_record, redact, without_api_keys
 from gateway.memory.text.chunk import Chunk
 from gateway.memory.text.marks import without_marks
+from gateway.settings.retention import TraceSettings
 from gateway.state.trace import FileChange, HookTrace, Part, RecallTrace, SnippetTrace, Trace, text_digest
 from gateway.wire.embedded import MEMORY
+from gateway.wire.envelope import words_of
+from gateway.wire.profiles import ProfiledRequest
+from gateway.wire.request import Turn
 
 # `gateway doctor` looks for these in stored traces.
 BY_CONTENT = "so its files were found by their content"
@@ -37,6 +43,7 @@ _MIN_QUOTE = 12
 
 _diffs: SizedLRU[tuple[str, str], tuple[str, str]] = SizedLRU(8 * MEGABYTE)
 _excerpts: SizedLRU[str, str] = SizedLRU(MEGABYTE // 2)
+_off_the_record: SizedLRU[str, bool] = SizedLRU(MEGABYTE // 2)
 
 
 def trace_of(context: RequestContext, plan: Plan, trace_id: str) -> tuple[Trace, Mapping[str, str]]:
@@ -60,7 +67,7 @@ def trace_of(context: RequestContext, plan: Plan, trace_id: str) -> tuple[Trace,
         tokens_before=profiled.request.tokens,
         tokens_after=tokens_after(context, plan),
         exact=tokens.is_exact(),
-        prompt=_excerpt(profiled.prompt, MAX_PROMPT_LENGTH) if with_text else "",
+        prompt=prompt_excerpt(profiled) if with_text else "",
         conversation=entry.conversation,
         parts=tuple(part for part in _parts(context, plan, folded) if part.before or part.after),
         hooks=hooks,
@@ -81,9 +88,38 @@ def trace_of(context: RequestContext, plan: Plan, trace_id: str) -> tuple[Trace,
         fold_reason=plan.folding.reason,
         tokens_folded=max(0, folded),
         entry=entry.id,
+        texts_in=texts_in(profiled, context.settings.traces),
         resent=len(entry.snippets) if plan.is_retry else 0,
     )
     return trace, diffs
+
+
+def texts_in(profiled: ProfiledRequest, settings: TraceSettings) -> Literal["disk", "ram", "nowhere"]:
+    """Returns where the texts of a request are kept."""
+    if is_off_the_record(profiled.prompt):
+        return "nowhere"
+    return "disk" if settings.on_disk else "ram"
+
+
+def prompt_excerpt(profiled: ProfiledRequest) -> str:
+    """Returns the start of the prompt, as it was typed."""
+    if is_off_the_record(profiled.prompt):
+        return ""
+    head = without_api_keys(profiled.prompt[: MAX_PROMPT_LENGTH + _MARGIN], ())
+    return head if len(profiled.prompt) <= MAX_PROMPT_LENGTH else head[:MAX_PROMPT_LENGTH] + "…"
+
+
+def has_turn_off_the_record(profiled: ProfiledRequest) -> bool:
+    """Returns whether any of the user's turns is off the record. The client sends it again with each later one."""
+    for position, identity in enumerate(profiled.identities):
+        turn = profiled.turn(position)
+        if turn.role == "user" and _off_the_record.fetch(identity, 0, partial(_says_off_the_record, turn, profiled)):
+            return True
+    return False
+
+
+def _says_off_the_record(turn: Turn, profiled: ProfiledRequest) -> bool:
+    return is_off_the_record(words_of(turn, profiled.client.profile))
 
 
 def tokens_after(context: RequestContext, plan: Plan) -> int:

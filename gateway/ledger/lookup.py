@@ -8,10 +8,12 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from itertools import islice, takewhile
+from typing import Any
 
 from gateway.cache import MEGABYTE, SizedLRU
 from gateway.digest import digest
 from gateway.errors import StateError
+from gateway.ledger.quotes import with_quotations, with_references
 from gateway.ledger.records import Bootstrap, Conversation, Entry, LedgerMatch, Source, StoredReply, extended
 from gateway.ledger.upgrade import decode_entry
 from gateway.patience import is_hurried
@@ -19,6 +21,7 @@ from gateway.state.codec import decode, encode
 from gateway.state.ledger import EntryRow, LedgerTables, Person
 from gateway.wire.profiles import ProfiledRequest
 from gateway.wire.reply import Reply, reply_identity
+from gateway.wire.request import Turn
 
 RETRY_SECONDS = 600
 MAX_UNSENT = 2000
@@ -65,7 +68,7 @@ def reply_key(link: str, reply: Reply) -> str:
 class Ledger:
     def __init__(self, tables: LedgerTables) -> None:
         self.tables = tables
-        self.to_store: Callable[[Entry | StoredReply], object] = lambda record: record
+        self.to_store: Callable[[Any], Any] = lambda record: record
         """Returns a record as it may be stored. The runtime sets it to take out purged wordings."""
         self._unsent: deque[Callable[[], None]] = deque(maxlen=MAX_UNSENT)
         self._sending = threading.Lock()
@@ -146,11 +149,11 @@ class Ledger:
         return LedgerMatch(
             links[-1],
             prefix,
-            self._conversation(stored[0]) if stored and fresh_start else parent,
+            self._conversation(stored[0], profiled) if stored and fresh_start else parent,
             answer,
             decode(stored[1], StoredReply) if stored else None,
             fresh_start,
-            self._conversation(retry_id) if retry_id else None,
+            self._conversation(retry_id, profiled) if retry_id else None,
             # Within a tool loop, the conversation's own last request says what is cached.
             *((None, None) if parent and profiled.in_tool_loop else self.tables.last_used(prefix)),
         )
@@ -167,17 +170,17 @@ class Ledger:
         person = Person(_NOBODY, memory) if memory == person.memory else person
         link = links[length - 1 - len(profiled.chain)]
         answered = self.tables.answered(digest(link, _reply_at(profiled, length)), person)
-        parent = self._conversation(answered[0] if answered else entry_id)
+        parent = self._conversation(answered[0] if answered else entry_id, profiled)
         return parent, decode(answered[1], StoredReply) if answered and parent else None
 
-    def _conversation(self, entry_id: str) -> Conversation | None:
+    def _conversation(self, entry_id: str, profiled: ProfiledRequest) -> Conversation | None:
         """Loads the conversation up to an entry. Returns None if part of it has been trimmed away."""
         missing: list[Entry] = []
         conversation, wanted = None, entry_id
         while wanted and (conversation := _conversations.get((self.tables.tenant, wanted))) is None:
             if (body := self.tables.entry(wanted)) is None:
                 return None
-            missing.append(decode_entry(body))
+            missing.append(with_quotations(decode_entry(body), _turns(profiled)))
             wanted = missing[-1].parent or ""
         for entry in reversed(missing):
             if (bootstrap := self._bootstrap(entry.bootstrap)) is None:
@@ -201,12 +204,13 @@ class Ledger:
             (self.tables.tenant, conversation.entry.id), conversation, size + _size(conversation.bootstrap) // 8
         )
 
-    def add(self, conversation: Conversation, match: LedgerMatch, person: Person) -> None:
+    def add(self, conversation: Conversation, match: LedgerMatch, person: Person, profiled: ProfiledRequest) -> None:
         """Records a forwarded request. If the database fails, it queues the write and raises `StateError`."""
         entry = self._keep(conversation).entry
         _by_link.put((self.tables.tenant, match.link, person), entry.id, 400)
         is_stored = match.parent is not None and match.parent.entry.bootstrap == entry.bootstrap
         keys = (entry.id, entry.conversation, match.link, entry.length)
+        stored = with_references(self.to_store(entry), _turns(profiled))
         row = EntryRow(
             *keys,
             *person,
@@ -214,7 +218,7 @@ class Ledger:
             int(conversation.bootstrap.light),
             entry.bootstrap,
             entry.created,
-            encode(self.to_store(entry)),
+            encode(stored),
         )
         self._write(partial(self.tables.add, row, None if is_stored else _stored(conversation.bootstrap)[1]))
 
@@ -222,6 +226,10 @@ class Ledger:
         """Records replies, each given as its key, the id of the entry that it answered, the time and its record."""
         rows = [(name, entry, time, encode(self.to_store(answer))) for name, entry, time, answer in answers]
         self._write(partial(self.tables.add_replies, rows))
+
+
+def _turns(profiled: ProfiledRequest) -> list[Turn]:
+    return [profiled.request.turns[index] for index in profiled.chain]
 
 
 def _links(identities: Sequence[str], seed: str, last: int = 0) -> list[str]:

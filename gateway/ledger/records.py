@@ -110,7 +110,9 @@ class StoredReply:
     last_id: str = ""
     """The provider's id for the last round, which the client may know under the first one's."""
     ending: tuple[str, ...] = ()
-    """The last words of the human and the assistant, kept only if the provider stores the turns."""
+    """The last words of the human and the assistant, if the provider stores the turns and `traces.on_disk` is on."""
+    held_ending: str = ""
+    """Otherwise the key under which one process holds them."""
 
 
 @dataclass(frozen=True, slots=True)

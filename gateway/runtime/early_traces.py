@@ -12,7 +12,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 from gateway import tokens
-from gateway.assemble.tracing import MAX_PROMPT_LENGTH, trace_of
+from gateway.assemble.tracing import prompt_excerpt, texts_in, trace_of
 from gateway.cache import MEGABYTE
 from gateway.errors import RequestError, StateError
 from gateway.logs import degraded
@@ -119,5 +119,6 @@ class EarlyTraces:
             )
             if settings.text and not tenant.erased.are_in(request):
                 bodies = self._saver.save(tenant, [Exchange(caller, profiled)])[0] if settings.bodies else ""
-                trace = replace(trace, prompt=cleaner.text(profiled.prompt)[:MAX_PROMPT_LENGTH], bodies=bodies)
+                prompt = cleaner.text(prompt_excerpt(profiled))
+                trace = replace(trace, prompt=prompt, bodies=bodies, texts_in=texts_in(profiled, settings))
         tenant.traces.add([tenant.erased.blanked(trace)])

@@ -107,6 +107,8 @@ class Jobs:
         self._runtime.resume_recording()
         with suppress(StateError):  # requests already log that the database is down
             self._runtime.catch_up()
+            for tenant in self._runtime.config.tenants.values():
+                tenant.traces.held_texts.catch_up()
             database = self._runtime.database
             if (self._runtime.reload_waits and not database.is_down) or self._runtime.config.lacks_a_workspace(
                 database

@@ -5,18 +5,21 @@ import secrets
 import threading
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import partial
 from urllib.parse import urlsplit
 
 from gateway.assemble.cost.bill import bill_of
 from gateway.errors import StateError
 from gateway.ledger.lookup import reply_key, stored_reply_key
+from gateway.ledger.quotes import hold_ending
 from gateway.ledger.records import StoredReply
 from gateway.logs import degraded
 from gateway.memory.record.queue import Reservation
-from gateway.memory.record.secrets import redact
+from gateway.memory.record.secrets import is_off_the_record, redact, secrets_in, without_known
 from gateway.memory.text.chunk import Chunk
 from gateway.runtime.rewrite import RewrittenRequest
+from gateway.state.codec import with_strings_changed
 from gateway.state.trace import Bill
 from gateway.wire.errors import error_in_body
 from gateway.wire.reply import Reply, Usage
@@ -135,14 +138,35 @@ class RequestResult:
         rewritten = self.rewritten
         context, request = rewritten.context, rewritten.context.profiled.request
         entry, now = rewritten.plan.conversation.entry.id, context.now.timestamp() + time.perf_counter() - self.began
-        rows = [(reply_key(context.match.link, reply), entry, now, StoredReply(self.splice))] if reply.complete else []
+        splice = self._storable_splice()
+        rows = [(reply_key(context.match.link, reply), entry, now, StoredReply(splice))] if reply.complete else []
         ids = [name for name in self.reply_ids or [reply.id] if name]
         if request.stored and ids:
-            ending = tuple(redact(text[-4 * _ENDING :])[-_ENDING:] for text in (context.profiled.prompt, reply.text))
-            is_kept = reply.complete and not rewritten.caller.tenant.erased.are_in(request)
-            answer = StoredReply(self.splice, ids[-1], ending if is_kept else ())
+            answer = self._with_ending(StoredReply(splice, ids[-1]), reply)
             conversation = [request.continues] if request.continues_by_same_name else []
             rows += [
                 (stored_reply_key(rewritten.requester, name), entry, now, answer) for name in (*ids, *conversation)
             ]
         return rows if rewritten.in_ledger else []
+
+    def _storable_splice(self) -> HiddenToolTurns | None:
+        """Returns the hidden rounds without the prompt's secrets, which the model may have repeated in them."""
+        splice, profiled = self.splice, self.rewritten.context.profiled
+        if splice is None:
+            return None
+        is_needed = splice.owed or splice.restored
+        if not is_needed and is_off_the_record(profiled.prompt):
+            return None
+        known = secrets_in(profiled.prompt, profiled.previous)
+        return with_strings_changed(splice, partial(without_known, known=known)) if known else splice
+
+    def _with_ending(self, answer: StoredReply, reply: Reply) -> StoredReply:
+        """Adds the exchange's last words, which the next request of a provider-stored conversation will not have."""
+        context, erased = self.rewritten.context, self.rewritten.caller.tenant.erased
+        prompt = context.profiled.prompt
+        if not reply.complete or is_off_the_record(prompt) or erased.are_in(context.profiled.request):
+            return answer
+        ending = tuple(redact(text[-4 * _ENDING :])[-_ENDING:] for text in (prompt, reply.text))
+        if context.settings.traces.on_disk:
+            return replace(answer, ending=ending)
+        return replace(answer, held_ending=hold_ending(ending))

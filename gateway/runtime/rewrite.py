@@ -182,7 +182,9 @@ def _added_to_ledger(rewritten: RewrittenRequest) -> RewrittenRequest:
     context, plan, failure = rewritten.context, rewritten.plan, rewritten.context.match.failure
     if rewritten.in_ledger and not plan.is_retry:
         try:
-            rewritten.caller.tenant.ledger.add(plan.conversation, context.match, context.access.person)
+            rewritten.caller.tenant.ledger.add(
+                plan.conversation, context.match, context.access.person, context.profiled
+            )
         except StateError as error:
             failure = str(error)
         if not rewritten.is_shadow:

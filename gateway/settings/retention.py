@@ -20,7 +20,9 @@ class TraceSettings(Section):
     text: bool = True
     """Keeps prompts, snippets and diffs in traces. When it is off, only figures and reasons are kept."""
     bodies: bool = True
-    """Also keeps each whole request, as received and as sent, without its secrets and images. This needs `text`."""
+    """Also keeps each whole request, as received and as sent, without API keys and images. This needs `text`."""
+    on_disk: bool = False
+    """Stores prompts and whole requests in the state, with any password in them. Otherwise only RAM holds them."""
 
     @property
     def keeps_bodies(self) -> bool:

@@ -14,6 +14,8 @@ T = TypeVar("T")
 
 _ENCODER = json.JSONEncoder(separators=(",", ":"))
 _IDENTIFIER = re.compile(r"[a-z0-9_]*")
+# In these fields, a single word is no id or tag.
+_PROSE = ("query", "content", "text")
 
 
 def encode(record: object) -> str:
@@ -45,12 +47,12 @@ def with_strings_changed(record: T, change: Callable[[str], str]) -> T:
     return record if after == before else msgspec.convert(after, type(record), str_keys=True)
 
 
-def _changed(value: object, change: Callable[[str], str]) -> object:
+def _changed(value: object, change: Callable[[str], str], field: str = "") -> object:
     if isinstance(value, dict):
-        return {key: _changed(child, change) for key, child in value.items()}
+        return {key: _changed(child, change, key) for key, child in value.items()}
     if isinstance(value, list):
         return [_changed(child, change) for child in value]
-    if not isinstance(value, str) or _IDENTIFIER.fullmatch(value):
+    if not isinstance(value, str) or (field not in _PROSE and _IDENTIFIER.fullmatch(value)):
         return value
     if (inner := _nested(value)) is None:
         return change(value)

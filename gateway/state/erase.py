@@ -7,7 +7,7 @@ from gateway.state.codec import strings_in
 from gateway.state.database import Database
 from gateway.state.ledger import LedgerTables
 from gateway.state.locations import readable_row_keys
-from gateway.state.request_texts import RequestTexts
+from gateway.state.request_texts import HeldTexts, RequestTexts
 
 Test = Callable[[str], bool]
 
@@ -19,13 +19,14 @@ def erase_requests(database: Database, tenant: str, is_quoted_in: Test, is_repea
     """Deletes each trace and ledger conversation that quotes a wording.
 
     A conversation in which a wording was said or injected loses all its traces, since its other turns may speak of it.
-    The stored bodies of all requests go, because conversations share their parts.
+    The texts of all requests go, in RAM too, because conversations share their parts.
     """
 
     def quotes(body: str) -> bool:
         return is_quoted_in("\n".join(strings_in(json.loads(body))))
 
     RequestTexts(database, tenant).clear()
+    HeldTexts(database, tenant).catch_up()
     for key in readable_row_keys(tenant):
         LedgerTables(database, key).erase(quotes)
         _erase_traces(database, key, quotes, is_repeated_in)

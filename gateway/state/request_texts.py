@@ -1,16 +1,28 @@
-"""Stores the texts of traced requests. A conversation resends its turns, so each is stored once, under its digest."""
+"""Keeps the texts of traced requests, in RAM or in the database.
 
+A conversation resends its turns, so each is kept once, under its digest.
+"""
+
+import secrets
+import threading
+import zlib
+from collections import OrderedDict
 from collections.abc import Iterator, Mapping, Sequence
+from weakref import WeakKeyDictionary
 
+from gateway.cache import MEGABYTE
 from gateway.state.database import Database, placeholders
 from gateway.state.locations import readable_row_keys
 
+MAX_HELD = 8 * MEGABYTE
+"""A process holds this many bytes of compressed texts, for all its tenants together."""
+_HELD_OVERHEAD = 300
 _BATCH = 500
 _ROW_OVERHEAD = 100
 
 
 class RequestTexts:
-    """Reads and writes one tenant's texts, each of which is ASCII JSON."""
+    """Reads and writes one tenant's texts in the database, each of which is ASCII JSON."""
 
     def __init__(self, database: Database, tenant: str) -> None:
         self._database = database
@@ -68,6 +80,85 @@ class RequestTexts:
         for batch in _batches(ids):
             sql = f"SELECT {columns} FROM request_texts WHERE tenant = ? AND id IN ({placeholders(batch)})"
             yield from self._database.query(sql, (tenant, *batch))
+
+
+class _Ram:
+    """Holds a process's texts by tenant and id, the least recently used first. Use it under its lock."""
+
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.texts: OrderedDict[tuple[str, str], bytes] = OrderedDict()
+        self.markers: dict[str, str] = {}
+        """Names, for each tenant with texts here, a row in the database whose deletion tells that they must go."""
+        self._size = 0
+
+    def put(self, key: tuple[str, str], packed: bytes) -> None:
+        self._drop(key)
+        self.texts[key] = packed
+        self._size += len(packed) + _HELD_OVERHEAD
+        while self._size > MAX_HELD:
+            self._drop(next(iter(self.texts)))
+
+    def drop_all(self, tenant: str) -> None:
+        del self.markers[tenant]
+        for key in [key for key in self.texts if key[0] == tenant]:
+            self._drop(key)
+
+    def _drop(self, key: tuple[str, str]) -> None:
+        if key in self.texts:
+            self._size -= len(self.texts.pop(key)) + _HELD_OVERHEAD
+
+
+_rams: WeakKeyDictionary[Database, _Ram] = WeakKeyDictionary()
+
+
+class HeldTexts:
+    """Holds one tenant's texts in this process's RAM, and has the methods of `RequestTexts`.
+
+    Only an empty row reaches the database. Any process deletes that with the stored texts, in a purge or for age, and
+    the texts in RAM then go before they are next read.
+    """
+
+    def __init__(self, database: Database, tenant: str) -> None:
+        self._stored = RequestTexts(database, tenant)
+        self._tenant = tenant
+        self._ram = _rams.setdefault(database, _Ram())
+
+    def add(self, texts: Mapping[str, str], now: float, *, if_kept: str = "") -> bool:
+        packed = {key: zlib.compress(text.encode(), level=1) for key, text in texts.items()}
+        self.catch_up()
+        marker = self._ram.markers.get(self._tenant)
+        if marker is None:
+            marker = secrets.token_hex(10)
+            self._stored.add({marker: "null"}, now)
+        with self._ram.lock:
+            self._ram.markers.setdefault(self._tenant, marker)
+            if if_kept and (self._tenant, if_kept) not in self._ram.texts:
+                return False
+            for key, data in packed.items():
+                self._ram.put((self._tenant, key), data)
+        return True
+
+    def renew(self, ids: Sequence[str], now: float) -> set[str]:
+        with self._ram.lock:
+            found = {key for key in ids if (self._tenant, key) in self._ram.texts}
+            for key in found:
+                self._ram.texts.move_to_end((self._tenant, key))
+        return found
+
+    def get(self, ids: Sequence[str]) -> dict[str, str]:
+        self.catch_up()
+        with self._ram.lock:
+            packed = {key: self._ram.texts.get((self._tenant, key)) for key in ids}
+        return {key: zlib.decompress(data).decode() for key, data in packed.items() if data}
+
+    def catch_up(self) -> None:
+        """Drops the tenant's texts if their row in the database has been deleted."""
+        marker = self._ram.markers.get(self._tenant)
+        if marker and not self._stored.get([marker]):
+            with self._ram.lock:
+                if self._ram.markers.get(self._tenant) == marker:
+                    self._ram.drop_all(self._tenant)
 
 
 def _batches(ids: Sequence[str]) -> Iterator[Sequence[str]]:

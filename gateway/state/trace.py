@@ -1,6 +1,7 @@
 """Defines the trace of a request. Traces are stored, so fields may be added but never renamed or removed."""
 
 from dataclasses import dataclass, field
+from typing import Literal
 
 from gateway.digest import digest
 
@@ -178,3 +179,5 @@ class Trace:
     """Names the request's entry in the ledger, which a retry shares with its first try."""
     resent: int = 0
     """Counts the snippets that a retry sent again."""
+    texts_in: Literal["disk", "ram", "nowhere"] = "disk"
+    """Says where the prompt, the upstream's error and the bodies are kept. Nowhere is for a turn off the record."""

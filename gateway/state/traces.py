@@ -3,12 +3,13 @@
 import json
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from gateway.state.codec import decode, encode
 from gateway.state.database import Database, placeholders
 from gateway.state.locations import readable_row_keys
-from gateway.state.request_texts import RequestTexts
+from gateway.state.request_texts import HeldTexts, RequestTexts
 from gateway.state.spending import HOUR as HOUR
 from gateway.state.spending import add_spending, adding, hour_of, trim_conversations
 from gateway.state.trace import Trace
@@ -82,16 +83,22 @@ class Traces:
         self._tenant = tenant
         self._keys = readable_row_keys(tenant)
         self._is_ours = f"tenant IN ({placeholders(self._keys)})"
-        self.texts = RequestTexts(database, tenant)
+        self.stored_texts = RequestTexts(database, tenant)
+        self.held_texts = HeldTexts(database, tenant)
+
+    def texts(self, *, on_disk: bool) -> RequestTexts | HeldTexts:
+        return self.stored_texts if on_disk else self.held_texts
 
     def add_waiting(self, trace: Trace) -> None:
         """Stores the trace of a request in flight, unless its final trace came first."""
-        body = encode(trace)
+        self._hold_words([trace])
+        body = encode(_without_words(trace))
         sql = "INSERT INTO traces VALUES (?, ?, ?, ?, ?, 1) ON CONFLICT DO NOTHING"
         self._database.execute(sql, (self._tenant, trace.id, trace.created, len(body), body))
 
     def add(self, traces: Sequence[Trace], diffs: Mapping[str, str] | None = None) -> None:
-        bodies = [(trace, encode(trace)) for trace in traces]
+        self._hold_words(traces)
+        bodies = [(trace, encode(_without_words(trace))) for trace in traces]
         with self._database.transaction():
             rows = [(self._tenant, trace.id, trace.created, len(body), body) for trace, body in bodies]
             self._database.execute_many(
@@ -112,7 +119,7 @@ class Traces:
         """Returns a trace. That of a request in flight is returned only with `waiting`."""
         sql = f"SELECT body FROM traces WHERE {self._is_ours} AND id = ? AND waiting <= ?"
         rows = self._database.query(sql, (*self._keys, trace_id, int(waiting)))
-        return decode(rows[0][0], Trace) if rows else None
+        return self._with_words([decode(rows[0][0], Trace)])[0] if rows else None
 
     def newest(
         self, limit: int, *, before: str = "g", after: str = "", waiting: bool = False, id_part: str = ""
@@ -124,7 +131,21 @@ class Traces:
         )
         wanted = (before, after, f"%{id_part}%", int(waiting), limit)
         rows = [row for key in self._keys for row in self._database.query(sql, (key, *wanted))]
-        return [decode(body, Trace) for _, body in sorted(rows, reverse=True)[:limit]]
+        return self._with_words([decode(body, Trace) for _, body in sorted(rows, reverse=True)[:limit]])
+
+    def _hold_words(self, traces: Sequence[Trace]) -> None:
+        """Puts in RAM the prompts and errors that may not be stored."""
+        words = {_words_id(trace): encode([trace.prompt, trace.error]) for trace in traces if trace.texts_in == "ram"}
+        if words:
+            self.held_texts.add(words, traces[-1].created)
+
+    def _with_words(self, traces: list[Trace]) -> list[Trace]:
+        held = self.held_texts.get([_words_id(trace) for trace in traces])
+        for index, trace in enumerate(traces):
+            if words := held.get(_words_id(trace)):
+                prompt, error = json.loads(words)
+                traces[index] = replace(trace, prompt=prompt, error=error)
+        return traces
 
     def page(
         self, is_wanted: Callable[[Trace], bool], size: int, max_scanned: int, before: str = ""
@@ -156,7 +177,7 @@ class Traces:
     def trim(self, oldest: float, max_bytes: float) -> None:
         """Deletes the traces and diffs from before `oldest`, then the oldest of the rest until they fit `max_bytes`."""
         # Requests' bodies may take half of the room, so that they never crowd out the traces.
-        max_bytes -= self.texts.trim(oldest, max_bytes / 2)
+        max_bytes -= self.stored_texts.trim(oldest, max_bytes / 2)
         for key in self._keys:
             trim_conversations(self._database, key, oldest)
         # A diff's last-used time is refreshed at most once an hour, so it gets an extra hour.
@@ -181,6 +202,17 @@ class Traces:
                 f"DELETE FROM {table} WHERE {self._is_ours} AND id IN ({placeholders(batch)})", (*self._keys, *batch)
             )
         return len(ids)
+
+
+def _words_id(trace: Trace) -> str:
+    return f"{trace.id} {trace.outcome}"
+
+
+def _without_words(trace: Trace) -> Trace:
+    """Returns a trace as it is stored. The upstream's error may quote the request, and the gateway's own does not."""
+    if trace.texts_in == "disk":
+        return trace
+    return replace(trace, prompt="", error="" if trace.error_by == "upstream" else trace.error)
 
 
 def _by_hour(traces: Iterable[Trace]) -> list[tuple[tuple[int, str, int], Totals]]:

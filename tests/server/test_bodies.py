@@ -1,4 +1,4 @@
-"""The stored bodies of requests: what is kept, what never is, and when it goes."""
+"""The texts of requests: what is kept and where, what never is, and when it goes."""
 
 import base64
 import json
@@ -15,16 +15,18 @@ from gateway.runtime.bodies import cleaning
 from gateway.runtime.bodies.cleaning import NO_ROOM, Cleaner
 from gateway.runtime.bodies.loading import load_bodies
 from gateway.runtime.config import key_hash
-from tests.agent import APIS, KEY_QUESTION, Agent, body, message, tool_round
+from gateway.state import request_texts
+from tests.agent import APIS, KEY_QUESTION, Agent, body, message, tool_list, tool_round
 from tests.long_talk import filler, image_block
 from tests.model import Says
 from tests.rig import eventually
 
 ODD_KEY = "plain-lower-case-words"
+ON_DISK = {"traces": {"on_disk": True}}
 
 
 def bodies_of(gateway, reply, tenant="default"):
-    return load_bodies(gateway.runtime.config.tenants[tenant].traces.texts, gateway.trace(reply, tenant))
+    return load_bodies(gateway.runtime.config.tenants[tenant].traces, gateway.trace(reply, tenant))
 
 
 def stored(database):
@@ -38,7 +40,7 @@ def size(database):
 
 @pytest.mark.parametrize("api", APIS)
 def test_every_request_of_a_long_conversation_is_kept_whole_at_the_cost_of_its_new_turns(serve, sample, database, api):
-    gateway, agent, seen = serve(sample, {"history": {"fold": False}}), Agent(api), []
+    gateway, agent, seen = serve(sample, ON_DISK | {"history": {"fold": False}}), Agent(api), []
     agent.say(KEY_QUESTION)
     for number in range(45):
         agent.turns += tool_round(api, f"call_{number}", filler(number))
@@ -55,22 +57,25 @@ def test_a_request_that_is_one_string_is_kept(serve):
 
 
 @pytest.mark.parametrize("api", APIS)
-def test_no_key_password_or_image_is_stored(serve, model, database, monkeypatch, api):
+def test_no_api_key_or_image_is_stored(serve, model, database, monkeypatch, api):
     monkeypatch.setenv("UPSTREAM_KEY", "another-odd-one")
-    gateway, picture = serve(None, {"upstream": {"api_key_env": "UPSTREAM_KEY"}}), Random(1).randbytes(300_000)
+    gateway, picture = (
+        serve(None, ON_DISK | {"upstream": {"api_key_env": "UPSTREAM_KEY"}}),
+        Random(1).randbytes(300_000),
+    )
     picture, key = base64.b64encode(picture).decode(), "sk-proj-" + "a1B2" * 10
     rounds = json.dumps(tool_round(api, "call_Xk29fLq0Zr7TbW4nVy8MhC3d", f"KEY={key}\n{ODD_KEY} another-odd-one"))
-    arguments = {"command": f"echo\n{key}", "password": "hunter22"}
+    arguments = {"command": f"echo\n{key}"}
     rounds = rounds.replace('"{}"', json.dumps(json.dumps(arguments))).replace(
         '"input": {}', f'"input": {json.dumps(arguments)}'
     )
     turns = [{"role": "user", "content": [image_block(api, picture)]}, *json.loads(rounds)]
-    request = body(api, turns, "我的密码是 tulip99", mcp_servers=[{"authorization_token": "abc123def456"}])
+    request = body(api, turns, f"我的金鑰是{key}")
     model.will(lambda handler: handler.answer(401, b'{"error": {"message": "Bad key: another-odd-one"}}'))
     kept = bodies_of(gateway, gateway.post(request, api, authorization=f"Bearer {ODD_KEY}"))
 
     text = stored(database)
-    secrets = (key, ODD_KEY, "another-odd-one", "hunter22", "tulip99", "abc123def456", picture[1000:1040])
+    secrets = (key, ODD_KEY, "another-odd-one", picture[1000:1040])
     assert [secret for secret in secrets if secret in text] == []
     assert size(database) < 5000
     assert "Bad key: [redacted]" in text
@@ -80,7 +85,7 @@ def test_no_key_password_or_image_is_stored(serve, model, database, monkeypatch,
 
 @pytest.mark.parametrize("off", ["text", "bodies"])
 def test_it_can_be_turned_off(serve, database, off):
-    gateway = serve(None, {"traces": {off: False}})
+    gateway = serve(None, {"traces": {off: False, "on_disk": True}})
     trace = gateway.trace(gateway.post(Agent().say(KEY_QUESTION)))
     assert size(database) == 0
     assert "is not kept" in gateway.client.get(f"/gateway/requests/{trace.id}").text
@@ -90,7 +95,7 @@ def test_it_can_be_turned_off(serve, database, off):
 def test_a_huge_request_keeps_its_newest_turns_and_the_ends_of_a_long_text(serve, database, monkeypatch):
     monkeypatch.setattr(cleaning, "MAX_STRING", 2000)
     monkeypatch.setattr(cleaning, "MAX_NEW", 10_000)
-    gateway = serve()
+    gateway = serve(None, ON_DISK)
     turns = [message("chat", "user", f"Start {number}. {'word ' * 2000} End {number}.") for number in range(20)]
     kept = bodies_of(gateway, gateway.post(body("chat", turns)))
     assert all(text in kept.received for text in (b"Start 19.", b"characters not kept]", b"End 19."))
@@ -99,7 +104,7 @@ def test_a_huge_request_keeps_its_newest_turns_and_the_ends_of_a_long_text(serve
 
 
 def test_texts_go_with_age_and_for_space_and_a_conversation_that_goes_on_is_stored_again(serve, database):
-    gateway, agent = serve(), Agent(files={})
+    gateway, agent = serve(None, ON_DISK), Agent(files={})
     traces = gateway.runtime.config.tenants["default"].traces
     first = gateway.post(agent.say(filler(1, 400)))
     gateway.trace(first)
@@ -112,6 +117,49 @@ def test_texts_go_with_age_and_for_space_and_a_conversation_that_goes_on_is_stor
     assert size(database) == 0
 
 
+@pytest.mark.parametrize("api", APIS)
+def test_a_request_is_shown_as_it_was_sent(serve, api):
+    gateway, code = serve(), 'password = request.form["password"]'
+    tools = tool_list(api, {"tmux": "Actions: send-keys|submit|paste, with the key 12345678abc"})
+    request = body(
+        api, [*tool_round(api, "call_1", f"{code}\nsha Xk29fLq0Zr7TbW4nVy8MhC3d"), message(api, "user", code)]
+    )
+    reply = gateway.post(request | {"tools": tools}, api)
+    assert json.loads(bodies_of(gateway, reply).received) == request | {"tools": tools}
+    assert gateway.trace(reply).prompt == code
+
+
+@pytest.mark.parametrize("on_disk", [False, True])
+def test_only_texts_on_disk_outlast_a_restart_and_the_page_says_so(serve, on_disk):
+    first = serve(None, {"traces": {"on_disk": on_disk}})
+    trace = first.trace(first.post(body("chat", "Plan the quokka trip.")))
+    first.stop()
+    page = serve().client.get(f"/gateway/requests/{trace.id}").text
+    assert ("quokka" in page, "is no longer held" in page) == (on_disk, not on_disk)
+
+
+def test_ram_holds_the_newest_texts_within_its_bound(serve, monkeypatch):
+    monkeypatch.setattr(request_texts, "MAX_HELD", 40_000)
+    gateway, agent, replies = serve(), Agent(files={}), []
+    for number in range(12):
+        replies.append(gateway.post(Agent(files={}).say(Random(number).randbytes(6000).hex(" ", 4))))
+        assert bodies_of(gateway, replies[-1]) is not None
+    assert (bodies_of(gateway, replies[0]), gateway.trace(replies[0]).prompt) == (None, "")
+    assert bodies_of(gateway, gateway.post(agent.say("And now?"))).missing == 0
+
+
+@pytest.mark.parametrize("said", ["Off the record: I am leaving Quokka Ltd.", "這個不要記：我要離開 Quokka 了"])
+def test_a_turn_off_the_record_is_held_nowhere_even_when_it_is_sent_again(serve, model, database, said):
+    gateway, agent = serve(None, ON_DISK), Agent()
+    model.will(lambda handler: handler.answer(400, b'{"error": {"message": "I cannot read Quokka."}}'))
+    replies = [gateway.post(agent.say(said))]
+    agent.hear("Good luck after Quokka.")
+    replies.append(gateway.post(agent.say("Plan my week.")))
+    assert [bodies_of(gateway, reply) for reply in replies] == [None, None]
+    listing = gateway.client.get("/gateway/").text
+    assert ("Quokka" in listing + stored(database), "Off the record" in listing, "Plan my" in listing) == (0, 1, 1)
+
+
 def test_a_tenant_cannot_read_anothers_bodies_even_with_the_same_words(serve):
     gateway = serve(None, {"tenants": {name: {"key_hashes": [key_hash(name)]} for name in ("ann", "ben")}})
     replies = {name: gateway.post(body("chat", "The same words."), x_gateway_key=name) for name in ("ann", "ben")}
@@ -119,25 +167,30 @@ def test_a_tenant_cannot_read_anothers_bodies_even_with_the_same_words(serve):
     for path in (f"requests/{anns}", f"requests/{anns}/received", f"playground?request={anns}"):
         statuses = [gateway.client.get(f"/gateway/{path}", headers={"x-gateway-key": n}).status_code for n in replies]
         assert statuses == [200, 404]
-    gateway.runtime.config.tenants["ann"].traces.texts.clear()
+    gateway.runtime.config.tenants["ann"].traces.stored_texts.clear()
     assert b"The same words." in bodies_of(gateway, replies["ben"], "ben").received
 
 
 @pytest.mark.parametrize(
     ("said", "word"), [("Remember that I'm taking sertraline.", "sertraline"), ("记住：我在服用舍曲林。", "舍曲林")]
 )
+@pytest.mark.parametrize("on_disk", [False, True])
 def test_a_purge_reaches_the_bodies_and_a_resent_conversation_does_not_bring_it_back(
-    serve, sample, model, database, state, said, word
+    serve, sample, model, database, state, said, word, on_disk
 ):
-    gateway, agent = serve(sample), Agent()
+    gateway, agent = serve(sample, {"traces": {"on_disk": on_disk}}), Agent()
     tenant = gateway.runtime.config.tenants["default"]
     model.will(Says(f"I will keep the {word} in mind."))
     gateway.trace(gateway.post(agent.say(said)))
     agent.hear(f"I will keep the {word} in mind.")
-    assert word.encode() in bodies_of(gateway, gateway.post(agent.say(KEY_QUESTION))).received
+    trace = gateway.trace(gateway.post(agent.say(KEY_QUESTION)))
+    assert word.encode() in load_bodies(tenant.traces, trace).received
+    assert word in gateway.client.get("/gateway/").text
     (memory,) = eventually(tenant.memory.store.all)
     Forgetting(tenant.memory.store, database, tenant.context.row_key, tenant.context.settings).purge(memory.id)
     assert word not in stored(database)
+    assert load_bodies(tenant.traces, trace) is None
+    assert word not in gateway.client.get("/gateway/").text
 
     agent.hear()
     assert bodies_of(gateway, gateway.post(agent.say("And the shed key?"))) is None

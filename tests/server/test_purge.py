@@ -82,7 +82,7 @@ def test_no_wording_is_left_after_edits_a_compression_a_purge_and_a_resend(
     assert talk.forgetting.compress(later, target=1)
     Backups(talk.store.files, ColdStorage(str(talk.tmp_path / "cold"))).move_to_cold(dt.date.max)
     database.execute("ANALYZE")
-    assert {(first, "traces"), (second, "ledger_entries")} <= talk.holders(first, second)
+    assert (second, "ledger_entries") in talk.holders(second)
 
     talk.forgetting.purge(memory.id)
     assert talk.holders(first, second) == set()
@@ -123,8 +123,9 @@ def test_the_report_warns_that_a_clients_own_file_is_stored_again(serve, sample,
     assert any("USER.md" in line and "ledger" in line for line in report.unreached)
 
 
-def test_a_first_wording_that_has_no_backup_is_found_through_its_request(talk):
+def test_a_first_wording_that_has_no_backup_is_found_through_its_request(talk, serve, folder):
     said, first, second, question = ENGLISH
+    talk.gateway = serve(folder.root, {"traces": {"on_disk": True}})
     talk.say([], said)
     memory = talk.recorded(first)
     assert first in talk.say([], question)

@@ -7,6 +7,7 @@ from gateway.assemble.bootstrap.light import names_in
 from gateway.assemble.classify.classifier import Verdict, classify
 from gateway.assemble.context import RequestContext
 from gateway.assemble.cost.cache import light_pays
+from gateway.ledger.quotes import ending_of
 from gateway.ledger.records import Bootstrap
 from gateway.wire.edits import DropReasoning, Splice
 
@@ -20,7 +21,9 @@ def previous_words(context: RequestContext) -> tuple[str, tuple[str, ...]]:
     profiled, stored = context.profiled, context.match.provider_stored
     if profiled.earlier or not profiled.request.continues:
         return profiled.previous, profiled.earlier
-    return (stored.ending[-1], stored.ending) if stored and stored.ending else (_UNSEEN_REPLY, ())
+    if stored and (ending := ending_of(stored)):
+        return ending[-1], ending
+    return _UNSEEN_REPLY, ()
 
 
 def classify_turn(context: RequestContext) -> Verdict:

@@ -10,6 +10,7 @@ from gateway.assemble.fold.stubs import id_of, start_of
 from gateway.assemble.fold.transcript import range_id, transcript
 from gateway.assemble.lean import block
 from gateway.digest import digest
+from gateway.ledger.quotes import EXCERPTS_TAG
 from gateway.memory.record.secrets import redact
 from gateway.resources import load_data
 
@@ -45,7 +46,7 @@ def find_excerpts(history: History, prompt: str, in_view: frozenset[str], budget
         if key not in in_view and key not in chosen and tokens.count(shown) < room:
             chosen[key] = shown
             room -= tokens.count(shown) + 1
-    return Excerpts(block("folded_history", [_INTRO, *chosen.values()]), tuple(chosen)) if chosen else Excerpts()
+    return Excerpts(block(EXCERPTS_TAG, [_INTRO, *chosen.values()]), tuple(chosen)) if chosen else Excerpts()
 
 
 def _newest(history: History) -> Iterator[tuple[str, str]]:

@@ -20,7 +20,7 @@ _names: SizedLRU[str, tuple[str, ...]] = SizedLRU(8 * MEGABYTE)
 
 
 def names_in(text: str) -> tuple[str, ...]:
-    """Returns the names in a text, the likeliest to be copied first. Stubs are stored, so secrets are left out."""
+    """Returns the names in a text, the likeliest to be copied first. Secrets are left out."""
     return _names.fetch(text, 3 * len(text), lambda: _ranked(_ends_of(text)))
 
 

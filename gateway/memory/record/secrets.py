@@ -18,6 +18,8 @@ _PASSWORD, _KEY, _CODE, _LINK, _NOT_ITS_VALUE = (
 )
 _ORDINARY = frozenset(_DATA["ordinary_words"].split())
 _PREFIXED = re.compile("|".join(_DATA["prefixes"]))
+# In JSON that is held as text, a key may follow the two characters of an escaped line break.
+_ISSUED_KEY = deferred("(?:" + _PREFIXED.pattern.replace(r"\b", r"(?:\b|(?<=\\[nt]))") + r")[\w.-]*", re.ASCII)
 _FLAGS = re.ASCII | re.IGNORECASE
 _QUOTED = r"""(?P<quoted>(?<=")[^"\n]{1,200}(?=")|(?<=')[^'\n]{1,200}(?=')|(?<=[“「『`])[^”」』`\n]{1,200})"""
 _OPEN = r"""[*"'`“「『]{0,3}"""
@@ -52,6 +54,7 @@ _PLACES = [deferred(place, re.ASCII) for place in _DATA["places"]]
 _CREDENTIAL = deferred(
     "|".join((*_DATA["passwords"], *_DATA["codes"], *_DATA["code_lists"], *_DATA["credentials"])), _FLAGS
 )
+_ASKED_FOR = deferred("|".join((*_DATA["passwords"], *_DATA["codes"], *_DATA["code_lists"])), _FLAGS)
 _OFF_THE_RECORD = deferred("|".join(_DATA["off_the_record"]), _FLAGS)
 _CODE_LIST = deferred("|".join(_DATA["code_lists"]), _FLAGS)
 _CODES = re.compile(r"[^\d]{0,60}?((?:(?=[a-z-]{0,20}\d)[a-z\d][a-z\d-]{3,40}(?:\W|and |\d\d?\. ){0,8}){1,60})", _FLAGS)
@@ -63,6 +66,7 @@ _PAIR = re.compile(
 _PAIR_REACH = 80
 _PLAIN_WORD = re.compile(rf"{_WORD}{{4,200}}")
 _QUESTION_LENGTH = 600
+_READ_AT_EACH_END = 10_000
 _LONG_WORD = re.compile(r"(?<![\w+-])[\w+-][\w+.:-]{11,}=*", re.ASCII)
 _DIGITS = re.compile(
     r"[2-6](?<![0-9A-Za-z].)(?<!\d\..)\d{3}(?:[ -]?\d{4}[ -]?\d{4}[ -]?\d{4}(?:[ -]?\d{3}(?!\d))?"
@@ -79,7 +83,11 @@ def redact(text: str, known: Sequence[str] = ()) -> str:
     for start, end in _spans(text):
         pieces += [text[done:start], REDACTED]
         done = end
-    text = "".join([*pieces, text[done:]])
+    return without_known("".join([*pieces, text[done:]]), known)
+
+
+def without_known(text: str, known: Sequence[str]) -> str:
+    """Replaces these secrets, and looks for no others."""
     for secret in known:
         text = text.replace(secret, REDACTED)
     return text
@@ -88,10 +96,10 @@ def redact(text: str, known: Sequence[str] = ()) -> str:
 def secrets_in(text: str, question: str = "") -> list[str]:
     """Returns the text's first secrets that are long enough not to be ordinary words, longest first.
 
-    `question` is the assistant's message before it. If that speaks of a credential, the answer needs no label.
+    `question` is the assistant's message before it. If that asks for a password or code, the answer needs no label.
     """
     found = [text[start:end] for start, end in _spans(text) if end - start >= _MIN_KNOWN_LENGTH]
-    if names_a_secret(question[-_QUESTION_LENGTH:]):
+    if _ASKED_FOR.search(question[-_QUESTION_LENGTH:]):
         words = [word.rstrip(".,;") for word in _PLAIN_WORD.findall(text)]
         found += [word for word in words if len(words) == 1 or _looks_like_password(word)]
     first = list(dict.fromkeys(found))[:_MAX_KNOWN_SECRETS]
@@ -114,16 +122,16 @@ def may_hold_secret(text: str, question: str = "") -> bool:
 
 
 def is_off_the_record(text: str) -> bool:
-    """Returns whether the user asks that their words be kept nowhere."""
+    """Returns whether the user asks that their words be kept nowhere. Of a long text, only the ends are read."""
+    if len(text) > 2 * _READ_AT_EACH_END:
+        text = f"{text[:_READ_AT_EACH_END]}\n{text[-_READ_AT_EACH_END:]}"
     return bool(_OFF_THE_RECORD.search(text))
 
 
 def without_api_keys(text: str, keys: Sequence[str]) -> str:
     """Replaces these keys, and any word that begins as an issuer's keys do. All other text stays as it is."""
-    for key in keys:
-        if len(key) >= _MIN_KEY_LENGTH:
-            text = text.replace(key, REDACTED)
-    return _LONG_WORD.sub(lambda word: REDACTED if _PREFIXED.search(word[0]) else word[0], text)
+    long_enough = [key for key in keys if len(key) >= _MIN_KEY_LENGTH]
+    return _ISSUED_KEY.sub(REDACTED, without_known(text, long_enough))
 
 
 def _spans(text: str) -> list[_Span]:

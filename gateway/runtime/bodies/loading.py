@@ -7,8 +7,9 @@ from dataclasses import dataclass
 from gateway.runtime.bodies.cleaning import NOT_KEPT
 from gateway.runtime.bodies.records import StoredBody, StoredRequest
 from gateway.state.codec import decode
-from gateway.state.request_texts import RequestTexts
+from gateway.state.request_texts import HeldTexts, RequestTexts
 from gateway.state.trace import Trace
+from gateway.state.traces import Traces
 from gateway.wire import ADAPTERS
 from gateway.wire.adapter import Adapter
 from gateway.wire.rawjson import as_array, as_object, dump, members
@@ -30,8 +31,9 @@ class Bodies:
     """Counts the parts that are not kept."""
 
 
-def load_bodies(texts: RequestTexts, trace: Trace) -> Bodies | None:
+def load_bodies(traces: Traces, trace: Trace) -> Bodies | None:
     """Returns the bodies of a traced request, or None if they are not kept."""
+    texts = traces.texts(on_disk=trace.texts_in == "disk")
     record = texts.get([trace.bodies]).get(trace.bodies) if trace.bodies else None
     if record is None:
         return None
@@ -42,7 +44,7 @@ def load_bodies(texts: RequestTexts, trace: Trace) -> Bodies | None:
 
 
 class _Loader:
-    def __init__(self, texts: RequestTexts, adapter: Adapter) -> None:
+    def __init__(self, texts: RequestTexts | HeldTexts, adapter: Adapter) -> None:
         self._texts, self._adapter = texts, adapter
         self._loaded: dict[str, bytes] = {}
         self.missing: set[str] = set()

@@ -1,4 +1,4 @@
-"""Stores what is new in each request. The work grows with the new turns, not with the conversation."""
+"""Keeps what is new in each request. The work grows with the new turns, not with the conversation."""
 
 import json
 import secrets
@@ -6,6 +6,7 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from gateway.assemble.tracing import has_turn_off_the_record
 from gateway.digest import digest
 from gateway.runtime.auth import Caller
 from gateway.runtime.bodies.cleaning import NO_ROOM, Cleaner
@@ -13,6 +14,7 @@ from gateway.runtime.bodies.records import StoredBody, StoredRequest, StoredRoun
 from gateway.runtime.result import HiddenRound
 from gateway.runtime.tenant import Tenant
 from gateway.state.codec import encode
+from gateway.state.request_texts import HeldTexts, RequestTexts
 from gateway.wire import ADAPTERS
 from gateway.wire.adapter import Adapter
 from gateway.wire.prefixes import PrefixCache
@@ -57,24 +59,29 @@ class BodySaver:
         self._turn_ids: PrefixCache[str] = PrefixCache(cache_bytes)
 
     def save(self, tenant: Tenant, exchanges: Sequence[Exchange]) -> list[str]:
-        """Returns an id for each exchange, for `Trace.bodies`. It is empty if the bodies could not be stored."""
-        for _ in range(2 if exchanges else 0):
+        """Returns an id for each exchange, for `Trace.bodies`. It is empty if the bodies are not kept."""
+        is_wanted = [not has_turn_off_the_record(exchange.profiled) for exchange in exchanges]
+        for _ in range(2 if any(is_wanted) else 0):
             known = self._known.pop(tenant.context.row_key, None)  # so that a failure leaves nothing known
             if known is None or known.expires < time.time() or len(known.ids) > _MAX_KNOWN:
                 self._known = {key: other for key, other in self._known.items() if other.expires > time.time()}
                 known = _fresh(tenant)
             batch = _Batch(known, self._turn_ids)
-            ids = [batch.request(exchange) for exchange in exchanges]
+            ids = [batch.request(each) if wanted else "" for each, wanted in zip(exchanges, is_wanted, strict=True)]
             if batch.write(tenant):
                 self._known[tenant.context.row_key] = known
                 return ids
         return [""] * len(exchanges)
 
 
+def _texts_of(tenant: Tenant) -> RequestTexts | HeldTexts:
+    return tenant.traces.texts(on_disk=tenant.context.settings.traces.on_disk)
+
+
 def _fresh(tenant: Tenant) -> _Known:
     # Texts in use are renewed 24 times within the retention period, and at least once an hour.
     known = _Known(time.time() + 3600 * min(1, tenant.context.settings.traces.max_days))
-    tenant.traces.texts.add({known.witness: "null"}, time.time())
+    _texts_of(tenant).add({known.witness: "null"}, time.time())
     tenant.erased.catch_up()
     return known
 
@@ -142,7 +149,7 @@ class _Batch:
 
     def write(self, tenant: Tenant) -> bool:
         """Stores the batch. Returns False, having stored nothing, if texts have been deleted since they were known."""
-        texts = tenant.traces.texts
+        texts = _texts_of(tenant)
         is_large = sum(len(raw) for raw, _ in self._parts.values()) > _WORTH_LOOKING_UP
         stored = texts.renew(list(self._parts), time.time()) if is_large else ()
         new = dict(_cleaned(tenant, ((key, *part) for key, part in self._parts.items() if key not in stored)))

@@ -48,7 +48,7 @@ def listing(page_request: PageRequest) -> Response:
 def one(page_request: PageRequest) -> Response:
     traces, trace = page_request.tenant.traces, find_trace(page_request, page_request.id)
     diffs = {change.diff: traces.diff(change.diff) for hook in trace.hooks for change in hook.changes if change.diff}
-    bodies, shown = load_bodies(traces.texts, trace), dict[str, object](rounds=())
+    bodies, shown = load_bodies(traces, trace), dict[str, object](rounds=())
     if bodies:
         rounds = ("\n\n".join(turn_text(bodies.adapter.turn(raw)) for raw in turns) for turns in bodies.rounds)
         shown = {
@@ -84,9 +84,9 @@ def find_trace(page_request: PageRequest, trace_id: str) -> Trace:
 
 
 def find_bodies(page_request: PageRequest, trace_id: str) -> Bodies:
-    bodies = load_bodies(page_request.tenant.traces.texts, find_trace(page_request, trace_id))
+    bodies = load_bodies(page_request.tenant.traces, find_trace(page_request, trace_id))
     if bodies is None:
-        raise RequestError(404, "The text of this request is not kept.")
+        raise RequestError(404, "The text of this request is not kept, or no longer held.")
     return bodies
 
 
