@@ -32,6 +32,16 @@ install_llama() {
   export PATH=$tools/bin:$PATH GATEWAY_TEST_GGUF=$tools/small.gguf
 }
 
+# It is installed anew for each run, so that a release of nanobot that the gateway cannot follow fails the tests.
+install_nanobot() {
+  python3 -m venv --clear "$tools/nanobot"
+  "$tools/nanobot/bin/python" -m pip install --quiet --no-compile nanobot-ai
+  mkdir -p "$tools/bin"
+  ln -sf "$tools/nanobot/bin/nanobot" "$tools/bin/"
+  export PATH=$tools/bin:$PATH
+  "$tools/nanobot/bin/python" -m pip list 2>/dev/null | grep '^nanobot-ai '
+}
+
 # PostgreSQL refuses to run as root, no other user may be able to read the checkout, and an install cannot be moved.
 # So it alone is installed under /tmp, for this run.
 start_postgresql() {

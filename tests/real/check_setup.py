@@ -1,111 +1,24 @@
-"""Real OpenClaw, nanobot and Hermes, set up by the real command. Not part of the suite: name this file to pytest.
+"""Real OpenClaw and Hermes, set up by the real command. Not part of the suite: name this file to pytest.
 
 Each agent must be on PATH. It runs in a scratch home folder, and every provider is tests/real/providers.py.
 """
 
-import base64
 import json
-import os
-import shlex
-import shutil
-import subprocess
-import sys
-from contextlib import closing, contextmanager, suppress
 
-import httpx
 import pytest
 
 from tests.agent import KEY_LINE, KEY_QUESTION, SAMPLE
 from tests.model import Says, chat_events
 from tests.real.check_openclaw import OFFLINE
-from tests.real.program import Program
-from tests.real.providers import Providers
-from tests.rig import eventually, free_port, write_settings
+from tests.real.home import check_round_trip, home, key_of, marks, outline
+
+__all__ = ["home"]
 
 pytestmark = pytest.mark.timeout(1800)
-
-PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
-PASSED_ON = ("PYTHONPATH", "TIKTOKEN_CACHE_DIR")
-
-
-class Home:
-    """A scratch home folder, with the commands that a user would run in it."""
-
-    def __init__(self, folder, providers, need):
-        self.folder, self.providers, self.need, self.port = folder, providers, need, free_port()
-        self.environment = providers.environment | {name: os.environ[name] for name in PASSED_ON if name in os.environ}
-        # An agent may ask the service manager about itself, and must not reach the real one.
-        for name in ("systemctl", "launchctl"):
-            self.write(f"bin/{name}", "#!/bin/sh\nexit 1\n").chmod(0o755)
-        self.environment["PATH"] = f"{folder / 'bin'}{os.pathsep}{os.environ['PATH']}"
-        write_settings(folder / "gateway.yaml", {})
-
-    def write(self, name, content):
-        (file := self.folder / name).parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(content if isinstance(content, str) else json.dumps(content, indent=2), encoding="utf-8")
-        return file
-
-    def run(self, program, *arguments):
-        return Program([self.need(shutil.which(program), f"{program} on PATH")], self.folder, self.environment).run(
-            *arguments
-        )
-
-    def gateway(self, *arguments):
-        return Program([sys.executable, "-m", "gateway"], self.folder, self.environment).run(*arguments)
-
-    def set_up(self):
-        self.shown = self.gateway("setup", "--yes", "--port", str(self.port), "--config", "gateway.yaml")
-        return self.shown
-
-    @contextmanager
-    def serving(self):
-        """Runs the command that setup printed."""
-        command = next(shlex.split(line) for line in self.shown.splitlines() if "gateway serve" in line)
-        environment = self.environment | {"HOME": str(self.folder)}
-
-        def is_ready():
-            assert process.poll() is None
-            with suppress(httpx.TransportError):
-                return httpx.get(f"http://127.0.0.1:{self.port}/healthz", trust_env=False, verify=False).is_success
-
-        with subprocess.Popen([sys.executable, "-m", *command], env=environment, cwd=self.folder) as process:
-            try:
-                eventually(is_ready, 180)
-                yield
-            finally:
-                process.terminate()
-
-    def sees(self, ask, *steps):
-        """Returns the requests for the main model that an agent's answer took."""
-        self.providers.seen.clear()
-        self.providers.will(*steps)
-        self.providers.default = Says("In the pantry.")
-        assert "In the pantry." in ask()
-        return [seen for seen in self.providers.seen if seen.body.get("tools")]
-
-    def openclaw(self, session):
-        flags = ("--session-key", f"agent:main:{session}", "--thinking", "high", "--message", KEY_QUESTION)
-        return lambda: self.run("openclaw", "agent", "--local", *flags)
-
-    def install_openclaw(self, model, **config):
-        workspace = shutil.copytree(SAMPLE, self.folder / ".openclaw/workspace")
-        (workspace / "key.png").write_bytes(base64.b64decode(PIXEL))
-        agents = {"agents": {"defaults": {"model": {"primary": model}, "skipBootstrap": True}}}
-        return self.write(".openclaw/openclaw.json", agents | OFFLINE | config)
-
-
-@pytest.fixture
-def home(tmp_path, need):
-    with closing(Providers(tmp_path)) as providers:
-        yield Home(tmp_path / "home", providers, need)
 
 
 def is_edited(seen):
     return "This is not MEMORY.md" in seen.text
-
-
-def key_of(seen):
-    return seen.headers["x-api-key"] or seen.headers["authorization"].removeprefix("Bearer ")
 
 
 def entry(url, model, **more):
@@ -141,42 +54,6 @@ ENTRIES = {
     ),
     "kimi": ("moonshot/kimi-k2.6", entry("https://api.moonshot.ai/v1", "kimi-k2.6"), {"image", "reasoning_content"}),
 }
-KEPT = ("cache_control", "signature", "encrypted_content", "thought_signature", "reasoning_content", "role")
-# The agents use these only at OpenAI's own host, whatever their config says. Setup warns of that.
-ONLY_AT_OPENAI = ("store", "previous_response_id", "context_management", "metadata")
-PROMPT = ("system", "instructions", "messages", "input")
-
-
-def marks(value):
-    """Yields, in order, all that a prompt must keep whatever becomes of its words."""
-    if isinstance(value, dict):
-        yield from ((key, json.dumps(value[key])) for key in KEPT if key in value)
-        value = list(value.values())
-    if isinstance(value, list):
-        for item in value:
-            yield from marks(item)
-    elif isinstance(value, str) and ("iVBORw0KGgo" in value or "/9j/" in value):
-        yield "image", value
-
-
-def outline(seen):
-    """Returns a request without the prompt's words, which the gateway plans to edit, or the ids of its session."""
-    fields = {key: list(marks(value)) if key in PROMPT else value for key, value in seen.body.items()}
-    fields["tools"] = [tool for tool in fields["tools"] if "context_restore" not in json.dumps(tool)]  # folding's own
-    if seen.headers["host"] == "api.openai.com":
-        fields = {key: value for key, value in fields.items() if key not in ONLY_AT_OPENAI}
-        # OpenClaw's exec tool describes the others, whose schemas it tightens only for this host.
-        fields["tools"] = [
-            tool | {"description": ""} if tool.get("name") == "exec" else tool for tool in fields["tools"]
-        ]
-        if "function_call_output" in seen.text:  # sent directly, it holds only what is new since the stored response
-            del fields["input"]
-    fields |= {"prompt_cache_key": "a session"} if "prompt_cache_key" in fields else {}
-    return fields | {
-        "url": seen.headers["host"] + seen.path,
-        "key": key_of(seen),
-        "beta": seen.headers["anthropic-beta"],
-    }
 
 
 @pytest.mark.parametrize("name", ENTRIES)
@@ -251,55 +128,69 @@ def test_openclaw_falls_back_with_a_key_that_is_not_in_its_config(home, kept_in)
     assert "thinking" in seen.body
 
 
-def check_round_trip(home, config, ask, *, has_fallback):
-    """The agent answers through the gateway, then without it, then directly after the undo, with the same settings."""
-    before = {file: file.read_bytes() for file in config}
-    assert ("Fallback" in home.set_up()) == has_fallback
+def test_openclaw_keeps_the_one_hour_cache_that_its_variable_gave(home):
+    home.install_openclaw("anthropic/claude-opus-5")
+    home.write(".openclaw/.env", "ANTHROPIC_API_KEY=sk-test-key\nOPENCLAW_CACHE_RETENTION=long\n")
+    (direct,) = home.sees(home.openclaw("direct"))
+    home.set_up()
     with home.serving():
-        (routed,) = home.sees(ask)
+        (routed,) = home.sees(home.openclaw("routed"))
+    assert is_edited(routed)
+    assert lifetimes(routed) == lifetimes(direct) == {"1h"}
+
+
+def lifetimes(seen):
+    return {json.loads(value).get("ttl") for kind, value in marks(seen.body) if kind == "cache_control"}
+
+
+NOTES = {"first": "behind the zither", "second": "under the quince"}
+
+
+def write_notes(home, workspace, place):
+    """Gives an agent a note that only the gateway's search can bring. Its other files are like every agent's."""
+    home.write(f"{workspace}/MEMORY.md", "Never book a flight without asking.\n")
+    home.write(f"{workspace}/memory/2026-03-01.md", f"- {KEY_QUESTION} The spare key is {place}.\n")
+
+
+def check_agents_stay_apart(home, asks):
+    """Each gets its own note through the gateway, and never the other's. After the undo, each answers directly."""
+    home.set_up()
+    with home.serving():
+        routed = {name: home.sees(ask("routed")) for name, ask in asks.items()}
+        assert "nothing was changed" in home.gateway("setup", "--yes")
         assert "Its last request came through" in home.gateway("doctor")
-    down = home.sees(ask) if has_fallback else []
     home.gateway("setup", "--undo")
-    assert {file: file.read_bytes() for file in config} == before
-    (direct,) = home.sees(ask)
-
-    def settings(seen):
-        fields = {key: value for key, value in outline(seen).items() if key not in (*PROMPT, "session_id")}
-        return fields | {"is_marked": "cache_control" in seen.text}
-
-    assert settings(routed) == settings(direct)
-    assert KEY_LINE in routed.text
-    for seen in down:
-        assert (seen.headers["host"], key_of(seen), seen.body["model"]) == (
-            direct.headers["host"],
-            "sk-test-key",
-            direct.body["model"],
-        )
-    return routed, direct
+    for name, ask in asks.items():
+        sent = " ".join(seen.text for seen in routed[name])
+        assert [place for place in NOTES.values() if place in sent] == [NOTES[name]]
+        (direct,) = home.sees(ask("direct"))
+        assert direct.headers["host"] == routed[name][0].headers["host"]
+        assert not any(place in direct.text for place in NOTES.values())
 
 
-NANOBOT = {
-    "n-custom": ("custom", "m", {"apiKey": "${PROVIDER_KEY}", "apiBase": "https://own.test/v1"}, True),
-    "n-claude": ("anthropic", "anthropic/claude-opus-5", {"apiKey": "sk-test-key"}, False),
-    "n-gpt": ("openai", "gpt-5.5", {"apiKey": "sk-test-key", "apiBase": None, "apiType": "auto"}, False),
-}
+def test_two_agents_of_one_openclaw_never_get_each_others_notes(home):
+    providers = {name: entry(f"https://{name}.test/v1", "m", apiKey=f"sk-{name}-key") for name in ("one", "two")}
+    home.write(".openclaw/agents/shop/agent/models.json", {"providers": providers})
+    listed = [{"id": "main", "default": True}, {"id": "shop", "model": "two/m"}]
+    agents = {"defaults": {"model": "one/m", "skipBootstrap": True}, "list": listed}
+    home.write(".openclaw/openclaw.json", OFFLINE | {"agents": agents, "models": {"providers": providers}})
+    for workspace, place in zip(("workspace", "workspace-shop"), NOTES.values(), strict=True):
+        write_notes(home, f".openclaw/{workspace}", place)
+        home.write(f".openclaw/{workspace}/SOUL.md", (SAMPLE / "SOUL.md").read_text(encoding="utf-8"))
+    check_agents_stay_apart(home, {"first": home.openclaw, "second": lambda session: home.openclaw(session, "shop")})
 
 
-@pytest.mark.parametrize("name", NANOBOT)
-def test_nanobot_answers_through_the_gateway_and_directly_after_undo(home, name):
-    provider, model, settings, has_fallback = NANOBOT[name]
-    config = {"agents": {"defaults": {"model": model, "provider": provider}}, "providers": {provider: settings}}
-    home.write(".nanobot/workspace/memory/MEMORY.md", (SAMPLE / "MEMORY.md").read_text(encoding="utf-8"))
-    home.environment["PROVIDER_KEY"] = "sk-test-key"
-    sessions = iter(range(9))
+def test_two_profiles_of_hermes_never_get_each_others_notes(home):
+    for folder, place in zip((".hermes", ".hermes/profiles/shop"), NOTES.values(), strict=True):
+        model = "default: m\n  provider: custom\n  api_key: ${KEY}\n  base_url: >-\n    https://own.test/v1"
+        home.write(f"{folder}/config.yaml", f"model:\n  {model}\n")
+        home.write(f"{folder}/.env", "KEY=sk-test-key\n")
+        write_notes(home, f"{folder}/memories", place)
 
-    def ask():
-        return home.run("nanobot", "agent", "--session", f"cli:{next(sessions)}", "--message", KEY_QUESTION)
+    def asking(*flags):
+        return lambda _: lambda: home.run("hermes", *flags, "--oneshot", KEY_QUESTION)
 
-    routed, direct = check_round_trip(
-        home, [home.write(".nanobot/config.json", config)], ask, has_fallback=has_fallback
-    )
-    assert len(routed.raw) < len(direct.raw)
+    check_agents_stay_apart(home, {"first": asking(), "second": asking("-p", "shop")})
 
 
 HERMES = {

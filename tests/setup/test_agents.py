@@ -176,7 +176,7 @@ def test_a_change_that_the_installed_nanobot_refuses_is_taken_back(home):
 @pytest.mark.parametrize(
     ("defaults", "added"),
     [
-        ({}, {"params": {"cacheRetention": "long"}}),
+        ({}, {"models": {CLAUDE: {"params": {"cacheRetention": "long"}}}}),
         ({"models": {CLAUDE: {}}}, {"models": {CLAUDE: {"params": {"cacheRetention": "long"}}}}),
         ({"models": {CLAUDE: {"params": {"cacheRetention": "short"}}}}, {}),
         ({"params": {"cacheRetention": "none"}}, {}),

@@ -29,6 +29,7 @@ _READ_SECTIONS = (
     ("agents", "list"),
     ("agents", "entries"),
 )
+_MODEL_LIST = "The one-hour cache is kept in agents.defaults.models. List there any other model that /model must offer."
 
 
 def _variables(config: ConfigFile, dotenv: ConfigFile) -> dict[str, Any]:
@@ -142,7 +143,9 @@ class OpenClaw:
         for name, model in providers.models_in_use():
             if urlsplit(wiring.routed.get(name, "")).hostname != "api.anthropic.com":
                 continue
-            # A first entry under `models` would make it the only model that may be chosen.
-            place = ("models", f"{name}/{model}", "params") if mapping_at(defaults, "models") else ("params",)
+            # OpenClaw gives each Claude model a short cache of its own, which would win over a default for all.
+            place = ("models", f"{name}/{model}", "params")
             if not mapping_at(defaults, *place).keys() & {"cacheRetention", "cacheControlTtl"}:
                 wiring.set(self._file, ("agents", "defaults", *place, "cacheRetention"), "long")
+                if not mapping_at(defaults, "models") and _MODEL_LIST not in wiring.notes:
+                    wiring.notes.append(_MODEL_LIST)
