@@ -49,11 +49,16 @@ kinds:
       - Show me my open tasks.
       - What should I tackle next?
       - What have we not finished?
+      - What is still open?
+      - What is left on the list?
+      - Is anything overdue or waiting for me?
+      - What needs doing today?
       - 我有哪些待办事项？
       - 还有哪些事情没完成？
       - 接下来我该做什么？
+      - 还剩下什么事要处理？
     cues: >-
-      to do, tasks, pending, my plate, forgetting, left, open, waiting, 没做, 没办, 要做, 该做, 任务, 没处理
+      to do, tasks, pending, my plate, forgetting, 没做, 没办, 要做, 该做, 任务, 没处理
     names: >-
       todo, todos, to-do, to-dos, outstanding, unfinished, loose ends, open items, open loops, open tasks, still open,
       backlog, action items, waiting on, left hanging, 待办, 未完成, 没完成, 没做完, 没收尾, 遗留
@@ -76,9 +81,11 @@ kinds:
       - What have I been up to lately?
       - Catch me up on the past few days.
       - Give me a recap of what happened recently.
+      - What did we talk about last time?
+      - Summarise your latest notes.
       - 最近发生了什么？
       - 回顾一下我这几天做的事
-    cues: lately, recently, recap, few days, what's new, 最近, 这几天, 近况, 回顾
+    cues: lately, recently, recent notes, recap, few days, what's new, 最近, 这几天, 近况, 回顾
     names: catch me up
     headings: recent, latest, 最近, 近期
     about: What happened in the last few days.

@@ -35,6 +35,9 @@ wants_time: >-
   什么时候 何时 哪天 哪一天 几点 几号 几月 多久 哪年 哪一年 周几 星期几 礼拜几
 # A prompt about what lies ahead.
 looking_ahead: due upcoming coming_up deadline deadlines agenda 安排 日程 截止 到期
+# A prompt that means the days between two that it names, or from one until today.
+between: between from through 到 至
+since: since 以来 至今 到现在
 # A note that gives a time.
 time: >-
   yesterday today tonight tomorrow ago last next recently just since until week weeks weekend month months year years

@@ -59,6 +59,12 @@ FILES = {
     [
         ("Summarise last week", ["rye", "permit", "stollen"], "noon"),
         ("總結一下上週", ["rye", "permit", "stollen"], "noon"),
+        ("a rundown of the previous week", ["rye", "stollen"], "noon"),
+        ("總結上一周", ["rye", "stollen"], "noon"),
+        ("過去半個月幹了啥", ["rye", "stollen", "noon"], "Snow"),
+        ("summarise the week of Dec 14", ["rye", "stollen"], "Snow"),
+        ("recap everything since 14 December", ["rye", "stollen", "noon"], "Snow"),
+        ("recap from 14 December to 20 December", ["rye", "stollen"], "Snow"),
         ("recap yesterday", ["noon"], "Snow"),
         ("anything due in January?", ["Descale", "permit"], "Repaint"),
         ("一月有什么安排", ["Descale", "permit"], "Snow"),

@@ -18,6 +18,8 @@ class Cues:
     leaning: re.Pattern[str]
     wants_time: re.Pattern[str]
     looking_ahead: re.Pattern[str]
+    between: re.Pattern[str]
+    since: re.Pattern[str]
     time: re.Pattern[str]
     continuing: re.Pattern[str]
     listing: re.Pattern[str]

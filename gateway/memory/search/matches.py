@@ -15,6 +15,7 @@ from gateway.memory.embeddings.encoder import WORD_BITS, EmbeddingError, Floats,
 from gateway.memory.search.cues import tells
 from gateway.memory.search.features import subject_id
 from gateway.memory.search.index import Index, Slots
+from gateway.memory.search.intents import is_lenient
 from gateway.memory.search.periods import closeness
 from gateway.memory.search.question import Question
 from gateway.memory.search.variants import other_spellings, related_terms
@@ -63,7 +64,7 @@ class Matches:
     meaning: Floats
     """Gives the cosine, on the scale where an unrelated note has 0 and an answer 1."""
     is_lenient: bool
-    """Is true for a model trained on paraphrases, which finds any two sentences in the same tone alike."""
+    """Is true if the model finds any two sentences in the same tone alike."""
     distinct: Floats
     """Gives `meaning` without the advantage of a generic note, or of one among many that are alike."""
     words: Floats
@@ -116,7 +117,7 @@ def match(snapshot: Snapshot, question: Question) -> Matches:
         dated=np.zeros(len(slots), "f4") if dated is None else dated[slots],
         embedded=embedded,
         meaning=meaning,
-        is_lenient=bool(vectors and "paraphrase" in vectors.encoder.name),
+        is_lenient=bool(vectors and is_lenient(vectors.encoder)),
         distinct=distinct,
         words=nearest,
     )

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from gateway.memory.search.cues import AGREEING, CUES, FRAMING
-from gateway.memory.text.dates import Period, find_periods, nearest_occurrence, possible_days
+from gateway.memory.text.dates import Period, find_periods, latest_occurrence, nearest_occurrence, possible_days
 from gateway.memory.text.terms import chinese_share, fold, is_pair, is_unspaced, terms
 
 # People put the request before or after what they paste, seldom inside it.
@@ -100,7 +100,20 @@ def _periods(focus: str, today: dt.date) -> tuple[Period, ...]:
     periods = find_periods(focus, today)
     if CUES.looking_ahead.search(fold(focus)):
         periods = [nearest_occurrence(period, today, focus) for period in periods]
-    return (*periods, *possible_days(focus))
+    return (*_stretch(focus, periods, today), *periods, *possible_days(focus))
+
+
+def _stretch(focus: str, periods: Sequence[Period], today: dt.date) -> list[Period]:
+    """Returns the days that a prompt names by their ends, as in "since Monday" or "from 3 May to 9 May"."""
+    days = sorted(latest_occurrence(period, today).first for period in periods if period.first == period.last)
+    folded = fold(focus)
+    if len(days) == 2 and CUES.between.search(folded):
+        return [Period(days[0], days[1])]
+    if len(days) == 1 and CUES.since.search(folded):
+        return [Period(min(days[0], today), today)]
+    if len(days) == 1 and "week of" in folded:
+        return [Period(days[0], days[0] + dt.timedelta(days=6))]
+    return []
 
 
 def _is_own(clause: str) -> bool:

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gateway.memory.embeddings.encoder import EmbeddingError, Floats
-from gateway.memory.search import relevance, signals, tags, units
+from gateway.memory.search import intents, relevance, signals, tags, units
 from gateway.memory.search.features import passage
 from gateway.memory.search.index import Index, Slots
 from gateway.memory.search.matches import Matches, match
@@ -25,6 +25,7 @@ _FAINTEST_DATE = 0.1
 _RERANKED = 32
 _RERANK_WEIGHT = 0.3
 _SUPERSEDED_PENALTY = 1.0
+_LINES_FOR_A_JOB = 5
 MIN_BELIEF = 0.1
 """A ranking has at least this weight, however low the gate's confidence is."""
 # These margins are in log-odds. A note is sent if it matches at all, scores above the median or is close to the best.
@@ -79,6 +80,7 @@ def ranking(corpus: Corpus, question: Question, limit: int, threshold: float) ->
     snapshot = corpus.snapshot
     index, scored = snapshot.index, _score(snapshot, question)
     wanted = units.asked_for(snapshot, question)
+    is_whole_request = any(unit.chances for unit in wanted) and not intents.has_topic(question)
     ranked, likely, confidence = dict[int, float](), set[int](), 0.0
     if scored:
         matches, order = scored.matches, _order(scored.scores)
@@ -87,9 +89,14 @@ def ranking(corpus: Corpus, question: Question, limit: int, threshold: float) ->
         ranked = dict(zip(matches.slots[order].tolist(), _chances(scored)[order].tolist(), strict=True))
         wanted += units.touched(question, matches, order)
         if confidence >= threshold:
-            likely = set(matches.slots[order[_is_relevant(question, scored)[order]]].tolist())
-            wanted += units.around(index, question, ranked)
-    chances = _mixed(ranked, max(confidence, MIN_BELIEF), wanted)
+            relevant = order[_is_relevant(question, scored)[order]]
+            if question.is_job:
+                relevant = relevant[:_LINES_FOR_A_JOB]
+            else:
+                wanted += units.around(index, question, ranked)
+            likely = set(matches.slots[relevant].tolist())
+    # In "what did I do last week?" no word says which lines matter, so the ranking gives way to the week.
+    chances = _mixed(ranked, MIN_BELIEF if is_whole_request else max(confidence, MIN_BELIEF), wanted)
     slots = sorted(chances, key=chances.__getitem__, reverse=True)
     likely.update(*(unit.chances for unit in wanted))
     return Ranking(

@@ -33,7 +33,7 @@ _MAX_RANGE = dt.timedelta(days=100)
 _SECTION_SHARE, _LISTED_SHARE = 0.5, 0.1
 _SHORT_SECTION, _LONG_SECTION, _MAX_SECTIONS = 150, 1000, 3
 # On the scale where an unrelated note has 0 and an answer 1.
-_TOUCHES, _LENIENT_MODEL, _BOTH_CHINESE = 0.4, 0.2, 0.3
+_TOUCHES, _LENIENT_MODEL, _BOTH_CHINESE = 0.4, 0.2, 0.55
 _TELLING, _MAX_TOUCHED = 0.7, 5
 # An open item that was written this many days ago counts half as much as a new one.
 _STALE_DAYS = 30

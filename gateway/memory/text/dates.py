@@ -40,9 +40,10 @@ _NEAR_DAYS = {
     "后天": 2,
     "大后天": 3,
 }
-_STEPS = {"last": -1, "this": 0, "next": 1, "上上": -2, "上": -1, "这": 0, "本": 0, "下": 1, "下下": 2}
+_STEPS = {"last": -1, "previous": -1, "this": 0, "next": 1, "上上": -2, "上": -1, "这": 0, "本": 0, "下": 1, "下下": 2}
 _STEPS |= {"前": -2, "去": -1, "今": 0, "明": 1}
 _UNITS = {"天": "day", "周": "week", "星期": "week", "礼拜": "week", "月": "month", "年": "year", "周末": "weekend"}
+_UNITS["半个月"] = "fortnight"
 _SOME = {"few": 4, "several": 5, "couple": 2, "couple of": 2, "几": 4}
 _DAYS_IN = {"day": 1, "week": 7, "fortnight": 14, "month": 31}
 _PAST_TENSE = re.compile(r"\b(?:was|were|did|had|went|met|said|got|saw|took|came|happened)\b|了|过")
@@ -96,9 +97,18 @@ def find_periods(text: str, today: dt.date | None = None) -> list[Period]:
 
 def nearest_occurrence(period: Period, today: dt.date, text: str) -> Period:
     """Returns the one occurrence of a period that `text` most likely means, going by its tense."""
+    return _as_one(period, today, past=bool(_PAST_TENSE.search(fold(text))))
+
+
+def latest_occurrence(period: Period, today: dt.date) -> Period:
+    """Returns the last occurrence of a period that has begun."""
+    return _as_one(period, today, past=True)
+
+
+def _as_one(period: Period, today: dt.date, *, past: bool) -> Period:
     if not period.repeats:
         return period
-    first = _occurrence(period, today, past=bool(_PAST_TENSE.search(fold(text))))
+    first = _occurrence(period, today, past=past)
     return Period(first, first if period.first == period.last else _month(first.year, first.month)[1])
 
 
@@ -224,6 +234,7 @@ _RELATIVE = _spellings(
     (rf"\b(?:last|past|(?P<ahead>next|coming)) {_HOW_MANY} (?P<unit>day|week|month)s\b", _span),
     (r"\b(?:past|the last|(?P<ahead>coming|the next)) (?P<unit>week|fortnight|month)\b(?! of)", _span),
     (rf"(?:最近|过去|近|这|前|(?P<ahead>未来|接下来))的?(?P<n>{_NUMBER}|几) ?个?(?P<unit>天|{_WEEK}|月)", _span),
+    (r"(?:最近|过去|近|这|前)的?(?P<unit>半个月)", _span),
     (rf"(?:(?P<step>[前去今明])年)?(?P<m>{_NUMBER}) ?月(?: ?(?P<d>{_NUMBER}) ?[日号])?", _calendar),
     (rf"\b(?!this may)(?:in|of|during|since|for|by|until|before|last|this|next|early|late|mid)[ -]{_MONTH}", _calendar),
     (f"(?<![a-z])(?P<word>{'|'.join(sorted(_NEAR_DAYS, key=len, reverse=True))})(?![a-z])", _near_day),
@@ -233,7 +244,8 @@ _RELATIVE = _spellings(
         _weekday,
     ),
     (r"(?<!the )\b(?P<step>last|this|next) (?P<unit>weekend|week|month|year)\b", _shifted),
-    (rf"(?P<step>上上|下下|[上这本下])个?(?P<unit>周末|{_WEEK}|月)", _shifted),
+    (r"\b(?P<step>previous) (?P<unit>week|month)\b", _shifted),
+    (rf"(?P<step>上上|下下|[上这本下])一?个?(?P<unit>周末|{_WEEK}|月)", _shifted),
     (r"(?P<step>[前去今明])(?P<unit>年)", _shifted),
     (rf"\b(?P<n>\d{{1,3}}|an|{'|'.join(_COUNTS)}) (?P<unit>day|week|month|year)s? (?P<ago>ago)\b", _shifted),
     (rf"\bin (?P<n>\d{{1,3}}|{'|'.join(_COUNTS)}) (?P<unit>day|week|month)s?\b", _shifted),
