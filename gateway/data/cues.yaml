@@ -49,6 +49,12 @@ continuing: he she they it its his her their this that these those then also but
 # A prompt that asks for a whole set of things.
 listing: all every each list total everything other others ones altogether overview 所有 全部 哪些 列出 一共 总共 每个 其他
 
+# Words that a heading may have beside a date, and still name no subject.
+dating: >-
+  january february march april may june july august september october november december jan feb mar apr jun jul aug sep
+  sept oct nov dec monday tuesday wednesday thursday friday saturday sunday mon tue tues wed thu thur thurs fri sat sun
+  th st nd rd pm utc session daily day week log journal notes memory md updated
+
 # Words of a chat that carry no fact.
 chatter: >-
   hi hey hello hiya yo bye goodbye morning night thanks thank thx ty np welcome sorry pls wow whoa oh ooh aw aww omg ugh

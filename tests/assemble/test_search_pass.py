@@ -63,6 +63,11 @@ def test_a_later_block_leaves_out_the_explanation_and_a_date_is_shown():
     )
 
 
+def test_a_heading_that_has_a_date_beside_its_subject_is_shown():
+    files = {"MEMORY.md": "## Studio (updated 2026-02-11)\n- The kiln key is in the urn."}
+    assert "> Studio (updated 2026-02-11)\n" in search("Where is my kiln key?", files).block
+
+
 def test_a_table_row_comes_with_its_header():
     block = search("What does the climbing wall cost?").block
     assert "> | Service | Cost |\n14 | Climbing wall | 42 |" in block and block.count("Service") == 1

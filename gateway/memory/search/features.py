@@ -17,6 +17,7 @@ from gateway.memory.search.cues import CHATTER, CUES
 from gateway.memory.text.chunk import Chunk
 from gateway.memory.text.dates import find_periods
 from gateway.memory.text.terms import chinese_share, fold, terms
+from gateway.resources import load_data
 
 PROFILE = np.dtype(
     [
@@ -57,6 +58,9 @@ _SUBJECT = re.compile(r"[*_\[]{0,2}([A-Z][^\W\d_]+|[^\W\d_]{2,3}$)")
 _NOTION_ID = re.compile(r" [0-9a-f]{32}$")
 _GENERIC = r"(?:long.term )?memor(?:y|ies)(?:_full)?(?:\.md)?|notes|index|readme|(?:长期)?记忆|笔记"
 _NO_TOPIC = re.compile(rf"\W*(?:{_GENERIC})(?:\W+(?:{_GENERIC}))?\W*")
+
+_DATE_CHARACTERS = frozenset("年月日号星期周一二三四五六七八九十记志会话")
+_DATE_WORDS = frozenset(terms(load_data("cues")["dating"]))
 
 _PROPER = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+|\d")
 
@@ -131,8 +135,9 @@ def _topics(titles: tuple[str, ...]) -> tuple[str, ...]:
 
 
 def _is_date(title: str) -> bool:
-    words = [term for term in terms(title) if term.isalpha() and not set(term) <= set("年月日星期周一二三四五六")]
-    return len(words) <= 2 and bool(find_periods(title))
+    """Returns whether a title says only when, as "Monday 8 May 2023" does and "Studio (2023-05-08)" does not."""
+    words = {term for term in terms(title) if term.isalpha() and not set(term) <= _DATE_CHARACTERS}
+    return words <= _DATE_WORDS and bool(find_periods(title))
 
 
 def _titles(chunk: Chunk) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from functools import partial
 
 from gateway.cache import MEGABYTE, SizedLRU
 from gateway.errors import WorkspaceError
+from gateway.memory.core.kind import with_kinds
 from gateway.memory.embeddings.embedder import Embedder
 from gateway.memory.embeddings.models import Models
 from gateway.memory.sources import Source, ask_all
@@ -58,7 +59,7 @@ class CorpusRegistry:
         corpus = self._corpora.get(key)
         if corpus is None:
             corpus = Corpus(tenant)
-            corpus.update({name: chunk_markdown(name, text) for name, text in texts.items()})
+            corpus.update({name: with_kinds(chunk_markdown(name, text)) for name, text in texts.items()})
             if before := self._latest.get((tenant, tuple(texts))):
                 corpus.inherit(before)
             size = min(_BYTES_PER_CHARACTER * sum(map(len, texts.values())), _CACHE // 3)
