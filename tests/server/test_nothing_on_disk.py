@@ -13,6 +13,7 @@ from gateway.cache import MEGABYTE, SizedLRU
 from gateway.ledger import lookup
 from gateway.ledger.quotes import with_quotations, with_references
 from gateway.ledger.records import Entry
+from gateway.memory.record.queue import TurnQueue
 from gateway.wire import ADAPTERS
 from gateway.wire.edits import Fold, Stub
 from tests.agent import APIS, body, message, tool_round
@@ -55,6 +56,18 @@ def test_what_a_user_says_of_credentials_reaches_no_file(serve, sample, model, d
     gateway.send({"model": "m", "input": f"Spell {MARK}stored", "store": True}, "responses")
     eventually(lambda: f"Spell {MARK}stored" in gateway.client.get("/gateway/").text)
     gateway.stop()
+    assert files_with_a_marker(tmp_path, database) == []
+
+
+@pytest.mark.parametrize("said", [f"Off the record, I work at {MARK}firm.", f"I sign in as {MARK}name."])
+def test_the_next_turn_does_not_take_it_into_the_queue(serve, sample, database, tmp_path, monkeypatch, said):
+    monkeypatch.setattr(TurnQueue, "drain", lambda *_: None)
+    gateway, fact = serve(sample), "I am allergic to peanuts."
+    before = [message("chat", "user", said), message("chat", "assistant", f"I see: {said.split()[-1]}")]
+    gateway.send(body("chat", [*before, message("chat", "user", fact)]))
+    gateway.stop()
+    (queued,) = gateway.runtime.config.tenants["default"].memory.turns.folder.glob("*.jsonl")
+    assert fact in queued.read_text()
     assert files_with_a_marker(tmp_path, database) == []
 
 

@@ -206,6 +206,10 @@ def cleaned(turn: CompletedTurn) -> CompletedTurn:
         asked=redact(_head(turn.asked, MAX_ASKED_LENGTH), secrets),
         listener=turn.listener and redact(turn.listener),
     )
+    if is_off_the_record(turn.asked) or may_hold_secret(turn.asked):
+        # The answer to that message may repeat it, and only a request to remember can refer to the answer.
+        previous = turn.previous if may_ask_to_remember(prompt) else ""
+        turn = replace(turn, asked="", previous=previous, keeps_context=False)
     # No pattern finds every secret, so talk of one leaves nothing of the exchange but the fact.
     if _speaks_of_secret(turn) or may_hold_secret(turn.reply):
         return replace(turn, reply="", asked="", keeps_context=False)
