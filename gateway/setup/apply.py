@@ -149,7 +149,7 @@ def undo(receipt: Receipt) -> Iterator[str]:
     paths = dict.fromkeys([config.path, *checksums, *AGENTS[receipt.agent].other_files(config)])
     present = [read_config(path) for path in paths]
     restored = [without_gateway(file, receipt) for file in present]
-    originals = [each.file.changed(each.redirects)[0] for each in restored]
+    originals, redirects = zip(*(each.redirected() for each in restored), strict=True)
     for now, original in zip(present, originals, strict=True):
         if original.data != now.data:
             check_writable(now.path)
@@ -157,7 +157,7 @@ def undo(receipt: Receipt) -> Iterator[str]:
     try:
         for path in gone:
             yield f"{path} is gone. Its backup stays in {setup_folder(receipt.agent)}."
-        for now, each, original in zip(present, restored, originals, strict=True):
+        for now, each, original, moved in zip(present, restored, originals, redirects, strict=True):
             if original.data == now.data:
                 continue
             if original.data:
@@ -170,7 +170,7 @@ def undo(receipt: Receipt) -> Iterator[str]:
                 yield f"{now.path} was edited since setup, so only setup's change was taken out."
             yield from (f"  {change} was edited too, and stays." for change in each.overwritten)
             yield from (f"  {name} stays, because other settings now use it." for name in each.in_use)
-            yield from (f"  {change} is now {change.value}." for change in each.redirects)
+            yield from (f"  {change} is now {change.value}." for change in moved)
         _check_nothing_is_left(receipt, originals)
         yield from _remove_own_files(receipt, originals[0], keeps_backups=bool(gone))
     except OSError as error:

@@ -19,8 +19,18 @@ class Restored:
     """Holds setup's changes that the user has since replaced with values of their own."""
     in_use: tuple[str, ...] = ()
     """Names the entries that setup added, and that stay because the config has come to depend on them."""
-    redirects: tuple[Change, ...] = ()
-    """Holds the changes that move each use of a direct twin, which is gone, to the provider that it repeated."""
+    twins: tuple[str, ...] = ()
+    """Names the direct twins that were taken out, and whose providers can serve in their place."""
+
+    def redirected(self) -> tuple[ConfigFile, list[Change]]:
+        """Returns the file with each use of a twin moved to the provider that it repeated, and those changes."""
+        file, changes = self.file, []
+        for twin in self.twins:
+            for _ in _uses_of(twin, self.file.values):
+                use = _uses_of(twin, file.values)[0]  # a change alters the paths through the same list item
+                changes.append(Change(use.path, use.value.replace(twin, twin.removesuffix(TWIN_SUFFIX), 1)))
+                file, _record = file.changed(changes[-1:])
+        return file, changes
 
 
 def without_gateway(now: ConfigFile, receipt: Receipt | None) -> Restored:
@@ -44,17 +54,15 @@ def without_gateway(now: ConfigFile, receipt: Receipt | None) -> Restored:
         else:
             file, overwritten = now.reverted(removed)
             file = _with_direct_urls(file, receipt)
-        redirects, needed = [], []
+        twins, needed = [], []
         for applied in removed:
             name = _entry_name(applied.change)
-            uses = _uses_of(name, file.values) if name else []
             if _is_plain_twin(applied.change, now.values):
-                provider = name.removesuffix(TWIN_SUFFIX)
-                redirects += [Change(use.path, use.value.replace(name, provider, 1)) for use in uses]
-            elif uses:
+                twins.append(name)
+            elif name and _uses_of(name, file.values):
                 needed.append(name)
         if not needed:
-            return Restored(file, overwritten, tuple(in_use), tuple(redirects))
+            return Restored(file, overwritten, tuple(in_use), tuple(twins))
         in_use += needed
 
 

@@ -129,8 +129,9 @@ def test_openclaw_falls_back_with_a_key_that_is_not_in_its_config(home, kept_in)
 
 
 def test_openclaw_keeps_the_one_hour_cache_that_its_variable_gave(home):
-    home.install_openclaw("anthropic/claude-opus-5")
-    home.write(".openclaw/.env", "ANTHROPIC_API_KEY=sk-test-key\nOPENCLAW_CACHE_RETENTION=long\n")
+    claude = entry("https://api.anthropic.com", "claude-opus-5", api="anthropic-messages")
+    home.install_openclaw("claude/claude-opus-5", models={"providers": {"claude": claude}})
+    home.write(".openclaw/.env", "PROVIDER_KEY=sk-test-key\nOPENCLAW_CACHE_RETENTION=long\n")
     (direct,) = home.sees(home.openclaw("direct"))
     home.set_up()
     with home.serving():
@@ -171,7 +172,7 @@ def check_agents_stay_apart(home, asks):
 def test_two_agents_of_one_openclaw_never_get_each_others_notes(home):
     providers = {name: entry(f"https://{name}.test/v1", "m", apiKey=f"sk-{name}-key") for name in ("one", "two")}
     home.write(".openclaw/agents/shop/agent/models.json", {"providers": providers})
-    listed = [{"id": "main", "default": True}, {"id": "shop", "model": "two/m"}]
+    listed = [{"id": "main", "default": True, "workspace": "~/.openclaw/workspace"}, {"id": "shop", "model": "two/m"}]
     agents = {"defaults": {"model": "one/m", "skipBootstrap": True}, "list": listed}
     home.write(".openclaw/openclaw.json", OFFLINE | {"agents": agents, "models": {"providers": providers}})
     for workspace, place in zip(("workspace", "workspace-shop"), NOTES.values(), strict=True):

@@ -54,8 +54,7 @@ def test_a_later_run_follows_the_agents_and_never_passes_a_workspace_on(home):
     folders = ("workspace", "workspace-b", "workspace-c")
     write_openclaw(home, {"list": [{"id": "main"}, {"id": "b"}]}, folders)
     home.set_up()
-    own = [{"id": name, "workspace": f"~/.openclaw/workspace-{name}"} for name in "cb"]
-    write_openclaw(home, {"list": own[:1]})
+    write_openclaw(home, {"list": [{"id": "c", "workspace": "~/.openclaw/workspace-c"}]})
     home.set_up()
     assert workspaces(home) == {"main": "workspace", "c": "workspace-c"}
 

@@ -69,6 +69,16 @@ def test_a_switch_to_the_twin_is_undone_to_the_provider_that_it_repeated(home, c
     assert home.values("openclaw") == openclaw({"primary": "local/m"}, {"local": provider(URL, apiKey=KEY)})
 
 
+def test_an_agent_that_was_added_with_the_twin_gets_its_provider(home, config):
+    values = home.values("openclaw")
+    values["agents"]["list"] = [{"id": "b", "model": "local-direct/m", "heartbeat": {"model": "local-direct/m"}}]
+    home.write("openclaw", values)
+    home.run("setup", "--undo")
+    assert home.values("openclaw")["agents"]["list"] == [
+        {"id": "b", "model": "local/m", "heartbeat": {"model": "local/m"}}
+    ]
+
+
 def test_the_gateway_and_the_backup_stay_until_nothing_points_at_them(home, config):
     values = home.values("openclaw")
     values["models"]["providers"]["mine"] = provider(f"http://localhost:{home.port}/v1")

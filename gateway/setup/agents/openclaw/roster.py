@@ -72,16 +72,18 @@ class Roster:
         """Returns the agents, with the default one first, and then the one named main."""
         entries = self.entries or [Entry(_MAIN, (), {})]
         default = self._default(entries)
+        # Where no agent has the shared workspace, the config may still say which one leads.
+        leader = _canonical_id(text_at(self._config, "agents", "defaults", "systemAgent", "agentId"))
+        default_id = default.id if default else leader
         assistants = []
         for entry in entries:
             workspace = self._workspace(entry, is_default=entry is default)
-            senders = self._senders(entry.id, is_default=default is None or entry is default)
+            senders = self._senders(entry.id, is_default=entry.id == default_id)
             assistants.append(Assistant(entry.id, workspace, workspace, senders))
-        default_id = default.id if default else _MAIN
         return sorted(assistants, key=lambda each: (each.id != default_id, each.id != _MAIN))
 
     def _default(self, entries: list[Entry]) -> Entry | None:
-        """Returns the agent that has the shared workspace, and the messages that no binding claims."""
+        """Returns the agent that has the shared workspace."""
         if len(entries) == 1:
             return entries[0]
         if text_at(self._config, "agents", "ownership") == "explicit":
@@ -128,7 +130,7 @@ class Roster:
         return Senders(tuple(lists), declared.senders)
 
     def _reaches(self, channel: str, account: str, agent_id: str, *, is_default: bool) -> bool:
-        """Tells whether any message to a channel's account can go to the agent."""
+        """Tells whether any message to a channel's account can go to the agent. The default gets the unclaimed."""
         is_claimed = False
         for binding in list_at(self._config, "bindings"):
             match = mapping_at(binding, "match")
