@@ -74,7 +74,8 @@ def decide_access(
         reason = f"{sent.reason}: {refusal.reason}" if embedded else refusal.reason
         return replace(sent, reason=reason, is_warning=refusal.is_warning)
     if not embedded:
-        return Access("workspace", WORKSPACE, adds_files=True)
+        # An agent that embeds files when it has some is not a plain client, even while it has none.
+        return Access("workspace", WORKSPACE, adds_files=not (client.name and client.profile.files))
     same, lacking = _compared(embedded, workspace)
     # An empty MEMORY.md is like any other, so only the agent's id can show whose it is.
     if not same or (not profiled.agent and _is_emptier(embedded, workspace)):

@@ -6,11 +6,13 @@ Sizes are in UTF-8 bytes, which weigh English and Chinese about equally.
 
 import html
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from difflib import Match, SequenceMatcher
 from itertools import islice
 
+from gateway.cache import MEGABYTE, SizedLRU
 from gateway.wire.embedded import MEMORY
 
 TELLING_SIZE = 60
@@ -43,17 +45,32 @@ class Copy:
     """Whether a tiny file's name stands in the copy, or just before it."""
 
 
+@dataclass(frozen=True, slots=True)
+class _File:
+    """Holds a file as it is compared."""
+
+    content: str
+    lines: list[str]
+    counts: Counter[str]
+    size: int
+
+
+_files: SizedLRU[str, _File] = SizedLRU(16 * MEGABYTE)
+
+
 def find_copies(text: str, files: Mapping[str, str]) -> list[Copy]:
     """Returns the copies in the order in which they stand. Lines that two files share count for only one of them."""
-    contents = {name: content.removeprefix("\ufeff").strip() for name, content in files.items()}
-    candidates = [copy for name, content in contents.items() if (copy := _copy_of(name, content, text))]
+    lines = _lines(text)
+    candidates = [copy for name, content in files.items() if (copy := _copy_of(name, _read(content), text, lines))]
     # In a tie MEMORY.md comes last, because to find it is to grant memory.
     candidates.sort(key=lambda copy: (-copy.size, not copy.is_whole, copy.name == MEMORY))
     copies: list[Copy] = []
     for candidate in candidates:
         if not any(copy.start < candidate.end and candidate.start < copy.end for copy in copies):
             copies.append(candidate)
-        elif other := _copy_of(candidate.name, contents[candidate.name], without_copies(text, copies)):
+            continue
+        rest = without_copies(text, copies)
+        if other := _copy_of(candidate.name, _read(files[candidate.name]), rest, _lines(rest)):
             copies.append(other)
     return sorted(copies, key=lambda copy: copy.start)
 
@@ -78,19 +95,29 @@ def find_reworded(text: str, files: Mapping[str, str]) -> set[str]:
     return names
 
 
-def _copy_of(name: str, content: str, text: str) -> Copy | None:
-    wanted = [line[0] for line in _lines(content)]
-    whole_size = sum(map(_size, wanted))
-    if whole_size < TELLING_SIZE:
-        return _tiny_copy(name, content, text) if wanted else None
-    start = text.find(content)
-    if start >= 0 and _CLOSES.match(text, start + len(content)):
-        return Copy(name, start, start + len(content), whole_size, is_whole=True)
-    lines = _lines(text)
-    given = [line[0] for line in lines]
-    blocks = _around_largest(SequenceMatcher(None, given, wanted).get_matching_blocks()[:-1], given)
+def _read(saved: str) -> _File:
+    def read() -> _File:
+        content = saved.removeprefix("\ufeff").strip()
+        lines = [line[0] for line in _lines(content)]
+        return _File(content, lines, Counter(lines), sum(map(_size, lines)))
+
+    return _files.fetch(saved, 6 * len(saved), read)
+
+
+def _copy_of(name: str, file: _File, text: str, lines: Sequence[re.Match[str]]) -> Copy | None:
+    if file.size < TELLING_SIZE:
+        return _tiny_copy(name, file, text) if file.lines else None
+    start = text.find(file.content)
+    if start >= 0 and _CLOSES.match(text, start + len(file.content)):
+        return Copy(name, start, start + len(file.content), file.size, is_whole=True)
+    given, wanted, enough = [line[0] for line in lines], file.lines, min(file.size / 2, _LONG_PART)
+    if sum(_size(line) for line in given if line in file.counts) < enough:
+        return None
+    # No run starts from a line that the file repeats, which would make the comparison take minutes.
+    matcher = SequenceMatcher(lambda line: file.counts[line] > 1, given, wanted)
+    blocks = _around_largest(matcher.get_matching_blocks()[:-1], given)
     size = _size_of(blocks, given)
-    if size < min(whole_size / 2, _LONG_PART):
+    if size < enough:
         return None
     first, last = blocks[0].a, blocks[-1].a + blocks[-1].size - 1
     start, end = lines[first].start(), lines[last].end()
@@ -101,19 +128,19 @@ def _copy_of(name: str, content: str, text: str) -> Copy | None:
     if lacks_last_line and last + 1 < len(given) and given[last + 1].startswith(wanted[-1]):
         closed_at = lines[last + 1].start() + len(wanted[-1])
         end = closed_at if _CLOSES.match(text, closed_at) else end
-    return Copy(name, start, end, size, is_whole=size == whole_size)
+    return Copy(name, start, end, size, is_whole=size == file.size)
 
 
-def _tiny_copy(name: str, content: str, text: str) -> Copy | None:
+def _tiny_copy(name: str, file: _File, text: str) -> Copy | None:
     """Finds a file that is so small that it must be whole, and either follow its name or have lines to itself."""
-    has_entries = any(not line[0].startswith("#") for line in _lines(content))
-    pattern = r"(?<![\w#])" + r"\s+".join(map(re.escape, content.split())) + f"(?={_CLOSES.pattern})"
+    has_entries = any(not line.startswith("#") for line in file.lines)
+    pattern = r"(?<![\w#])" + r"\s+".join(map(re.escape, file.content.split())) + f"(?={_CLOSES.pattern})"
     for found in re.finditer(pattern, text):
         lead = text[max(0, found.start() - _FRAME_LENGTH) : found.start()]
         is_named = name.lower() in (lead + found[0]).lower()
         begins_line = not lead.rpartition("\n")[2].strip()
         if is_named or (has_entries and begins_line):
-            return Copy(name, found.start(), found.end(), _size(content), is_whole=True, is_named=is_named)
+            return Copy(name, found.start(), found.end(), file.size, is_whole=True, is_named=is_named)
     return None
 
 

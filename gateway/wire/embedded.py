@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from gateway.settings.clients import FileLayout
 
 MEMORY = "MEMORY.md"
+_BEFORE_CONTENT = "\r\n\ufeff"
 _NAMES = ("AGENTS", "SOUL", "TOOLS", "IDENTITY", "USER", "HEARTBEAT", "BOOTSTRAP", "MEMORY")
 _CANONICAL = {f"{name.lower()}.md": f"{name}.md" for name in _NAMES}
 
@@ -64,7 +65,7 @@ class Embedded:
         first, name = self.files[0], " ".join(path.splitlines())
         if first.path not in first.before:
             return f"## {name}\n\n", "\n\n"
-        return first.before.replace(first.path, name), first.after
+        return first.before.replace(first.path, name).replace("\ufeff", ""), first.after
 
 
 @dataclass(frozen=True, slots=True)
@@ -123,8 +124,8 @@ def _cut(slot: int, text: str, headers: list[_Header], layout: FileLayout) -> Em
         stop = min([following, *(found.start() for each in layout.breaks if (found := each.search(text, header.end)))])
         footer = _last(layout.footer, text, header.end, stop) if layout.footer else None
         body = text[header.end : footer.start() if footer else stop]
-        content = body.strip("\r\n")
-        begin = header.end + (len(body) - len(body.lstrip("\r\n")) if content else min(1, len(body)))
+        content = body.lstrip(_BEFORE_CONTENT).rstrip("\r\n")
+        begin = header.end + (len(body) - len(body.lstrip(_BEFORE_CONTENT)) if content else min(1, len(body)))
         path = layout.names.get(header.path, header.path)
         folder, name = _split(path)
         # A MEMORY.md of some other folder is not this agent's memory.

@@ -2,8 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from itertools import islice
+from re import Pattern
 
 from gateway import tokens
 from gateway.cache import MEGABYTE, SizedLRU
@@ -23,6 +24,8 @@ _MERGED = (
     *("carriers", "envelope", "events", "speaker_names", "senders", "transcripts", "quotes", "forwarded"),
     *("automated", "background", "shared", "shared_headers", "user_headers", "user_lines"),
 )
+
+_named_agents: SizedLRU[tuple[Pattern[str], str], str] = SizedLRU(4 * MEGABYTE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -198,11 +201,17 @@ def agent_of(profile: Profile, own_text: str, first_turn: str) -> str:
     The client adds that line after anything that was typed.
     """
     for line in profile.agent_lines:
-        if named := list(line.finditer(own_text)):
-            return named[-1]["id"]
+        if named := _named_agents.fetch((line, own_text), 2 * len(own_text), partial(_last_id, line, own_text)):
+            return named
         if found := line.fullmatch(first_turn.rstrip().rpartition("\n")[2]):
             return found["id"]
     return ""
+
+
+def _last_id(line: Pattern[str], text: str) -> str:
+    """The last match counts, because a file that was not made out may quote such a line."""
+    ids = [found["id"] for found in line.finditer(text)]
+    return ids[-1] if ids else ""
 
 
 def _extended(profile: Profile) -> Profile:

@@ -72,6 +72,10 @@ def test_a_file_may_quote_the_clients_own_markers(line):
     assert files_in(system_prompt(files)) == files
 
 
+def test_a_byte_order_mark_is_no_part_of_a_file():
+    assert files_in(system_prompt({name: "\ufeff" + text for name, text in FILES.items()})) == FILES
+
+
 def test_files_with_no_certain_end_are_not_guessed_at():
     assert files_in(system_prompt(FILES).partition("<!-- /openclaw")[0]) is None
 
