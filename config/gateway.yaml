@@ -63,7 +63,7 @@ bootstrap:
   #hook_seconds: 2.0
   # Send the rules, preferences and profile in memory with every task. When off, only what you pin or mark.
   #core: true
-  # The cap on the core. By default about half of MEMORY.md, and more where its rules need it.
+  # The cap on the core. By default about half of MEMORY.md, and as much more as the rules need.
   #core_tokens: null
   # Headings in MEMORY.md, or words from its lines, that are always sent. `gateway audit` shows the result.
   #core_always: []
@@ -221,8 +221,10 @@ traces:
   #max_megabytes: 256.0
   # Keeps prompts, snippets and diffs in traces. When it is off, only figures and reasons are kept.
   #text: true
-  # Also keeps each whole request, as received and as sent, without its secrets and images. This needs `text`.
+  # Also keeps each whole request, as received and as sent, without API keys and images. This needs `text`.
   #bodies: true
+  # Stores prompts and whole requests in the state, with any password in them. Otherwise only RAM holds them.
+  #on_disk: false
 
 # Defines your own client profiles, by name (docs/clients.md).
 #clients: {}
