@@ -16,7 +16,7 @@ from gateway.memory.text.terms import fold, terms
 
 JUDGED = 5
 
-# These are log-odds, rounded from a logistic fit on benchmarks/data/recall.
+# These are log-odds, rounded and adjusted from a logistic fit. docs/search.md has the method.
 _BASE, _BASE_WITHOUT_MEANING = -5.3, -2.2
 _MEANING = 6.0
 _LENIENT_MODEL = -2.4
