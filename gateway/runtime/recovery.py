@@ -19,9 +19,14 @@ _NOT_ABOUT_THE_REQUEST = frozenset((401, 402, 408, 429, *range(503, 600)))
 """The statuses that speak of the key, the account or the server's load. Servers refuse a request with any other."""
 
 
-def may_be_caused_by_edits(first: RewrittenRequest, status: int, error: bytes) -> bool:
+def may_be_caused_by_edits(first: RewrittenRequest, status: int, error: bytes, *, after_round: bool) -> bool:
+    """Returns False for an error that the client must get. `after_round` says that a hidden round has run."""
     if first.is_shadow:
         return False
+    has_hidden_calls = after_round or bool(first.plan.conversation.edits_of(Splice))
+    is_about_edits = first.adapter.names_tools(error) or first.adapter.refuses_reasoning(error)
+    if first.request.tool_names and not (has_hidden_calls or is_about_edits):
+        return False  # a model that takes the client's tools has no unspoken reason to refuse a few more
     return status not in _NOT_ABOUT_THE_REQUEST or first.adapter.refuses_tools(error)
 
 

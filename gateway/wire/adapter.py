@@ -278,9 +278,12 @@ class Adapter(ABC):
         """Tells whether an error's body blames signed or encrypted reasoning."""
         return bool(_REFUSED_REASONING.search(error))
 
+    def names_tools(self, error: bytes) -> bool:
+        return bool(_NAMES_TOOLS.search(error))
+
     def refuses_tools(self, error: bytes) -> bool:
         """Returns whether an error's body blames the presence, number or schemas of tools."""
-        return bool(_NAMES_TOOLS.search(error) and _REFUSED_TOOLS.search(error))
+        return self.names_tools(error) and bool(_REFUSED_TOOLS.search(error))
 
     def ignoring_stale_reasoning(self, body: bytes) -> tuple[bytes, str] | None:
         """Returns a request that lets the provider skip reasoning it cannot verify, and the beta that this needs."""

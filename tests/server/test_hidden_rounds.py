@@ -363,6 +363,7 @@ REFUSALS = [
 @both_ways
 @pytest.mark.parametrize("refused", ["memory_search", "call_"], ids=["the tools", "their results"])
 def test_a_model_that_refuses_the_tools_in_any_way_still_answers_and_is_spared_them(gateway, api, stream, refused):
+    request = body if refused == "memory_search" else ask
     for number, refuse in enumerate(REFUSALS):
 
         def answer(handler, refuse=refuse):
@@ -371,16 +372,22 @@ def test_a_model_that_refuses_the_tools_in_any_way_still_answers_and_is_spared_t
             return handler.say(Says("", [SEARCH]) if "memory_search" in handler.seen.text else Says("Teapot."))
 
         gateway.model.default = answer
-        reply, _ = through_sdk(gateway, api, ask(api, f"{KEY_QUESTION} {number}", model=f"m{number}"), stream)
+        reply, _ = through_sdk(gateway, api, request(api, f"{KEY_QUESTION} {number}", model=f"m{number}"), stream)
         assert (number, reply.text, reply.complete, reply.error) == (number, "Teapot.", True, "")
-        assert (KEY_LINE in gateway.model.last.text, gateway.model.last.body["tools"]) == (True, tool_list(api))
+        assert KEY_LINE in gateway.model.last.text
+        assert gateway.model.last.body.get("tools") == request(api, "").get("tools")
         gateway.model.seen.clear()
-        gateway.send(ask(api, "Tell me a joke.", model=f"m{number}"), api)
+        gateway.send(request(api, "Tell me a joke.", model=f"m{number}"), api)
         assert (number, len(gateway.model.seen)) == (number, 1)
 
 
-@pytest.mark.parametrize("status", [401, 402, 429, 503, 529])
-def test_an_error_about_the_account_or_the_load_is_not_tried_again(gateway, status):
+def test_an_error_that_names_tools_is_tried_again_with_the_clients_own(gateway):
+    gateway.model.will(lambda handler: handler.answer(400, b"Bad tools[4]."))
+    assert gateway.send(ask("chat")).body["tools"] == tool_list("chat")
+
+
+@pytest.mark.parametrize("status", [400, 401, 402, 429, 500, 503, 529])
+def test_another_error_reaches_a_client_with_tools_at_once(gateway, status):
     gateway.model.will(lambda handler: handler.answer(status, b"Later."))
     reply = gateway.post(ask("chat"))
     assert (reply.status_code, reply.text) == (status, "Later.")
@@ -388,21 +395,21 @@ def test_an_error_about_the_account_or_the_load_is_not_tried_again(gateway, stat
 
 def test_a_passing_failure_costs_neither_the_tools_nor_the_cache(gateway):
     gateway.model.will(lambda handler: handler.answer(500, b"Oops."))
-    gateway.send(ask("chat"))
+    gateway.send(body("chat", KEY_QUESTION))
     first, second = gateway.model.seen
     assert first.raw == second.raw
-    assert "memory_search" in gateway.send(ask("chat", "Tell me a joke.")).text
+    assert "memory_search" in gateway.send(body("chat", "Tell me a joke.")).text
 
 
 def test_a_refused_request_takes_no_tool_from_one_beside_it(gateway):
     beside = []
 
     def refuse_after_another_request(handler):
-        beside.append(gateway.send(ask("chat", "Tell me a joke.")))
+        beside.append(gateway.send(body("chat", "Tell me a joke.")))
         handler.answer(400, b"Too long.")
 
     gateway.model.will(lambda handler: handler.answer(400, b"Too long."), refuse_after_another_request)
-    assert gateway.post(ask("chat")).text == "Too long."
+    assert gateway.post(body("chat", KEY_QUESTION)).text == "Too long."
     assert "memory_search" in beside[0].text
 
 

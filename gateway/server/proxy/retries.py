@@ -47,7 +47,7 @@ class Retries:
 
     async def after(self, status: int, error: bytes) -> aiohttp.ClientResponse | None:
         """Sends the next try and returns its reply. Returns None if no try is left that could help."""
-        if not may_be_caused_by_edits(self._first, status, error):
+        if not may_be_caused_by_edits(self._first, status, error, after_round=bool(self._result.rounds)):
             return None
         if self._tries is None:
             self._tries, self._first_error = further_tries(self._first, status, error), error

@@ -210,7 +210,7 @@ def test_a_standing_rule_that_ranked_low_is_shown_as_sent(serve, sample, page):
 )
 def test_a_miss_says_why_and_names_the_setting_on_one_scale(serve, sample, page, settings, advice):
     gateway = serve(sample, {"search": settings})
-    visit(page, gateway, f"requests/{ask(gateway, 'Any idea about a bicycle?').id}")
+    visit(page, gateway, f"requests/{ask(gateway, 'Any idea about my bicycle?').id}")
     expect(page.locator(".missed li", has_text=KEY_LINE)).to_be_visible()
     expect(page.locator("#snippets")).to_contain_text(advice)
     assert all(mark.isdecimal() for mark in page.locator("#snippets .score").all_inner_texts())
