@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, PositiveInt
 
+from gateway.settings.globs import Glob
 from gateway.settings.section import Section
 
 
@@ -100,7 +101,7 @@ class Profile(Section):
     """Matches the start of a turn that no person wrote, such as a heartbeat."""
     background: tuple[Pattern[str], ...] = ()
     """Matches the start of the system prompt or newest turn in a request that must pass through unchanged."""
-    scratch: tuple[str, ...] = ()
+    scratch: tuple[Glob, ...] = ()
     """Lists globs of the workspace files in which the client keeps working copies of the chat. They are not memory."""
     fold: bool = False
     """Says whether old history is folded when `history.fold` is auto."""
