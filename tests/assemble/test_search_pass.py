@@ -170,7 +170,7 @@ def test_statements_that_conflict_come_with_their_times_and_the_newer_last():
 
     corpus = Corpus()
     corpus.update({"m.md": (stated(1, "My locker is number 12.", 8), stated(5, "My locker is number 40.", 7))})
-    assert "m.md 2026-12-25\n5 (07:00) My locker is number 40.\n1 (08:00) My locker is number 12.\n" in (
+    assert "m.md 2026-12-25\n5@07:00 My locker is number 40.\n1@08:00 My locker is number 12.\n" in (
         search("Which locker is mine?", corpus).block
     )
 

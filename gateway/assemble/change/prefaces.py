@@ -17,7 +17,8 @@ SAME_LINE = 0.5
 _COMPARED_LENGTH = 60
 _MEMORY_BLOCK = re.compile(r"(?ms)^<(memory|standing_rules|proactive_recall|corrections|memory_update)>$(.*?)^</\1>$")
 _MEMORY_LINE = re.compile(
-    r"(?m)^(?:\d+(?:-\d+)? (?:\[superseded] )?|- \([^()\n]*\) |- \S+:\d+ |- |(?:Memory|Linked|  newer) \(.*?\): )(.*)"
+    r"(?m)^(?:\d+(?:-\d+)?(?:@\d\d:\d\d)? (?:\[superseded] )?"
+    r"|- \([^()\n]*\) |- \S+:\d+ |- |(?:Memory|Linked|  newer) \(.*?\): )(.*)"
 )
 
 

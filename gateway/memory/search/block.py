@@ -42,7 +42,7 @@ def entry(chunk: Chunk) -> str:
     mark = "[superseded] " if chunk.traits and chunk.traits.superseded else ""
     if chunk.traits and chunk.traits.time:
         # Of two statements that conflict, the model must see which is newer, also within a day.
-        mark = f"({chunk.traits.time:%H:%M}) {mark}"
+        lines += f"@{chunk.traits.time:%H:%M}"
     # Further lines are indented, so that none can pass for a caption or another entry.
     return f"{lines} {mark}" + _as_data("\n  ".join(chunk.text.splitlines()))
 
