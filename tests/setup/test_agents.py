@@ -76,6 +76,19 @@ def test_openclaws_built_in_models_are_routed_one_by_one_with_all_that_its_catal
     assert home.files() == before
 
 
+@pytest.mark.parametrize(
+    "script",
+    ['exec node "$basedir/../home/my tools/openclaw/openclaw.mjs"', ': "$HOME/my tools/openclaw/dist/entry.js"'],
+)
+def test_openclaws_catalog_is_found_behind_a_script_that_starts_it(home, script):
+    catalog = {"modelCatalog": {"providers": {"anthropic": {"models": [{"id": "claude-opus-5", "reasoning": True}]}}}}
+    home.write("my tools/openclaw/dist/extensions/anthropic/openclaw.plugin.json", catalog)
+    home.install("openclaw", script)
+    home.write("openclaw", openclaw(CLAUDE))
+    home.set_up()
+    assert home.values("openclaw")["models"]["providers"]["anthropic"]["models"][0]["reasoning"] is True
+
+
 def test_a_model_that_gets_its_first_flag_keeps_those_it_had_from_openclaws_catalog(home):
     models = [{"id": name, "compat": {"codeMode": "preferred"}} for name in ("bare", "own")]
     catalog = {"modelCatalog": {"providers": {"google": {"models": models}}}}

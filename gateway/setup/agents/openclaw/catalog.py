@@ -1,6 +1,7 @@
 """Looks up OpenClaw's built-in defaults for a provider: its URL, its API, its models and its quirks."""
 
 import json
+import re
 import shutil
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -15,6 +16,9 @@ from gateway.setup.editing.changes import Item
 
 FACTS = load_data("agents")["openclaw"]
 _MANIFEST = "openclaw.plugin.json"
+_SCRIPT_CHARACTERS = 20_000
+_WORD = re.compile(r'"([^"\n]*)"|([^\s"]+)')
+_SCRIPT_FOLDER = re.compile(r"\A(?:\$basedir|%~?dp0%?)/")
 
 
 def read_catalog(state: Path) -> dict[str, dict[str, Any]]:
@@ -28,9 +32,32 @@ def read_catalog(state: Path) -> dict[str, dict[str, Any]]:
     return catalog
 
 
+def _bundled_plugins() -> Path | None:
+    """Returns the folder of the installed OpenClaw's own plugins.
+
+    The program on PATH is a link into the package, or else a script that names it, as pnpm and Windows have.
+    """
+    found = shutil.which("openclaw")
+    if not found:
+        return None
+    program = Path(found).resolve()
+    candidates = [program]
+    with suppress(OSError), program.open(encoding="utf-8", errors="replace") as script:
+        for quoted, bare in _WORD.findall(script.read(_SCRIPT_CHARACTERS)):
+            word = (quoted or bare).replace("\\", "/").replace("$HOME", str(Path.home()))
+            if "/openclaw" in word and "\0" not in word:
+                candidates.append(program.parent / _SCRIPT_FOLDER.sub("", word))
+    for candidate in candidates:
+        with suppress(OSError):
+            for folder in candidate.resolve().parents[:2]:
+                if (folder / "dist/extensions").is_dir():
+                    return folder / "dist/extensions"
+    return None
+
+
 def _manifests(state: Path) -> Iterator[Path]:
-    if program := shutil.which("openclaw"):
-        yield from sorted(Path(program).resolve().parent.glob(f"dist/extensions/*/{_MANIFEST}"))
+    if bundled := _bundled_plugins():
+        yield from sorted(bundled.glob(f"*/{_MANIFEST}"))
     for place in ("extensions/*", "npm/node_modules/@openclaw/*", "npm/projects/*/node_modules/@openclaw/*"):
         yield from sorted(state.glob(f"{place}/{_MANIFEST}"))
 
