@@ -8,17 +8,17 @@ from collections.abc import Callable
 from random import Random
 
 from gateway import BootstrapContext, BootstrapFile, MemoryView
-from gateway.assemble.bootstrap.hooks import load_hooks, run_hooks
-from gateway.assemble.inject.recall import RecallQuery, choose_recall
+from gateway.assemble.hooks import load_hooks, run_hooks
+from gateway.assemble.recall.choice import RecallQuery, choose_recall
+from gateway.language.chunk import Chunk
+from gateway.language.markdown import chunk_markdown
 from gateway.memory.core.condense import Condenser
 from gateway.memory.core.selection import select
-from gateway.memory.text.chunk import Chunk
-from gateway.memory.text.markdown import chunk_markdown
-from gateway.memory.workspace.corpus import Corpus
+from gateway.memory.index.corpus import Corpus
 from gateway.resources import BUNDLED
 from gateway.settings import Settings
 from gateway.state import open_database
-from gateway.state.recalls import RecallHistory
+from gateway.state.counts import RecallHistory
 
 SMALL, LARGE = 1_000, 100_000
 NOTES_A_DAY = 50

@@ -10,9 +10,9 @@ from pathlib import Path
 
 import yaml
 
-from gateway.assemble.classify.classifier import classify
+from gateway.assemble.classify import classify
 from gateway.patterns import compile_deferred
-from gateway.settings.bootstrap import BootstrapSettings
+from gateway.settings.memory import BootstrapSettings
 
 MAX_LOST = 0.001
 MIN_RECOGNISED = 0.8

@@ -11,9 +11,9 @@ import time
 from benchmarks.year.site import lived
 from benchmarks.year.world import END, World
 from gateway import tokens
-from gateway.assemble.inject.search_pass import Query, search_pass
-from gateway.memory.workspace.registry import CorpusRegistry
-from gateway.settings.search import SearchSettings
+from gateway.assemble.search_pass import Query, search_pass
+from gateway.memory.index.registry import CorpusRegistry
+from gateway.settings.memory import SearchSettings
 
 MAX_TOKENS_LEFT, MAX_POINTS_LOST = 0.5, 2.0
 SAMPLE = 1000

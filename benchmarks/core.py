@@ -8,11 +8,10 @@ from collections import Counter
 from pathlib import Path
 
 from gateway import tokens
-from gateway.memory.core.heads import MODELS
-from gateway.memory.core.judge import judge
-from gateway.memory.core.kind import is_standing, kind_of, with_kinds
-from gateway.memory.embeddings.encoder import Encoder
-from gateway.memory.text.terms import chinese_share
+from gateway.language.terms import chinese_share
+from gateway.memory.index.encoder import Encoder
+from gateway.memory.index.judge import MODELS, judge
+from gateway.memory.index.kind import is_standing, kind_of, with_kinds
 from training.encoders import load_encoder
 from training.labelled import DATA, LabelledFile, read_files
 

@@ -13,10 +13,9 @@ from dataclasses import replace
 
 from benchmarks.year.site import lived
 from benchmarks.year.world import END, World
-from gateway.memory.forget.retention import Conditions
-from gateway.memory.forget.round import Round
-from gateway.memory.forget.sweep import protection
-from gateway.memory.forget.value import STRATEGIES, Appraiser
+from gateway.memory.upkeep.round import Round
+from gateway.memory.upkeep.sweep import Conditions, protection
+from gateway.memory.upkeep.value import STRATEGIES, Appraiser
 
 MIN_KEPT, MAX_IMPORTANT_REMOVED = 0.95, 0.001
 GATEWAY = "gateway, balanced (default)"

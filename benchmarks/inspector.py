@@ -14,8 +14,8 @@ from pathlib import Path
 
 from gateway.runtime.auth import Caller
 from gateway.server.inspector.requests import MAX_SCANNED
-from gateway.server.telemetry.metrics import Metrics
-from gateway.server.telemetry.spans import Spans
+from gateway.server.metrics import Metrics
+from gateway.server.spans import Spans
 from tests import rig
 from tests.agent import KEY_QUESTION, SAMPLE
 from tests.model import Model

@@ -17,14 +17,13 @@ from pathlib import Path
 
 from benchmarks.year.world import END, World
 from gateway.digest import digest
-from gateway.memory.forget import Forgetting
-from gateway.memory.forget.backup.cold import ColdStorage
-from gateway.memory.forget.backup.store import Backups
-from gateway.memory.record import Recorder
 from gateway.memory.store import MemoryStore
+from gateway.memory.store.backups import Backups, ColdStorage
+from gateway.memory.upkeep.operations import Forgetting
+from gateway.memory.write.recorder import Recorder
 from gateway.settings import Settings
 from gateway.state import open_database
-from gateway.state.folder import Folder
+from gateway.state.files import Folder
 
 MEMORIES = 240
 RECORDED = 25

@@ -22,10 +22,10 @@ import yaml
 from benchmarks.filler import FILLER, padded
 from gateway import tokens
 from gateway.cli._evaluation import Case, evaluate, read_cases
-from gateway.memory.search import signals
-from gateway.memory.workspace.corpus import Corpus
-from gateway.memory.workspace.registry import CorpusRegistry
-from gateway.settings.search import SearchSettings
+from gateway.memory.index import ranking as signals
+from gateway.memory.index.corpus import Corpus
+from gateway.memory.index.registry import CorpusRegistry
+from gateway.settings.memory import SearchSettings
 from gateway.state import open_database
 
 SETS = Path(__file__).parent / "data" / "recall"

@@ -11,10 +11,11 @@ import sys
 import tempfile
 from pathlib import Path
 
-from gateway.memory.record import CompletedTurn, Recorder
 from gateway.memory.store import MemoryStore
+from gateway.memory.write.recorder import Recorder
+from gateway.memory.write.turn import CompletedTurn
 from gateway.settings.memory import MemorySettings
-from gateway.state.folder import Folder
+from gateway.state.files import Folder
 
 DATA = Path(__file__).parent / "data"
 NOW = dt.datetime(2026, 3, 2, 9, tzinfo=dt.UTC)

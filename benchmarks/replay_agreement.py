@@ -14,9 +14,8 @@ from pathlib import Path
 import click
 
 from gateway import tokens
-from gateway.replay.play import play
+from gateway.replay.play import play, survey
 from gateway.replay.report import PRESETS, Report
-from gateway.replay.survey import survey
 from gateway.settings import Settings
 from gateway.wire import CHAT
 from tests.transcripts import Session

@@ -20,14 +20,15 @@ import psutil
 from rank_bm25 import BM25Okapi
 
 from gateway import tokens
-from gateway.assemble.inject.search_pass import Query, rank, search_pass
-from gateway.memory.embeddings.encoder import Encoder
-from gateway.memory.embeddings.models import Models
-from gateway.memory.search.features import passage
-from gateway.memory.text.markdown import chunk_markdown
-from gateway.memory.text.terms import terms
-from gateway.memory.workspace.corpus import Corpus
-from gateway.settings.search import SearchSettings
+from gateway.assemble.search_pass import Query, search_pass
+from gateway.language.markdown import chunk_markdown
+from gateway.language.terms import terms
+from gateway.memory.index.corpus import Corpus
+from gateway.memory.index.encoder import Encoder
+from gateway.memory.index.features import passage
+from gateway.memory.index.models import Models
+from gateway.memory.index.ranking import rank
+from gateway.settings.memory import SearchSettings
 from gateway.state.embeddings import Embedding
 
 SIZES = (300, 1_000, 10_000, 100_000)

@@ -19,7 +19,7 @@ from pathlib import Path
 import httpx
 
 from gateway.memory.store import MemoryStore
-from gateway.state.folder import Folder
+from gateway.state.files import Folder
 from tests import rig
 from tests.agent import APIS, ROUTES, body
 from tests.model import Model

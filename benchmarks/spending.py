@@ -13,8 +13,7 @@ import click
 
 from benchmarks.billing.meter import running
 from benchmarks.overhead import Requests
-from gateway.assemble.cost.bill import bill_of
-from gateway.assemble.cost.sources import Charge, split_bill
+from gateway.assemble.bill import Charge, bill_of, split_bill
 from gateway.assemble.tracing import trace_of
 from gateway.runtime.auth import Caller
 from gateway.runtime.rewrite import rewrite_request

@@ -13,11 +13,12 @@ from pathlib import Path
 import psutil
 
 from benchmarks.recording import DATA, NOW
-from gateway.memory.record import CompletedTurn, Recorder
-from gateway.memory.record.secrets import redact
+from gateway.language.secrets import redact
 from gateway.memory.store import Memory, MemoryStore
+from gateway.memory.write.recorder import Recorder
+from gateway.memory.write.turn import CompletedTurn
 from gateway.settings.memory import MemorySettings
-from gateway.state.folder import Folder
+from gateway.state.files import Folder
 
 SMALL = 1000
 MAX_PASSING_MS = 1.0

@@ -5,12 +5,11 @@ import json
 from contextlib import suppress
 
 from fuzz.target import target
-from gateway.memory.core.kind import is_standing
-from gateway.memory.imports.archive import ExportError
+from gateway.memory.imports.archive import ExportError, items_of
 from gateway.memory.imports.formats import read_conversation
-from gateway.memory.imports.items import items_of
-from gateway.memory.imports.notes import sections_of
-from gateway.memory.store.format import chunk_memories
+from gateway.memory.imports.importer import sections_of
+from gateway.memory.index.kind import is_standing
+from gateway.memory.store.page import chunk_memories
 from gateway.state.files import IMPORTED_FOLDER
 from tests.exports import chatgpt, claude
 

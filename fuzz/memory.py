@@ -9,40 +9,38 @@ from pathlib import Path
 
 from fuzz.target import target, text_in
 from gateway import tokens
-from gateway.assemble.bootstrap.light import names_in, user_name
-from gateway.assemble.classify.classifier import classify
-from gateway.assemble.inject.search_pass import Query, search_pass
+from gateway.assemble.classify import classify
+from gateway.assemble.light_prompt import names_in, user_name
+from gateway.assemble.search_pass import Query, search_pass
 from gateway.errors import SettingsError, WorkspaceError
-from gateway.memory.change.lines import with_every_word
-from gateway.memory.change.references import locate, reference_to
-from gateway.memory.compress.cut import cut, sentences
-from gateway.memory.compress.details import details, missing
-from gateway.memory.core.kind import is_standing
-from gateway.memory.forget.backup.record import Backup, read_backup
-from gateway.memory.record import CompletedTurn
-from gateway.memory.record.duplicates import gists
-from gateway.memory.record.emotions import estimate
-from gateway.memory.record.heuristics import lasting_facts
-from gateway.memory.record.queue import last_turn
-from gateway.memory.record.request import to_forget, to_remember
-from gateway.memory.record.secrets import redact, secrets_in
-from gateway.memory.record.thoughts import read_thoughts
-from gateway.memory.search.question import read_question
+from gateway.language import dates as calendar
+from gateway.language.chunk import Chunk, read_marks, without_marks
+from gateway.language.markdown import chunk_markdown, plain
+from gateway.language.phrases import Phrases, fingerprint
+from gateway.language.prompt import to_forget, to_remember
+from gateway.language.secrets import redact, secrets_in
+from gateway.language.sentences import cut, sentences
+from gateway.language.terms import chinese_share, terms
+from gateway.language.traits import traits_of
+from gateway.memory.core.outline import outline
+from gateway.memory.index.corpus import Corpus
+from gateway.memory.index.kind import is_standing
+from gateway.memory.index.lines import with_every_word
+from gateway.memory.index.question import read_question
 from gateway.memory.store import EmotionChange, Entry, Memory, Thought, page
-from gateway.memory.store.format import chunk_memories
-from gateway.memory.text import dates as calendar
-from gateway.memory.text.chunk import Chunk
-from gateway.memory.text.markdown import chunk_markdown, plain
-from gateway.memory.text.marks import read_marks, without_marks
-from gateway.memory.text.outline import outline
-from gateway.memory.text.phrases import Phrases, fingerprint
-from gateway.memory.text.terms import chinese_share, terms
-from gateway.memory.text.traits import traits_of
+from gateway.memory.store.backups import Backup, read_backup
+from gateway.memory.store.changes import locate, reference_to
+from gateway.memory.store.page import chunk_memories
 from gateway.memory.tools import TOOLS, MemoryTools
-from gateway.memory.workspace.corpus import Corpus
-from gateway.settings.bootstrap import BootstrapSettings
+from gateway.memory.upkeep.details import details, missing
+from gateway.memory.write.compose import read_thoughts
+from gateway.memory.write.duplicates import gists
+from gateway.memory.write.emotions import estimate
+from gateway.memory.write.facts import lasting_facts
+from gateway.memory.write.queue import last_turn
+from gateway.memory.write.turn import CompletedTurn
 from gateway.settings.load import load_settings
-from gateway.settings.search import SearchSettings
+from gateway.settings.memory import BootstrapSettings, SearchSettings
 from gateway.state.codec import encode
 
 NOW = dt.datetime(2026, 3, 2, 9, tzinfo=dt.UTC)
@@ -74,7 +72,7 @@ CORPUS = Corpus("fuzz")
 CORPUS.update({"MEMORY.md": chunk_markdown("MEMORY.md", NOTES[0])})
 
 
-@target(NOTES, "memory/text/markdown.py", "data/rules.yaml", "assemble/bootstrap/light.py")
+@target(NOTES, "language/markdown.py", "data/rules.yaml", "assemble/light_prompt.py")
 def markdown(data):
     text = plain(text_in(data))
     chunks = chunk_markdown("memory/notes.md", text)
@@ -92,7 +90,7 @@ def markdown(data):
         "2023年5月8日 上个月 三天前 十二月三十一号",
         "2024-02-29: May 5th, 01/13/2024",
     ],
-    "memory/text/dates.py",
+    "language/dates.py",
 )
 def dates(data):
     text = text_in(data)
@@ -102,7 +100,7 @@ def dates(data):
         assert all(period.first <= period.last for period in calendar.find_periods(text, today))
 
 
-@target(PROMPTS, "memory/text/terms.py", "data/terms.yaml", "data/cues.yaml")
+@target(PROMPTS, "language/terms.py", "data/terms.yaml", "data/cues.yaml")
 def words(data):
     text = text_in(data)
     assert all(terms(text))
@@ -115,7 +113,7 @@ def words(data):
         '- "ship it" means go\n- [ ] File by Jan 8\fship it, and what is due?',
         "## 朋友\n- 孙倩：同事\f上週孫倩做了什麼？",
     ],
-    "memory/search/tags.py",
+    "memory/index/features.py",
     "data/broad.yaml",
     "data/cues.yaml",
 )
@@ -129,7 +127,7 @@ def search(data):
 
 @target(
     ["Ann is sad [pinned] [importance: 0.9]", "【置顶】[type: event] [emotion: 50%] [people: Ann, 小雨] ~~a~~"],
-    "memory/text/marks.py",
+    "language/chunk.py",
     "data/traits.yaml",
 )
 def marks(data):
@@ -161,7 +159,7 @@ def memories(data):
 
 @target(
     [Backup(Entry("a1", PATH, 1, ENTRY.encode()), NOW, "merged", "b2").line()],
-    "memory/forget/backup/record.py",
+    "memory/store/backups.py",
     is_json=True,
 )
 def backups(data):
@@ -172,13 +170,13 @@ def backups(data):
     assert read_backup(written.line()) == written
 
 
-@target([f"{encode(CompletedTurn('記住：41', '', NOW))}\n"], "memory/record/turn.py", is_json=True)
+@target([f"{encode(CompletedTurn('記住：41', '', NOW))}\n"], "memory/write/turn.py", is_json=True)
 def queued_turns(data):
     if turn := last_turn(data):
         assert last_turn(b"%b\n%b" % (data, encode(turn).encode())) == turn
 
 
-@target(["Note: I&#39;m taking 舍曲林. Bye!\fI'm taking 舍曲林"], "memory/text/phrases.py")
+@target(["Note: I&#39;m taking 舍曲林. Bye!\fI'm taking 舍曲林"], "language/phrases.py")
 def phrases(data):
     text, _, phrase = text_in(data).partition("\f")
     erased = Phrases([fingerprint(phrase)])
@@ -195,7 +193,7 @@ def classifier(data):
 @target(
     ["my password is hunter2!, card 4111 1111 1111 1111", "密码：abc123 https://a:b@c/?token=x1 Bearer a.b.c"],
     "data/secrets.yaml",
-    "memory/record/secrets.py",
+    "language/secrets.py",
 )
 def secrets(data):
     text, key = text_in(data), "sk-proj-" + "aB3dE6gH9" * 5

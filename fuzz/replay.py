@@ -7,7 +7,7 @@ from fuzz.target import target, text_in
 from gateway.replay.readers import hermes, nanobot, openclaw
 from gateway.replay.readers.files import entries_of, parsed
 from gateway.wire import CHAT
-from gateway.wire.shapes import objects_of
+from gateway.wire.rawjson import objects_of
 from tests.transcripts import Session, chat_messages
 
 FILE = Path("/nowhere/sessions/a.jsonl")

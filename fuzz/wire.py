@@ -6,21 +6,21 @@ import zlib
 from contextlib import suppress
 
 from fuzz.target import target, text_in
-from gateway.assemble.bootstrap.sections import kept_sections
 from gateway.assemble.fold.restore import restore
 from gateway.assemble.fold.stubs import Names, id_of, stub_for
 from gateway.assemble.lean import listed_by, shrunk_catalogues
+from gateway.assemble.light_prompt import kept_sections
 from gateway.errors import RequestError
 from gateway.network import is_loopback
 from gateway.runtime.auth import host_of, key_in
-from gateway.runtime.bodies.cleaning import Cleaner
+from gateway.runtime.bodies import Cleaner
 from gateway.server.inspector.comparison import compare
 from gateway.server.proxy.downstream import decoded
 from gateway.wire import ADAPTERS, CHAT, MESSAGES
 from gateway.wire.edits import DropReasoning, Edits, Fold, Preface
-from gateway.wire.errors import error_in_body
 from gateway.wire.profiles import ClientProfiles
 from gateway.wire.rawjson import as_object, dump, load, members
+from gateway.wire.replies import error_in_body
 from gateway.wire.request import Tool
 from gateway.wire.sse import EventReader, encode_event, read_events
 from tests.agent import APIS, CARRIER, body, message, older_system_prompt, system_prompt, tool_list, tool_round
@@ -184,7 +184,7 @@ def _bulky_requests():
         yield json.dumps(body(api, [*turns, message(api, "user", "Go on.")]))
 
 
-@target(_bulky_requests(), "wire/pieces.py", "assemble/fold/*.py", is_json=True)
+@target(_bulky_requests(), "wire/content.py", "assemble/fold/*.py", is_json=True)
 def folds(data):
     for adapter in ADAPTERS.values():
         try:
@@ -205,7 +205,7 @@ def folds(data):
 _ERRORS = ('{"error": {"message": "No", "code": "x", "metadata": {"raw": "y"}}}', 'data: {"error": "No"}\n\n')
 
 
-@target([*_requests(), *_ERRORS], "runtime/bodies/cleaning.py", "wire/errors.py", is_json=True)
+@target([*_requests(), *_ERRORS], "runtime/bodies.py", "wire/replies.py", is_json=True)
 def stored_bodies(data):
     """A body that the gateway accepts can be stored without its key, read back, and laid beside another."""
     assert len(error_in_body(data)) <= 8 * len(data) + 100

@@ -1,5 +1,5 @@
 """Exports what hook authors import."""
 
-from gateway.assemble.bootstrap.hook_api import BootstrapContext, BootstrapFile, MemoryView
+from gateway.hook_api import BootstrapContext, BootstrapFile, MemoryView
 
 __all__ = ["BootstrapContext", "BootstrapFile", "MemoryView"]

@@ -13,12 +13,12 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from gateway import tokens
+from gateway.language import markdown
 from gateway.memory.api import Memories
 from gateway.memory.core import source
-from gateway.memory.search import index
-from gateway.memory.text import markdown
+from gateway.memory.index import inverted as index
 from gateway.state import open_database
-from gateway.state.folder import Folder
+from gateway.state.files import Folder
 from gateway.state.locations import open_files
 from tests import rig
 from tests.agent import SAMPLE

@@ -13,8 +13,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from gateway import tokens
-from gateway.memory.forget.review import Review
 from gateway.memory.store import EmotionChange, Memory, Thought
+from gateway.memory.store.review import Review
 from tests import rig
 from tests.agent import KEY_QUESTION, SAMPLE, Agent
 from tests.model import Model, Says

@@ -20,10 +20,9 @@ from websockets.sync.server import serve as serve_sockets
 
 from gateway import tokens
 from gateway.errors import SettingsError
-from gateway.memory.embeddings.encoder import EmbeddingError
-from gateway.memory.embeddings.endpoint import EndpointEncoder
-from gateway.memory.embeddings.models import ENGLISH, MULTILINGUAL
-from gateway.memory.llm import ChatModelError, Model
+from gateway.memory.index.encoder import EmbeddingError
+from gateway.memory.index.models import ENGLISH, MULTILINGUAL, EndpointEncoder
+from gateway.memory.write.model import ChatModelError, Model
 from gateway.network import proxy_for
 from gateway.settings.memory import ModelSettings
 from tests.agent import body

@@ -10,11 +10,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from gateway.memory.core import features
-from gateway.memory.core.heads import MODELS, WORDING, Head, load_head
-from gateway.memory.core.judge import CORE_KINDS, can_read, embed
-from gateway.memory.core.lines import Line, read_lines
-from gateway.memory.embeddings.encoder import Encoder, Floats
+from gateway.memory.index import judge as features
+from gateway.memory.index.encoder import Encoder, Floats
+from gateway.memory.index.judge import CORE_KINDS, MODELS, WORDING, Head, Line, can_read, embed, load_head, read_lines
 from training.augment import loose_headings, loose_lines, shuffled_files
 from training.encoders import load_encoder
 from training.labelled import DATA, read_files

@@ -1,9 +1,9 @@
 """Loads a bundled embedding model as the gateway does."""
 
 from gateway.errors import GatewayError
-from gateway.memory.embeddings.encoder import Encoder
-from gateway.memory.embeddings.models import Models
-from gateway.settings.search import SearchSettings
+from gateway.memory.index.encoder import Encoder
+from gateway.memory.index.models import Models
+from gateway.settings.memory import SearchSettings
 
 
 def load_encoder(name: str) -> Encoder:

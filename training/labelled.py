@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from gateway.memory.text.chunk import Chunk
-from gateway.memory.text.markdown import chunk_markdown
+from gateway.language.chunk import Chunk
+from gateway.language.markdown import chunk_markdown
 
 DATA = Path(__file__).parent / "data"
 KINDS = {"s": "safety", "r": "rule", "p": "profile", ".": "reference"}

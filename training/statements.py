@@ -17,11 +17,11 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from gateway.memory.core.heads import MODELS
-from gateway.memory.embeddings.encoder import Floats, direction
-from gateway.memory.record import classifier
-from gateway.memory.record.statements import Statement, read_statements
-from gateway.memory.record.turn import HIGH_WEIGHT
+from gateway.memory.index.encoder import Floats, direction
+from gateway.memory.index.judge import MODELS
+from gateway.memory.write import facts as classifier
+from gateway.memory.write.facts import Statement, read_statements
+from gateway.memory.write.turn import HIGH_WEIGHT
 from training.encoders import load_encoder
 
 DATA = Path(__file__).parent / "data/statements"

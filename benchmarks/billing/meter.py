@@ -14,7 +14,7 @@ from benchmarks.billing.cache import Cache, Charge, Provider
 from benchmarks.billing.clients import Client
 from benchmarks.billing.talks import Talk
 from gateway import tokens
-from gateway.assemble.cost.bill import bill_of
+from gateway.assemble.bill import bill_of
 from gateway.runtime import rewrite
 from gateway.runtime.auth import Caller
 from gateway.runtime.config import LoadedConfig, load_config
@@ -22,7 +22,7 @@ from gateway.settings import Settings
 from gateway.state import open_database
 from gateway.state.locations import DEFAULT_TENANT
 from gateway.wire import ADAPTERS
-from gateway.wire.reply import Usage
+from gateway.wire.request import Usage
 from tests import agent
 
 START = dt.datetime(2026, 12, 25, 7, tzinfo=dt.UTC)

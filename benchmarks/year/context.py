@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from gateway.memory.compress.cut import cut, join
+from gateway.language.sentences import cut, join
 from gateway.memory.store import Thought
 
 STRATEGIES = {"detailed": 30, "brief": 50, "minimal": 20}

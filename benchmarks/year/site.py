@@ -4,11 +4,12 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
-from gateway.memory.forget import Forgetting, UsageTracker
 from gateway.memory.store import MemoryStore
+from gateway.memory.upkeep.operations import Forgetting
+from gateway.memory.upkeep.value import UsageTracker
 from gateway.settings import Settings
 from gateway.state import open_database
-from gateway.state.folder import Folder
+from gateway.state.files import Folder
 
 
 @contextmanager

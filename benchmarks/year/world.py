@@ -13,9 +13,9 @@ import numpy as np
 import yaml
 
 from benchmarks.year.context import with_context
-from gateway.memory.forget import Use
+from gateway.language.traits import derive
 from gateway.memory.store import Memory
-from gateway.memory.text.traits import derive
+from gateway.memory.upkeep.value import Use
 
 WORDS = yaml.safe_load((Path(__file__).parent / "words.yaml").read_bytes())
 START = dt.datetime(2025, 1, 1, 8, tzinfo=dt.UTC)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from pathlib import Path
 
-from gateway.assemble.bootstrap.light import names_in
+from gateway.assemble.light_prompt import names_in
 from gateway.cache import MEGABYTE, SizedLRU
 from gateway.digest import digest
 from gateway.ledger.records import Conversation, Source

@@ -1,4 +1,4 @@
-"""Defines the inputs of assembly."""
+"""Defines and gathers the inputs of assembly: who may see what, and what the ledger knows."""
 
 import datetime as dt
 import secrets
@@ -8,28 +8,30 @@ from random import Random
 from typing import Any, Generic, Literal, TypeVar
 
 from gateway import tokens
-from gateway.assemble.access import Access
-from gateway.assemble.bootstrap.hook_api import BootstrapFile
-from gateway.assemble.bootstrap.hooks import Hook
-from gateway.assemble.cost.prices import Prices
+from gateway.assemble.access import Access, decide_access
 from gateway.assemble.fold.history import History, history_of
+from gateway.assemble.hooks import Hook
+from gateway.billing.prices import Prices, prices_for, with_learned_lifetime
 from gateway.digest import digest
-from gateway.ledger.records import LedgerMatch
-from gateway.memory.change.forgetting import Outcome
-from gateway.memory.core.frozen import Core
-from gateway.memory.core.quote import with_context
+from gateway.errors import RequestError
+from gateway.hook_api import BootstrapFile
+from gateway.language.chunk import Chunk
+from gateway.ledger.lookup import Ledger
+from gateway.ledger.records import Conversation, LedgerMatch
 from gateway.memory.core.selection import Selection, select
-from gateway.memory.core.source import joined, keys_of
-from gateway.memory.text.chunk import Chunk
-from gateway.memory.workspace.corpus import Corpus
-from gateway.memory.workspace.registry import CorpusRegistry
-from gateway.memory.workspace.workspace import Workspace
+from gateway.memory.core.source import Core, joined, keys_of
+from gateway.memory.core.standing import with_context
+from gateway.memory.index.corpus import Corpus
+from gateway.memory.index.registry import CorpusRegistry
+from gateway.memory.index.workspace import Workspace
+from gateway.memory.write.forget_request import Outcome
 from gateway.settings import Settings
-from gateway.state.cache_hits import CacheHits
-from gateway.state.recalls import RecallHistory
+from gateway.settings.server import Destination
+from gateway.state.counts import CacheHits, RecallHistory
 from gateway.wire.edits import TurnEdit
 from gateway.wire.embedded import MEMORY
 from gateway.wire.profiles import ProfiledRequest
+from gateway.wire.recognition import recognised
 
 _PROCESS = secrets.token_hex(8)
 T = TypeVar("T")
@@ -225,3 +227,47 @@ class RequestContext:
     def is_human_turn(self) -> bool:
         """Returns whether the request has a human message that has not been forwarded before."""
         return self.profiled.human is not None and self.profiled.human >= self.match.length
+
+
+def requester_of(profiled: ProfiledRequest, key: str) -> str:
+    """Returns a digest of the API, key and end user. Conversations are never shared between requesters."""
+    return digest(profiled.request.api, key, *profiled.users)
+
+
+def prepare(
+    profiled: ProfiledRequest,
+    tenant: TenantContext,
+    ledger: Ledger | None,
+    destination: Destination,
+    *,
+    requester: str = "",
+    options: RequestOptions = RequestOptions(),
+    now: dt.datetime,
+    random: Random,
+) -> RequestContext:
+    """Builds the request's context. Without a `ledger`, the request is treated as a new conversation."""
+    files = tenant.workspace.bootstrap_files() if tenant.workspace else None
+    if files is not None:
+        profiled = recognised(profiled, files)
+    access = decide_access(profiled, files, tenant.owner, tenant.settings)
+    match = ledger.find(profiled, requester, access.source, access.person, now.timestamp()) if ledger else LedgerMatch()
+    if match.provider_stored and match.parent:
+        access = _continued(access, profiled, match.parent, is_shadow=tenant.settings.server.shadow)
+    model = profiled.request.model
+    prices = with_learned_lifetime(
+        prices_for(destination, model, profiled.request.raw), destination, model, tenant.cache_hits
+    )
+    return RequestContext(profiled, tenant, access, match, prices, options, now, random)
+
+
+def _continued(access: Access, profiled: ProfiledRequest, held: Conversation, *, is_shadow: bool) -> Access:
+    """Returns the access of a request that continues turns which the provider holds."""
+    if access.is_guest and held.entry.source == "workspace" and not is_shadow:
+        # What the provider holds cannot be taken back.
+        message = f"The stored conversation holds the owner's memory, and {access.reason}. Send the whole conversation."
+        raise RequestError(400, message)
+    if access.is_guest or profiled.is_shared:
+        return access
+    if held.entry.source == "none" and access.source == "workspace" and not profiled.audience.has_author:
+        return Access("none", "as earlier in this conversation")
+    return access if profiled.client.embedded or profiled.client.name else access.continuing(held)

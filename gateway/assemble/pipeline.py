@@ -2,21 +2,18 @@
 
 from dataclasses import replace
 
-from gateway.assemble.bootstrap.build import as_it_came, full_bootstrap
-from gateway.assemble.bootstrap.choose import choose_bootstrap, classify_turn, signed_positions
-from gateway.assemble.change.corrections import due
-from gateway.assemble.change.prefaces import is_live, preface_of
-from gateway.assemble.change.update import NO_UPDATE, Update, may_be_outdated, plan_update, withdrawal
-from gateway.assemble.classify.classifier import Verdict
+from gateway.assemble.bootstrap import as_it_came, choose_bootstrap, classify_turn, full_bootstrap, signed_positions
+from gateway.assemble.classify import Verdict
 from gateway.assemble.context import RequestContext
-from gateway.assemble.cost.cache import cached_tokens
+from gateway.assemble.corrections import due
+from gateway.assemble.fold.history import unreported_tokens
 from gateway.assemble.fold.planning import Folding, plan_folding, with_restore_tool
-from gateway.assemble.fold.replay import restored_tokens
-from gateway.assemble.fold.restore import RESTORE
-from gateway.assemble.fold.window import unreported_tokens
-from gateway.assemble.inject.injection import Injection, inject, keys_in_view, search
-from gateway.assemble.inject.search_pass import SearchResult
+from gateway.assemble.fold.restore import RESTORE, restored_tokens
+from gateway.assemble.injection import Injection, inject, keys_in_view, search
 from gateway.assemble.plan import Plan
+from gateway.assemble.prompt_cache import cached_tokens
+from gateway.assemble.search_pass import SearchResult
+from gateway.assemble.updates import NO_UPDATE, Update, is_live, may_be_outdated, plan_update, preface_of, withdrawal
 from gateway.ledger.lookup import bootstrap_id
 from gateway.ledger.records import (
     Bootstrap,

@@ -2,14 +2,13 @@
 
 from dataclasses import dataclass, field
 
-from gateway.assemble.bootstrap.build import tool_definitions
-from gateway.assemble.bootstrap.hooks import HookRun
-from gateway.assemble.classify.classifier import Verdict
-from gateway.assemble.cost.cache import CachedTokens
+from gateway.assemble.bootstrap import tool_definitions
+from gateway.assemble.classify import Verdict
 from gateway.assemble.fold.planning import Folding
-from gateway.assemble.fold.replay import with_restored_text
-from gateway.assemble.fold.restore import RESTORE
-from gateway.assemble.inject.injection import Injection
+from gateway.assemble.fold.restore import RESTORE, with_restored_text
+from gateway.assemble.hooks import HookRun
+from gateway.assemble.injection import Injection
+from gateway.assemble.prompt_cache import CachedTokens
 from gateway.ledger.records import Bootstrap, Conversation, LedgerMatch
 from gateway.wire.edits import Edits
 from gateway.wire.profiles import ProfiledRequest

@@ -7,25 +7,24 @@ from functools import partial
 from typing import Literal
 
 from gateway import tokens
-from gateway.assemble.bootstrap.hooks import HookRun
 from gateway.assemble.context import RequestContext
-from gateway.assemble.fold.tracing import fold_traces
-from gateway.assemble.inject.injection import keys_in_view
-from gateway.assemble.inject.recall import Recall
-from gateway.assemble.inject.search_pass import Snippet
+from gateway.assemble.fold.stubs import fold_traces
+from gateway.assemble.hooks import HookRun
+from gateway.assemble.injection import keys_in_view
 from gateway.assemble.plan import Plan
+from gateway.assemble.recall.choice import Recall
 from gateway.cache import MEGABYTE, SizedLRU
 from gateway.digest import digest
+from gateway.language.chunk import Chunk, without_marks
+from gateway.language.secrets import is_off_the_record, redact, without_api_keys
 from gateway.ledger.records import Bootstrap
-from gateway.memory.record.secrets import is_off_the_record, redact, without_api_keys
-from gateway.memory.text.chunk import Chunk
-from gateway.memory.text.marks import without_marks
-from gateway.settings.retention import TraceSettings
+from gateway.memory.index.ranking import Snippet
+from gateway.settings.server import TraceSettings
 from gateway.state.trace import FileChange, HookTrace, Part, RecallTrace, SnippetTrace, Trace, text_digest
 from gateway.wire.embedded import MEMORY
-from gateway.wire.envelope import words_of
 from gateway.wire.profiles import ProfiledRequest
 from gateway.wire.request import Turn
+from gateway.wire.senders import words_of
 
 # `gateway doctor` looks for these in stored traces.
 BY_CONTENT = "so its files were found by their content"

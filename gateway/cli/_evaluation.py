@@ -11,12 +11,12 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field, ValidationError
 
 from gateway import tokens
-from gateway.assemble.inject.search_pass import Query, search_pass
+from gateway.assemble.search_pass import Query, search_pass
 from gateway.errors import SettingsError
-from gateway.memory.text.terms import fold
-from gateway.memory.workspace.corpus import Corpus
-from gateway.settings.document import read_document
-from gateway.settings.search import SearchSettings
+from gateway.language.terms import fold
+from gateway.memory.index.corpus import Corpus
+from gateway.settings.load import read_document
+from gateway.settings.memory import SearchSettings
 from gateway.settings.section import Section
 
 _LAYOUT = re.compile(r"[\W_]+")

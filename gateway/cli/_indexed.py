@@ -8,8 +8,8 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from gateway.cli._context import CommandContext
-from gateway.memory.workspace.registry import CorpusRegistry
-from gateway.memory.workspace.workspace import Workspace
+from gateway.memory.index.registry import CorpusRegistry
+from gateway.memory.index.workspace import Workspace
 
 _REDRAW_SECONDS = 0.2
 _LINES_WHEN_PIPED = 10

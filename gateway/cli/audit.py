@@ -28,7 +28,7 @@ def command(context: CommandContext, request: BinaryIO | None, as_json: bool) ->
     """Show which lines of memory are always sent, and why. Reads the workspace, or a saved request's MEMORY.md."""
     from gateway.cli._tenant import open_tenant
     from gateway.runtime.audit import audit, load_until_model
-    from gateway.runtime.preview import preview
+    from gateway.runtime.rewrite import preview
     from gateway.server.proxy.downstream import MAX_BODY, decoded
 
     raw = None

@@ -15,7 +15,7 @@ from gateway.cli._table import printable
 from gateway.errors import GatewayError
 
 if TYPE_CHECKING:
-    from gateway.doctor.finding import Finding
+    from gateway.doctor.context import Finding
 
 _COLOURS = {"ok": "green", "warning": "yellow", "failed": "red", "skipped": None}
 _VERDICT_WIDTH, _NAME_WIDTH = 9, 12

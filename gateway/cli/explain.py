@@ -25,7 +25,7 @@ _SAMPLE = BUNDLED / "config/request.json"
 def command(context: CommandContext, request: BinaryIO | None, api: str | None, as_json: bool) -> None:
     """Show what would be forwarded for a request, and why. With no file, use a bundled one."""
     from gateway.cli._tenant import open_tenant
-    from gateway.runtime.preview import preview
+    from gateway.runtime.rewrite import preview
     from gateway.server.proxy.downstream import MAX_BODY, decoded
 
     raw = request.read(MAX_BODY + 1) if request else _SAMPLE.read_bytes()

@@ -8,7 +8,7 @@ import click
 
 from gateway.cli._context import CommandContext, with_context
 from gateway.cli._table import print_table
-from gateway.state import daily_spend
+from gateway.state import spending
 from gateway.state.locations import DEFAULT_TENANT, is_operators
 
 command = click.Group("limit", help="Show the daily spending limits, or lift them for today.")
@@ -31,7 +31,7 @@ def lift(context: CommandContext, by: float | None) -> None:
     """Lift the overall limit until midnight or, with --tenant, that tenant's. The limits of its keys are lifted too."""
     if by is not None and math.isnan(by):
         raise click.BadParameter("give an amount, such as 5", param_hint="--by")
-    daily_spend.lift(context.database, dt.date.today(), _payer(context), math.inf if by is None else by)
+    spending.lift(context.database, dt.date.today(), _payer(context), math.inf if by is None else by)
     whose = "The overall limit" if is_operators(context.name) else f"The limit of {context.name}"
     change = "lifted" if by is None else f"raised by ${by:,.2f}"
     click.echo(f"{whose} is {change} until midnight." if by != 0 else f"{whose} is as in the settings again.")
@@ -50,7 +50,7 @@ def _print(context: CommandContext, *, as_json: bool) -> None:
     limits = [
         limit for limit in limits if _payer(context) in (DEFAULT_TENANT, limit.lifted_with) or not any(limit.account)
     ]
-    spent = daily_spend.spent_by_others(context.database, dt.date.today(), daily_spend.Account(), process="")
+    spent = spending.spent_by_others(context.database, dt.date.today(), spending.Account(), process="")
     if as_json:
         listed = [
             limit.account._asdict()

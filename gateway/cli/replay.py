@@ -14,16 +14,14 @@ from gateway import tokens
 from gateway.cli._context import config_option, workspace_option
 from gateway.cli._table import print_remedies, print_table, printable
 from gateway.errors import GatewayError
-from gateway.replay.page import page_of
-from gateway.replay.play import play
+from gateway.replay.play import play, survey
 from gateway.replay.readers import usual_places
-from gateway.replay.report import SIDES, Report, Row
-from gateway.replay.survey import survey
+from gateway.replay.report import SIDES, Report, Row, page_of
 from gateway.replay.transcript import name_of
 from gateway.runtime.spending import DAY
 from gateway.settings import Settings
 from gateway.settings.load import load_settings
-from gateway.state.folder import Folder
+from gateway.state.files import Folder
 
 _NAMES = {"direct": "Direct", "default": "Through the gateway", "lean": "With lean"}
 _LISTED_DAYS = 14

@@ -10,7 +10,7 @@ from gateway.cli._context import CommandContext, with_context
 from gateway.cli._table import printable
 
 if TYPE_CHECKING:
-    from gateway.assemble.inject.search_pass import Snippet
+    from gateway.memory.index.ranking import Snippet
 
 
 @click.command("search")
@@ -20,8 +20,9 @@ if TYPE_CHECKING:
 @with_context
 def command(context: CommandContext, query: tuple[str, ...], limit: int, as_json: bool) -> None:
     """Show the notes that best match a query, and which of them the search pass would inject."""
-    from gateway.assemble.inject.search_pass import Query, rank, search_pass
+    from gateway.assemble.search_pass import Query, search_pass
     from gateway.cli._indexed import indexed
+    from gateway.memory.index.ranking import rank
 
     text, now, settings = " ".join(query), dt.datetime.now().astimezone(), context.settings.search
     with indexed(context) as (workspace, library):
@@ -56,7 +57,7 @@ def _as_object(snippet: "Snippet", *, injected: bool) -> dict[str, object]:
 
 
 def _as_lines(snippet: "Snippet", *, injected: bool) -> str:
-    from gateway.memory.search.block import caption, entry
+    from gateway.memory.index.block import caption, entry
 
     mark = "*" if injected else " "
     return f"{mark} {snippet.score:.2f}  {printable(caption(snippet.chunk))}\n        {printable(entry(snippet.chunk))}"

@@ -6,9 +6,10 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from gateway.doctor import clients, core, memory, serving, upstream
-from gateway.doctor.context import DoctorContext
-from gateway.doctor.finding import Finding
+from gateway.doctor import clients, memory, serving
+from gateway.doctor import memory as core
+from gateway.doctor import serving as upstream
+from gateway.doctor.context import DoctorContext, Finding
 from gateway.errors import GatewayError
 from gateway.runtime.process import Launch
 from gateway.state import open_database

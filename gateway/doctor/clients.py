@@ -6,8 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from gateway.assemble.access import UNPARSED
 from gateway.assemble.tracing import BY_CONTENT, NOT_CONTINUING
-from gateway.doctor.context import DoctorContext
-from gateway.doctor.finding import Finding
+from gateway.doctor.context import DoctorContext, Finding
 from gateway.state import Database
 from gateway.state.locations import DEFAULT_TENANT, tenant_row_key
 from gateway.state.trace import Trace

@@ -1,14 +1,25 @@
-"""Holds the set-up that the checks examine."""
+"""Holds the set-up that the checks examine, and defines what they find."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from gateway.runtime.config import LoadedConfig, load_config
 from gateway.settings import Settings
 from gateway.state import Database
 from gateway.state.locations import DEFAULT_TENANT, label_of_tenant, settings_by_tenant
+
+FOR_A_SERVICE = "If `gateway setup` started the gateway, run it again in a shell that has these variables."
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """Holds one result. The message of a warning or a failure ends with what to do about it."""
+
+    verdict: Literal["ok", "warning", "failed", "skipped"]
+    message: str
 
 
 @dataclass(frozen=True)

@@ -1,21 +1,105 @@
 """Checks of the workspaces, and of the model that searches them by meaning."""
 
+import datetime as dt
 import os
+import shlex
 from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from gateway.doctor.context import DoctorContext
-from gateway.doctor.finding import FOR_A_SERVICE, Finding
-from gateway.doctor.guesses import guesses
+from gateway.doctor.context import FOR_A_SERVICE, DoctorContext, Finding
 from gateway.errors import GatewayError
-from gateway.memory.embeddings.models import Models
-from gateway.memory.workspace.registry import CorpusRegistry
+from gateway.language.sentences import cut
+from gateway.memory.index.lines import recorded_memories
+from gateway.memory.index.models import Models
+from gateway.memory.index.registry import CorpusRegistry
+from gateway.memory.index.workspace import Workspace
+from gateway.memory.store import MemoryStore
+from gateway.memory.store.backups import Backups, ColdStorage
+from gateway.memory.write.editor import place_of, quoted
+from gateway.runtime.audit import Audit, audit, load_until_model
+from gateway.runtime.auth import Caller
+from gateway.runtime.config import load_config
 from gateway.state import is_postgresql
-from gateway.state.files import OWN_FOLDER
+from gateway.state.files import OWN_FOLDER, Files
 from gateway.state.locations import DEFAULT_TENANT, open_files
 
+# The reason in the backup of a memory that those rules forgot.
+_GUESSED_REQUEST = "you asked in chat"
+_QUOTED_LENGTH = 100
+
 _MAX_NAMED = 5
+
+
+def guesses(workspace: Workspace, files: Files, folder: Path | None) -> Iterator[Finding]:
+    """Yields a warning for each guess that still stands. The workspace must be loaded."""
+    flag = f" --workspace {shlex.quote(str(folder))}" if folder else ""
+    for what, text, command in _guesses(workspace, files):
+        message = f"An earlier release's rules {what} “{cut(text, _QUOTED_LENGTH)}”."
+        yield Finding("warning", f"{message} If that was wrong, run `gateway memory {command}{flag}`.")
+
+
+def _guesses(workspace: Workspace, files: Files) -> Iterator[tuple[str, str, str]]:
+    log, recorded = workspace.changes, recorded_memories(workspace.corpus)
+    by_rules = set[tuple[str, dt.datetime]]()
+    for receipt in log.receipts.values():
+        if receipt.is_guess:
+            by_rules.update((place.rpartition(" ")[2], receipt.time) for place in receipt.withheld)
+    guessed_ids = {each.id for each in log.withheld if (each.id, each.time) in by_rules}
+    for line in workspace.withheld_lines():
+        if line.id in guessed_ids:
+            yield f"withheld {place_of(line.chunk)},", quoted(line.chunk), f"restore {line.id}"
+    store, seen = MemoryStore(files), set[str]()
+    for backup in Backups(files, ColdStorage(None)).newest_first(cold=False):
+        id = backup.entry.id
+        if id not in seen and backup.reason == _GUESSED_REQUEST and store.get(id) is None:
+            yield "forgot", " ".join(backup.text.split()), f"restore {id}"
+        seen.add(id)
+    for id, memory in recorded.items():
+        if memory.traits and memory.traits.superseded:
+            yield "superseded", quoted(memory), f"restore {id}"
+        elif any(":" in link for link in log.guessed.get(id, ())):
+            yield "recorded, as a correction,", quoted(memory), f"forget {id}"
+
+
+def rules_sent(context: DoctorContext, config: Path | None) -> Iterator[Finding]:
+    for tenant, folder in context.folders.items():
+        whose = context.whose(tenant)
+        try:
+            found = _audit(context, tenant, folder, config)
+        except GatewayError:
+            yield Finding("skipped", f"{whose}It needs the workspace and the hooks to load.")
+            continue
+        if found:
+            yield from (Finding(each.verdict, whose + each.message) for each in _findings(found))
+
+
+def _audit(context: DoctorContext, tenant: str, folder: Path | None, config: Path | None) -> Audit | None:
+    # A folder is read where it lies: opening it on PostgreSQL would copy it in, for every replica to serve.
+    database = context.database if context.database and not folder else context.scratch
+    loaded = load_config(context.settings, database, only=tenant)
+    try:
+        for tenant_memory in loaded.memories():
+            load_until_model(tenant_memory.workspace)
+        return audit(Caller(loaded, loaded.tenants[tenant], {}), config) if loaded.memories() else None
+    finally:
+        loaded.close()
+
+
+def _findings(found: Audit) -> Iterator[Finding]:
+    yield from (Finding("warning", problem) for problem in found.problems[:_MAX_NAMED])
+    if len(found.problems) > _MAX_NAMED:
+        yield Finding("warning", f"`gateway audit` lists {len(found.problems) - _MAX_NAMED:,} more such mistakes.")
+    missed = [row for row in found.rows if row.missed_rule]
+    for row in missed[:_MAX_NAMED]:
+        what = "is pinned" if row.kind == "pinned" else "looks like a rule"
+        place = f"{row.path}, line {row.start}"
+        yield Finding("warning", f"{place} {what}, and is not always sent ({row.reason}). To send it: {row.overrule}.")
+    if len(missed) > _MAX_NAMED:
+        yield Finding("warning", f"{len(missed) - _MAX_NAMED:,} more rules are not sent. `gateway audit` lists them.")
+    if not missed:
+        sent = f"{found.count('always'):,} of {len(found.rows):,} lines"
+        yield Finding("ok", f"Every task carries {sent}, with all that look like rules. `gateway audit` lists them.")
 
 
 def workspaces(context: DoctorContext) -> Iterator[Finding]:

@@ -1,22 +1,112 @@
-"""Checks of what the server itself needs."""
+"""Checks what the server itself needs, and whether each model server answers."""
 
+import asyncio
 import os
 import shutil
 from collections.abc import Iterator
 from pathlib import Path
+from urllib.parse import urlsplit
 
 from gateway import tokens
 from gateway.cache import MEGABYTE
-from gateway.doctor.context import DoctorContext
-from gateway.doctor.finding import FOR_A_SERVICE, Finding
+from gateway.doctor.context import FOR_A_SERVICE, DoctorContext, Finding
+from gateway.errors import GatewayError
+from gateway.network import is_loopback
 from gateway.resources import BUNDLED
 from gateway.runtime.auth import Authenticator, Caller
-from gateway.runtime.preview import preview
-from gateway.server.telemetry.spans import check_exporter, is_wanted
+from gateway.runtime.rewrite import preview
+from gateway.server.proxy.upstream import Upstream, UpstreamRequest
+from gateway.server.spans import check_exporter, is_wanted
+from gateway.settings import Settings
+from gateway.settings.server import Destination
 from gateway.state.locations import DEFAULT_TENANT
+
+SECONDS = 10
+_KEY_REFUSED = (401, 403)
+_ANTHROPIC = {"anthropic-version": "2023-06-01"}
 
 _MIN_FREE = 200 * MEGABYTE
 _VOCABULARY_SECONDS = 10
+
+
+def reachable(context: DoctorContext) -> Iterator[Finding]:
+    destinations = _destinations(context.settings)
+    if not destinations:
+        yield Finding("skipped", "None is set.")
+    with context.bare_config() as config:
+        for destination, setting in destinations.items():
+            visitors = [Caller(config, config.tenants[DEFAULT_TENANT], headers) for headers in ({}, _ANTHROPIC)]
+            yield _examined(destination, setting, visitors, context.settings.server.port)
+
+
+def _destinations(settings: Settings) -> dict[Destination, str]:
+    """Each distinct server and key, with the setting that names it."""
+    upstreams = {"upstream": settings.upstream}
+    upstreams |= {f"tenants.{name}.upstream": each.upstream for name, each in settings.tenants.items() if each.upstream}
+    named = [(setting, each.url, each.api_key_env) for setting, each in upstreams.items()]
+    for setting, upstream in upstreams.items():
+        named += [(f"{setting}.routes[{n}]", route.url, route.api_key_env) for n, route in enumerate(upstream.routes)]
+        named += [
+            (f"{setting}.providers[{n}]", each.url, each.api_key_env) for n, each in enumerate(upstream.providers)
+        ]
+    if model := settings.memory.model:
+        named.append(("memory.model", model.url.rstrip("/"), model.api_key_env))
+    found: dict[Destination, str] = {}
+    for setting, url, variable in named:
+        if url:
+            found.setdefault(Destination.model_construct(url=url, api_key_env=variable), setting)
+    return found
+
+
+def _examined(destination: Destination, setting: str, visitors: list[Caller], own_port: int) -> Finding:
+    parts = urlsplit(destination.url or "")
+    place = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"  # its query may hold a key
+    if setting != "memory.model" and is_loopback(parts.hostname or "") and parts.port == own_port:
+        return Finding("failed", f"{place} is the gateway's own port. Set {setting}.url to the model server.")
+    if destination.api_key_env and not os.environ.get(destination.api_key_env, "").strip():
+        return Finding("failed", f"{place} was not tried: the variable that {setting}.api_key_env names is not set.")
+    try:
+        status, kind = asyncio.run(_ask(destination, visitors))
+    except TimeoutError:
+        return Finding("failed", f"{place} gave no answer in {SECONDS} seconds. Check {setting}.url and the network.")
+    except GatewayError as error:
+        return Finding("failed", f"{str(error).rstrip('.')}. Start it, or check {setting}.url.")
+    if ".providers[" in setting and status < 500:  # its clients add the version path, so the list may be elsewhere
+        return Finding("ok", f"{place} answers.")
+    return _judged(status, kind, place, setting, has_key=bool(destination.api_key_env))
+
+
+async def _ask(destination: Destination, visitors: list[Caller]) -> tuple[int, str]:
+    """Through the server's own client, so with its proxy and certificates. A refusal is tried in Anthropic's style."""
+    upstream = Upstream()
+    try:
+        for caller in visitors:
+            headers = [(name.encode(), value.encode()) for name, value in caller.headers.items()]
+            scope = {"path": "/v1/models", "raw_path": b"/v1/models", "query_string": b"", "headers": headers}
+            call = UpstreamRequest(upstream, scope, caller, destination)
+            async with asyncio.timeout(SECONDS), await call.send(None) as reply:
+                if reply.status not in (400, *_KEY_REFUSED):
+                    break
+        return reply.status, reply.content_type
+    finally:
+        await upstream.close()
+
+
+def _judged(status: int, kind: str, place: str, setting: str, *, has_key: bool) -> Finding:
+    if status in _KEY_REFUSED and not has_key:
+        return Finding("ok", f"{place} answers, and wants a key: the client's is passed on.")
+    if status == 401:
+        return Finding("failed", f"{place} refuses the key. Check the variable that {setting}.api_key_env names.")
+    if status == 403:
+        return Finding("warning", f"{place} will not list models for the key. Check its rights if requests fail.")
+    if 300 <= status < 400:
+        return Finding("failed", f"{place} redirects, which the gateway does not follow. Set {setting}.url to its end.")
+    if status >= 500:
+        return Finding("failed", f"{place} answers {status}. Look at its log or status page, and try again.")
+    if status == 200 and "json" in kind:
+        return Finding("ok", f"{place} answers{', and takes the key' * has_key}.")
+    answer = "with no JSON" if status == 200 else status
+    return Finding("warning", f"{place}/models answers {answer}. Check that {setting}.url ends in its version path.")
 
 
 def state(context: DoctorContext) -> Iterator[Finding]:

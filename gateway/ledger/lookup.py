@@ -20,8 +20,7 @@ from gateway.patience import is_hurried
 from gateway.state.codec import decode, encode
 from gateway.state.ledger import EntryRow, LedgerTables, Person
 from gateway.wire.profiles import ProfiledRequest
-from gateway.wire.reply import Reply, reply_identity
-from gateway.wire.request import Turn
+from gateway.wire.request import Reply, Turn, reply_identity
 
 RETRY_SECONDS = 600
 MAX_UNSENT = 2000

@@ -8,20 +8,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from gateway.errors import GatewayError, WorkspaceError
-from gateway.memory.change.editor import Editor, is_place
-from gateway.memory.change.references import id_of, is_line_id
-from gateway.memory.change.withheld import WithheldLine, release
-from gateway.memory.forget import edit_memory, forget_memories
-from gateway.memory.forget.backup.cold import ColdStorage
-from gateway.memory.forget.backup.restore import plan_restore, restore
-from gateway.memory.forget.backup.store import Backups
-from gateway.memory.forget.changes import ASKED
-from gateway.memory.record import Recorder
 from gateway.memory.store import EmotionChange, Memory, MemoryStore, Thought, UnknownMemoryError
+from gateway.memory.store.backups import Backups, ColdStorage
+from gateway.memory.store.changes import WithheldLine, id_of, is_line_id, release
 from gateway.memory.store.erased import lift_erased
+from gateway.memory.write.editor import Editor, is_place
+from gateway.memory.write.edits import ASKED, edit_memory, forget_memories, plan_restore, restore
+from gateway.memory.write.recorder import Recorder
 from gateway.settings.memory import MemorySettings
-from gateway.state.files import OWN_FOLDER, Files
-from gateway.state.folder import Folder
+from gateway.state.files import OWN_FOLDER, Files, Folder
 
 __all__ = ["EmotionChange", "GatewayError", "Memories", "Memory", "Thought", "WithheldLine"]
 

@@ -12,22 +12,30 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 
 from gateway import tokens
 from gateway.errors import GatewayError
-from gateway.memory.change.corrections import corrections_of
-from gateway.memory.change.editor import NOTICES, Editor, candidate_lines, place_of, quoted, refusal, removal_lines
-from gateway.memory.change.lines import recorded_memories
-from gateway.memory.compress.cut import cut
-from gateway.memory.core.kind import is_protected
-from gateway.memory.record import Note, Recorder
-from gateway.memory.record.decider import MAX_TEXT_LENGTH
-from gateway.memory.search.ranking import rank
+from gateway.language.chunk import Chunk
+from gateway.language.sentences import cut
+from gateway.language.terms import letters, terms
+from gateway.language.traits import traits_of
+from gateway.memory.index.corpus import Corpus
+from gateway.memory.index.kind import is_protected
+from gateway.memory.index.lines import recorded_memories
+from gateway.memory.index.ranking import rank
+from gateway.memory.index.workspace import Workspace
 from gateway.memory.store import EmotionChange, Thought
 from gateway.memory.store.memory import ThoughtType
-from gateway.memory.store.wordings import letters
-from gateway.memory.text.chunk import Chunk
-from gateway.memory.text.terms import terms
-from gateway.memory.text.traits import traits_of
-from gateway.memory.workspace.corpus import Corpus
-from gateway.memory.workspace.workspace import Workspace
+from gateway.memory.write.decider import MAX_TEXT_LENGTH
+from gateway.memory.write.editor import (
+    NOTICES,
+    Editor,
+    candidate_lines,
+    corrections_of,
+    place_of,
+    quoted,
+    refusal,
+    removal_lines,
+)
+from gateway.memory.write.recorder import Recorder
+from gateway.memory.write.turn import Note
 from gateway.resources import load_data
 
 USUAL_RESULTS, MAX_RESULTS = 8, 50

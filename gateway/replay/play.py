@@ -1,32 +1,137 @@
 """Plays all conversations in order of their recorded times, and bills each request directly and through the gateway."""
 
+import datetime as dt
 import heapq
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+import tempfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
+from random import Random
 
-from gateway.assemble.cost.prices import Prices, prices_for
-from gateway.assemble.cost.sources import Charge, split_bill
-from gateway.assemble.fold.names import names_in
+from gateway.assemble.bill import Charge, split_bill
+from gateway.assemble.fold.stubs import names_in
+from gateway.billing.prices import Prices, prices_for
 from gateway.errors import RequestError, TranscriptError
-from gateway.replay.gateways import Gateways
-from gateway.replay.prompt import Openings
-from gateway.replay.provider import PromptCache, tokenizer_ratio
+from gateway.replay.readers import files_in, loaders_of
 from gateway.replay.report import PRESETS, Played, Report
-from gateway.replay.requests import Requests
-from gateway.replay.survey import Survey
-from gateway.replay.transcript import ModelCall, Transcript
-from gateway.runtime.rewrite import RewrittenRequest
+from gateway.replay.requests import Openings, PromptCache, Requests, tokenizer_ratio
+from gateway.replay.transcript import Loader, ModelCall, Transcript
+from gateway.runtime.auth import Caller
+from gateway.runtime.config import LoadedConfig, load_config
+from gateway.runtime.rewrite import RewrittenRequest, rewrite_request
 from gateway.settings import Settings
+from gateway.settings.server import Destination
+from gateway.state import open_database
+from gateway.state.locations import DEFAULT_TENANT
 from gateway.wire import CHAT
 from gateway.wire.rawjson import dump
-from gateway.wire.reply import Usage
-from gateway.wire.request import Turn
+from gateway.wire.request import Turn, Usage
 
 _MAX_NAMES = 30
 # The modelled and recorded cache agree if they differ by less than this share of a request.
 _SURPRISING_SHARE = 0.25
+
+
+class Gateways(ExitStack):
+    """Holds a gateway for each preset and workspace. Closing it deletes all that they stored."""
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__()
+        # Meaning search would download or call a model, and other sources may be servers.
+        search = settings.search.model_copy(update={"meaning": False, "reranker": None, "sources": ()})
+        server = settings.server.model_copy(update={"shadow": False})
+        self._settings = settings.model_copy(update={"search": search, "server": server, "tenants": {}})
+        self._owners = set(settings.owner)
+        self._running: dict[tuple[str, Path | None], tuple[LoadedConfig, Random]] = {}
+
+    def destination(self, call: ModelCall) -> Destination:
+        """Returns the settings, with any prices of the user's own, of the server that would have got this call."""
+        return self._caller(self._start("default", None)[0], call).destination(call.model)
+
+    def rewrite(self, preset: str, workspace: Path | None, call: ModelCall, body: bytes) -> RewrittenRequest:
+        config, random = self._start(preset, workspace)
+        now = dt.datetime.fromtimestamp(call.at).astimezone()
+        rewritten = rewrite_request(self._caller(config, call), CHAT, body, now=now, random=random)
+        senders = set(rewritten.context.profiled.audience.senders)
+        # Before `gateway setup`, the settings list no owner. Whoever writes in a private chat is taken to be one.
+        if rewritten.context.access.is_guest and not self._settings.owner and senders - self._owners:
+            self._owners |= senders
+            return self.rewrite(preset, workspace, call, body)
+        return rewritten
+
+    def _caller(self, config: LoadedConfig, call: ModelCall) -> Caller:
+        providers, tenant = self._settings.upstream.providers, config.tenants[DEFAULT_TENANT]
+        provider = next((each for each in providers if each.name == call.provider.lower()), None)
+        # The workspace is the user's real one. Without `memory`, a past "forget…" can read it but not change it.
+        tenant = replace(tenant, memory=None, context=replace(tenant.context, owner=tuple(self._owners)))
+        return Caller(config, tenant, {}, provider=provider)
+
+    def _start(self, preset: str, workspace: Path | None) -> tuple[LoadedConfig, Random]:
+        if (preset, workspace) not in self._running:
+            scratch = self.enter_context(tempfile.TemporaryDirectory(prefix="gateway-replay-"))
+            database = self.enter_context(open_database(scratch))
+            settings = self._settings.model_copy(update={"preset": preset, "workspace": workspace, "state": scratch})
+            config = self.enter_context(closing(load_config(settings, database)))
+            for tenant_memory in config.memories():
+                tenant_memory.workspace.load()
+            # A seed makes a replay repeatable. Each gateway needs its own, because ledger ids are drawn from it.
+            self._running[preset, workspace] = config, Random(f"{preset} {len(self._running)}")
+        return self._running[preset, workspace]
+
+
+@dataclass
+class Survey:
+    since: float
+    conversations: list[tuple[float, Loader]] = field(default_factory=list)
+    """Holds the time of each conversation's first request, in order."""
+    requests: int = 0
+    skipped_lines: int = 0
+    other_files: int = 0
+    """Counts the files that are not transcripts."""
+    problems: list[str] = field(default_factory=list)
+    """Says which files could not be read, and why."""
+
+
+def survey(paths: Sequence[Path], since: float = 0, on_file: Callable[[int, int], None] | None = None) -> Survey:
+    """Finds the conversations with a request after `since`. It raises `TranscriptError` if there are none."""
+    found, files, seen, earlier = Survey(since), files_in(paths), set[int](), 0
+    for number, file in enumerate(files, 1):
+        is_transcript = False
+        try:
+            for load in loaders_of(file):
+                if transcript := load():
+                    calls = [call for call in transcript.calls if call.at >= since]
+                    is_transcript, earlier = True, earlier + len(transcript.calls) - len(calls)
+                    found.skipped_lines += transcript.skipped
+                    if new := [call for call in calls if call.key not in seen]:
+                        seen.update(call.key for call in new)
+                        found.conversations.append((new[0].at, load))
+            found.other_files += not is_transcript
+        except TranscriptError as error:
+            found.problems.append(str(error))
+        if on_file:
+            on_file(number, len(files))
+    if not seen:
+        raise TranscriptError(_nothing_found(paths, found, earlier))
+    found.requests = len(seen)
+    found.conversations.sort(key=lambda each: each[0])
+    return found
+
+
+def _nothing_found(paths: Sequence[Path], found: Survey, earlier: int) -> str:
+    if earlier:
+        return f"All {earlier:,} requests in the transcripts are older than that. Give more --days, or leave it out."
+    lines = ["No transcript with a reply from a model was found. These places were searched:"]
+    lines += [f"  {path}" + ("" if path.exists() else " (does not exist)") for path in paths]
+    if found.other_files or found.skipped_lines:
+        lines.append(
+            f"{found.other_files:,} file(s) are not transcripts in UTF-8, "
+            f"and {found.skipped_lines:,} line(s) were cut off or foreign."
+        )
+    advice = "Give the folder or file that holds the transcripts of OpenClaw, nanobot or Hermes: gateway replay PATH"
+    return "\n".join([*lines, *found.problems, advice])
 
 
 @dataclass(frozen=True, slots=True)

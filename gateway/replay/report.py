@@ -1,8 +1,8 @@
-"""Adds up a replay's bills. A report holds figures, model names and conversation ids, and no conversation text."""
+"""Adds up a replay's bills, and renders them. A report holds no text of any conversation."""
 
 import datetime as dt
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from gateway.replay.transcript import Transcript
@@ -16,6 +16,7 @@ from gateway.runtime.spending import (
     model_remedies,
     source_remedies,
 )
+from gateway.server.inspector.rendering import render, style_sheet
 
 PRESETS = ("default", "lean")
 SIDES = ("direct", *PRESETS)
@@ -24,6 +25,8 @@ _AGENTS = {"openclaw": "OpenClaw", "nanobot": "nanobot", "hermes": "Hermes"}
 # A cause of the gap between the modelled and recorded bills is named if it explains this share of the bill.
 _WORTH_A_MENTION = 0.05
 _DAYS_FOR_A_RATE = 3
+
+_MOST_COLUMNS = 45
 
 
 @dataclass(frozen=True, slots=True)
@@ -276,3 +279,21 @@ def _costliest_first(row: Row) -> tuple[float, float]:
 
 def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def page_of(report: Report) -> str:
+    days = report.days()
+    step, columns = _columns(days)
+    return render("replay", report=report, days=days, step=step, columns=columns, style=style_sheet())
+
+
+def _columns(days: Sequence[Row]) -> tuple[int, dict[str, Mapping[str, float]]]:
+    """Returns how many days each column of the chart covers, and the columns by their first day, with no gaps."""
+    first, last = (dt.date.fromisoformat(row.name) for row in (days[0], days[-1]))
+    length = (last - first).days + 1
+    step = next((step for step in (1, 7) if length <= step * _MOST_COLUMNS), -(-length // _MOST_COLUMNS))
+    columns = [dict.fromkeys(SIDES, 0.0) for _ in range(0, length, step)]
+    for row in days:
+        for side, dollars in row.dollars.items():
+            columns[(dt.date.fromisoformat(row.name) - first).days // step][side] += dollars
+    return step, {str(first + dt.timedelta(number * step)): column for number, column in enumerate(columns)}

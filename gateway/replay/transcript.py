@@ -8,8 +8,7 @@ from pathlib import Path
 
 from gateway.digest import digest
 from gateway.wire.rawjson import dump
-from gateway.wire.reply import Usage
-from gateway.wire.request import ToolCall
+from gateway.wire.request import ToolCall, Usage
 
 _EARLIEST, _LATEST = 1e9, 4e9
 _LARGEST_COUNT = 10**12

@@ -10,25 +10,24 @@ from contextlib import contextmanager
 from dataclasses import replace
 from itertools import groupby
 
-from gateway.assemble.bootstrap.choose import previous_words
+from gateway.assemble.bill import cache_observation
+from gateway.assemble.bootstrap import previous_words
 from gateway.assemble.context import RequestContext
-from gateway.assemble.cost.bill import cache_observation
-from gateway.assemble.cost.lifetime import bucket_of
-from gateway.assemble.inject.injection import listener_of
+from gateway.assemble.injection import listener_of
 from gateway.assemble.tracing import trace_of
+from gateway.billing.prices import bucket_of
 from gateway.cache import MEGABYTE, SizedLRU
 from gateway.errors import StateError
+from gateway.language.chunk import Chunk
+from gateway.language.prompt import may_ask_to_remember
+from gateway.language.secrets import redact
 from gateway.logs import degraded, warn_now_and_then
-from gateway.memory.forget import Use
-from gateway.memory.record import CompletedTurn
-from gateway.memory.record.request import may_ask_to_remember
-from gateway.memory.record.secrets import redact
-from gateway.memory.text.chunk import Chunk
 from gateway.memory.tools import FORGETTING_TOOL, RECORDING_TOOL
+from gateway.memory.upkeep.value import Use
+from gateway.memory.write.turn import CompletedTurn
 from gateway.patience import hurried, step_aside
 from gateway.runtime.auth import Caller
-from gateway.runtime.bodies.cleaning import Cleaner
-from gateway.runtime.bodies.saving import BodySaver, Exchange
+from gateway.runtime.bodies import BodySaver, Cleaner, Exchange
 from gateway.runtime.plain_requests import said_before
 from gateway.runtime.recording import RecordingWorker
 from gateway.runtime.result import MAX_ERROR_LENGTH, RequestResult
@@ -36,7 +35,7 @@ from gateway.runtime.rewrite import RewrittenRequest
 from gateway.runtime.tenant import Tenant, recorded_ids
 from gateway.state.trace import Trace
 from gateway.state.traces import HOUR
-from gateway.wire.reply import Reply
+from gateway.wire.request import Reply
 
 log = logging.getLogger("gateway.requests")
 

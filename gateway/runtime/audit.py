@@ -8,21 +8,19 @@ from pathlib import Path
 from typing import Literal
 
 from gateway import tokens
-from gateway.assemble.bootstrap.light import RULES_NAME
 from gateway.assemble.context import RequestContext
+from gateway.assemble.light_prompt import RULES_NAME
 from gateway.errors import GatewayError, RequestError
-from gateway.memory.change.withheld import WithheldLine
-from gateway.memory.core.kind import kind_of
-from gateway.memory.core.overrule import Phrase, mistyped_in
-from gateway.memory.core.quote import Piece
+from gateway.language.chunk import without_marks
 from gateway.memory.core.selection import select
 from gateway.memory.core.source import PATH
-from gateway.memory.core.standing import Line, Rank
-from gateway.memory.text.marks import without_marks
-from gateway.memory.workspace.workspace import Workspace
+from gateway.memory.core.standing import Line, Phrase, Piece, Rank, mistyped_in
+from gateway.memory.index.kind import kind_of
+from gateway.memory.index.workspace import Workspace
+from gateway.memory.store.changes import WithheldLine
 from gateway.runtime.auth import Caller
-from gateway.runtime.preview import preview
-from gateway.settings.document import read_document
+from gateway.runtime.rewrite import preview
+from gateway.settings.load import read_document
 
 Status = Literal["always", "on demand", "left out", "withheld"]
 

@@ -13,7 +13,7 @@ from gateway.network import is_loopback
 from gateway.runtime.accounts import SECRET_START, Account, is_allowed, read_secret
 from gateway.runtime.config import LoadedConfig, key_hash
 from gateway.runtime.tenant import Tenant, secret_from
-from gateway.settings.upstream import Destination, Provider
+from gateway.settings.server import Destination, Provider
 from gateway.state.locations import DEFAULT_TENANT, tenant_of_agent
 from gateway.wire.profiles import UNKNOWN, ProfiledRequest
 

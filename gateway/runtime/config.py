@@ -5,21 +5,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from gateway.assemble.bootstrap.hooks import Hook, load_hooks
 from gateway.assemble.context import TenantContext
+from gateway.assemble.hooks import Hook, load_hooks
 from gateway.digest import digest
 from gateway.errors import StateError
 from gateway.ledger.lookup import Ledger
-from gateway.memory.forget import UsageTracker
-from gateway.memory.workspace.registry import CorpusRegistry
+from gateway.memory.index.registry import CorpusRegistry
+from gateway.memory.upkeep.value import UsageTracker
 from gateway.runtime.tenant import Tenant, TenantMemory, open_memory
 from gateway.settings import Settings
 from gateway.state import Database
-from gateway.state.cache_hits import CacheHits
+from gateway.state.counts import CacheHits, RecallHistory
 from gateway.state.database_files import SharedFiles
 from gateway.state.ledger import LedgerTables
 from gateway.state.locations import settings_by_tenant, tenant_row_key
-from gateway.state.recalls import RecallHistory
 from gateway.state.traces import Traces
 from gateway.wire.profiles import ClientProfiles
 

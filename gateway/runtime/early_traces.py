@@ -17,9 +17,8 @@ from gateway.cache import MEGABYTE
 from gateway.errors import RequestError, StateError
 from gateway.logs import degraded
 from gateway.runtime.auth import Caller
-from gateway.runtime.bodies.cleaning import Cleaner
-from gateway.runtime.bodies.saving import BodySaver, Exchange
-from gateway.runtime.enforce import LimitError
+from gateway.runtime.bodies import BodySaver, Cleaner, Exchange
+from gateway.runtime.limits import LimitError
 from gateway.runtime.result import MAX_ERROR_LENGTH, RequestResult, trace_id
 from gateway.state.trace import WAITING, Trace
 from gateway.wire import COUNTING_ROUTES, EDITED_ROUTES

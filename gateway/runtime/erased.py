@@ -9,16 +9,16 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TypeVar
 
-from gateway.assemble.bootstrap.choose import signed_positions
+from gateway.assemble.bootstrap import signed_positions
 from gateway.assemble.context import RequestContext
 from gateway.assemble.plan import Plan
 from gateway.cache import MEGABYTE, SizedLRU
 from gateway.digest import digest
 from gateway.errors import StateError, WorkspaceError
+from gateway.language.phrases import Phrases
 from gateway.ledger.lookup import bootstrap_id
+from gateway.memory.index.workspace import Workspace
 from gateway.memory.store.erased import read_erased
-from gateway.memory.text.phrases import Phrases
-from gateway.memory.workspace.workspace import Workspace
 from gateway.state.codec import strings_in, with_strings_changed
 from gateway.state.files import Files
 from gateway.wire.adapter import Adapter

@@ -1,8 +1,10 @@
 """Runs background jobs. Every process reloads its settings, but only the leader trims, compresses and forgets."""
 
+import ctypes
 import datetime as dt
 import logging
 import os
+import platform
 import threading
 import time
 from collections.abc import Callable
@@ -12,17 +14,19 @@ from pathlib import Path
 
 import psutil
 
-from gateway.assemble.inject.recall import pool_of
+from gateway.assemble.recall.candidates import pool_of
 from gateway.cache import MEGABYTE
 from gateway.errors import GatewayError, StateError
-from gateway.memory.core.overrule import Phrase
 from gateway.memory.core.selection import selection_of, warn_once
-from gateway.memory.forget import MaintenanceJob
+from gateway.memory.core.standing import Phrase
+from gateway.memory.upkeep.maintenance import MaintenanceJob
 from gateway.patterns import compile_deferred
-from gateway.runtime.allocator import release_free_memory
 from gateway.runtime.audit import unmatched_in
 from gateway.runtime.process import Runtime
 from gateway.runtime.tenant import Tenant
+
+_libc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
+_M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
 
 log = logging.getLogger(__name__)
 
@@ -31,6 +35,21 @@ TICK_SECONDS = 5
 TRIM_SECONDS = 120
 _DAY = 86400
 _Stamp = tuple[int, int] | None
+
+
+def keep_compact() -> None:
+    """Sets the allocator up for a long-running process. Call it before any thread starts."""
+    if _libc:
+        # By default each thread has a heap of its own, and what one frees is of no use to the others.
+        _libc.mallopt(_M_ARENA_MAX, 1)
+        # By default this threshold rises to the largest block ever freed, so that photos would stay in the heap.
+        _libc.mallopt(_M_MMAP_THRESHOLD, 2 * MEGABYTE)
+        _libc.mallopt(_M_TRIM_THRESHOLD, 4 * MEGABYTE)
+
+
+def release_free_memory() -> None:
+    if _libc:
+        _libc.malloc_trim(0)
 
 
 class Jobs:

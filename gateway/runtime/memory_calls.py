@@ -1,9 +1,9 @@
 """Answers the calls that a model makes to the memory tools while it replies to a request."""
 
 from gateway.assemble.context import RequestContext
-from gateway.memory.change.editor import NOTICES
-from gateway.memory.store.wordings import letters
+from gateway.language.terms import letters
 from gateway.memory.tools import TOOLS, ToolResult
+from gateway.memory.write.editor import NOTICES
 from gateway.runtime.rewrite import RewrittenRequest
 from gateway.state.codec import strings_in
 

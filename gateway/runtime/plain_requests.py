@@ -4,18 +4,17 @@ import logging
 from collections.abc import Callable
 from dataclasses import replace
 
-from gateway.assemble.bootstrap.build import offered_tools
-from gateway.assemble.bootstrap.choose import previous_words
+from gateway.assemble.bootstrap import offered_tools, previous_words
 from gateway.assemble.context import RequestContext
 from gateway.digest import digest
 from gateway.errors import GatewayError
-from gateway.memory.change.editor import NOTICES
-from gateway.memory.change.forgetting import ForgetRequest, Outcome, forget_on_request
-from gateway.memory.record.decider import requested_texts, why_declined
-from gateway.memory.record.request import to_forget
-from gateway.memory.record.retracted import RETRACTED, admitted
+from gateway.language.prompt import to_forget
 from gateway.memory.store import Memory
 from gateway.memory.tools import RECORDING_TOOL
+from gateway.memory.write.decider import requested_texts, why_declined
+from gateway.memory.write.editor import NOTICES
+from gateway.memory.write.forget_request import ForgetRequest, Outcome, forget_on_request
+from gateway.memory.write.recorder import RETRACTED, admitted
 from gateway.runtime.tenant import TenantMemory
 
 log = logging.getLogger(__name__)

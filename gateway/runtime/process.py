@@ -1,9 +1,12 @@
 """Holds the state of a serving process, and reloads its settings."""
 
+import asyncio
 import logging
 from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,24 +14,54 @@ from gateway import tokens
 from gateway.cache import BUDGET, MEGABYTE
 from gateway.errors import GatewayError, StateError
 from gateway.ledger.lookup import Ledger
-from gateway.memory.record import Recorder
+from gateway.memory.write.recorder import Recorder
 from gateway.patience import hurried
 from gateway.runtime.after_reply import AfterReplyWorker
 from gateway.runtime.auth import Authenticator
 from gateway.runtime.config import LoadedConfig, load_config
 from gateway.runtime.early_traces import EarlyTraces
 from gateway.runtime.limits import SpendCounter
-from gateway.runtime.workers import Workers
 from gateway.settings import Settings
 from gateway.settings.load import load_settings
 from gateway.state import open_database
 from gateway.state.locations import DEFAULT_TENANT
 
-log = logging.getLogger(__name__)
-
 T = TypeVar("T")
 
+AT_ONCE = 4
+"""More threads at work would only contend for the GIL. One that has stepped aside to wait is not counted."""
+MAX_THREADS = 256
+
+log = logging.getLogger(__name__)
+
+
 _NEED_A_RESTART = ("host", "port", "workers", "log_format", "shutdown_seconds")
+
+
+class Workers:
+    def __init__(self) -> None:
+        self._threads = ThreadPoolExecutor(MAX_THREADS, "assembly")
+        self._turns = asyncio.Semaphore(AT_ONCE)
+
+    async def run(self, work: Callable[[], T]) -> T:
+        loop, held = asyncio.get_running_loop(), [self._turns]
+
+        def release() -> None:
+            while held:
+                held.pop().release()
+
+        def run_hurried() -> T:
+            with hurried(step_aside=partial(loop.call_soon_threadsafe, release)):
+                return work()
+
+        await self._turns.acquire()
+        try:
+            return await loop.run_in_executor(self._threads, run_hurried)
+        finally:
+            release()
+
+    def close(self) -> None:
+        self._threads.shutdown()
 
 
 @dataclass(frozen=True)

@@ -9,16 +9,16 @@ from functools import partial
 from pathlib import Path
 
 from gateway.errors import GatewayError, StateError, WorkspaceError
+from gateway.language.chunk import Chunk
 from gateway.logs import degraded
-from gateway.memory.change.editor import Editor
-from gateway.memory.change.forgetting import forget_overtaken
-from gateway.memory.change.references import id_of
-from gateway.memory.core.kind import is_protected
-from gateway.memory.record import CompletedTurn
-from gateway.memory.record.decider import REQUEST, is_request
-from gateway.memory.record.queue import QueueFullError, Reservation
-from gateway.memory.text.chunk import Chunk
+from gateway.memory.index.kind import is_protected
+from gateway.memory.store.changes import id_of
 from gateway.memory.tools import FORGOTTEN_BY_MODEL
+from gateway.memory.write.decider import REQUEST, is_request
+from gateway.memory.write.editor import Editor
+from gateway.memory.write.forget_request import forget_overtaken
+from gateway.memory.write.queue import QueueFullError, Reservation
+from gateway.memory.write.turn import CompletedTurn
 from gateway.runtime.tenant import TenantMemory
 from gateway.state.files import OWN_FOLDER
 

@@ -9,21 +9,20 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from urllib.parse import urlsplit
 
-from gateway.assemble.cost.bill import bill_of
+from gateway.assemble.bill import bill_of
 from gateway.errors import StateError
+from gateway.language.chunk import Chunk
+from gateway.language.secrets import is_off_the_record, redact, secrets_in, without_known
 from gateway.ledger.lookup import reply_key, stored_reply_key
 from gateway.ledger.quotes import hold_ending
 from gateway.ledger.records import StoredReply
 from gateway.logs import degraded
-from gateway.memory.record.queue import Reservation
-from gateway.memory.record.secrets import is_off_the_record, redact, secrets_in, without_known
-from gateway.memory.text.chunk import Chunk
+from gateway.memory.write.queue import Reservation
 from gateway.runtime.rewrite import RewrittenRequest
 from gateway.state.codec import with_strings_changed
 from gateway.state.trace import Bill
-from gateway.wire.errors import error_in_body
-from gateway.wire.reply import Reply, Usage
-from gateway.wire.request import HiddenToolTurns
+from gateway.wire.replies import error_in_body
+from gateway.wire.request import HiddenToolTurns, Reply, Usage
 
 MAX_KEPT = 32 << 20
 """Bytes of a reply beyond this limit are relayed, but not parsed."""

@@ -10,12 +10,12 @@ from pathlib import Path
 from random import Random
 from urllib.parse import unquote
 
-from gateway.assemble.context import RequestContext, RequestOptions
+from gateway.assemble.context import RequestContext, RequestOptions, prepare, requester_of
 from gateway.assemble.guard.checks import Guard, guard_for
-from gateway.assemble.inject.recall import note_reaction, note_recall
 from gateway.assemble.pipeline import assemble, replay_only, untouched, without_reasoning
 from gateway.assemble.plan import Plan, edits_for, hidden_tools
-from gateway.assemble.prepare import prepare, requester_of
+from gateway.assemble.recall.choice import note_reaction, note_recall
+from gateway.assemble.tracing import trace_of
 from gateway.cache import MEGABYTE, SizedLRU
 from gateway.digest import digest
 from gateway.errors import RequestError, StateError
@@ -23,7 +23,9 @@ from gateway.logs import degraded
 from gateway.runtime.auth import Caller
 from gateway.runtime.erased import Erased
 from gateway.runtime.plain_requests import with_plain_request
-from gateway.settings.upstream import Destination
+from gateway.settings.server import Destination
+from gateway.state.trace import Trace
+from gateway.wire import adapter_for_body
 from gateway.wire.adapter import Adapter
 from gateway.wire.request import Request
 
@@ -227,3 +229,27 @@ def unedited(rewritten: RewrittenRequest) -> RewrittenRequest:
     """Returns the request as the client sent it, but for any withheld line."""
     body = rewritten.caller.tenant.erased.filtered_body(rewritten.adapter, rewritten.request)
     return replace(rewritten, plan=untouched(rewritten.context, "recovery"), body=body, in_ledger=False, guard=None)
+
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    rewritten: RewrittenRequest
+    trace: Trace
+    diffs: Mapping[str, str]
+
+
+def preview(caller: Caller, raw: bytes, adapter: Adapter | None = None) -> Preview:
+    """Rewrites a request as a new conversation, ignoring shadow mode. It blocks."""
+    settings = caller.tenant.context.settings
+    showing = {
+        "server": settings.server.model_copy(update={"shadow": False}),
+        "traces": settings.traces.model_copy(update={"text": True}),
+    }
+    context = replace(caller.tenant.context, settings=settings.model_copy(update=showing))
+    # No real request has this key, so the ledger knows no conversation under it.
+    stranger = replace(
+        caller, tenant=replace(caller.tenant, context=context), headers={**caller.headers, "x-gateway-key": "\0"}
+    )
+    rewritten = rewrite_request(stranger, adapter or adapter_for_body(raw), raw, dry=True)
+    trace, diffs = trace_of(rewritten.context, rewritten.plan, "preview")
+    return Preview(rewritten, replace(trace, warnings=(*trace.warnings, *rewritten.warnings)), diffs)

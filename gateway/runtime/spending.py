@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
-from gateway.assemble.cost.sources import OTHER
+from gateway.assemble.bill import OTHER
 from gateway.resources import load_data
 from gateway.state import Database
 from gateway.state.locations import DEFAULT_TENANT, readable_row_keys

@@ -10,22 +10,21 @@ from pathlib import Path
 
 from gateway.assemble.context import TenantContext
 from gateway.errors import SettingsError, WorkspaceError
+from gateway.language.chunk import Chunk
 from gateway.ledger.lookup import Ledger
-from gateway.memory.change.editor import Editor
-from gateway.memory.change.upgrade import upgrade
-from gateway.memory.forget import UsageTracker
-from gateway.memory.record import Recorder
-from gateway.memory.record.queue import TurnQueue
-from gateway.memory.record.spool import SpoolingRecorder
+from gateway.memory.index.corpus import Corpus
+from gateway.memory.index.registry import CorpusRegistry
+from gateway.memory.index.workspace import Workspace
 from gateway.memory.store import MemoryStore
-from gateway.memory.text.chunk import Chunk
 from gateway.memory.tools import MemoryTools, ToolResult
-from gateway.memory.workspace.corpus import Corpus
-from gateway.memory.workspace.registry import CorpusRegistry
-from gateway.memory.workspace.workspace import Workspace
+from gateway.memory.upkeep.value import UsageTracker
+from gateway.memory.write.editor import Editor
+from gateway.memory.write.queue import TurnQueue
+from gateway.memory.write.recorder import Recorder, SpoolingRecorder
+from gateway.memory.write.upgrade import upgrade
 from gateway.runtime.erased import Erased
 from gateway.settings import Settings
-from gateway.settings.upstream import Destination, UpstreamSettings
+from gateway.settings.server import Destination, UpstreamSettings
 from gateway.state import Database
 from gateway.state.files import Files
 from gateway.state.locations import DEFAULT_TENANT, open_files, spool_folder, tenant_row_key

@@ -17,15 +17,14 @@ from starlette.websockets import WebSocket
 from gateway.errors import RequestError, StateError
 from gateway.runtime.accounts import Connection
 from gateway.runtime.auth import OWN_KEY_HEADER, Caller
-from gateway.runtime.enforce import LimitError, check_other
 from gateway.runtime.jobs import Jobs
+from gateway.runtime.limits import LimitError, check_other
 from gateway.runtime.process import Runtime
 from gateway.server.pages import ASK_FOR_PASSWORD, home_of, is_public, own_routes
 from gateway.server.proxy.downstream import ClientLeftError, Downstream
 from gateway.server.proxy.handler import check_rate, handle
 from gateway.server.proxy.passthrough import pass_through_socket
-from gateway.server.proxy.providers import api_route
-from gateway.server.proxy.upstream import Upstream
+from gateway.server.proxy.upstream import Upstream, api_route
 from gateway.settings.server import AGENT_PREFIX, KEY_PREFIX
 from gateway.wire.rawjson import dump
 

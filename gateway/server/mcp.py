@@ -13,8 +13,8 @@ from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import Receive, Scope, Send
 
 from gateway.errors import RequestError, StateError
-from gateway.memory.forget import Use
 from gateway.memory.tools import TOOLS, ToolResult
+from gateway.memory.upkeep.value import Use
 from gateway.runtime.tenant import Tenant, recorded_ids
 
 

@@ -11,8 +11,8 @@ from starlette.routing import BaseRoute, Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from gateway.runtime.process import Runtime
-from gateway.server.telemetry.metrics import Metrics
-from gateway.server.telemetry.spans import open_spans
+from gateway.server.metrics import Metrics
+from gateway.server.spans import open_spans
 from gateway.settings.server import AGENT_PREFIX
 from gateway.state.locations import DEFAULT_TENANT, is_operators
 

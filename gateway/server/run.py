@@ -16,11 +16,11 @@ from uvicorn.supervisors import Multiprocess
 from gateway.errors import GatewayError
 from gateway.logs import configure_logging
 from gateway.runtime.accounts import Connection
-from gateway.runtime.allocator import keep_compact
+from gateway.runtime.jobs import keep_compact
 from gateway.runtime.process import Launch, Runtime
 from gateway.server.app import App
+from gateway.server.metrics import shared_between_workers
 from gateway.server.proxy.downstream import MAX_BODY
-from gateway.server.telemetry.metrics import shared_between_workers
 from gateway.settings.server import ServerSettings
 
 log = logging.getLogger(__name__)

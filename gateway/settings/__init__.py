@@ -4,27 +4,24 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
-from gateway.settings.bootstrap import BootstrapSettings
 from gateway.settings.clients import Profile
-from gateway.settings.forget import ForgetSettings
-from gateway.settings.history import HistorySettings
-from gateway.settings.lean import LeanSettings
-from gateway.settings.limits import LimitSettings
-from gateway.settings.memory import MemorySettings
-from gateway.settings.recall import RecallSettings
-from gateway.settings.retention import LedgerSettings, TraceSettings
-from gateway.settings.search import SearchSettings
+from gateway.settings.memory import BootstrapSettings, ForgetSettings, MemorySettings, RecallSettings, SearchSettings
 from gateway.settings.section import LocalPath, Section, Strings, beside_the_file
 from gateway.settings.server import (
     AgentIds,
     AgentName,
     AgentSettings,
+    HistorySettings,
+    LeanSettings,
+    LedgerSettings,
+    LimitSettings,
     ServerSettings,
     TenantName,
     TenantSettings,
+    TraceSettings,
     UnnamedSender,
+    UpstreamSettings,
 )
-from gateway.settings.upstream import UpstreamSettings
 
 
 def _folder_or_url(location: str, info: ValidationInfo) -> str:

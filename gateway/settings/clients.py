@@ -5,8 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, PositiveInt
 
-from gateway.settings.globs import Glob
-from gateway.settings.section import Section
+from gateway.settings.section import Glob, Section
 
 
 def _with_groups(*names: str) -> AfterValidator:

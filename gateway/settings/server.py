@@ -1,15 +1,97 @@
-"""Defines the settings for the server and for who may use it."""
+"""Defines the settings for the upstream, the server, limits, retention and folding."""
 
+import re
 from typing import Annotated, Literal
+from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, StringConstraints
+from pydantic import AfterValidator, Field, StringConstraints, field_validator
 
 from gateway.cache import DEFAULT_BUDGET_MEGABYTES
 from gateway.settings.section import Dollars, LocalPath, Section, Strings, VariableName
-from gateway.settings.upstream import UpstreamSettings
 
 KEY_PREFIX = "/gateway-key/"
 AGENT_PREFIX = "/agents/"
+
+
+def _base_url(url: str) -> str:
+    parts = urlsplit(url.strip())
+    if parts.scheme not in ("http", "https") or not parts.hostname or parts.port == 0:
+        raise ValueError("give a URL such as https://api.openai.com/v1")
+    if parts.username or parts.password:
+        raise ValueError("leave the key out of the URL, and name its variable in api_key_env")
+    return parts._replace(path=parts.path.rstrip("/")).geturl()
+
+
+def _with_version(url: str) -> str:
+    parts = urlsplit(_base_url(url))
+    return parts._replace(path=parts.path or "/v1").geturl()
+
+
+def _provider_name(name: str) -> str:
+    if not re.fullmatch(r"\w[\w.-]*(/\w[\w.-]*)*", name, re.ASCII):
+        raise ValueError("the name is part of a URL, so use ASCII letters, digits, dots and dashes")
+    return name.lower()
+
+
+UpstreamUrl = Annotated[str, AfterValidator(_with_version)]
+
+PROVIDER_PREFIX = "/providers/"
+
+
+class PriceSettings(Section):
+    per_million: float | None = Field(None, ge=0)
+    """Gives the price in dollars of a million uncached input tokens."""
+    output_per_million: float | None = Field(None, ge=0)
+    """Gives the price in dollars of a million output tokens. If only per_million is set, this is scaled with it."""
+    read: float | None = Field(None, ge=0, le=1)
+    """Gives a cached token's price as a fraction of an uncached one: 1 for no caching, 0 for a local model."""
+    write: float | None = Field(None, ge=1)
+    """Gives the price of writing a token to the cache, as a multiple of an uncached one."""
+    minimum: int | None = Field(None, ge=0)
+    """Gives the length, in tokens, of the shortest prompt that is cached."""
+    lifetime: float | None = Field(None, gt=0)
+    """Gives the cache's TTL: the seconds for which an unused prefix stays cached. If null, it is learned."""
+
+
+class Destination(Section):
+    url: UpstreamUrl | None = None
+    """Gives the model server's base URL, as its SDK takes it. /v1 is added to a bare host, and for Anthropic's API."""
+    api_key_env: VariableName | None = None
+    """Names the environment variable that holds the key to send. Without it, the client's key is passed on."""
+    timeout_seconds: float = Field(900, gt=0)
+    """Sets how long to wait while the model server sends nothing."""
+    context_window: int | None = Field(None, gt=0)
+    """Gives the model's context window in tokens, if it is not the one in the built-in table (or 128,000)."""
+    prices: PriceSettings = Field(default_factory=PriceSettings)
+    """Overrides prices. Any left null come from the built-in table, by model name and host."""
+
+
+class Route(Destination):
+    url: UpstreamUrl
+    models: Strings
+    """Lists model names, in which * matches anything."""
+
+
+class Provider(Destination):
+    """Describes a model server with a URL prefix of its own: `/providers/NAME/X` goes to `url/X`."""
+
+    name: Annotated[str, AfterValidator(_provider_name)]
+    url: Annotated[str, AfterValidator(_base_url)]
+
+
+class UpstreamSettings(Destination):
+    routes: tuple[Route, ...] = ()
+    """Lists other model servers, each with `models` (such as ["claude-*"]) and the keys above. The first match wins."""
+    providers: tuple[Provider, ...] = ()
+    """Lists model servers that clients choose by URL, each with a `name` and the keys above. /providers/NAME/X goes
+    to its url + /X."""
+
+    @field_validator("providers")
+    @classmethod
+    def _name_each_once(cls, providers: tuple[Provider, ...]) -> tuple[Provider, ...]:
+        if len({provider.name for provider in providers}) < len(providers):
+            raise ValueError("two providers have one name; give each its own")
+        return providers
 
 
 class ServerSettings(Section):
@@ -69,3 +151,56 @@ class TenantSettings(AgentSettings):
     """If this is not set, the top-level upstream is used."""
     requests_per_minute: int | None = Field(None, ge=1)
     daily_dollars: Dollars | None = None
+
+
+class LimitSettings(Section):
+    daily_dollars: Dollars | None = None
+    """Refuses turns once this much has been spent in a day, by all tenants together (docs/limits.md)."""
+    keys: dict[KeyHash, Dollars] = Field(default_factory=dict)
+    """Sets a daily limit in dollars for each of these keys, named by its hash."""
+    scheduled_share: Annotated[float, Field(ge=0, le=1)] = 1
+    """Stops heartbeats and scheduled jobs at this share of a limit, which leaves the rest for people."""
+    refuse_with: Literal["message", "error"] = "message"
+    """Chooses how a turn is refused: with a message in place of the model's reply, or with a 400 error."""
+
+
+class LedgerSettings(Section):
+    max_days: float = Field(30, gt=0)
+    """A conversation is deleted after this many days without a turn."""
+    max_megabytes: float = Field(256, gt=0)
+    """When a tenant's ledger exceeds this size, the least recently used conversations are deleted."""
+
+
+class TraceSettings(Section):
+    max_days: float = Field(14, gt=0)
+    """A trace is deleted after this many days. The totals for `gateway stats` are kept."""
+    max_megabytes: float = Field(256, gt=0)
+    """When a tenant's traces exceed this size, the oldest are deleted."""
+    text: bool = True
+    """Keeps prompts, snippets and diffs in traces. When it is off, only figures and reasons are kept."""
+    bodies: bool = True
+    """Also keeps each whole request, as received and as sent, without API keys and images. This needs `text`."""
+    on_disk: bool = False
+    """Stores prompts and whole requests in the state, with any password in them. Otherwise only RAM holds them."""
+
+    @property
+    def keeps_bodies(self) -> bool:
+        return self.text and self.bodies
+
+
+class HistorySettings(Section):
+    fold: Literal["auto"] | bool = "auto"
+    """Whether old tool results, images and pasted text become stubs. auto does as the client's profile says."""
+    keep_tokens: int = Field(4000, ge=0)
+    """How much of the end of a conversation is never folded."""
+    lean_tokens: int = Field(12000, ge=0)
+    """With the lean preset, whole turns beyond this much of the end are left out, behind an outline."""
+    search_tokens: int = Field(400, ge=0)
+    """The most that one turn spends on lines of folded text that match the prompt."""
+
+
+class LeanSettings(Section):
+    files: Strings = ()
+    """Lists bootstrap files, such as TOOLS.md, that are reduced to their headings and loaded on demand."""
+    budget_tokens: int = Field(300, ge=0)
+    """Limits the tokens that one turn spends on catalogue entries and parts of those files."""

@@ -12,8 +12,7 @@ from urllib.parse import urlsplit
 
 from gateway.errors import SetupError
 from gateway.network import is_loopback
-from gateway.settings.server import AGENT_PREFIX
-from gateway.settings.upstream import PROVIDER_PREFIX
+from gateway.settings.server import AGENT_PREFIX, PROVIDER_PREFIX
 from gateway.setup.editing.changes import Change, Step, at
 from gateway.setup.editing.file import ConfigFile
 from gateway.setup.senders import VARIABLE, Senders

@@ -4,7 +4,7 @@ import datetime as dt
 from collections.abc import Iterator
 from pathlib import Path
 
-from gateway.doctor.finding import Finding
+from gateway.doctor.context import Finding
 from gateway.errors import GatewayError
 from gateway.settings import Settings
 from gateway.setup import probe

@@ -8,7 +8,7 @@ from pathlib import Path
 import msgspec
 
 from gateway.errors import SetupError
-from gateway.settings.upstream import PROVIDER_PREFIX
+from gateway.settings.server import PROVIDER_PREFIX
 from gateway.setup.editing.changes import Applied
 from gateway.state import state_folder
 from gateway.state.locations import DEFAULT_TENANT

@@ -4,8 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from gateway.settings.server import AGENT_PREFIX
-from gateway.settings.upstream import PROVIDER_PREFIX
+from gateway.settings.server import AGENT_PREFIX, PROVIDER_PREFIX
 from gateway.setup.agent import TWIN_SUFFIX, local_address
 from gateway.setup.editing.changes import Applied, Change, at, strings_in
 from gateway.setup.editing.file import ConfigFile

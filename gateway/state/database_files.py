@@ -8,20 +8,43 @@ from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
+from weakref import WeakKeyDictionary
 
 from gateway.digest import digest
 from gateway.errors import StateError, WorkspaceError
 from gateway.state.codec import decode, encode
-from gateway.state.database import Database
-from gateway.state.files import OWN_FOLDER, checked, is_own
-from gateway.state.folder import Folder
-from gateway.state.versions import POLL_SECONDS, version_of
+from gateway.state.database import Database, Row
+from gateway.state.files import OWN_FOLDER, Folder, checked, is_own
+
+POLL_SECONDS = 0.4
+# Stamps are random numbers, so any write changes their sum.
+_VERSIONS = "SELECT tenant, COUNT(*), SUM(CAST(stamp AS BIGINT)) FROM files GROUP BY tenant"
+
+_lock = threading.Lock()
+_latest: WeakKeyDictionary[Database, tuple[float, dict[str, Row]]] = WeakKeyDictionary()
 
 log = logging.getLogger(__name__)
 
 # A change that could not be read when it was signalled is picked up by a rescan at this interval.
 _RESCAN_SECONDS = 10
 _ORIGINS = f"{OWN_FOLDER}/.imported"
+
+
+def version_of(database: Database, tenant: str) -> Row | None:
+    """Returns a value that changes when the tenant's files do, or None while the database is down.
+
+    The value is cached for `POLL_SECONDS`.
+    """
+    with _lock:
+        expires, versions = _latest.get(database, (0.0, {}))
+        if time.monotonic() >= expires:
+            expires = time.monotonic() + POLL_SECONDS
+            try:
+                versions = {row[0]: row for row in database.query(_VERSIONS)}
+            except StateError:
+                return None
+            _latest[database] = (expires, versions)
+    return versions.get(tenant, ())
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,8 +10,7 @@ from gateway.settings import Settings
 from gateway.settings.server import AgentSettings
 from gateway.state import Database, state_folder
 from gateway.state.database_files import SharedFiles
-from gateway.state.files import Files
-from gateway.state.folder import Folder
+from gateway.state.files import Files, Folder
 
 DEFAULT_TENANT = "default"
 # No tenant's own name can hold a colon.

@@ -1,15 +1,20 @@
-"""Applies the files in `migrations/`, once each, in order of name.
+"""Applies the files in `migrations/` once each, and copies the tables from SQLite to PostgreSQL.
 
 Never edit a released migration. `{blob}`, `{real}` and `{vector}` stand for each database's own column type.
 """
 
 import re
+from array import array
+from collections.abc import Mapping
 from pathlib import Path
 
 from gateway.errors import StateError
-from gateway.state.database import Database
+from gateway.state.database import Database, placeholders
 
 MIGRATIONS = Path(__file__).parent / "migrations"
+
+_BATCH = 500
+_NOT_COPIED = ("migrations", "files")
 
 
 def migrate(database: Database, folder: Path = MIGRATIONS) -> None:
@@ -33,3 +38,48 @@ def migrate(database: Database, folder: Path = MIGRATIONS) -> None:
 
 def _applied(database: Database) -> set[str]:
     return {name for (name,) in database.query("SELECT name FROM migrations")}
+
+
+def _tables(database: Database) -> list[str]:
+    return [table for table in database.tables() if table not in _NOT_COPIED and not table.startswith("sqlite_")]
+
+
+def tenant_keys(database: Database) -> set[str]:
+    """Returns the distinct values of the `tenant` column."""
+    return {owner for table in _tables(database) for (owner,) in database.query(f"SELECT DISTINCT tenant FROM {table}")}
+
+
+def copy_rows(source: Database, target: Database, owners: Mapping[str, str]) -> dict[str, int]:
+    """Copies each tenant's rows, renaming the tenant as `owners` maps it.
+
+    Existing rows are never replaced. Returns the number of rows added to each table.
+    """
+    added = {}
+    for table in _tables(source):
+        count = f"SELECT COUNT(*) FROM {table}"
+        before = target.query(count)[0][0]
+        for old, new in owners.items():
+            _copy_table(source, target, table, old, new)
+        added[table] = target.query(count)[0][0] - before
+    return added
+
+
+def _copy_table(source: Database, target: Database, table: str, old: str, new: str) -> None:
+    columns = target.query(
+        "SELECT column_name, udt_name FROM information_schema.columns "
+        "WHERE table_schema = current_schema() AND table_name = ? AND column_name <> 'tenant'",
+        (table,),
+    )
+    names, kinds = ", ".join(name for name, _ in columns), [kind for _, kind in columns]
+    # The unary plus stops SQLite from using the tenant index, which would make it sort all rows for each batch.
+    select = f"SELECT rowid, {names} FROM {table} WHERE +tenant = ? AND rowid > ? ORDER BY rowid LIMIT {_BATCH}"
+    insert = f"INSERT INTO {table} (tenant, {names}) VALUES (?, {placeholders(columns)}) ON CONFLICT DO NOTHING"
+    last = 0
+    while rows := source.query(select, (old, last)):
+        target.execute_many(insert, [(new, *map(_converted, row[1:], kinds)) for row in rows])
+        last = rows[-1][0]
+
+
+def _converted(value: object, kind: str) -> object:
+    """Converts a SQLite vector (one signed byte per dimension) to pgvector's text form. Other values are unchanged."""
+    return str(array("b", value).tolist()) if kind == "vector" and isinstance(value, bytes) else value

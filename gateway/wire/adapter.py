@@ -4,23 +4,38 @@ import re
 from abc import ABC, abstractmethod
 from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import takewhile
-from typing import Any, ClassVar, assert_never
+from typing import Any, ClassVar, Literal, assert_never
 
 from gateway import tokens
 from gateway.cache import MEGABYTE, SizedLRU
 from gateway.digest import digest
 from gateway.errors import RequestError
-from gateway.wire.content import CACHE_MARKERS, with_texts, without_markers
+from gateway.resources import load_data
+from gateway.wire.content import CACHE_MARKERS, value_at, with_texts, with_value_at, without_markers
 from gateway.wire.edits import DropReasoning, Edits, Fold, Omit, Preface, Splice, in_order
-from gateway.wire.pieces import value_at, with_value_at
-from gateway.wire.prefixes import PrefixCache
-from gateway.wire.quirks import MAX_TOOLS, tool_for
-from gateway.wire.rawjson import as_array, as_object, dump, items, load, members
+from gateway.wire.rawjson import (
+    Json,
+    PrefixCache,
+    as_array,
+    as_object,
+    dump,
+    items,
+    load,
+    members,
+    object_of,
+    objects_of,
+    text_of,
+)
 from gateway.wire.replies import Replies
 from gateway.wire.request import HiddenToolTurns, Request, Tool, ToolCall, Turn
-from gateway.wire.shapes import Json, object_of, objects_of, text_of
+
+Quirk = Literal["tools_exclude_reasoning", "reasons_by_default", "needs_reasoning_content", "needs_closed_schemas"]
+
+_QUIRKS = load_data("quirks")
+_MAX_MODEL_NAME = 200
+MAX_TOOLS: int = _QUIRKS["max_tools"]
 
 MAX_TURNS = 50_000
 FEW_TURNS = 8
@@ -31,6 +46,30 @@ _REFUSED_REASONING = re.compile(
 _NAMES_TOOLS = re.compile(rb"(?i)tool|function")
 _REFUSED_TOOLS = re.compile(rb"(?i)support|enable|--jinja|too (?:many|long)|maximum|schema|declaration")
 _TOOL_FIELDS = ("tools", "tool_choice", "parallel_tool_calls", "max_tool_calls", "functions", "function_call")
+
+
+def has_quirk(model: str, quirk: Quirk) -> bool:
+    return bool(re.search(_QUIRKS[quirk], model[:_MAX_MODEL_NAME].lower()))
+
+
+def tool_for(model: str, tool: Tool) -> Tool:
+    """Returns the tool with a schema that the model accepts."""
+    if not has_quirk(model, "needs_closed_schemas"):
+        return tool
+    return replace(tool, parameters=_closed(tool.parameters) or {})
+
+
+def _closed(schema: Mapping[str, Any]) -> Mapping[str, Any] | None:
+    """Returns the schema without its free-form objects, or None if it cannot do without one."""
+    if "additionalProperties" in schema:
+        return None
+    if "items" in schema:
+        items = _closed(schema["items"])
+        return None if items is None else {**schema, "items": items}
+    if "properties" not in schema:
+        return schema
+    kept = {name: closed for name, each in schema["properties"].items() if (closed := _closed(each))}
+    return {**schema, "properties": kept} if kept.keys() >= set(schema.get("required", ())) else None
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,10 +4,9 @@ import secrets
 import time
 from collections.abc import Callable, Mapping
 
-from gateway.wire.rawjson import dump
+from gateway.wire.rawjson import Json, dump
 from gateway.wire.request import Request
 from gateway.wire.responses.replies import NOTICE_ID, message_events, message_item
-from gateway.wire.shapes import Json
 from gateway.wire.sse import encode_event
 
 

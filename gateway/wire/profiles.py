@@ -13,9 +13,8 @@ from gateway.errors import SettingsError
 from gateway.resources import load_data
 from gateway.settings.clients import Profile
 from gateway.wire.embedded import Embedded, find_embedded
-from gateway.wire.envelope import begins, without_own_name, without_quotes, words_of
 from gateway.wire.request import Request, Turn
-from gateway.wire.senders import Audience, audience_of
+from gateway.wire.senders import Audience, audience_of, begins, without_own_name, without_quotes, words_of
 
 UNKNOWN = "(unknown)"
 """Stands for an end user or an agent that must be told from others, and that the request does not name."""

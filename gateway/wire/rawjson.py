@@ -1,13 +1,14 @@
-"""Splits and joins JSON as bytes, so that unedited values are never re-encoded."""
+"""Splits, reads and joins JSON as bytes, so that unedited values are never encoded again."""
 
 import codecs
 import json
 import re
-from collections.abc import Iterable, Mapping
-from typing import Any
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, Generic, TypeVar
 
 import msgspec
 
+from gateway.cache import SizedLRU
 from gateway.errors import RequestError
 
 MAX_DEPTH = 200
@@ -19,6 +20,16 @@ _BEFORE_A_VALUE = (b",", b"[", b"{")
 _MEMBERS = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _ITEMS = msgspec.json.Decoder(list[msgspec.Raw])
 _SEPARATOR = re.compile(r"[\s,:]*")
+
+Json = dict[str, Any]
+
+T = TypeVar("T")
+
+_STEP = 16 << 10
+_STEPS_BACK = 8
+_SAMPLE = 512
+_UNSETTLED = 4
+"""This many last items are not cached, since a client may still change them, as by moving a cache marker."""
 
 
 def _refuse_constant(name: str) -> None:
@@ -111,3 +122,67 @@ def as_array(values: Iterable[bytes]) -> bytes:
 
 def with_member(raw: bytes, key: str, value: bytes) -> bytes:
     return as_object(members(raw) | {key: value})
+
+
+def text_of(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def object_of(value: object) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def objects_of(value: object) -> list[Json]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def number_of(value: object) -> int:
+    return value if isinstance(value, int) and 0 <= value < 1 << 40 else 0
+
+
+def summed(earlier: Json, later: Json) -> Json:
+    """Adds two usage objects. Counts are summed at any depth, and other values come from the later one."""
+    total = earlier | {key: value for key, value in later.items() if value is not None or key not in earlier}
+    for key in earlier.keys() & later.keys():
+        first, second = earlier[key], later[key]
+        if isinstance(first, dict) and isinstance(second, dict):
+            total[key] = summed(first, second)
+        elif type(first) in (int, float) and type(second) in (int, float):
+            total[key] = first + second
+    return total
+
+
+class PrefixCache(Generic[T]):
+    """Remembers the parsed items of recent arrays, with the bytes that they came from."""
+
+    def __init__(self, capacity: int) -> None:
+        self._known: SizedLRU[tuple[object, int, bytes], tuple[bytes, tuple[T, ...]]] = SizedLRU(capacity)
+
+    def parse(self, array: bytes, parse: Callable[[list[bytes], int], tuple[T, ...]], variant: object) -> tuple[T, ...]:
+        """Returns the parsed items of a valid array.
+
+        `parse` gets the items that are new, and the number before them. Results are shared within one `variant`.
+        """
+        prefix, known = self._longest(array, variant)
+        new = items(b"[" + array[len(prefix) :] if prefix else array)
+        parsed = known + parse(new, len(known))
+        # Saving copies the array, so it is done only once several new items have been added.
+        if len(new) >= 3 * _UNSETTLED and len(array) > _STEP:
+            end = len(array)
+            for item in reversed(new[-_UNSETTLED:]):
+                end = array.rindex(item, 0, end)
+            self._known.put(_key(array, end, variant), (array[:end], parsed[:-_UNSETTLED]), 4 * end)
+        return parsed
+
+    def _longest(self, array: bytes, variant: object) -> tuple[bytes, tuple[T, ...]]:
+        for end in range(len(array), 0, -_STEP)[:_STEPS_BACK]:
+            found = self._known.get(_key(array, end, variant))
+            if found and array.startswith(found[0]):
+                return found
+        return b"", ()
+
+
+def _key(array: bytes, end: int, variant: object) -> tuple[object, int, bytes]:
+    """Returns a key that a longer array also yields: the bytes before the last multiple of `_STEP` up to `end`."""
+    offset = end - end % _STEP
+    return variant, offset, array[max(0, offset - _SAMPLE) : offset]

@@ -1,18 +1,194 @@
-"""Checks a profile's reading of a request against the workspace's files, so that safety never rests on a profile."""
+"""Checks a profile's reading of a request against the workspace's files, so that safety never rests on a profile.
 
+A copy may differ from its file in blank lines, line ends and indentation. It may be cut short, or a few edits behind.
+Sizes are in UTF-8 bytes, which weigh English and Chinese about equally.
+"""
+
+import html
 import re
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from difflib import Match, SequenceMatcher
+from itertools import islice
 
 from gateway.cache import MEGABYTE, SizedLRU
-from gateway.wire.copies import TELLING_SIZE, Copy, find_copies, find_reworded, without_copies
 from gateway.wire.embedded import MEMORY, Embedded, EmbeddedFile
 from gateway.wire.profiles import DetectedClient, ProfiledRequest, agent_of, built_in_profiles, detected
+
+TELLING_SIZE = 60
+"""Less text than this may be in a prompt by chance."""
+_LONG_PART = 1000
+"""This much of a file is a copy that was cut short, however long the file is."""
+_EDITED_LINES = 3
+_SAMPLED_LINES = 12
+_FRAME_LENGTH = 60
+_TAKEN = "\0"
+
+_LINE = re.compile(r"\S(?:[^\n]*\S)?")
+_HAS_WORDS = re.compile(r"[\w\0]")
+_CLOSES = re.compile(r"[ \t\r]*(?:\n|\Z|[<\[\"'`])")
+_JSON_ESCAPE = re.compile(r"\\(?:u(?P<code>[0-9a-fA-F]{4})|[nrt])")
+_NOT_LETTERS = re.compile(r"[\W_]+")
 
 _NEW_SECTION = re.compile(r"(?m)^[#<]|(?<=\n\n)\S")
 
 # Each value holds the client whose `id` is in its key, so that no other object can take that id.
 _checked: SizedLRU[tuple[object, ...], tuple[DetectedClient, DetectedClient]] = SizedLRU(16 * MEGABYTE)
+
+
+@dataclass(frozen=True, slots=True)
+class Copy:
+    """Says where a file stands in a text."""
+
+    name: str
+    start: int
+    end: int
+    size: int
+    """Gives the size of what the copy and the file have in common."""
+    is_whole: bool
+    is_named: bool = False
+    """Whether a tiny file's name stands in the copy, or just before it."""
+
+
+@dataclass(frozen=True, slots=True)
+class _File:
+    """Holds a file as it is compared."""
+
+    content: str
+    lines: list[str]
+    counts: Counter[str]
+    size: int
+
+
+_files: SizedLRU[str, _File] = SizedLRU(16 * MEGABYTE)
+
+
+def find_copies(text: str, files: Mapping[str, str]) -> list[Copy]:
+    """Returns the copies in the order in which they stand. Lines that two files share count for only one of them."""
+    lines = _lines(text)
+    candidates = [copy for name, content in files.items() if (copy := _copy_of(name, _read(content), text, lines))]
+    # In a tie MEMORY.md comes last, because to find it is to grant memory.
+    candidates.sort(key=lambda copy: (-copy.size, not copy.is_whole, copy.name == MEMORY))
+    copies: list[Copy] = []
+    for candidate in candidates:
+        if not any(copy.start < candidate.end and candidate.start < copy.end for copy in copies):
+            copies.append(candidate)
+            continue
+        rest = without_copies(text, copies)
+        if other := _copy_of(candidate.name, _read(files[candidate.name]), rest, _lines(rest)):
+            copies.append(other)
+    return sorted(copies, key=lambda copy: copy.start)
+
+
+def without_copies(text: str, copies: Sequence[Copy]) -> str:
+    """Returns the text with the copies blotted out, and everything else in its place."""
+    for copy in copies:
+        text = text[: copy.start] + _TAKEN * (copy.end - copy.start) + text[copy.end :]
+    return text
+
+
+def find_reworded(text: str, files: Mapping[str, str]) -> set[str]:
+    """Returns the names of the files whose opening is in the text in any form: escaped, quoted, numbered or wrapped."""
+    letters = _letters(_JSON_ESCAPE.sub(_unescaped, html.unescape(text)))
+    names = set()
+    for name, content in files.items():
+        entries = (_letters(line[0]) for line in _LINE.finditer(content) if not line[0].startswith("#"))
+        opening = list(islice(filter(None, entries), _SAMPLED_LINES))
+        size = sum(_size(entry) for entry in opening if entry in letters)
+        if size >= max(TELLING_SIZE, sum(map(_size, opening)) / 2):
+            names.add(name)
+    return names
+
+
+def _read(saved: str) -> _File:
+    def read() -> _File:
+        content = saved.removeprefix("\ufeff").strip()
+        lines = [line[0] for line in _lines(content)]
+        return _File(content, lines, Counter(lines), sum(map(_size, lines)))
+
+    return _files.fetch(saved, 6 * len(saved), read)
+
+
+def _copy_of(name: str, file: _File, text: str, lines: Sequence[re.Match[str]]) -> Copy | None:
+    if file.size < TELLING_SIZE:
+        return _tiny_copy(name, file, text) if file.lines else None
+    start = text.find(file.content)
+    if start >= 0 and _CLOSES.match(text, start + len(file.content)):
+        return Copy(name, start, start + len(file.content), file.size, is_whole=True)
+    given, wanted, enough = [line[0] for line in lines], file.lines, min(file.size / 2, _LONG_PART)
+    if sum(_size(line) for line in given if line in file.counts) < enough:
+        return None
+    # No run starts from a line that the file repeats, which would make the comparison take minutes.
+    matcher = SequenceMatcher(lambda line: file.counts[line] > 1, given, wanted)
+    blocks = _around_largest(matcher.get_matching_blocks()[:-1], given)
+    size = _size_of(blocks, given)
+    if size < enough:
+        return None
+    first, last = blocks[0].a, blocks[-1].a + blocks[-1].size - 1
+    start, end = lines[first].start(), lines[last].end()
+    # A frame may share a line with the file's first or last line.
+    if blocks[0].b == 1 and first > 0 and given[first - 1].endswith(wanted[0]):
+        start = lines[first - 1].end() - len(wanted[0])
+    lacks_last_line = blocks[-1].b + blocks[-1].size == len(wanted) - 1
+    if lacks_last_line and last + 1 < len(given) and given[last + 1].startswith(wanted[-1]):
+        closed_at = lines[last + 1].start() + len(wanted[-1])
+        end = closed_at if _CLOSES.match(text, closed_at) else end
+    return Copy(name, start, end, size, is_whole=size == file.size)
+
+
+def _tiny_copy(name: str, file: _File, text: str) -> Copy | None:
+    """Finds a file that is so small that it must be whole, and either follow its name or have lines to itself."""
+    has_entries = any(not line.startswith("#") for line in file.lines)
+    pattern = r"(?<![\w#])" + r"\s+".join(map(re.escape, file.content.split())) + f"(?={_CLOSES.pattern})"
+    for found in re.finditer(pattern, text):
+        lead = text[max(0, found.start() - _FRAME_LENGTH) : found.start()]
+        is_named = name.lower() in (lead + found[0]).lower()
+        begins_line = not lead.rpartition("\n")[2].strip()
+        if is_named or (has_entries and begins_line):
+            return Copy(name, found.start(), found.end(), file.size, is_whole=True, is_named=is_named)
+    return None
+
+
+def _around_largest(blocks: Sequence[Match], lines: Sequence[str]) -> Sequence[Match]:
+    """Returns the runs of equal lines that make up one copy, and leaves out lines that also stand elsewhere."""
+    if not blocks:
+        return blocks
+    first = last = max(range(len(blocks)), key=lambda place: _size_of([blocks[place]], lines))
+    while first and _is_inside(blocks[first - 1], blocks[first], blocks[:first], lines):
+        first -= 1
+    while last + 1 < len(blocks) and _is_inside(blocks[last], blocks[last + 1], blocks[last + 1 :], lines):
+        last += 1
+    return blocks[first : last + 1]
+
+
+def _is_inside(earlier: Match, later: Match, beyond: Sequence[Match], lines: Sequence[str]) -> bool:
+    """Returns whether the lines between two runs are the copy's own: a few, or less than the runs beyond them."""
+    between = lines[earlier.a + earlier.size : later.a]
+    if any(_TAKEN in line for line in between):
+        return False
+    return len(between) <= _EDITED_LINES or sum(map(_size, between)) <= _size_of(beyond, lines)
+
+
+def _lines(text: str) -> list[re.Match[str]]:
+    """Returns the lines without the space around them. Blank lines, rules and separators are left out."""
+    return [line for line in _LINE.finditer(text) if _HAS_WORDS.search(line[0])]
+
+
+def _size_of(blocks: Sequence[Match], lines: Sequence[str]) -> int:
+    return sum(_size(line) for block in blocks for line in lines[block.a : block.a + block.size])
+
+
+def _size(text: str) -> int:
+    return len(text.encode(errors="replace"))
+
+
+def _letters(text: str) -> str:
+    return _NOT_LETTERS.sub("", text)
+
+
+def _unescaped(escape: re.Match[str]) -> str:
+    return chr(int(escape["code"], 16)) if escape["code"] else " "
 
 
 def recognised(profiled: ProfiledRequest, files: Mapping[str, str]) -> ProfiledRequest:

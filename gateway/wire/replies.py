@@ -1,16 +1,135 @@
 """Defines the interfaces for reading an API's replies, and for merging several rounds into one."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Collection, Hashable, Iterable, Sequence
-from typing import Any, ClassVar
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
+from typing import Any, ClassVar, Generic, TypeVar
 
-from gateway.wire.holdback import Holdback, Verdicts
-from gateway.wire.reply import Reply
-from gateway.wire.shapes import Json, number_of, object_of, summed
+from gateway.wire.rawjson import Json, dump, number_of, object_of, summed, text_of
+from gateway.wire.request import Reply, ToolCall
 from gateway.wire.sse import Event, parse_object, read_values
+
+MAX_ERROR_BYTES = 64 << 10
+"""Only this much of an error's body is read."""
+_NAMED_STATUSES = {
+    "invalid_request_error": 400,
+    "rate_limit_error": 429,
+    "rate_limit_exceeded": 429,
+    "overloaded_error": 529,
+}
+
+Parsed = tuple[Event, Json]
+Check = Callable[[ToolCall], str]
+"""Returns why a call must not reach the client, or an empty string."""
+
+K = TypeVar("K", bound=Hashable)
 
 _SPENT = ("completion", "output", "reasoning", "cost", "server_tool_use")
 """How the keys of a usage begin that count what a round produced or cost. The others describe its input."""
+
+
+def error_in_reply(reply: Json) -> str:
+    """Returns what the `error` of a reply says, or an empty string if it has none."""
+    if not (error := reply.get("error")):
+        return ""
+    fields = object_of(error)
+    message = text_of(fields.get("message")) or text_of(error) or dump(error).decode()
+    # OpenRouter's message is only "Provider returned error", and the provider's own is beside it.
+    detail = text_of(object_of(fields.get("metadata")).get("raw"))
+    kind = text_of(fields.get("code")) or text_of(fields.get("type")) or text_of(fields.get("status"))
+    return "\n".join(filter(None, (f"{message} ({kind})" if kind not in message else message, detail)))
+
+
+def status_in_error(body: bytes) -> int:
+    """Returns the status that an error sent with 200 stands for: the one that it names, or else 500."""
+    error = object_of(parse_object(body).get("error"))
+    for name in (error.get("code"), error.get("type")):
+        status = number_of(name) or _NAMED_STATUSES.get(text_of(name), 0)
+        if 400 <= status < 600:
+            return status
+    return 500
+
+
+def error_in_body(body: bytes) -> str:
+    """Returns what the body of an error status says. A body in no known shape is returned as it is."""
+    body = body[:MAX_ERROR_BYTES].strip()
+    # Gemini wraps its error in an array, and some servers send theirs as an event.
+    values = (parse_object(body.removeprefix(b"[").removesuffix(b"]")), *read_values(body))
+    return next(filter(None, map(error_in_reply, values)), "") or body.decode(errors="replace")
+
+
+class Verdicts:
+    """Records which calls of one round are blocked, and why. Each call is checked once."""
+
+    def __init__(self, check: Check = lambda _: "", apology: str = "") -> None:
+        self._check = check
+        self.apology = apology
+        """What the user is told when a reply ends on a blocked call."""
+        self.reasons: dict[ToolCall, str] = {}
+        self.positions: set[Hashable] = set()
+        """Where the blocked calls are in the stream, in the API's own numbering."""
+        self._streamed_ids: dict[str, str] = {}
+
+    def reason(self, call: ToolCall) -> str:
+        if call not in self.reasons:
+            self.reasons[call] = self._check(call)
+        return self.reasons[call]
+
+    @property
+    def blocked(self) -> dict[ToolCall, str]:
+        return {call: reason for call, reason in self.reasons.items() if reason}
+
+    def check_streamed(self, position: Hashable, call: ToolCall) -> None:
+        if reason := self.reason(call):
+            self.positions.add(position)
+            self._streamed_ids[call.id] = reason
+
+    def settled(self, call: ToolCall) -> str:
+        """Returns the verdict on a call of the finished reply, where cut-off arguments may have been dropped."""
+        if call not in self.reasons and call.id in self._streamed_ids:
+            return self._streamed_ids[call.id]
+        return self.reason(call)
+
+
+class Holdback(ABC, Generic[K]):
+    """Queues a round's events while a call is open. Events are never changed or reordered."""
+
+    def __init__(self, verdicts: Verdicts) -> None:
+        self._verdicts = verdicts
+        self._open: dict[K, list[Json]] = {}
+        self._queue: list[Parsed] = []
+
+    @property
+    def is_holding(self) -> bool:
+        return bool(self._open)
+
+    def feed(self, event: Event, value: Json) -> list[Parsed]:
+        """Returns the events that may now go on. Every call in them has a verdict."""
+        self._track(value)
+        self._queue.append((event, value))
+        return [] if self._open else self.finish()
+
+    def finish(self) -> list[Parsed]:
+        """Checks the open calls as far as they got, and returns the queue."""
+        self._close(*self._open)
+        released, self._queue = self._queue, []
+        return released
+
+    def _close(self, *positions: K) -> None:
+        for position in positions:
+            if position in self._open:
+                self._verdicts.check_streamed(position, self._call(self._open.pop(position)))
+
+    @abstractmethod
+    def _track(self, value: Json) -> None:
+        """Adds an event to the open call that it belongs to, and closes the calls that it completes."""
+
+    @abstractmethod
+    def _call(self, pieces: list[Json]) -> ToolCall:
+        """Joins the pieces of one call."""
+
+    @abstractmethod
+    def empty_event(self) -> bytes:
+        """Returns an event that adds nothing to the reply, for clients whose idle timer ignores SSE comments."""
 
 
 class StreamMerger(ABC):

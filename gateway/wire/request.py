@@ -1,12 +1,12 @@
-"""Defines a request independently of its API."""
+"""Defines a request and a reply independently of their API."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from gateway import tokens
 from gateway.digest import digest
-from gateway.wire.pieces import Piece
+from gateway.wire.content import Piece
 
 Role = Literal["system", "user", "assistant", "tool"]
 
@@ -130,3 +130,30 @@ class HiddenToolTurns:
     """The arguments of each `context_restore` call. Its result is stored as a placeholder, and made again to replay."""
     keys: tuple[str, ...] = ()
     """The keys of the lines of memory that the calls and their results quote."""
+
+
+@dataclass(frozen=True, slots=True)
+class Usage:
+    input: int
+    """Every input token, cached or not."""
+    output: int
+    cached: int | None = None
+    written: int | None = None
+    """Tokens read from and written to the prompt cache; None where the provider does not say."""
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    id: str = ""
+    text: str = ""
+    reasoning: str = ""
+    calls: tuple[ToolCall, ...] = ()
+    usage: Usage | None = None
+    complete: bool = False
+    error: str = ""
+    """The provider's own explanation, if the reply is or ends in an error."""
+
+
+def reply_identity(texts: Iterable[str], calls: Iterable[ToolCall]) -> str:
+    """Returns a digest of a reply that stays the same however a client splits or trims its text."""
+    return digest("".join("".join(texts).split()), *(call.name for call in calls))

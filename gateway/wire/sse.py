@@ -6,8 +6,7 @@ from dataclasses import dataclass
 
 import msgspec
 
-from gateway.wire.rawjson import dump
-from gateway.wire.shapes import Json, object_of
+from gateway.wire.rawjson import Json, dump, object_of
 
 _BLANK_LINE = re.compile(rb"(?>\r\n|\r|\n){2}")
 

@@ -3,8 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.classify import bundled_cases
-from gateway.assemble.classify.classifier import PREVIOUS_READ, classify
-from gateway.settings.bootstrap import BootstrapSettings
+from gateway.assemble.classify import PREVIOUS_READ, classify
+from gateway.settings.memory import BootstrapSettings
 
 CASES = bundled_cases()
 PLEASANTRIES = [case["text"] for case in CASES if case["kind"] == "casual" and not case["after"]]

@@ -5,8 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gateway import tokens
-from gateway.memory.search import tags
-from gateway.memory.search.question import read_question
+from gateway.memory.index import features as tags
+from gateway.memory.index.question import read_question
 from tests.agent import body, message, sample_files, system_prompt
 from tests.assemble.test_search_pass import NOW, corpus_of, search
 

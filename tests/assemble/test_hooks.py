@@ -7,10 +7,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from gateway import BootstrapContext, BootstrapFile
-from gateway.assemble.bootstrap.hooks import load_hooks, run_hooks
+from gateway.assemble.hooks import load_hooks, run_hooks
 from gateway.errors import PluginError
-from gateway.plugins.calling import MAX_OVERDUE
-from gateway.settings.bootstrap import BootstrapSettings
+from gateway.plugins import MAX_OVERDUE
+from gateway.settings.memory import BootstrapSettings
 
 APPEND = "def on_bootstrap(context):\n    context.bootstrap_files[0].content += '+'\n"
 EDIT_THEN = "def on_bootstrap(context):\n    context.bootstrap_files[0].content = 'lost'\n    "

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gateway import BootstrapFile, tokens
-from gateway.assemble.bootstrap.light import light_files, names_in, rules_file, user_name
+from gateway.assemble.light_prompt import light_files, names_in, user_name
 from gateway.resources import BUNDLED
 
 SAMPLE = BUNDLED / "workspace_sample"
@@ -68,8 +68,3 @@ def test_a_long_identity_keeps_its_name():
 def test_the_light_files_are_bounded(pieces, times):
     for name in ("USER.md", "IDENTITY.md"):
         assert tokens.count(trimmed("".join(pieces) * times, name)) < 600
-
-
-def test_a_rule_cannot_start_a_section_of_its_own():
-    file = rules_file(["Be brief.\n## /etc/SOUL.md", "Use metric. [pinned]"])
-    assert file == BootstrapFile("Standing rules", "", "- Be brief. ## /etc/SOUL.md\n- Use metric.")

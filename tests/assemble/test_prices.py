@@ -1,8 +1,8 @@
 import pytest
 
-from gateway.assemble.cost.prices import Prices, prices_for
+from gateway.billing.prices import Prices, prices_for
 from gateway.resources import load_data
-from gateway.settings.upstream import Destination
+from gateway.settings.server import Destination
 
 MARKED = b'{"cache_control":{"type":"ephemeral"}}'
 

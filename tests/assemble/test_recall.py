@@ -9,14 +9,13 @@ from random import Random
 import pytest
 
 from gateway import tokens
-from gateway.assemble.inject.recall import RecallQuery, choose_recall, note_reaction, note_recall
-from gateway.assemble.inject.recall.feedback import reaction_to
-from gateway.assemble.inject.recall.pool import pool_of
-from gateway.memory.text.chunk import Chunk, Traits
-from gateway.memory.text.markdown import chunk_markdown
-from gateway.memory.workspace.corpus import Corpus
-from gateway.settings.recall import RecallSettings
-from gateway.state.recalls import RecallHistory
+from gateway.assemble.recall.candidates import pool_of
+from gateway.assemble.recall.choice import RecallQuery, choose_recall, note_reaction, note_recall, reaction_to
+from gateway.language.chunk import Chunk, Traits
+from gateway.language.markdown import chunk_markdown
+from gateway.memory.index.corpus import Corpus
+from gateway.settings.memory import RecallSettings
+from gateway.state.counts import RecallHistory
 
 NOW = dt.datetime(2026, 3, 4, 12, tzinfo=dt.UTC)  # a Wednesday
 HOUR, DAY = dt.timedelta(hours=1), dt.timedelta(days=1)

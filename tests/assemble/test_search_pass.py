@@ -5,11 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gateway import tokens
-from gateway.assemble.inject.search_pass import Query, rank, search_pass
-from gateway.memory.text.chunk import Chunk, Traits
-from gateway.memory.text.markdown import chunk_markdown
-from gateway.memory.workspace.corpus import Corpus
-from gateway.settings.search import SearchSettings
+from gateway.assemble.search_pass import Query, search_pass
+from gateway.language.chunk import Chunk, Traits
+from gateway.language.markdown import chunk_markdown
+from gateway.memory.index.corpus import Corpus
+from gateway.memory.index.ranking import rank
+from gateway.settings.memory import SearchSettings
 
 NOW = dt.datetime(2026, 12, 25, 9, tzinfo=dt.UTC)
 FILES = {

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gateway import tokens
-from gateway.assemble.cost.prices import Prices
-from gateway.assemble.cost.sources import Charge, split
+from gateway.assemble.bill import Charge, split
+from gateway.billing.prices import Prices
 from tests.agent import APIS, KEY_QUESTION, Agent, tool_round
 from tests.model import Says, chat_events, chat_reply
 

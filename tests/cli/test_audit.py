@@ -5,7 +5,7 @@ from click.testing import CliRunner
 
 from gateway import tokens
 from gateway.cli import main
-from gateway.memory.text.marks import without_marks
+from gateway.language.chunk import without_marks
 from gateway.resources import BUNDLED
 from tests.agent import body
 from tests.rig import write_settings

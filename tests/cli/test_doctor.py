@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from gateway.cli.doctor import command
-from gateway.doctor import upstream
+from gateway.doctor import serving as upstream
 from gateway.doctor.clients import ENOUGH_SEARCHES
 from gateway.state.locations import open_files
 from tests.agent import KEY_QUESTION, Agent, body, sample_files

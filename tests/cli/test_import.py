@@ -9,16 +9,16 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gateway.assemble.inject.recall.pool import pool_of
+from gateway.assemble.recall.candidates import pool_of
 from gateway.cli import main
 from gateway.memory.api import Memories
 from gateway.memory.core.selection import select
 from gateway.memory.imports import archive
 from gateway.memory.imports.formats import read_conversation
-from gateway.memory.imports.notes import ids_in, sections_of
-from gateway.memory.store.format import chunk_memories
-from gateway.memory.workspace.corpus import Corpus
-from gateway.settings.bootstrap import BootstrapSettings
+from gateway.memory.imports.importer import ids_in, sections_of
+from gateway.memory.index.corpus import Corpus
+from gateway.memory.store.page import chunk_memories
+from gateway.settings.memory import BootstrapSettings
 from gateway.state.files import IMPORTED_FOLDER
 from tests.agent import body
 from tests.exports import NOON, chatgpt, claude, zipped

@@ -120,7 +120,7 @@ def test_requests_from_before_a_workspace_stay_and_can_still_be_erased(serve, sa
     gateway = serve(sample)
     late = answered(gateway, Agent().say("Write a limerick."), Says())
     traces = gateway.runtime.config.tenants["default"].traces
-    assert traces.newest(5) == [late, early]
+    assert [trace.id for trace in traces.newest(5)] == [late.id, early.id]
     assert stats("--json", "--workspace", str(sample))["requests"] == stats("--json")["requests"] == 2
     row_key = gateway.runtime.config.tenants["default"].context.row_key
     erase_requests(gateway.runtime.database, row_key, lambda text: KEY_QUESTION in text, lambda text: False)

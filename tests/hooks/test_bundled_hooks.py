@@ -6,11 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gateway import BootstrapContext, BootstrapFile, MemoryView, tokens
-from gateway.assemble.bootstrap.hooks import load_hooks, run_hooks
-from gateway.memory.text.markdown import chunk_markdown
-from gateway.memory.text.outline import MAX_CHARACTERS, outline
+from gateway.assemble.hooks import load_hooks, run_hooks
+from gateway.language.markdown import chunk_markdown
+from gateway.memory.core.outline import MAX_CHARACTERS, outline
 from gateway.resources import BUNDLED
-from gateway.settings.bootstrap import BootstrapSettings
+from gateway.settings.memory import BootstrapSettings
 
 MEMORY = (BUNDLED / "workspace_sample/MEMORY.md").read_text("utf-8")
 RULES = ("Always use British spelling and the 24-hour clock.",)

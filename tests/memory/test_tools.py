@@ -6,12 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gateway import tokens
-from gateway.memory.record import Recorder
+from gateway.memory.index.registry import CorpusRegistry
 from gateway.memory.store import MemoryStore
 from gateway.memory.tools import TOOLS, MemoryTools
-from gateway.memory.workspace.registry import CorpusRegistry
-from gateway.settings.memory import MemorySettings
-from gateway.settings.search import SearchSettings
+from gateway.memory.write.recorder import Recorder
+from gateway.settings.memory import MemorySettings, SearchSettings
 
 NOW = dt.datetime(2026, 3, 2, 9, tzinfo=dt.UTC)
 NOTES = "# Boat\n\n- The Heron is moored at berth 9.\n- Ola services the engine.\n- 週末玩成語接龍\n"

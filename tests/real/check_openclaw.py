@@ -9,7 +9,7 @@ from itertools import pairwise
 import pytest
 
 from gateway.assemble.guard.checks import advice, apology
-from gateway.server.proxy import keepalive
+from gateway.server.proxy import downstream as keepalive
 from gateway.wire import ADAPTERS
 from tests.agent import APIS, KEY_LINE, KEY_QUESTION
 from tests.long_talk import filler, restores, results_in, stub_ids

@@ -15,7 +15,7 @@ from click.testing import CliRunner
 
 from gateway import tokens
 from gateway.cli import main
-from gateway.memory.record import CompletedTurn
+from gateway.memory.write.turn import CompletedTurn
 from gateway.resources import BUNDLED
 from tests.agent import KEY_QUESTION, body, message
 from tests.releases import surface

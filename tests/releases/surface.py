@@ -23,7 +23,7 @@ from gateway.cli import main
 from gateway.memory.api import EmotionChange, Memory, Thought
 from gateway.memory.store import MemoryStore
 from gateway.settings import Settings
-from gateway.state.folder import Folder
+from gateway.state.files import Folder
 from tests.agent import APIS, KEY_LINE, KEY_QUESTION, ROUTES, Agent, body, tool_list
 from tests.model import Model, Says
 from tests.releases.conversations import SEARCH, hold_all

@@ -14,7 +14,7 @@ from click.testing import CliRunner
 from gateway.cli import main
 from gateway.memory.store.erased import read_erased
 from gateway.state import open_database
-from gateway.state.folder import Folder
+from gateway.state.files import Folder
 from gateway.state.locations import tenant_row_key
 from gateway.state.traces import Traces
 from tests.agent import body, message

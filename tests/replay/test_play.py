@@ -4,10 +4,8 @@ import json
 
 import pytest
 
-from gateway.replay.gateways import Gateways
-from gateway.replay.play import play
-from gateway.replay.prompt import Openings
-from gateway.replay.survey import survey
+from gateway.replay.play import Gateways, play, survey
+from gateway.replay.requests import Openings
 from gateway.replay.transcript import Transcript
 from gateway.settings import Settings
 from gateway.wire import CHAT

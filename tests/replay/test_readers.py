@@ -7,10 +7,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gateway.errors import TranscriptError
+from gateway.replay.play import survey
 from gateway.replay.readers import files, loaders_of, openclaw
-from gateway.replay.survey import survey
 from gateway.replay.transcript import time_of
-from gateway.wire.reply import Usage
+from gateway.wire.request import Usage
 from tests.transcripts import (
     START,
     Session,

@@ -10,10 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gateway.memory.forget import Forgetting
-from gateway.runtime.bodies import cleaning
-from gateway.runtime.bodies.cleaning import NO_ROOM, Cleaner
-from gateway.runtime.bodies.loading import load_bodies
+from gateway.memory.upkeep.operations import Forgetting
+from gateway.runtime import bodies as cleaning
+from gateway.runtime.bodies import NO_ROOM, Cleaner, load_bodies
 from gateway.runtime.config import key_hash
 from gateway.state import request_texts
 from tests.agent import APIS, KEY_QUESTION, Agent, body, message, tool_list, tool_round

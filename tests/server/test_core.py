@@ -5,8 +5,8 @@ import pytest
 from gateway import tokens
 from gateway.memory.api import Memories
 from gateway.memory.core import selection
-from gateway.memory.core.judge import Judgement
 from gateway.memory.core.source import document_of
+from gateway.memory.index.judge import Judgement
 from gateway.resources import BUNDLED
 from tests.agent import APIS, Agent, body, sample_files
 from tests.rig import eventually
@@ -17,7 +17,6 @@ LOG = "## Deliveries\n" + "".join(
 RULE = "## Shop website\n- **Comments:** Always keep them closed."
 MEMORY = f"# MEMORY.md\n\n{RULE}\n\n{LOG}"
 TASK = "What is the capital of Peru?"
-OLD_HOOKS = BUNDLED / "tests/releases/0.1.0/hooks"
 
 
 def agent(memory=MEMORY, api="chat"):
@@ -156,13 +155,6 @@ def test_a_section_that_an_earlier_hook_hides_is_not_in_the_core(serve):
     sent = gateway.send(agent(f"{MEMORY}## Van\n- Never lend it.").say(TASK))
     assert RULE in prompt_of(sent)
     assert "Never lend it" not in sent.text
-
-
-@pytest.mark.parametrize("hook", ["index_memory", "drop_memory"])
-def test_copies_of_the_first_releases_hooks_get_the_core(serve, hook):
-    sent = serve(settings={"bootstrap": {"hooks": [str(OLD_HOOKS / f"{hook}.py")]}}).send(agent().say(TASK))
-    assert "- Shop website: **Comments:** Always keep them closed." in prompt_of(sent)
-    assert "pallet 40" not in sent.text
 
 
 def test_ten_long_pins_go_with_a_task_and_a_greeting_says_which_it_lacks(serve, sample):

@@ -11,9 +11,8 @@ from click.testing import CliRunner
 from gateway import tokens
 from gateway.cli import main
 from gateway.memory.api import Memories
-from gateway.memory.change import log
-from gateway.memory.forget.backup.cold import ColdStorage
-from gateway.memory.forget.backup.store import Backups
+from gateway.memory.store import changes as log
+from gateway.memory.store.backups import Backups, ColdStorage
 from gateway.state.locations import open_files
 from tests.agent import APIS, KEY_LINE, KEY_QUESTION, ROOT, Agent, body, message, tool_list, tool_round
 from tests.model import Model, Says

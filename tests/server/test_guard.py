@@ -9,7 +9,7 @@ import openai
 import pytest
 
 from gateway.assemble.guard.checks import advice, apology
-from gateway.server.proxy import keepalive
+from gateway.server.proxy import downstream as keepalive
 from gateway.server.proxy.tool_loop import MAX_ROUNDS
 from gateway.wire import ADAPTERS
 from tests.agent import APIS, KEY_LINE, ROOT, ROUTES, Agent, body, sample_files, system_prompt, tool_list, tool_round

@@ -7,8 +7,8 @@ import random
 
 import pytest
 
+from gateway.language.markdown import chunk_markdown
 from gateway.ledger.lookup import RETRY_SECONDS
-from gateway.memory.text.markdown import chunk_markdown
 from gateway.runtime import rewrite
 from gateway.runtime.auth import Caller
 from gateway.wire import CHAT

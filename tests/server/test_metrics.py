@@ -3,7 +3,7 @@ import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
 from gateway.runtime.config import key_hash
-from gateway.server.telemetry.metrics import MAX_MODELS
+from gateway.server.metrics import MAX_MODELS
 from tests.agent import KEY_QUESTION, Agent, body
 from tests.model import Says
 from tests.rig import eventually

@@ -13,7 +13,7 @@ from gateway.cache import MEGABYTE, SizedLRU
 from gateway.ledger import lookup
 from gateway.ledger.quotes import with_quotations, with_references
 from gateway.ledger.records import Entry
-from gateway.memory.record.queue import TurnQueue
+from gateway.memory.write.queue import TurnQueue
 from gateway.wire import ADAPTERS
 from gateway.wire.edits import Fold, Stub
 from tests.agent import APIS, body, message, tool_round

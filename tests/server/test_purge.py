@@ -9,10 +9,9 @@ import psycopg
 import pytest
 
 from gateway.memory.api import Memories
-from gateway.memory.forget import Forgetting
-from gateway.memory.forget.backup.cold import ColdStorage
-from gateway.memory.forget.backup.store import Backups
 from gateway.memory.store import MemoryStore
+from gateway.memory.store.backups import Backups, ColdStorage
+from gateway.memory.upkeep.operations import Forgetting
 from gateway.state import is_postgresql
 from gateway.state.locations import open_files
 from tests import long_talk

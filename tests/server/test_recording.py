@@ -7,8 +7,8 @@ from click.testing import CliRunner
 
 from gateway.cli import main
 from gateway.memory.api import Memories
-from gateway.memory.record import queue
-from gateway.memory.record.spool import SpoolingRecorder
+from gateway.memory.write import queue
+from gateway.memory.write.recorder import SpoolingRecorder
 from tests.agent import APIS, ROUTES, body
 from tests.model import Says, stream_of
 

@@ -5,7 +5,7 @@ from contextlib import closing
 import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
 
-from gateway.server.telemetry.spans import is_wanted
+from gateway.server.spans import is_wanted
 from tests.agent import KEY_QUESTION, Agent, body
 from tests.model import Model, Says
 
@@ -102,5 +102,5 @@ def test_the_standard_variables_switch_spans_on_and_off(environment, wanted):
 def test_the_server_loads_neither_opentelemetry_nor_the_inspector_unasked():
     code = "import sys, gateway.server.run; print(*sys.modules)"
     modules = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout.split()
-    assert "gateway.server.telemetry.spans" in modules
+    assert "gateway.server.spans" in modules
     assert not {"opentelemetry", "jinja2", "gateway.server.inspector"} & set(modules)

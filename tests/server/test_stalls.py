@@ -8,7 +8,7 @@ import pytest
 
 from gateway.errors import StateError
 from gateway.runtime import jobs
-from gateway.runtime.workers import AT_ONCE
+from gateway.runtime.process import AT_ONCE
 from gateway.state import open_database, sqlite
 from tests.agent import KEY_LINE, KEY_QUESTION, Agent
 from tests.prefix import extends

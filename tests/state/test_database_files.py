@@ -2,7 +2,7 @@ import pytest
 
 from gateway.errors import WorkspaceError
 from gateway.state.database_files import SharedFiles
-from gateway.state.folder import Folder
+from gateway.state.files import Folder
 
 NOTE, BACKUP = "memory/gateway/a.md", "memory/gateway/.backups/b.jsonl"
 

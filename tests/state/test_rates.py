@@ -2,7 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from gateway.state.rates import take
+from gateway.state.counts import take
 
 NOW = 1.8e9
 

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gateway.wire.copies import find_copies
+from gateway.wire.recognition import find_copies
 
 LINES = [f"- 第{number}條: the fact that has the number {number}." for number in range(60)]
 MEMORY = "# Memory\n\n" + "\n\n".join(LINES)

@@ -1,6 +1,6 @@
 import pytest
 
-from gateway.wire.errors import error_in_body
+from gateway.wire.replies import error_in_body
 
 
 @pytest.mark.parametrize(

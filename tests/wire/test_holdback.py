@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from gateway.wire import ADAPTERS, CHAT
-from gateway.wire.holdback import Verdicts
+from gateway.wire.replies import Verdicts
 from gateway.wire.sse import EventReader, encode_event, read_events
 from tests.agent import APIS
 from tests.model import Says, stream_of

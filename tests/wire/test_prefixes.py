@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from gateway.wire.prefixes import PrefixCache
+from gateway.wire.rawjson import PrefixCache
 
 
 def parsed(cache, array, seen):

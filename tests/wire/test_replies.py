@@ -1,9 +1,9 @@
 import pytest
 
 from gateway.wire import ADAPTERS, CHAT
+from gateway.wire.rawjson import summed
 from gateway.wire.replies import usage_for_client
-from gateway.wire.reply import Usage
-from gateway.wire.shapes import summed
+from gateway.wire.request import Usage
 from gateway.wire.sse import encode_event, read_events
 from tests.agent import APIS
 from tests.model import REPLIES, Says, stream_of

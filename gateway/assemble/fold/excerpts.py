@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 from gateway import tokens
 from gateway.assemble.fold.history import History
-from gateway.assemble.fold.lines import keywords, lines_of, matches, weights
-from gateway.assemble.fold.stubs import id_of, start_of
-from gateway.assemble.fold.transcript import range_id, transcript
+from gateway.assemble.fold.restore import keywords, lines_of, matches, weights
+from gateway.assemble.fold.stubs import id_of, range_id, start_of, transcript
 from gateway.assemble.lean import block
 from gateway.digest import digest
+from gateway.language.secrets import redact
 from gateway.ledger.quotes import EXCERPTS_TAG
-from gateway.memory.record.secrets import redact
 from gateway.resources import load_data
 
 MIN_SHARE = 0.4

@@ -1,28 +1,162 @@
-"""Decides which folds one request adds to its conversation."""
+"""Decides which folds one request adds to its conversation.
 
+An exchange is a human turn with all the replies and tool results that follow it.
+"""
+
+import datetime as dt
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from gateway import tokens
-from gateway.assemble.bootstrap.choose import signed_positions
+from gateway.assemble.bootstrap import signed_positions
 from gateway.assemble.context import RequestContext
-from gateway.assemble.fold import exchanges
-from gateway.assemble.fold.candidates import Candidate, foldable_end, piece_candidates
-from gateway.assemble.fold.history import History
-from gateway.assemble.fold.replay import refolded, restored_tokens
-from gateway.assemble.fold.restore import RESTORE
-from gateway.assemble.fold.stubs import USUAL_STUB_TOKENS, Names, stub_for
-from gateway.assemble.fold.timing import break_even
+from gateway.assemble.fold.history import History, break_even, followed_reads, working_reads
+from gateway.assemble.fold.restore import RESTORE, refolded, restored_tokens
+from gateway.assemble.fold.stubs import USUAL_STUB_TOKENS, Names, range_id, start_of, stub_for, transcript
 from gateway.ledger.records import Bootstrap
+from gateway.resources import load_data
 from gateway.state.trace import Part
-from gateway.wire.edits import DropReasoning, Fold, Splice, TurnEdit
+from gateway.wire.content import Piece
+from gateway.wire.edits import DropReasoning, Fold, Omit, Splice, TurnEdit
 from gateway.wire.rawjson import dump
+from gateway.wire.request import Turn
+from gateway.wire.senders import words_of
+
+MIN_TOKENS = {"result": 100, "argument": 80, "text": 600, "image": 0}
+"""The smallest piece of each kind that is folded. A user's shorter text is their own words, not something pasted."""
+
+OUTLINE_TOKENS = (40, 16)
+"""How much of the human's words, and of the last reply, an outline quotes for each exchange."""
+OUTLINE_LINE_TOKENS = sum(OUTLINE_TOKENS) + 10
+MAX_OUTLINE_LINES = 60
+
+_READ_ONLY_TOOLS = frozenset(load_data("fold")["read_only_tools"])
+_TIME = re.compile(r"\b(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d))?")
+_ENVELOPE_LENGTH = 400
 
 MIN_SAVING_FOR_REASONING = 2000
 """Signed reasoning cannot be put back once it is dropped, so a fold that drops it must save this many tokens."""
 CHECK_EVERY_TURNS = 12
 """In a tool loop with a warm cache, the break-even is worked out this often, since it reads every turn."""
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    """Describes something that could be folded now."""
+
+    at: int
+    saving: int
+    """About how many tokens folding it would take off each request."""
+    piece: Piece | None = None
+    """None for text that `context_restore` brought back in a hidden round."""
+
+
+def foldable_end(history: History, keep_tokens: int) -> int:
+    """Returns the first position that must stay: the newest human turn, or the start of the last `keep_tokens`."""
+    after = history.tokens_from()
+    newest = max(history.humans(), default=0)
+    return next((at for at in range(newest) if after[at + 1] < keep_tokens), newest)
+
+
+def piece_candidates(history: History, end: int) -> Iterator[Candidate]:
+    profile, in_use = history.profiled.client.profile, None
+    for at, turn in enumerate(history.turns[:end]):
+        if not turn.pieces or at in history.omitted:
+            continue
+        folded = history.stubs.get(at, ())
+        for piece in turn.pieces:
+            if piece.tokens < MIN_TOKENS[piece.kind] or piece.digest in folded:
+                continue
+            if piece.kind == "text" and (
+                piece.text.startswith(profile.carriers)
+                or any(each.search(piece.text[:400]) for each in profile.summaries)
+            ):
+                continue
+            in_use = {*followed_reads(history), *working_reads(history)} if in_use is None else in_use
+            if piece.kind != "result" or piece.call not in in_use:
+                yield Candidate(at, piece.tokens - USUAL_STUB_TOKENS, piece)
+
+
+def idle_runs(history: History) -> Iterator[range]:
+    """Yields each run of idle heartbeats that has one still in view. A run includes those left out before."""
+    if not history.profiled.client.profile.idle:
+        return
+    outlined = {at for omit in history.omits() if not omit.is_idle for at in range(omit.at, omit.end)}
+    exchanges = [range(start, end) for start, end in pairwise(history.humans())]
+    for is_idle, group in groupby(exchanges, lambda each: each.start not in outlined and _is_idle(history, each)):
+        run = list(group)
+        if is_idle and any(each.start not in history.omitted for each in run):
+            yield range(run[0].start, run[-1].stop)
+
+
+def _is_idle(history: History, exchange: range) -> bool:
+    profile, last = history.profiled.client.profile, history.turns[exchange[-1]]
+    if last.role != "assistant" or last.calls or not any(idle.fullmatch("".join(last.texts)) for idle in profile.idle):
+        return False
+    turns = history.turns[exchange.start : exchange.stop]
+    prompts = (words_of(turn, profile) for turn in turns if turn.role == "user")
+    if not all(any(automated.match(prompt) for automated in profile.automated) for prompt in prompts):
+        return False
+    return not any(_is_summary(history, turn) for turn in turns) and all(
+        call.name in _READ_ONLY_TOOLS for turn in turns for call in turn.calls
+    )
+
+
+def _is_summary(history: History, turn: Turn) -> bool:
+    summaries = history.profiled.client.profile.summaries
+    return turn.role == "user" and any(
+        each.search(text[:_ENVELOPE_LENGTH]) for each in summaries for text in turn.texts
+    )
+
+
+def omit_idle(history: History, run: range) -> Omit:
+    count = sum(start in run for start in history.humans())
+    about = "1 scheduled check" if count == 1 else f"{count} scheduled checks"
+    return Omit(run.start, run.stop, f"[folded {range_id(run)}: {about} with nothing to report]", is_idle=True)
+
+
+def old_runs(history: History, keep_tokens: int) -> Iterator[range]:
+    """Yields each run of exchanges beyond the last `keep_tokens` that may go behind an outline.
+
+    The exchange before the newest always stays, and so do the client's summary and a skill that is being followed.
+    """
+    after, kept = history.tokens_from(), set(followed_reads(history).values())
+    kept.update(at for omit in history.omits() if not omit.is_idle for at in range(omit.at, omit.end))
+    kept.update(at for at, turn in enumerate(history.turns) if _is_summary(history, turn))
+    starts = [
+        at for at in history.humans()[:-1] if at not in history.omitted or any(o.at == at for o in history.omits())
+    ]
+    exchanges = [range(start, end) for start, end in pairwise(starts) if after[end] >= keep_tokens]
+    for stays, group in groupby(exchanges, lambda exchange: not kept.isdisjoint(exchange)):
+        if not stays:
+            run = list(group)
+            yield range(run[0].start, run[-1].stop)
+
+
+def omit_old(history: History, run: range, names: Names, now: dt.datetime) -> Omit:
+    starts = [at for at in history.humans() if at in run]
+    exchanges = [range(start, end) for start, end in pairwise([*starts, run.stop])]
+    busy = [exchange for exchange in exchanges if not _is_idle(history, exchange)]
+    lines = [_outline_line(history, exchange) for exchange in busy[-MAX_OUTLINE_LINES:]]
+    count = f"{len(exchanges)} earlier exchanges"
+    if len(busy) > len(lines):
+        count += f", the last {len(lines)} of them"
+    size = sum(turn.tokens for turn in history.turns[run.start : run.stop])
+    mentions = names.take(transcript(history.turns[run.start : run.stop]), size)
+    heading = f"[folded {range_id(run)}: {count}, from before {now:%Y-%m-%d %H:%M}, in outline."
+    return Omit(run.start, run.stop, "\n".join([heading, *lines, f"{mentions.strip()}]"]))
+
+
+def _outline_line(history: History, exchange: range) -> str:
+    turns: Sequence[Turn] = history.turns[exchange.start : exchange.stop]
+    profile, (asked_size, answered_size) = history.profiled.client.profile, OUTLINE_TOKENS
+    time = _TIME.search("".join(turns[0].texts)[:_ENVELOPE_LENGTH])
+    asked = start_of(" ".join(words_of(turn, profile) for turn in turns if turn.role == "user"), asked_size)
+    answer = next((text for turn in reversed(turns) if turn.role == "assistant" for text in turn.texts), "")
+    words = (time[0] if time else "", f"User: {asked}", f"| You: {start_of(answer, answered_size)}" if answer else "")
+    return f"- {range_id(exchange)} " + " ".join(filter(None, words))
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +185,7 @@ class _Choice:
     def savings(self, history: History) -> list[tuple[int, int]]:
         humans = history.humans() if self.old else []
         stubs = [(run, USUAL_STUB_TOKENS * (run.start not in history.omitted) // 2) for run in self.idle]
-        stubs += [(run, exchanges.OUTLINE_LINE_TOKENS * sum(at in run for at in humans)) for run in self.old]
+        stubs += [(run, OUTLINE_LINE_TOKENS * sum(at in run for at in humans)) for run in self.old]
         runs = [(run.start, sum(history.sizes[run.start : run.stop]) - size) for run, size in stubs]
         return [*runs, *((each.at, each.saving) for each in self.pieces)]
 
@@ -168,10 +302,8 @@ def _candidates(context: RequestContext, history: History) -> _Choice:
     settings, idle, old = context.settings.history, list[range](), list[range]()
     # Snippets leave with their turns, and only a human turn can send them again.
     if _is_fresh_human_turn(context):
-        old = list(exchanges.old_runs(history, settings.lean_tokens)) if context.settings.preset == "lean" else []
-        idle = [
-            run for run in exchanges.idle_runs(history) if all(run.start >= o.stop or run.stop <= o.start for o in old)
-        ]
+        old = list(old_runs(history, settings.lean_tokens)) if context.settings.preset == "lean" else []
+        idle = [run for run in idle_runs(history) if all(run.start >= o.stop or run.stop <= o.start for o in old)]
     leaving, end = {at for run in (*idle, *old) for at in run}, foldable_end(history, settings.keep_tokens)
     restored = (edit for edit in history.edits if isinstance(edit, Splice) and edit.turns.restored and edit.at < end)
     pieces = [
@@ -191,8 +323,8 @@ def _edits(context: RequestContext, history: History, choice: _Choice) -> Iterat
             yield Fold(at, tuple(stub_for(piece, names) for piece in pieces.values()))
         if not all(each.piece for each in candidates):
             yield from (refolded(e, history.profiled) for e in history.edits if isinstance(e, Splice) and e.at == at)
-    yield from (exchanges.omit_idle(history, run) for run in choice.idle)
-    yield from (exchanges.omit_old(history, run, names, context.now) for run in reversed(choice.old))
+    yield from (omit_idle(history, run) for run in choice.idle)
+    yield from (omit_old(history, run, names, context.now) for run in reversed(choice.old))
 
 
 def _texts_in_view(history: History, choice: _Choice) -> Iterator[str]:

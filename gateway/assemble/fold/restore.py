@@ -1,25 +1,74 @@
-"""Implements the hidden tool `context_restore`. Clients resend every original, so nothing needs storing."""
+"""Implements the hidden tool `context_restore`. Clients resend every turn, so nothing is stored."""
 
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 
+import msgspec
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from gateway import tokens
-from gateway.assemble.fold.lines import keywords, lines_of, matches, searchable, weights
-from gateway.assemble.fold.stubs import id_of
-from gateway.assemble.fold.transcript import range_of, transcript
+from gateway.assemble.fold.stubs import id_of, range_of, transcript
 from gateway.cache import MEGABYTE, SizedLRU
+from gateway.language.terms import fold, is_unspaced, terms
 from gateway.resources import load_data
-from gateway.wire.pieces import value_at
+from gateway.wire import ADAPTERS
+from gateway.wire.content import IMAGE_TOKENS, value_at
+from gateway.wire.edits import Splice, TurnEdit
 from gateway.wire.profiles import ProfiledRequest
-from gateway.wire.rawjson import as_object, members
-from gateway.wire.request import Tool
+from gateway.wire.rawjson import as_object, dump, members
+from gateway.wire.request import HiddenToolTurns, Tool
+
+MAX_LINE_LENGTH = 1000
+"""A longer line counts as several, so that minified or binary text can be read in ranges too."""
+MAX_QUERY_TERMS = 24
+
+_lowered: SizedLRU[str, str] = SizedLRU(16 * MEGABYTE)
 
 RESTORE = Tool(**load_data("fold")["tool"])
 MAX_CALL_TOKENS = 12_000
 MAX_MATCH_TOKENS = 3000
 
 _results: SizedLRU[tuple[str, str], "Restored"] = SizedLRU(8 * MEGABYTE)
+
+MAX_REPLY_TOKENS = 40_000
+"""The most that all the calls of one reply bring back."""
+
+
+def lines_of(text: str) -> list[str]:
+    """Returns the lines with their endings. Joined, they are the text again."""
+    lines = [f"{line}\n" for line in text.split("\n")]
+    lines[-1] = lines[-1][:-1]
+    return [line[at : at + MAX_LINE_LENGTH] for line in lines for at in range(0, len(line), MAX_LINE_LENGTH)]
+
+
+def keywords(query: str) -> list[str]:
+    """Returns the stems and character pairs to look for. A stem's last `i` may stand for a `y`, so it goes."""
+    found = (term for term in terms(query) if len(term) > (1 if is_unspaced(term) else 2))
+    return list(dict.fromkeys(term.removesuffix("i") if len(term) > 3 else term for term in found))[:MAX_QUERY_TERMS]
+
+
+def searchable(text: str) -> str:
+    """Returns the text in one letter case and one Chinese script, with a line break after each of its `lines_of`."""
+    return _lowered.fetch(text, 4 * len(text), lambda: "\n".join(fold(line.rstrip("\n")) for line in lines_of(text)))
+
+
+def weights(words: Sequence[str], texts: Sequence[str]) -> dict[str, float]:
+    """Returns each word's inverse document frequency over the lines of the texts. An absent word weighs the most."""
+    plain = [searchable(text) for text in texts]
+    lines = sum(text.count("\n") + 1 for text in plain)
+    return {word: math.log(1 + lines / max(1, sum(text.count(word) for text in plain))) for word in words}
+
+
+def matches(text: str, weighted: dict[str, float]) -> dict[int, list[str]]:
+    """Returns the words that each line holds, by the line's index, for the lines that hold any."""
+    plain = searchable(text)
+    present = [word for word in weighted if word in plain]
+    found: dict[int, list[str]] = {}
+    for index, line in enumerate(plain.split("\n") if present else ()):
+        if words := [word for word in present if word in line]:
+            found[index] = words
+    return found
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,3 +156,90 @@ def _matching(text: str, lines: list[str], within: range, query: str) -> str:
         return f"No line has those words. Leave the query out to read the text, which has {len(lines)} lines."
     numbered = (f"{index + 1}: {lines[index].rstrip()}" for index in sorted(shown))
     return "\n".join([f"[The lines that match best, of {len(lines)}.]", *numbered])
+
+
+def _placeholder(number: int, kind: str) -> str:
+    return dump(f"\0restored {kind} {number}").decode()
+
+
+def _swapped(turns: HiddenToolTurns, pairs: Sequence[tuple[str, str]]) -> HiddenToolTurns:
+    def swap(turn: str) -> str:
+        for old, new in pairs:
+            turn = turn.replace(old, new)
+        return turn
+
+    return replace(turns, said=tuple(map(swap, turns.said)), owed=tuple(map(swap, turns.owed)))
+
+
+def _value(number: int, result: Restored) -> tuple[str, str]:
+    """Returns a result's placeholder, and the JSON that it stands for."""
+    if result.image:
+        return _placeholder(number, "image"), result.image.decode()
+    return _placeholder(number, "text"), dump(result.text).decode()
+
+
+def with_placeholders(turns: HiddenToolTurns, calls: Sequence[tuple[str, Restored]]) -> HiddenToolTurns:
+    """Returns hidden turns as they are stored. `calls` holds each successful call's arguments and result."""
+    pairs = [_value(number, result)[::-1] for number, (_, result) in enumerate(calls)]
+    return replace(_swapped(turns, pairs), restored=tuple(arguments for arguments, _ in calls))
+
+
+def _filled(splice: Splice, profiled: ProfiledRequest, shown: Callable[[Restored], Restored]) -> Splice:
+    text_block, pairs = ADAPTERS[profiled.request.api].text_block, []
+    for number, arguments in enumerate(splice.turns.restored):
+        result = shown(restore(profiled, arguments))
+        # The client may have dropped an image since, and then a text takes its place.
+        image = result.image or text_block(result.text)
+        pairs += [(_placeholder(number, "image"), image.decode()), _value(number, replace(result, image=b""))]
+    return msgspec.structs.replace(splice, turns=replace(_swapped(splice.turns, pairs), restored=()))
+
+
+def with_restored_text(edits: Sequence[TurnEdit], profiled: ProfiledRequest) -> list[TurnEdit]:
+    """Returns the edits with the restored text back in each hidden round."""
+    return [
+        _filled(edit, profiled, lambda result: result) if isinstance(edit, Splice) and edit.turns.restored else edit
+        for edit in edits
+    ]
+
+
+def refolded(splice: Splice, profiled: ProfiledRequest) -> Splice:
+    """Returns the hidden round with stubs in place of the text that it restored."""
+    return _filled(splice, profiled, lambda result: Restored(f"[folded {result.fold_id}: restored here earlier]"))
+
+
+def restored_tokens(splice: Splice, profiled: ProfiledRequest) -> int:
+    results = (restore(profiled, arguments) for arguments in splice.turns.restored)
+    return sum(IMAGE_TOKENS if result.image else tokens.count(result.text) for result in results)
+
+
+class Restorer:
+    def __init__(self, profiled: ProfiledRequest) -> None:
+        self._profiled = profiled
+        self._room = MAX_REPLY_TOKENS
+        self._answered: list[tuple[str, Restored]] = []
+        self._images: list[bytes] = []
+
+    def answer(self, arguments: str, *, can_show_image: bool) -> Restored:
+        """Runs one call. An image needs a user turn of its own, which cannot come before the client's results."""
+        result = restore(self._profiled, arguments)
+        if result.is_error:
+            return result
+        if result.image and not can_show_image:
+            return Restored("To see an image, call context_restore with no other tool beside it.", is_error=True)
+        size = IMAGE_TOKENS if result.image else tokens.count(result.text)
+        if size > self._room:
+            return Restored("Too much has been restored for one reply. Give a query, or fewer lines.", is_error=True)
+        self._room -= size
+        self._answered.append((arguments, result))
+        if result.image:
+            self._images.append(result.image)
+        return result
+
+    def take_images(self) -> list[bytes]:
+        """Returns the images that were restored since the last time, as content blocks."""
+        images, self._images = self._images, []
+        return images
+
+    def for_ledger(self, turns: HiddenToolTurns) -> HiddenToolTurns:
+        """Returns the reply's hidden turns without the restored text, which the client resends anyway."""
+        return with_placeholders(turns, self._answered)

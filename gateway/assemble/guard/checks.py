@@ -8,14 +8,18 @@ from dataclasses import dataclass, replace
 from functools import cache
 
 from gateway.assemble.context import RequestContext
-from gateway.assemble.guard.stubs import StubCheck
+from gateway.assemble.fold.stubs import ID_LENGTH, STUB_ID
 from gateway.assemble.guard.writes import WORDS, decoded, strings_in, writes_of
 from gateway.cache import MEGABYTE, SizedLRU
 from gateway.ledger.records import Bootstrap, Conversation
-from gateway.memory.change.withheld import WithheldLine
+from gateway.memory.store.changes import WithheldLine
+from gateway.wire.edits import Fold, Omit
 from gateway.wire.embedded import MEMORY
+from gateway.wire.rawjson import object_of
 from gateway.wire.request import Request, ToolCall
-from gateway.wire.shapes import object_of
+
+# A model that sees its earlier arguments as stubs may go on in that style, with an id of its own making.
+_IMITATION = re.compile(r"\[folded [\w-]{1,20}: (?:\d+ lines, )?\d+ tokens")
 
 # The notice names the file too. Any letter of the name may be a JSON escape.
 _MAY_NAME_MEMORY = re.compile(r"(?i)memory|\\u00[4-7]")
@@ -26,6 +30,28 @@ _LINE_NUMBER = re.compile(r"(?m)^\d+")
 _UNKNOWN_FOLDER = re.compile(r"\.{0,2}|~.*|.*[$%`*].*")
 
 _withheld: SizedLRU[tuple[tuple[str, ...], tuple[str, ...]], tuple[str, ...]] = SizedLRU(16 * MEGABYTE)
+
+
+@dataclass(frozen=True, slots=True)
+class StubCheck:
+    conversation: Conversation
+    request: Request
+
+    def finds_stub(self, arguments: str) -> bool:
+        if "[folded " not in arguments:
+            return False
+        ids = set(self._ids())
+        return any(found[1] in ids or self._is_imitation(found) for found in STUB_ID.finditer(arguments))
+
+    def _is_imitation(self, found: re.Match[str]) -> bool:
+        """Tests for a stub that the model made up. Stub-like text from the user or a tool may be written."""
+        return bool(_IMITATION.match(found.string, found.start())) and found[0].encode() not in self.request.raw
+
+    def _ids(self) -> Iterator[str]:
+        for fold in self.conversation.edits_of(Fold):
+            yield from (stub.digest[:ID_LENGTH] for stub in fold.stubs)
+        for omit in self.conversation.edits_of(Omit):
+            yield from STUB_ID.findall(omit.text)[:1]
 
 
 @dataclass(frozen=True, slots=True)

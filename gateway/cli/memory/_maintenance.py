@@ -6,10 +6,10 @@ import click
 
 from gateway.cli._context import CommandContext
 from gateway.cli.memory._view import one_line
-from gateway.memory.compress import Change
-from gateway.memory.compress.cut import cut
-from gateway.memory.forget import Forgetting
+from gateway.language.sentences import cut
 from gateway.memory.store import MemoryStore
+from gateway.memory.upkeep.compression import Change
+from gateway.memory.upkeep.operations import Forgetting
 
 _SHOWN = 100
 

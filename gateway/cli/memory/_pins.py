@@ -4,7 +4,7 @@ from contextlib import closing
 
 from gateway.cli._context import CommandContext
 from gateway.memory.core.selection import selection_of
-from gateway.memory.workspace.registry import CorpusRegistry
+from gateway.memory.index.registry import CorpusRegistry
 
 LEFT_OUT = "It is left out of the core, which is full. Raise bootstrap.core_tokens, or unpin another."
 

@@ -4,8 +4,8 @@ import click
 
 from gateway.cli._context import CommandContext, with_context
 from gateway.cli.memory._pins import LEFT_OUT, pins_left_out
+from gateway.language.secrets import REDACTED
 from gateway.memory.api import Memories
-from gateway.memory.record.secrets import REDACTED
 
 
 @click.command("add")

@@ -5,8 +5,8 @@ import click
 from gateway import tokens
 from gateway.cli._context import CommandContext, with_context
 from gateway.cli.memory._maintenance import conclude, dry_run_option, memories, now, open_forgetting, show
-from gateway.memory.compress import Change
 from gateway.memory.store import Memory, page
+from gateway.memory.upkeep.compression import Change
 
 
 @click.command("compress")

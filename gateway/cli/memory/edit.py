@@ -3,9 +3,9 @@
 import click
 
 from gateway.cli._context import CommandContext, with_context
+from gateway.language.secrets import REDACTED
 from gateway.memory.api import Memories
-from gateway.memory.change.editor import is_place
-from gateway.memory.record.secrets import REDACTED
+from gateway.memory.write.editor import is_place
 
 
 @click.command("edit")

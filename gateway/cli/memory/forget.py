@@ -15,10 +15,10 @@ from gateway.cli.memory._maintenance import (
     show,
     show_forgotten,
 )
-from gateway.memory.change.editor import Editor, is_place
-from gateway.memory.change.references import id_of
-from gateway.memory.forget import Forgetting
-from gateway.memory.forget.changes import ASKED
+from gateway.memory.store.changes import id_of
+from gateway.memory.upkeep.operations import Forgetting
+from gateway.memory.write.editor import Editor, is_place
+from gateway.memory.write.edits import ASKED
 
 
 @click.command("forget")

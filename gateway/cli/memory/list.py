@@ -5,8 +5,8 @@ import click
 from gateway.cli._context import CommandContext, with_context
 from gateway.cli.memory._pins import pins_left_out
 from gateway.cli.memory._view import as_json, as_object, one_line
+from gateway.language.sentences import cut
 from gateway.memory.api import Memories, Memory
-from gateway.memory.compress.cut import cut
 
 MAX_SHOWN_LENGTH = 120
 

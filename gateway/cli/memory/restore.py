@@ -8,10 +8,9 @@ from gateway.cli._context import CommandContext, with_context
 from gateway.cli.memory._maintenance import conclude, dry_run_option, memories, now, open_forgetting, show
 from gateway.cli.memory._view import one_line
 from gateway.memory.api import Memories
-from gateway.memory.change.log import read_log
-from gateway.memory.change.references import is_line_id
-from gateway.memory.change.withheld import release
-from gateway.memory.forget import Backup, Forgetting
+from gateway.memory.store.backups import Backup
+from gateway.memory.store.changes import is_line_id, read_log, release
+from gateway.memory.upkeep.operations import Forgetting
 
 _FIRST_YEAR = 1970
 

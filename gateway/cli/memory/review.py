@@ -12,7 +12,7 @@ from gateway.cli.memory._maintenance import (
     show,
     show_forgotten,
 )
-from gateway.memory.forget import Forgetting
+from gateway.memory.upkeep.operations import Forgetting
 
 _ALL = "all"
 

@@ -6,10 +6,10 @@ from gateway.cli._context import CommandContext, with_context
 from gateway.cli.memory._maintenance import now
 from gateway.cli.memory._pins import LEFT_OUT, pins_left_out
 from gateway.cli.memory._view import as_json, as_object, printable
-from gateway.memory.forget.explain import explain_value
 from gateway.memory.store import MemoryStore, UnknownMemoryError
-from gateway.memory.store.escape import unescape
+from gateway.memory.store.fields import unescape
 from gateway.memory.store.page import render
+from gateway.memory.upkeep.round import explain_value
 
 
 @click.command("show")

@@ -8,8 +8,8 @@ from gateway import tokens
 from gateway.cli._context import CommandContext, with_context
 from gateway.cli.memory._view import one_line
 from gateway.errors import WorkspaceError
-from gateway.memory.workspace.split import FULL, INDEX, Split, propose_split
-from gateway.state.folder import Folder
+from gateway.memory.upkeep.split import FULL, INDEX, Split, propose_split
+from gateway.state.files import Folder
 
 
 @click.command("split")

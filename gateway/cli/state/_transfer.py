@@ -8,7 +8,7 @@ import click
 
 from gateway.cli._context import CommandContext
 from gateway.errors import StateError, WorkspaceError
-from gateway.memory.workspace.transfer import Transfer
+from gateway.memory.store.transfer import Transfer
 from gateway.state.database_files import SharedFiles
 
 overwrite_option = click.option("--overwrite", is_flag=True, help="Replace files that differ.")

@@ -6,7 +6,7 @@ import click
 
 from gateway.cli._context import CommandContext, with_context
 from gateway.cli.state._transfer import chosen_folder, copying, folder_argument, overwrite_option, report, shared_files
-from gateway.memory.workspace.transfer import export_folder
+from gateway.memory.store.transfer import export_folder
 
 
 @click.command("export")

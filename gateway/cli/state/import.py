@@ -6,8 +6,8 @@ import click
 
 from gateway.cli._context import CommandContext, with_context
 from gateway.cli.state._transfer import chosen_folder, copying, folder_argument, overwrite_option, report, shared_files
-from gateway.memory.workspace.transfer import import_folder
-from gateway.state.folder import Folder
+from gateway.memory.store.transfer import import_folder
+from gateway.state.files import Folder
 
 
 @click.command("import")

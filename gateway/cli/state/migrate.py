@@ -7,13 +7,13 @@ import click
 from gateway.cli._context import config_option, state_option, workspace_option
 from gateway.cli.state._transfer import copying, overwrite_option, report
 from gateway.errors import StateError
-from gateway.memory.workspace.transfer import import_folder
+from gateway.memory.store.transfer import import_folder
 from gateway.settings.load import load_settings
 from gateway.state import Database, is_postgresql, open_database, state_folder
-from gateway.state.copy import copy_rows, tenant_keys
 from gateway.state.database_files import SharedFiles
-from gateway.state.folder import Folder
+from gateway.state.files import Folder
 from gateway.state.locations import DEFAULT_TENANT, settings_by_tenant, tenant_row_key
+from gateway.state.migrate import copy_rows, tenant_keys
 from gateway.state.sqlite import FILE_NAME
 
 

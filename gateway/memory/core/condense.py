@@ -1,4 +1,4 @@
-"""Writes a conversation's core and index. Both depend on nothing but the stored `Core` and the text given."""
+"""Writes a conversation's core and index, and the rules of a light turn."""
 
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -7,13 +7,16 @@ from typing import Any, TypeVar, cast
 
 from gateway import tokens
 from gateway.cache import MEGABYTE, SizedLRU
-from gateway.memory.core.frozen import Core
-from gateway.memory.core.quote import Piece, pieces_of, quoted, with_context
-from gateway.memory.core.source import PATH, cache_size, document_of, keys_of, with_edits
-from gateway.memory.core.standing import Rank, file_lines
-from gateway.memory.text.document import Document
-from gateway.memory.text.marks import without_marks
-from gateway.memory.text.outline import index_of
+from gateway.language.chunk import without_marks
+from gateway.language.markdown import Document
+from gateway.language.terms import fold
+from gateway.memory.core import standing
+from gateway.memory.core.outline import index_of
+from gateway.memory.core.source import PATH, Core, cache_size, document_of, keys_of, with_edits
+from gateway.memory.core.standing import Line, Piece, Rank, file_lines, pieces_of, quoted, with_context
+from gateway.memory.index.kind import MAX_READ
+from gateway.patterns import deferred
+from gateway.resources import load_data
 
 MIN_SAVING = 150
 """In tokens. Replacing MEMORY.md to save less than this loses, once a search has added its snippets."""
@@ -22,6 +25,11 @@ _MAX_RANGES = 12
 
 T = TypeVar("T")
 _results: SizedLRU[tuple[object, ...], Any] = SizedLRU(32 * MEGABYTE)
+
+_STYLE = deferred("|".join(load_data("rules")["style"].splitlines()))
+_STYLE_SHARE = 3
+"""Rules of style may take one part in this many of a light turn's budget, ahead of all others."""
+_LIGHT_LOSS = "({} more in memory, left out of this short turn.)"
 
 
 def worth_replacing(content: str, replacement: str) -> bool:
@@ -131,3 +139,34 @@ def _ranges(document: Document, indexes: Sequence[int]) -> str:
     cuts = [0, *sorted(at for gap, at in sorted(gaps, reverse=True)[: _MAX_RANGES - 1] if gap > 1), len(spans)]
     ranges = ((spans[first][0], spans[after - 1][1]) for first, after in pairwise(cuts))
     return ", ".join(str(start) if start == end else f"{start}-{end}" for start, end in ranges)
+
+
+@dataclass(frozen=True, slots=True)
+class Light:
+    """Selects the rules and style that a light turn carries."""
+
+    text: str
+    lines: tuple[Line, ...]
+    left_out: int
+
+    @property
+    def core(self) -> Core:
+        return Core(others=tuple(with_context(line.chunk) for line in self.lines))
+
+
+def light_of(rules: Sequence[Line], budget: int) -> Light:
+    """Returns the rules that fit `budget` tokens, with a note on how many do not."""
+    # A greeting needs a plain order more than a line that only reads as health, so here those two go by score.
+    rules = sorted(rules, key=lambda line: (line.rank, 0) if line.rank <= Rank.CHOSEN else (Rank.RULE, -line.score))
+    kept = standing.fit(rules, budget)
+    if len(kept) < len(rules):
+        budget -= tokens.count(_LIGHT_LOSS) + 2
+        about_style = [line for line in rules if _STYLE.search(fold(line.chunk.text[:MAX_READ]))]
+        style = standing.fit(about_style, budget // _STYLE_SHARE)
+        taken = set(map(id, style))
+        kept = standing.fit([*style, *(line for line in rules if id(line) not in taken)], budget)
+    left_out = len(rules) - len(kept)
+    pieces = [piece for line in kept if line.chunk.path == PATH for piece in line.pieces]
+    others = [with_context(line.chunk) for line in kept if line.chunk.path != PATH]
+    loss = _LIGHT_LOSS.format(left_out) if left_out and budget > 0 else ""
+    return Light(written(pieces, others, loss), tuple(kept), left_out)

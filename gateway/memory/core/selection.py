@@ -1,36 +1,110 @@
 """Chooses the core: the lines of memory that go with every task. docs/core.md describes the result."""
 
 import logging
+import queue
+import threading
+import time
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 from gateway import tokens
 from gateway.cache import MEGABYTE, SizedLRU
-from gateway.memory.core import cap
-from gateway.memory.core.background import PATIENCE_SECONDS, judged, ready_encoder
-from gateway.memory.core.frozen import Core
-from gateway.memory.core.judge import Judgement
-from gateway.memory.core.kind import gives_orders, is_standing, wording_of
-from gateway.memory.core.light import Light, light_of
-from gateway.memory.core.overrule import Phrase, mistyped_in, phrases_of, unmatched
-from gateway.memory.core.quote import with_context
-from gateway.memory.core.source import PATH, cache_size, document_of
-from gateway.memory.core.standing import Line, Rank, file_lines, other_line
-from gateway.memory.text.chunk import Chunk
-from gateway.memory.text.marks import is_pinned, mistyped_marks
-from gateway.memory.text.traits import is_outdated
-from gateway.memory.workspace.corpus import Corpus
-from gateway.memory.workspace.per_file import PerFileCache
-from gateway.memory.workspace.workspace import Workspace
-from gateway.settings.bootstrap import BootstrapSettings
+from gateway.language.chunk import Chunk, is_pinned, mistyped_marks
+from gateway.language.traits import is_outdated
+from gateway.memory.core import standing
+from gateway.memory.core.condense import Light, light_of
+from gateway.memory.core.source import PATH, Core, cache_size, document_of
+from gateway.memory.core.standing import (
+    Line,
+    Phrase,
+    Rank,
+    file_lines,
+    mistyped_in,
+    other_line,
+    phrases_of,
+    unmatched,
+    with_context,
+)
+from gateway.memory.index.corpus import Corpus, PerFileCache
+from gateway.memory.index.encoder import EmbeddingError, Encoder
+from gateway.memory.index.judge import Judgement, judge
+from gateway.memory.index.kind import gives_orders, is_standing, wording_of
+from gateway.memory.index.workspace import Workspace
+from gateway.settings.memory import BootstrapSettings
 
 log = logging.getLogger(__name__)
+
+PATIENCE_SECONDS = 3.0
+"""How long requests wait for one judgement, counted from the first that does. Then wording serves until it is done."""
+RETRY_SECONDS = 60.0
+_MAX_QUEUED = 32
 
 _MAX_LOGGED = 10
 
 _files: SizedLRU[tuple[object, ...], "_File"] = SizedLRU(32 * MEGABYTE)
 _selections: SizedLRU[tuple[object, ...], "Selection"] = SizedLRU(32 * MEGABYTE)
+
+
+@dataclass(eq=False)
+class _Job:
+    text: str
+    encoder: Encoder
+    asked: float = field(default_factory=time.monotonic)
+    done: threading.Event = field(default_factory=threading.Event)
+    deadline: float | None = None
+    result: list[Judgement] | None = None
+
+    @property
+    def should_retry(self) -> bool:
+        return self.done.is_set() and self.result is None and time.monotonic() > self.asked + RETRY_SECONDS
+
+
+_jobs: SizedLRU[tuple[str, str], _Job] = SizedLRU(32 * MEGABYTE)
+_queue: queue.SimpleQueue[_Job] = queue.SimpleQueue()
+_lock = threading.Lock()
+
+
+def ready_encoder(corpora: Sequence[Corpus]) -> Encoder | None:
+    """Returns the encoder that already serves these corpora. It never starts a download."""
+    return next((vectors.encoder for corpus in corpora if (vectors := corpus.snapshot.vectors)), None)
+
+
+def judged(text: str, encoder: Encoder, patience: float | None = PATIENCE_SECONDS) -> list[Judgement] | None:
+    """Returns the judgements of a file's chunks, or None if they are not ready in time or the model was of no use."""
+    with _lock:
+        job = _jobs.get((text, encoder.name))
+        if job is None or job.should_retry:
+            if _queue.qsize() >= _MAX_QUEUED:
+                return None
+            job = _jobs.put((text, encoder.name), _Job(text, encoder), cache_size(text))
+            _queue.put(job)
+            if _worker.ident is None:
+                _worker.start()
+        if patience:
+            job.deadline = job.deadline or time.monotonic() + patience
+            patience = max(0.0, job.deadline - time.monotonic())
+    job.done.wait(patience)
+    return job.result
+
+
+def _work() -> None:
+    while True:
+        _run(_queue.get())
+
+
+def _run(job: _Job) -> None:
+    try:
+        judgements = judge(document_of(job.text).chunks, job.encoder)
+        job.result = judgements if any(each.by_meaning for each in judgements) else None
+    except EmbeddingError as error:
+        log.warning("The core is chosen by wording alone for now: %s", error)
+    except Exception:  # boundary: a background job
+        log.exception("The core is chosen by wording alone for now.")
+    job.done.set()
+
+
+_worker = threading.Thread(target=_work, name="core", daemon=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,12 +186,12 @@ def _choose(file: _File, corpora: Sequence[Corpus], settings: BootstrapSettings,
     others = _other_lines(own, corpora, phrases, is_on=settings.core)
     limit = settings.core_tokens
     if limit is None:
-        limit = cap.default_cap(own, others, by_meaning=by_meaning)
-        if cap.is_nearly_all_core(own):
+        limit = standing.default_cap(own, others, by_meaning=by_meaning)
+        if standing.is_nearly_all_core(own):
             own = tuple(map(_sent_with_the_rest, own))
-            limit += cap.size_of(own)
-    wanted = cap.by_priority((*own, *others))
-    fitting = set(map(id, cap.fit(wanted, limit)))
+            limit += standing.size_of(own)
+    wanted = standing.by_priority((*own, *others))
+    fitting = set(map(id, standing.fit(wanted, limit)))
     left_out = tuple(line for line in wanted if id(line) not in fitting)
     sent, sent_others = ([line for line in lines if id(line) in fitting] for lines in (own, others))
     sent_others.sort(key=lambda line: (line.chunk.path, line.chunk.start))
@@ -127,7 +201,7 @@ def _choose(file: _File, corpora: Sequence[Corpus], settings: BootstrapSettings,
         _warn_of([line.chunk for line in left_out if line.is_rule])
     light = light_of([line for line in wanted if line.is_clear_rule], settings.rules_tokens)
     unknown = tuple(unmatched(phrases, [line.chunk for line in (*own, *others)]))
-    size = cap.size_of((*sent, *sent_others))
+    size = standing.size_of((*sent, *sent_others))
     return Selection(own, others, rules, left_out, size, limit, by_meaning, core, light, file.mistyped, unknown)
 
 

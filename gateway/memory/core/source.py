@@ -1,16 +1,30 @@
-"""Joins the workspace's MEMORY.md and the client's into the text that a core is chosen from."""
+"""Defines a conversation's core, and the text that it is chosen from."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from gateway.cache import MEGABYTE, SizedLRU
-from gateway.memory.core.kind import with_kinds
-from gateway.memory.text.document import Document
-from gateway.memory.text.markdown import parse_markdown, plain
+from gateway.language.markdown import Document, parse_markdown, plain
+from gateway.memory.index.kind import with_kinds
 
 PATH = "MEMORY.md"
 _BYTES_PER_CHARACTER = 12
 
 _documents: SizedLRU[str, tuple[Document, frozenset[str]]] = SizedLRU(64 * MEGABYTE)
+
+
+@dataclass(frozen=True, slots=True)
+class Core:
+    """Holds every decision that the core's text depends on, so that later turns get the same bytes."""
+
+    text: str = ""
+    """MEMORY.md in full."""
+    rules: tuple[str, ...] = ()
+    profile: tuple[str, ...] = ()
+    left_out: tuple[str, ...] = ()
+    """Keys of its chunks: the standing rules that are sent, the other lines that are sent, and those over the cap."""
+    others: tuple[str, ...] = ()
+    """The rules from other files, ready to send."""
+    others_left_out: int = 0
 
 
 def document_of(text: str) -> Document:

@@ -1,18 +1,159 @@
-"""Gives each line of memory its place in the core, from its kind and from what the user has said."""
+"""Gives each line of memory its place in the core, and decides which lines fit."""
 
-from collections.abc import Sequence
+import difflib
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import lru_cache
+from typing import NamedTuple
 
 from gateway import tokens
-from gateway.memory.core.judge import THRESHOLD, Judgement
-from gateway.memory.core.kind import DOUBTFUL, RULE_TYPES, is_standing, reading_of
-from gateway.memory.core.overrule import Phrase, overrule_of
-from gateway.memory.core.quote import Piece, pieces_of, with_context
-from gateway.memory.text.chunk import Chunk
-from gateway.memory.text.document import Document
-from gateway.memory.text.marks import read_marks
-from gateway.memory.text.traits import is_outdated
+from gateway.language.chunk import Chunk, core_mark, mistyped_marks, read_marks, without_marks
+from gateway.language.markdown import Document, Heading, bare_title, is_file_title
+from gateway.language.terms import fold
+from gateway.language.traits import is_outdated
+from gateway.memory.index.judge import THRESHOLD, Judgement
+from gateway.memory.index.kind import DOUBTFUL, RULE_TYPES, SURE, is_rules_heading, is_standing, reading_of
+from gateway.settings.memory import BootstrapSettings
+
+_NUMBER = re.compile(r"(?:\d+[.)]|[•・●▪◦])\s*")
+_FENCES = ("```", "~~~")
+
+ALWAYS, ON_DEMAND = "core_always", "core_on_demand"
+
+PROFILE_TOKENS = 500
+"""The profile has this much room by default, even where the rules alone fill half the file."""
+MAX_HALF = 6000
+"""Half of a huge file counts as this, a little more than the 20,000 characters at which OpenClaw cuts it."""
+NEARLY_ALL = 0.7
+"""A file with this share of core goes whole: the rest would cost about as much to index and search as to send."""
+OUTER_TOKENS = 12_000
+"""Past this size, only safety, pins and sure rules make the core grow: doubt alone must not fill a model's window."""
+
+
+class Piece(NamedTuple):
+    """Holds text to send. Pieces sort in the order of the file."""
+
+    line: int
+    order: int
+    text: str
+
+
+def pieces_of(document: Document, index: int) -> tuple[Piece, ...]:
+    """Returns what must be sent for a chunk to be understood. The chunk itself is last."""
+    place = document.places[index]
+    headings = [_heading(each) for each in place.headings if place.kind == "heading" or not is_file_title(each.title)]
+    entries = () if place.kind == "heading" else (*place.parents, index)
+    return (*headings, *(Piece(document.chunks[each].start, each, _entry(document, each)) for each in entries))
+
+
+def quoted(pieces: Iterable[Piece]) -> str:
+    return "\n".join(piece.text for piece in sorted(set(pieces))).strip("\n")
+
+
+def with_context(chunk: Chunk) -> str:
+    """Returns the entry on one line, after the headings and parent that it cannot be read without."""
+    titles = [] if chunk.traits else [without_marks(title) for title in (*chunk.headings[-2:], chunk.lead)]
+    telling = [title.strip("*:： ") for title in titles if _is_telling(title)]
+    text = without_marks(chunk.text)
+    return f"{' › '.join(telling)}: {text}" if telling else text
+
+
+def _is_telling(title: str) -> bool:
+    return any(map(str.isalpha, bare_title(title))) and not (is_rules_heading(title) or is_file_title(title))
+
+
+def _heading(heading: Heading) -> Piece:
+    return Piece(heading.line, -1, f"\n{'#' * heading.level} {without_marks(heading.title)}")
+
+
+def _entry(document: Document, index: int) -> str:
+    text, place = document.chunks[index].text, document.places[index]
+    if place.kind == "code":
+        # A long block is split into chunks, and each needs both fences.
+        lines = text.split("\n")
+        is_whole = len(lines) > 1 and lines[0].lstrip().startswith(_FENCES) and lines[-1].lstrip().startswith(_FENCES)
+        inner = (line for line in lines if not line.lstrip().startswith(_FENCES))
+        return text if is_whole else "\n".join(["```", *inner, "```"])
+    text = without_marks(text) if read_marks(text) and "`" not in text else text
+    if place.kind == "header":
+        return f"{text}\n{'|-' * (text.strip('|').count('|') + 1)}|"
+    # Numbers with gaps between them would mislead, so only the steps under a parent keep theirs.
+    prefix = place.prefix if place.parents else _NUMBER.sub("- ", place.prefix)
+    return prefix + text.replace("\n", "\n" + " " * len(prefix))
+
+
+@dataclass(frozen=True, slots=True)
+class Overrule:
+    always: bool
+    reason: str
+    is_inherited: bool
+    """Whether it was said of the line's section or parent, and not of the line itself."""
+
+
+@dataclass(frozen=True, slots=True)
+class Phrase:
+    """Holds one item of `core_always` or `core_on_demand`."""
+
+    setting: str
+    position: int
+    words: str
+    is_heading: bool
+    """A phrase that is a whole heading, or starts with #, means that section and no line that merely mentions it."""
+    nearest: str = ""
+    """For a phrase that matches nothing: the heading that is most like it."""
+
+    def matches(self, text: str, *, is_heading: bool) -> bool:
+        return bool(self.words) and (is_heading or not self.is_heading) and self.words in _words(text)
+
+
+def phrases_of(settings: BootstrapSettings, document: Document) -> list[Phrase]:
+    """Returns the phrases in the settings. Those that send a line come first, and so win a tie."""
+    titles = {_words(heading.title) for heading in document.headings}
+    return [
+        Phrase(setting, position, _words(typed), typed.lstrip().startswith("#") or _words(typed) in titles)
+        for setting, listed in ((ALWAYS, settings.core_always), (ON_DEMAND, settings.core_on_demand))
+        for position, typed in enumerate(listed)
+    ]
+
+
+def overrule_of(chunk: Chunk, parents: Sequence[str], phrases: Sequence[Phrase]) -> Overrule | None:
+    """Returns the nearest instruction: on the line, on a parent, or on a heading. A mark beats a setting."""
+    places = [(chunk.text, "it"), *((text, "its parent") for text in reversed(parents))]
+    for text, where in (*places, *((title, "its section") for title in reversed(chunk.headings))):
+        if not chunk.traits and (mark := core_mark(text, chunk.path)) is not None:
+            return Overrule(mark, f"you marked {where}", where != "it")
+        for phrase in phrases:
+            if phrase.matches(text, is_heading=where == "its section"):
+                return Overrule(phrase.setting == ALWAYS, f"bootstrap.{phrase.setting} names {where}", where != "it")
+    return None
+
+
+def unmatched(phrases: Sequence[Phrase], chunks: Sequence[Chunk]) -> Iterator[Phrase]:
+    """Yields the phrases that match no heading or line."""
+    titles = {title for chunk in chunks for title in chunk.headings}
+    for phrase in phrases:
+        is_title = any(phrase.matches(title, is_heading=True) for title in titles)
+        if not (is_title or any(phrase.matches(chunk.text, is_heading=False) for chunk in chunks)):
+            by_words = {_words(title): title for title in sorted(titles)}
+            nearest = difflib.get_close_matches(phrase.words, by_words, 1, 0.75)
+            yield replace(phrase, nearest=by_words[nearest[0]] if nearest else "")
+
+
+def mistyped_in(chunks: Sequence[Chunk]) -> Iterator[str]:
+    """Yields a message, with the file and line, for each mistyped mark in the chunks."""
+    for chunk in chunks:
+        if not chunk.traits and not chunk.text.lstrip().startswith(("```", "~~~")):
+            for number, line in enumerate(chunk.text.split("\n"), chunk.start):
+                yield from (f"{chunk.path}, line {number}: {message}" for message in mistyped_marks(line))
+
+
+@lru_cache(maxsize=4096)
+def _words(text: str) -> str:
+    """Drops case, script, marks and punctuation. Spaces surround Latin words, so that "art" is not in "party"."""
+    found = re.findall(r"[a-z0-9à-ÿ]+|[^\W_]", fold(without_marks(text)))
+    return f" {' '.join(found)} " if found else ""
 
 
 class Rank(IntEnum):
@@ -110,3 +251,50 @@ def _overruled(line: Line, parents: Sequence[str], phrases: Sequence[Phrase], *,
     if not is_on and line.rank is not Rank.ON_DEMAND:
         return replace(line, rank=Rank.ON_DEMAND, reason="bootstrap.core is off")
     return line
+
+
+def size_of(lines: Iterable[Line]) -> int:
+    """Returns the tokens of some lines, with each heading and parent counted once."""
+    return _size({piece for line in lines for piece in line.pieces})
+
+
+def is_nearly_all_core(own: Sequence[Line]) -> bool:
+    whole = sum(line.tokens for line in own)
+    core = sum(line.tokens for line in own if line.rank is not Rank.ON_DEMAND)
+    return core >= NEARLY_ALL * whole and whole <= OUTER_TOKENS
+
+
+def default_cap(own: Sequence[Line], others: Sequence[Line], *, by_meaning: bool) -> int:
+    """Returns half of MEMORY.md, or as much more as the rules of every file need."""
+    wanted = by_priority((*own, *others))
+    rules = [line for line in wanted if line.rank <= Rank.RULE]
+    half = min(MAX_HALF, sum(line.tokens for line in own) // 2)
+    usual = max(half, size_of(rules) + PROFILE_TOKENS)
+    if not by_meaning:
+        # Wording alone may rank a line of the profile below lines that the model would have rejected.
+        usual = max(usual, size_of(wanted))
+    sure = size_of(line for line in rules if line.rank < Rank.RULE or line.score >= SURE)
+    return max(sure, min(usual, OUTER_TOKENS))
+
+
+def by_priority(lines: Iterable[Line]) -> list[Line]:
+    """Sorts the core lines. Facts of safety and pins keep the order given."""
+    wanted = (line for line in lines if line.rank is not Rank.ON_DEMAND)
+    return sorted(wanted, key=lambda line: (line.rank, 0 if line.rank <= Rank.CHOSEN else -line.score))
+
+
+def fit(lines: Iterable[Line], cap: int) -> list[Line]:
+    """Returns the lines that fit, taken in the order given. A line pays for each heading that it is first to need."""
+    kept, paid = [], set[Piece]()
+    for line in lines:
+        cost = _size(piece for piece in line.pieces if piece not in paid)
+        if cost <= cap:
+            kept.append(line)
+            paid.update(line.pieces)
+            cap -= cost
+    return kept
+
+
+def _size(pieces: Iterable[Piece]) -> int:
+    # A line break after a full stop shares its token, so this errs slightly high.
+    return sum(tokens.count(piece.text) + 1 for piece in pieces)

@@ -1,20 +1,32 @@
 """Imports an export in two steps. All of it is read first, so that a broken export changes nothing."""
 
+import datetime as dt
+import re
 import tempfile
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import count
 from pathlib import Path
 from typing import IO
 
 from gateway.errors import WorkspaceError
-from gateway.memory.imports.archive import ExportError, ExportFile, open_export, reading
-from gateway.memory.imports.formats import read_conversation
-from gateway.memory.imports.items import items_of
-from gateway.memory.imports.notes import ids_in, sections_of
+from gateway.language.secrets import REDACTED, names_a_secret, redact, secrets_in
+from gateway.memory.imports.archive import ExportError, ExportFile, items_of, open_export, reading
+from gateway.memory.imports.formats import ASSISTANT, ID_LENGTH, USER, Conversation, Message, read_conversation
+from gateway.memory.store.fields import escape
 from gateway.state.files import IMPORTED_FOLDER, Files
+
+USUAL_LENGTHS = {USER: 2000, ASSISTANT: 500}
+"""Gives the characters kept of each speaker's message. The rest is mostly pasted material and general knowledge."""
+WHOLE_LENGTHS = dict.fromkeys(USUAL_LENGTHS, 100_000)
+_TITLE_LENGTH = 80
+# A secret that begins before the cut is read to its end, or it might not be recognised.
+_READ_AHEAD = 300
+_MESSAGES_IN_A_SECTION = 20
+_ONE_WORD = re.compile(r"[!-~]{4,100}")
+_IDS = re.compile(rf"<!-- imported((?: [0-9a-f]{{{ID_LENGTH}}})+) -->")
 
 KNOWN_IDS = f"{IMPORTED_FOLDER}/ids.txt"
 """Lists every message ever imported, so that a note which the user has deleted does not come back."""
@@ -22,6 +34,80 @@ _FILE_BYTES = 256 * 1024
 
 Progress = Callable[[str, int, int], None]
 """Takes the name of the current step, how much of it is done, and its size."""
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    """Holds the Markdown for some messages of one conversation and one day."""
+
+    day: dt.date | None
+    text: str
+    ids: tuple[str, ...]
+    shortened: int
+    redacted: int
+
+
+def ids_in(text: str) -> set[str]:
+    """Returns the ids of the messages that a note was written from."""
+    return {id for found in _IDS.finditer(text) for id in found[1].split()}
+
+
+def sections_of(conversation: Conversation, known: Collection[str], *, whole: bool) -> Iterator[Section]:
+    """Yields the messages whose ids are not `known`, without their secrets."""
+    if all(message.id in known or not message.text.strip() for message in conversation.messages):
+        return
+    lengths = WHOLE_LENGTHS if whole else USUAL_LENGTHS
+    messages = [
+        replace(each, text=text[: lengths[each.speaker] + _READ_AHEAD])
+        for each in conversation.messages
+        if (text := each.text.strip())
+    ]
+    secrets = _users_secrets(messages)
+    title = _clipped(_one_line(redact(conversation.title[:_READ_AHEAD], secrets)), _TITLE_LENGTH)
+    heading = f"## {conversation.source}: {escape(title or 'untitled')}"
+    for run in _runs([message for message in messages if message.id not in known]):
+        lines, shortened, redacted = [], 0, 0
+        for message in run:
+            length, text = lengths[message.speaker], redact(message.text, secrets)
+            redacted += text != message.text
+            shortened += len(message.text) > length
+            text = _one_line(text[:length]) + " …" * (len(message.text) > length)
+            lines.append(f"- {message.speaker}: {escape(text)}\n")
+        ids = tuple(message.id for message in run)
+        text = f"{heading}\n\n{''.join(lines)}\n<!-- imported {' '.join(ids)} -->\n\n"
+        yield Section(run[0].day, text, ids, shortened, redacted)
+
+
+def _users_secrets(messages: Sequence[Message]) -> list[str]:
+    """Returns the secrets that the user typed, which a reply or the title may repeat without a label."""
+    found, asked = set[str](), ""
+    for message in messages:
+        if message.speaker == USER:
+            found.update(secrets_in(message.text))
+            is_answer = _ONE_WORD.fullmatch(message.text) and names_a_secret(asked)
+            if is_answer and not message.text.rstrip(".!?").isalpha():
+                found.add(message.text)
+        asked = message.text if message.speaker == ASSISTANT else ""
+    return sorted((secret for secret in found if secret not in REDACTED), key=lambda secret: (-len(secret), secret))
+
+
+def _runs(messages: Sequence[Message]) -> Iterator[list[Message]]:
+    run: list[Message] = []
+    for message in messages:
+        if run and (message.day != run[0].day or len(run) == _MESSAGES_IN_A_SECTION):
+            yield run
+            run = []
+        run.append(message)
+    yield from filter(None, [run])
+
+
+def _one_line(text: str) -> str:
+    """Joins the lines, so that nothing in a message can start a heading, a list or a recorded entry."""
+    return " ".join(text.split())
+
+
+def _clipped(text: str, length: int) -> str:
+    return text if len(text) <= length else f"{text[:length]} …"
 
 
 @dataclass

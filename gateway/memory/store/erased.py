@@ -7,7 +7,7 @@ import re
 from collections.abc import Collection, Iterable
 from functools import lru_cache
 
-from gateway.memory.text.phrases import Fingerprint, Phrases, fingerprint
+from gateway.language.phrases import Fingerprint, Phrases, fingerprint
 from gateway.state.files import OWN_FOLDER, Files
 
 PATH = f"{OWN_FOLDER}/erased.txt"

@@ -1,12 +1,12 @@
-"""Defines a recorded memory, with its thoughts and emotion changes."""
+"""Defines a recorded memory, with its thoughts, emotion changes and context."""
 
 import datetime as dt
 import secrets
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
-from gateway.memory.text.chunk import Traits
+from gateway.language.chunk import Traits
 
 ThoughtType = Literal["analysis", "reasoning", "planning"]
 
@@ -125,3 +125,19 @@ class Memory:
             for name, delta in change.changes.items():
                 net[name] = round(net.get(name, 0) + delta, 6)
         return dict(sorted(net.items(), key=lambda item: -abs(item[1])))
+
+
+def context_of(memory: Memory) -> list[str]:
+    thoughts = (thought.content for thought in memory.thoughts)
+    changes = (text for change in memory.emotion_changes for text in (change.trigger, change.reason))
+    return list(filter(None, [memory.situation, memory.action, memory.outcome, memory.output, *thoughts, *changes]))
+
+
+def prompt_of(memory: Memory) -> str:
+    """Returns the last paragraph of the user's message, if the memory kept it."""
+    return memory.situation.rpartition("\n\n")[2].removesuffix("…")
+
+
+def without_context(memory: Memory) -> Memory:
+    changes = tuple(replace(change, trigger="", reason="") for change in memory.emotion_changes)
+    return replace(memory, situation="", action="", outcome="", output="", thoughts=(), emotion_changes=changes)

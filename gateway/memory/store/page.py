@@ -3,13 +3,18 @@
 import datetime as dt
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import Any
 
 from gateway.cache import MEGABYTE, SizedLRU
+from gateway.language.chunk import Chunk
+from gateway.language.dates import find_date
+from gateway.language.markdown import chunk_markdown, plain
 from gateway.memory.store import fields
-from gateway.memory.store.escape import quote, unquote
+from gateway.memory.store.fields import quote, unquote
 from gateway.memory.store.memory import Memory
+from gateway.state.files import is_imported
 
 VERSION = 1
 HEADER = f"<!-- gateway memories, format {VERSION} -->\n"
@@ -29,6 +34,8 @@ _BYTES_PER_CHARACTER = 14
 HEADING, TEXT, STRAY = "heading", "text", ""
 Part = tuple[str, list[str]]
 """Pairs a label (`HEADING`, `TEXT`, a field's name, or `STRAY` for anything else) with its lines and their endings."""
+
+_IMPORTED_IDS = re.compile(r"<!-- imported [0-9a-f ]+-->")
 
 
 @dataclass(frozen=True, slots=True)
@@ -192,3 +199,81 @@ def _day_of(path: str) -> dt.datetime:
         return dt.datetime.fromisoformat(day[0]).astimezone() if day else _UNDATED
     except (ValueError, OSError):
         return _UNDATED
+
+
+def decode(data: bytes) -> str:
+    """Decodes a file so that invalid UTF-8 and a byte order mark survive a rewrite unchanged."""
+    return data.decode("utf-8", "surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode("utf-8", "surrogateescape")
+
+
+def order(memory: Memory) -> tuple[float, str]:
+    return memory.time.timestamp(), memory.id
+
+
+def memories(blocks: list[Block]) -> tuple[Memory, ...]:
+    return tuple(block.memory for block in blocks if block.memory)
+
+
+def places(blocks: list[Block], ids: set[str]) -> dict[str, int]:
+    """Maps each of `ids` to the index of its first block."""
+    found: dict[str, int] = {}
+    for index, block in enumerate(blocks):
+        if block.memory and block.memory.id in ids:
+            found.setdefault(block.memory.id, index)
+    return found
+
+
+def offsets(blocks: list[Block]) -> list[int]:
+    """Returns the character offset at which each block starts, followed by the total length."""
+    return list(accumulate((len(block.source) for block in blocks), initial=0))
+
+
+def insert(blocks: list[Block], block: Block, position: int | None = None) -> None:
+    """Inserts a block in time order, so a restored entry returns to its old place whatever else has changed.
+
+    Among lines that the user typed, it goes as near to the offset `position` as possible, or else after them.
+    """
+    low = high = len(blocks)
+    while low > 0:
+        above = blocks[low - 1].memory
+        if above and (block.memory is None or order(above) <= order(block.memory)):
+            break
+        low -= 1
+        high = low if above else high
+    if position is not None and low < high:
+        starts = offsets(blocks)
+        # Offset 0 is a last resort unless it was asked for, so that the file's header stays first.
+        high = min(
+            range(low, high + 1),
+            key=lambda index: (starts[index] == 0 and position > 0, abs(starts[index] - position)),
+        )
+    blocks.insert(high, block)
+
+
+def chunk_memories(path: str, text: str) -> tuple[Chunk, ...]:
+    """Returns one chunk for each memory's text, plus ordinary chunks for anything else typed into the file."""
+    if is_imported(path):
+        return _chunk_imported(path, text)
+    chunks: list[Chunk] = []
+    typed: list[str] = []
+    for block in parse(path, without_header(plain(text))):
+        memory = block.memory
+        for name, lines in block.parts:
+            if name == TEXT and memory and memory.text.strip():
+                first, last = len(typed) + 1, len(typed) + len(lines)
+                chunks.append(Chunk(path, first, last, memory.text, date=memory.stated.date(), traits=memory.traits))
+            typed += lines if name == STRAY else ["\n"] * len(lines)
+    rest = "".join(typed)
+    if rest.strip():
+        chunks += chunk_markdown(path, rest)
+    return tuple(sorted(chunks, key=lambda chunk: chunk.start))
+
+
+def _chunk_imported(path: str, text: str) -> tuple[Chunk, ...]:
+    """Returns plain chunks with the file's date, since a date in a chat's title is not when the chat took place."""
+    day, chunks = find_date(path), chunk_markdown(path, _IMPORTED_IDS.sub("", text))
+    return tuple(chunk if chunk.date == day else replace(chunk, date=day) for chunk in chunks)

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from gateway.replay.readers.chat import ChatReader
-from gateway.replay.readers.files import parsed, rows_in
+from gateway.replay.readers.files import ChatReader, parsed, rows_in
 from gateway.replay.transcript import Loader, Transcript, name_of, time_of, usage_of
 from gateway.resources import load_data
-from gateway.wire.shapes import Json, text_of
+from gateway.wire.rawjson import Json, text_of
 
 _SUMMARIES = tuple(load_data("replay")["hermes"]["summaries"])
 _JSON_CONTENT = "\0json:"

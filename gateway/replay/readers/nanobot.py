@@ -5,11 +5,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from gateway.digest import digest
-from gateway.replay.readers.chat import ChatReader
-from gateway.replay.readers.files import Entry, parsed
+from gateway.replay.readers.files import ChatReader, Entry, parsed
 from gateway.replay.transcript import Transcript, name_of
 from gateway.resources import load_data
-from gateway.wire.shapes import Json, object_of, text_of
+from gateway.wire.rawjson import Json, object_of, text_of
 
 _CHECKPOINT = load_data("replay")["nanobot"]["checkpoint"]
 

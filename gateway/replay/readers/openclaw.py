@@ -21,9 +21,8 @@ from gateway.replay.transcript import (
 )
 from gateway.resources import load_data
 from gateway.wire.content import texts_of
-from gateway.wire.rawjson import dump
+from gateway.wire.rawjson import Json, dump, object_of, objects_of, text_of
 from gateway.wire.request import ToolCall
-from gateway.wire.shapes import Json, object_of, objects_of, text_of
 
 _FORMAT = load_data("replay")["openclaw"]
 _KINDS = {kind: re.compile(pattern) for kind, pattern in _FORMAT["kinds"].items()}

@@ -10,19 +10,11 @@ from starlette.routing import Route, Router
 
 from gateway.errors import RequestError
 from gateway.runtime.process import Runtime
-from gateway.server.inspector import (
-    audit,
-    browse,
-    emotions,
-    maintenance,
-    memories,
-    playground,
-    requests,
-    savings,
-    selection,
-    sign_in,
-    source,
-)
+from gateway.server.inspector import memories, reports, requests, sign_in
+from gateway.server.inspector import memories as browse
+from gateway.server.inspector import memories as maintenance
+from gateway.server.inspector import memories as selection
+from gateway.server.inspector import requests as playground
 from gateway.server.inspector.page_request import HOME, SECURITY_HEADERS, PageRequest, endpoint
 from gateway.server.pages import home_of
 
@@ -52,7 +44,7 @@ _PAGES: list[tuple[str, str, Callable[[PageRequest], Response]]] = [
     ("GET", "", requests.listing),
     ("GET", "requests/{id}", requests.one),
     ("GET", "requests/{id}/{side}", requests.as_json),
-    ("GET", "savings", savings.page),
+    ("GET", "savings", reports.savings_page),
     ("GET", "playground", playground.blank),
     ("POST", "playground", playground.tried),
     ("GET", "memories", browse.listing),
@@ -63,9 +55,9 @@ _PAGES: list[tuple[str, str, Callable[[PageRequest], Response]]] = [
     ("POST", "memories/{id}/pin", memories.pin),
     ("POST", "memories/{id}/edit", memories.edit),
     ("POST", "memories/{id}/forget", maintenance.forget),
-    ("GET", "source", source.page),
-    ("GET", "audit", audit.page),
-    ("GET", "emotions", emotions.page),
+    ("GET", "source", reports.source_page),
+    ("GET", "audit", reports.page),
+    ("GET", "emotions", reports.emotions_page),
     ("GET", "review", maintenance.queue),
     ("POST", "review", maintenance.decide),
     ("GET", "backups", maintenance.backups),

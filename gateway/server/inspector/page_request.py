@@ -1,7 +1,7 @@
 """Wraps the inspector's handlers with origin checks, form parsing, error pages and security headers."""
 
 import datetime as dt
-from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from urllib.parse import parse_qsl, urlencode, urlsplit
@@ -11,19 +11,25 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from gateway.assemble.access import WORKSPACE
+from gateway.assemble.tracing import MAX_SNIPPET_LENGTH
 from gateway.cache import MEGABYTE
 from gateway.errors import GatewayError, RequestError, StateError, WorkspaceError
-from gateway.memory.forget import Forgetting
 from gateway.memory.store import Memory, UnknownMemoryError
+from gateway.memory.store.origin import was_recorded_by
+from gateway.memory.upkeep.operations import Forgetting
 from gateway.runtime.auth import Caller
 from gateway.runtime.limits import WARNING_SHARE, all_limits, limits_for, warning_for
 from gateway.runtime.process import Runtime
 from gateway.runtime.tenant import Tenant, TenantMemory
-from gateway.server.inspector.origins import memories_of
 from gateway.server.inspector.rendering import render
 from gateway.server.pages import home_of
+from gateway.state.files import is_own
 from gateway.state.locations import DEFAULT_TENANT, is_operators
 from gateway.state.trace import Trace
+from gateway.state.traces import Traces
+
+MAX_SCANNED = 1000
+_MAX_SHOWN = 10
 
 HOME = "/gateway/"
 PAGE_SIZE = 50
@@ -43,6 +49,24 @@ SECURITY_HEADERS = {
     "x-content-type-options": "nosniff",
     "cache-control": "no-store",
 }
+
+
+def requests_sent(texts: Collection[str], traces: Traces) -> list[Trace]:
+    """Returns the newest requests into which one of these texts was injected, among the last `MAX_SCANNED`."""
+    openings = {text[:MAX_SNIPPET_LENGTH] for text in texts}
+    return traces.page(lambda trace: not openings.isdisjoint(_injected(trace)), _MAX_SHOWN, MAX_SCANNED)[0]
+
+
+def memories_of(trace: Trace, memories: Sequence[Memory]) -> list[tuple[str, Memory]]:
+    """Returns the memories that a request recorded or was sent, each with the label `Recorded` or `Sent`."""
+    injected = set(_injected(trace))
+    recorded = (("Recorded", memory) for memory in memories if was_recorded_by(memory, trace))
+    return [*recorded, *(("Sent", memory) for memory in memories if memory.text[:MAX_SNIPPET_LENGTH] in injected)]
+
+
+def _injected(trace: Trace) -> Iterator[str]:
+    snippets = (*trace.snippets, *(trace.recall.snippets if trace.recall else ()))
+    return (snippet.text[:MAX_SNIPPET_LENGTH] for snippet in snippets if is_own(snippet.path))
 
 
 @dataclass(frozen=True)

@@ -2,18 +2,104 @@
 
 import datetime as dt
 import math
+from collections import Counter
+from dataclasses import dataclass
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
-from gateway.memory.text.chunk import Chunk
-from gateway.server.inspector.bars import GROUPS, bars, group_of
-from gateway.server.inspector.misses import FATES, advice_for
-from gateway.state.trace import SnippetTrace, text_digest
+from gateway.language.chunk import Chunk
+from gateway.state.trace import SnippetTrace, Trace, text_digest
+from gateway.wire.embedded import MEMORY
+
+GROUPS = {
+    "prompt": "System prompt",
+    "tools": "Tools",
+    "files": "Other files",
+    "memory": MEMORY,
+    "turns": "Conversation",
+    "injected": "Injected",
+}
+_NAMED = {
+    "system prompt": "prompt",
+    "client's prompt": "prompt",
+    "tools": "tools",
+    "context_restore": "tools",
+    MEMORY: "memory",
+    "turns": "turns",
+    **dict.fromkeys(
+        ("snippets", "recall", "on demand", "folded lines", "new standing rules", "earlier injections"), "injected"
+    ),
+}
+
+FATES = {
+    "prompt": "It is in the system prompt.",
+    "turn": "It is elsewhere in the conversation.",
+    "gate": "The prompt did not seem to need memory.",
+    "budget": "It did not fit. Raise search.budget_tokens.",
+    "cap": "Enough of its kind were sent. Raise search.max_dated or search.max_undated.",
+    "weak": "It matches much less well than the best line. If the model always needs it, pin it or mark it as core.",
+}
+"""Explains each value of `SnippetTrace.fate`."""
+
+_ADVICE = {
+    "memory is not needed": (
+        "The confidence is how sure the search is that this prompt needs memory at all. "
+        "To have such prompts get their best lines, set search.threshold below it."
+    ),
+    "nothing fits the budget": "Raise search.budget_tokens.",
+    "nothing in memory matches": (
+        "No note has these words. With search.meaning on, notes are also found by meaning; "
+        "for notes that are not in English, set search.model to multilingual."
+    ),
+    "a casual turn": "Small talk gets only the standing rules.",
+    "the settings turn the search pass off": (
+        "It runs if search.enabled is on, search.budget_tokens is above 0 and memory.mode is not agent_control."
+    ),
+    "there is no memory to search": "See Memory, under Decisions, for the reason.",
+}
 
 _MINUS = "−"
 _DIFF_LINES = {"+": "added", "-": "removed", "@": "hunk"}
+
+
+@dataclass(frozen=True, slots=True)
+class Segment:
+    group: str
+    label: str
+    tokens: int
+    start: float
+    width: float
+    """Both in percent of the longer bar."""
+
+
+def group_of(part: str) -> str:
+    return _NAMED.get(part, "files")
+
+
+def bars(trace: Trace) -> tuple[list[Segment], list[Segment]]:
+    before, after = Counter[str](), Counter[str]()
+    for part in trace.parts:
+        before[group_of(part.name)] += part.before
+        after[group_of(part.name)] += part.after
+    longest = max(before.total(), after.total())
+    return _stacked(before, longest), _stacked(after, longest)
+
+
+def _stacked(sizes: Counter[str], longest: int) -> list[Segment]:
+    segments, start = [], 0.0
+    for group, label in GROUPS.items():
+        if sizes[group] > 0:
+            width = 100 * sizes[group] / longest
+            segments.append(Segment(group, label, sizes[group], round(start, 2), round(width, 2)))
+            start += width
+    return segments
+
+
+def advice_for(search_reason: str) -> str:
+    """Returns advice on what to change, given the reason why a search injected nothing."""
+    return next((advice for start, advice in _ADVICE.items() if search_reason.startswith(start)), "")
 
 
 def count(number: float) -> str:

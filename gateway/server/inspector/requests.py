@@ -1,22 +1,74 @@
-"""Renders the list of requests, and one request's trace."""
+"""Renders the list of requests, one request's trace, and the playground."""
 
+import json
+import re
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
 
 from starlette.responses import RedirectResponse, Response
 
 from gateway.assemble.access import WORKSPACE
 from gateway.errors import RequestError
+from gateway.language.terms import fold
 from gateway.ledger.lookup import RETRY_SECONDS
-from gateway.runtime.bodies.loading import Bodies, load_bodies
+from gateway.resources import BUNDLED
+from gateway.runtime.auth import Caller
+from gateway.runtime.bodies import Bodies, load_bodies
 from gateway.runtime.result import first_trace_id
+from gateway.runtime.rewrite import preview
 from gateway.server.inspector.comparison import compare, turn_text
 from gateway.server.inspector.page_request import PAGE_SIZE, PageRequest
-from gateway.server.inspector.request_search import has_failed, is_id_part, matcher
-from gateway.state.trace import Trace
+from gateway.state.trace import WAITING, Trace
 from gateway.state.traces import is_trace_id
+from gateway.wire import ADAPTERS
+
+_WORDS = re.compile(r'"([^"]+)"|(\S+)')
+_STATUS = re.compile(r"200|[45](?:\d\d|xx)")
+_ID_PART = re.compile(r"[0-9a-f]{4,}")
+# An id starts with a time, so a shorter number would often be found in unrelated ones.
+_UNMISTAKABLE = re.compile(r"(?=.*\d)[0-9a-f]{8,}")
+_FAILURES = ("failed", "fail", "failure", "error", "errors", "失败", "错误")
+_OUTCOMES = ("complete", "incomplete", "refused", "abandoned", WAITING)
 
 MAX_SCANNED = 1000
 """A filter scans at most this many traces for a page, which bounds its cost in a large store."""
+
+_APIS = {"": "Guess the API", "chat": "Chat Completions", "responses": "Responses", "messages": "Anthropic Messages"}
+
+
+def has_failed(trace: Trace) -> bool:
+    return trace.outcome not in ("complete", WAITING)
+
+
+def is_id_part(query: str) -> bool:
+    """Returns whether the whole query is almost certainly part of a trace id."""
+    return bool(_UNMISTAKABLE.fullmatch(query))
+
+
+def matcher(query: str) -> Callable[[Trace], bool]:
+    """Returns a test that every word of the query must pass. A word in quotes is only looked for in the text."""
+    tests = [_in_text(quoted) if quoted else _test(word) for quoted, word in _WORDS.findall(fold(query))]
+    return lambda trace: all(test(trace) for test in tests)
+
+
+def _test(word: str) -> Callable[[Trace], bool]:
+    if _STATUS.fullmatch(word):
+        return lambda trace: str(trace.status).startswith(word.rstrip("x"))
+    if word in _FAILURES:
+        return has_failed
+    if word in _OUTCOMES:
+        return lambda trace: trace.outcome == word
+    in_text = _in_text(word)
+    if is_id_part(word):
+        return lambda trace: word in trace.id or trace.conversation.startswith(word) or in_text(trace)
+    if _ID_PART.fullmatch(word):
+        return lambda trace: word in trace.id[-10:] or trace.id.startswith(word) or in_text(trace)
+    return in_text
+
+
+def _in_text(words: str) -> Callable[[Trace], bool]:
+    return lambda trace: words in fold(f"{trace.prompt}\n{trace.model} {trace.client} {trace.route}\n{trace.error}")
+
 
 _FILTERS: Mapping[str, tuple[str, Callable[[Trace], bool]]] = {
     "": ("All requests", lambda trace: True),
@@ -101,3 +153,67 @@ def sources_of(page_request: PageRequest, trace: Trace) -> Collection[str]:
     """Returns the files that snippets can link to. An embedded MEMORY.md has other line numbers, so it gets no link."""
     tenant_memory = page_request.tenant.memory
     return tenant_memory.workspace.corpus.documents() if tenant_memory and trace.memory == WORKSPACE else ()
+
+
+def blank(page_request: PageRequest) -> Response:
+    if trace_id := page_request.asked("request"):
+        bodies = find_bodies(page_request, trace_id)
+        return _result(page_request, bodies.received.decode(), bodies.adapter.name, bodies)
+    text = (BUNDLED / "config/request.json").read_text(encoding="utf-8") if _is_request(page_request) else ""
+    return _page(page_request, 200, text, "", trace=None, problem="")
+
+
+def tried(page_request: PageRequest) -> Response:
+    try:
+        bodies = find_bodies(page_request, page_request.asked("request"))
+    except RequestError:
+        bodies = None
+    response = _result(page_request, page_request.form.get("text", ""), page_request.form.get("api", ""), bodies)
+    # A browser cannot go Back to the answer to a form unless it may keep a copy.
+    response.headers["cache-control"] = "private, no-cache"
+    return response
+
+
+def _is_request(page_request: PageRequest) -> bool:
+    return page_request.asked("as") == "request" or bool(page_request.asked("request"))
+
+
+def _result(page_request: PageRequest, text: str, api: str, earlier: Bodies | None) -> Response:
+    model = page_request.form.get("model", "").strip() or "playground"
+    plain = {"model": model, "messages": [{"role": "user", "content": text}]}
+    try:
+        if not text.strip():
+            raise RequestError(400, "Type something first.")
+        raw = (text if _is_request(page_request) else json.dumps(plain)).encode()
+        shown = preview(_as_earlier(page_request.caller, earlier), raw, ADAPTERS.get(api))
+    except RequestError as error:
+        return _page(page_request, error.status, text, api, trace=None, problem=str(error))
+    rewritten = shown.rewritten
+    return _page(
+        page_request,
+        200,
+        text,
+        api,
+        problem="",
+        trace=shown.trace,
+        diffs=shown.diffs,
+        sources=sources_of(page_request, shown.trace),
+        added_tokens=rewritten.context.added_tokens,
+        injected=rewritten.plan.injection.text,
+        comparison=compare(rewritten.adapter, raw, rewritten.body),
+        was_sent=True,
+        body=rewritten.body.decode(),
+    )
+
+
+def _as_earlier(caller: Caller, earlier: Bodies | None) -> Caller:
+    """Returns the caller with the provider and headers of the request that is tried again."""
+    if earlier is None:
+        return caller
+    named = (each for each in caller.tenant.upstream.providers if each.name == earlier.stored.provider)
+    return replace(caller, headers=earlier.stored.headers, provider=next(named, None))
+
+
+def _page(page_request: PageRequest, status: int, text: str, api: str, **values: object) -> Response:
+    typed = {"text": text, "api": api, "model": page_request.form.get("model", "")}
+    return page_request.page("playground", status, is_request=_is_request(page_request), apis=_APIS, **typed, **values)

@@ -1,4 +1,4 @@
-"""Handles the client's connection: reads the body, writes the reply, and detects a disconnect."""
+"""Handles the client's connection: reads the body, writes the reply and notices a disconnect."""
 
 import asyncio
 import gzip
@@ -13,10 +13,16 @@ import aiohttp
 from starlette.types import Receive, Send
 
 from gateway.errors import RequestError
-from gateway.runtime.enforce import LimitError
+from gateway.runtime.limits import LimitError
 from gateway.server.proxy.upstream import BODY_HEADERS, Headers, end_to_end
 from gateway.wire import adapter_for_client
 from gateway.wire.rawjson import dump
+
+COMMENT = b": keep-alive\n\n"
+COMMENT_SECONDS = 1.0
+# OpenClaw's idle timer counts only parsed events, and gives a scheduled job as little as 60 seconds.
+EVENT_SECONDS = 20.0
+
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -161,3 +167,30 @@ class Downstream:
         wait = [(b"retry-after", b"%d" % error.retry_after)] if error.retry_after else []
         extra = [*wait, *self.own_headers, *(headers or ())]
         await self.answer(error.status, [(b"content-type", b"application/json"), *extra], dump(body))
+
+
+class KeepAlive:
+    """Fills a silence with SSE comments, and a long one with empty events. Everything else must be whole events."""
+
+    def __init__(self, client: Downstream) -> None:
+        self._client = client
+        self._task: asyncio.Task[None] | None = None
+
+    def start(self, empty_event: Callable[[], bytes]) -> None:
+        """Does nothing if it is already running."""
+        self._task = self._task or asyncio.create_task(self._run(empty_event))
+
+    def stop(self) -> None:
+        if self._task:
+            self._task.cancel()
+            self._task = None
+
+    async def _run(self, empty_event: Callable[[], bytes]) -> None:
+        last_event = time.monotonic()
+        while True:
+            await asyncio.sleep(COMMENT_SECONDS)
+            if time.monotonic() - last_event < EVENT_SECONDS:
+                await self._client.write(COMMENT)
+            else:
+                last_event = time.monotonic()
+                await self._client.write(empty_event())

@@ -14,21 +14,20 @@ from gateway.errors import RequestError, StateError
 from gateway.logs import degraded
 from gateway.runtime.after_reply import needs_reservation
 from gateway.runtime.auth import Caller
-from gateway.runtime.enforce import check_other, check_turn
+from gateway.runtime.limits import check_other, check_turn
 from gateway.runtime.process import Runtime
 from gateway.runtime.result import RequestResult, trace_id
 from gateway.runtime.rewrite import RewrittenRequest, rewrite_request
 from gateway.server.proxy.downstream import ClientLeftError, Downstream, decoded
-from gateway.server.proxy.metering import is_free, relay_within_limits
-from gateway.server.proxy.providers import with_provider
+from gateway.server.proxy.passthrough import is_free, relay_within_limits
 from gateway.server.proxy.retries import Retries, own_headers
 from gateway.server.proxy.tool_loop import run_tool_loop
-from gateway.server.proxy.upstream import BODY_HEADERS, Upstream, UpstreamRequest, is_stream
-from gateway.state import rates
+from gateway.server.proxy.upstream import BODY_HEADERS, Upstream, UpstreamRequest, is_stream, with_provider
+from gateway.state import counts
 from gateway.wire import COUNTING_ROUTES, EDITED_ROUTES
 from gateway.wire.adapter import Adapter
 from gateway.wire.rawjson import check_values
-from gateway.wire.reply import Reply
+from gateway.wire.request import Reply
 from gateway.wire.sse import EventReader
 
 log = logging.getLogger(__name__)
@@ -97,7 +96,7 @@ async def check_rate(caller: Caller, runtime: Runtime) -> None:
     if limit is None:
         return
     try:
-        wait = await runtime.in_thread(lambda: rates.take(runtime.database, tenant, limit, time.time()))
+        wait = await runtime.in_thread(lambda: counts.take(runtime.database, tenant, limit, time.time()))
     except StateError as error:
         degraded("rate limits", str(error))
         return

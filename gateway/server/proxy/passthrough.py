@@ -1,4 +1,4 @@
-"""Relays the routes that the gateway does not edit, byte for byte."""
+"""Relays the routes that the gateway does not edit, byte for byte and within the limits."""
 
 import asyncio
 import logging
@@ -10,19 +10,27 @@ import aiohttp
 from starlette.types import Scope
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
+from gateway import tokens
+from gateway.billing.prices import prices_for
 from gateway.errors import RequestError
 from gateway.runtime.auth import Caller
+from gateway.runtime.limits import check_other, limits_for
+from gateway.runtime.process import Runtime
+from gateway.runtime.result import MAX_KEPT
 from gateway.server.proxy.downstream import MAX_BODY, Downstream, decoded
-from gateway.server.proxy.providers import with_provider
-from gateway.server.proxy.upstream import BODY_HEADERS, Upstream, UpstreamRequest, end_to_end
-from gateway.wire.rawjson import check_values, load, members
-from gateway.wire.shapes import text_of
+from gateway.server.proxy.upstream import BODY_HEADERS, Upstream, UpstreamRequest, end_to_end, with_provider
+from gateway.wire import EDITED_ROUTES
+from gateway.wire.adapter import Adapter
+from gateway.wire.rawjson import check_values, load, members, text_of
+from gateway.wire.request import Usage
 
 log = logging.getLogger(__name__)
 
 _HANDSHAKE = (b"sec-websocket-key", b"sec-websocket-version", b"sec-websocket-extensions", b"sec-websocket-protocol")
 # These close codes are reserved and may not be sent, so each maps to the nearest valid one.
 _SENDABLE = {1005: 1000, 1006: 1011}
+
+_FREE = ("/count_tokens", "/input_tokens", "/cancel")
 
 
 @dataclass
@@ -107,3 +115,37 @@ async def _outward(socket: WebSocket, far: aiohttp.ClientWebSocketResponse) -> N
         while (message := await socket.receive())["type"] == "websocket.receive":
             await (far.send_bytes(message["bytes"]) if message.get("text") is None else far.send_str(message["text"]))
     await far.close()
+
+
+def is_free(path: str) -> bool:
+    """Returns whether a POST to this route costs nothing, so that it may go on past a limit."""
+    return path.endswith(_FREE)
+
+
+async def relay_within_limits(
+    scope: Scope, caller: Caller, client: Downstream, runtime: Runtime, upstream: Upstream, body: bytes | None = None
+) -> None:
+    """Relays a request untouched unless a limit is reached. A bypassed model request counts towards the limit.
+
+    `body` is sent in place of the client's, if it is given.
+    """
+    if scope["method"] != "POST" or is_free(client.path) or not limits_for(caller):
+        return await pass_through(scope, caller, client, upstream, replacement=body)
+    await runtime.in_thread(lambda: check_other(caller, runtime.spend))
+    if (adapter := EDITED_ROUTES.get(client.path)) is None:
+        return await pass_through(scope, caller, client, upstream)
+    copy = Copy(room=MAX_KEPT)
+    try:
+        await pass_through(scope, caller, client, upstream, copy, body)
+    finally:
+        if client.status == 200:
+            runtime.spend.add(caller, lambda: _cost(caller, adapter, copy))
+
+
+def _cost(caller: Caller, adapter: Adapter, copy: Copy) -> float:
+    request = adapter.read(decoded(copy.request, caller.headers.get("content-encoding", "")))
+    reply = adapter.replies.read(b"".join(copy.reply), streamed=request.stream)
+    usage = reply.usage or Usage(request.tokens, tokens.count(reply.text))
+    prices = prices_for(caller.destination(request.model), request.model, request.raw)
+    paid_for = prices.cost(usage.input, usage.cached or 0)
+    return (paid_for * prices.per_million + usage.output * prices.output_per_million) / 1e6

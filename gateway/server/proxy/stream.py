@@ -6,13 +6,11 @@ import aiohttp
 
 from gateway.errors import RequestError
 from gateway.runtime.rewrite import RewrittenRequest
-from gateway.server.proxy.downstream import Downstream
-from gateway.server.proxy.keepalive import KeepAlive
+from gateway.server.proxy.downstream import Downstream, KeepAlive
 from gateway.server.proxy.upstream import UpstreamRequest
-from gateway.wire.holdback import Parsed, Verdicts
-from gateway.wire.rawjson import dump
-from gateway.wire.reply import Reply
-from gateway.wire.shapes import Json, object_of
+from gateway.wire.rawjson import Json, dump, object_of
+from gateway.wire.replies import Parsed, Verdicts
+from gateway.wire.request import Reply
 from gateway.wire.sse import Event, EventReader, encode_event, parse_object, read_events
 
 

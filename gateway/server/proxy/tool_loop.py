@@ -8,8 +8,7 @@ from functools import cache, partial
 
 import aiohttp
 
-from gateway.assemble.fold.restore import RESTORE
-from gateway.assemble.fold.restorer import Restorer
+from gateway.assemble.fold.restore import RESTORE, Restorer
 from gateway.assemble.guard.checks import advice, apology, summary
 from gateway.errors import RequestError
 from gateway.memory.tools import ToolResult
@@ -20,12 +19,9 @@ from gateway.server.proxy.downstream import Downstream
 from gateway.server.proxy.retries import Retries
 from gateway.server.proxy.stream import Stream
 from gateway.server.proxy.upstream import UpstreamRequest, is_stream
-from gateway.wire.errors import error_in_body, status_in_error
-from gateway.wire.holdback import Verdicts
-from gateway.wire.rawjson import dump, with_member
-from gateway.wire.reply import Reply
-from gateway.wire.request import HiddenToolTurns, ToolCall
-from gateway.wire.shapes import Json, object_of, text_of
+from gateway.wire.rawjson import Json, dump, object_of, text_of, with_member
+from gateway.wire.replies import Verdicts, error_in_body, status_in_error
+from gateway.wire.request import HiddenToolTurns, Reply, ToolCall
 from gateway.wire.sse import parse_object
 
 log = logging.getLogger(__name__)

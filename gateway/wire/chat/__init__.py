@@ -3,15 +3,21 @@
 from collections.abc import Iterator
 from typing import Any
 
-from gateway.wire.adapter import Adapter
+from gateway.wire.adapter import Adapter, has_quirk
 from gateway.wire.chat.deltas import SIGNED_FIELDS, calls_of, is_signed
 from gateway.wire.chat.replies import ChatReplies
-from gateway.wire.content import attachments_of, texts_of, with_first_block, with_texts
-from gateway.wire.pieces import Piece, argument_pieces, content_pieces, encoded_argument_pieces
-from gateway.wire.quirks import has_quirk
-from gateway.wire.rawjson import as_object, dump, load, members, with_member
+from gateway.wire.content import (
+    Piece,
+    argument_pieces,
+    attachments_of,
+    content_pieces,
+    encoded_argument_pieces,
+    texts_of,
+    with_first_block,
+    with_texts,
+)
+from gateway.wire.rawjson import Json, as_object, dump, load, members, object_of, text_of, with_member
 from gateway.wire.request import Role, Tool, Turn
-from gateway.wire.shapes import Json, object_of, text_of
 
 ROLES: dict[str, Role] = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant"}
 

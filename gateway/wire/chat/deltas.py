@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from gateway.wire.rawjson import dump
+from gateway.wire.rawjson import Json, dump, number_of, object_of, objects_of, text_of
 from gateway.wire.request import ToolCall
-from gateway.wire.shapes import Json, number_of, object_of, objects_of, text_of
 
 # The strings that arrive in pieces. Any other value of a delta replaces the one before.
 _PIECED = frozenset(

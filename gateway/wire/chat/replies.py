@@ -1,23 +1,154 @@
 """Reads Chat Completions replies, whole or streamed, and merges several rounds into one."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Sequence
 
-from gateway.wire.chat.choices import ChoicesMerger, choice_without, message_without
-from gateway.wire.chat.deltas import SIGNED_FIELDS, Handover, Numbering, call_of, calls_of, gap, is_signed, joined
-from gateway.wire.chat.holdback import ChatHoldback
+from gateway.wire.chat.deltas import (
+    SIGNED_FIELDS,
+    Handover,
+    Numbering,
+    call_of,
+    call_parts,
+    calls_of,
+    gap,
+    is_signed,
+    joined,
+)
 from gateway.wire.content import texts_of
-from gateway.wire.errors import error_in_reply
-from gateway.wire.holdback import Verdicts
-from gateway.wire.replies import Replies, StreamMerger, usage_for_client, with_valid_arguments
-from gateway.wire.reply import Reply, Usage
-from gateway.wire.shapes import Json, number_of, object_of, objects_of, text_of
-from gateway.wire.sse import Event, encode_event
+from gateway.wire.rawjson import Json, number_of, object_of, objects_of, text_of
+from gateway.wire.replies import (
+    Holdback,
+    Replies,
+    StreamMerger,
+    Verdicts,
+    error_in_reply,
+    usage_for_client,
+    with_valid_arguments,
+)
+from gateway.wire.request import Reply, ToolCall, Usage
+from gateway.wire.sse import Event, encode_event, parse_object
+
+_TEXTS = ("content", "reasoning", "reasoning_content")
+
+_CALL_FIELDS = ("tool_calls", "function_call")
 
 _REASONING = ("reasoning_content", "reasoning")
 # Where providers count cached tokens: OpenAI and most others, then DeepSeek, then Kimi.
 _CACHED = (("prompt_tokens_details", "cached_tokens"), ("prompt_cache_hit_tokens",), ("cached_tokens",))
 # Where they count tokens written to the cache: OpenAI and OpenRouter, then Qwen.
 _WRITTEN = (("prompt_tokens_details", "cache_write_tokens"), ("prompt_tokens_details", "cache_creation_input_tokens"))
+
+
+class ChatHoldback(Holdback[tuple[int, int]]):
+    """Identifies a call by its choice and its number in that choice.
+
+    No event marks the end of a call. It ends with its choice, or when text follows arguments that are complete.
+    """
+
+    def __init__(self, verdicts: Verdicts) -> None:
+        super().__init__(verdicts)
+        self._numberings: defaultdict[int, Numbering] = defaultdict(Numbering)
+        self._pieces: dict[tuple[int, int], list[Json]] = {}
+        self._latest: Json = {}
+
+    def _track(self, value: Json) -> None:
+        for choice in objects_of(value.get("choices")):
+            self._latest = value
+            index, delta = number_of(choice.get("index")), object_of(choice.get("delta"))
+            parts = call_parts(delta)
+            for part in parts:
+                position = (index, self._numberings[index](part))
+                self._open[position] = self._pieces.setdefault(position, [])
+                self._open[position].append(part)
+            if self._open and choice.get("finish_reason"):
+                self._close(*(position for position in self._open if position[0] == index))
+            elif self._open and not parts and any(delta.get(key) for key in _TEXTS):
+                self._close(*(position for position in self._open if position[0] == index and self._is_whole(position)))
+
+    def _is_whole(self, position: tuple[int, int]) -> bool:
+        pieces = self._open[position]
+        if not call_of(pieces[-1]).arguments.rstrip().endswith("}"):
+            return False
+        return bool(parse_object(self._call(pieces).arguments.encode("utf-8", "backslashreplace")))
+
+    def _call(self, pieces: list[Json]) -> ToolCall:
+        return call_of(joined(pieces))
+
+    def empty_event(self) -> bytes:
+        head = {key: self._latest[key] for key in ("id", "object", "created", "model") if key in self._latest}
+        return encode_event(head | {"choices": [{"index": 0, "delta": {}, "finish_reason": None}]}, named=False)
+
+
+def _with_calls(message: Json, calls: list[Json]) -> Json:
+    if calls and not message.get("tool_calls"):
+        return message  # a legacy call, which is the only one
+    rest = {key: value for key, value in message.items() if key not in _CALL_FIELDS}
+    return rest | {"tool_calls": calls} if calls else rest
+
+
+def _stopped(choice: Json) -> Json:
+    return choice | {"finish_reason": "stop"} if choice.get("finish_reason") in _CALL_FIELDS else choice
+
+
+def message_without(message: Json, is_hidden: Callable[[ToolCall], object]) -> Json:
+    """Returns the message of a whole reply without the calls that the client must not see."""
+    handover, calls, kept = Handover(), call_parts(message), []
+    for call in calls:
+        if is_hidden(call_of(call)):
+            handover.hide(call)
+        else:
+            kept.append(handover.show(call))
+    if len(kept) == len(calls):
+        return message
+    return handover.with_details(_with_calls(message, kept))
+
+
+def choice_without(choice: Json, verdicts: Verdicts, *, last: bool) -> Json:
+    """Returns a choice of a whole reply without its blocked calls."""
+    came = object_of(choice.get("message"))
+    message = message_without(came, verdicts.settled)
+    if message is came:
+        return choice
+    if call_parts(message) or not last:
+        return choice | {"message": message}
+    text = "".join(texts_of(message.get("content")))
+    return _stopped(choice) | {"message": message | {"content": text + gap(text, verdicts.apology) + verdicts.apology}}
+
+
+class ChoicesMerger(StreamMerger):
+    """Filters a stream that no hidden round can follow, such as one with several choices."""
+
+    def __init__(self, hidden: Collection[str]) -> None:
+        super().__init__(hidden)
+        self._numberings: defaultdict[int, Numbering] = defaultdict(Numbering)
+        self._handovers: defaultdict[int, Handover] = defaultdict(Handover)
+        self._shown: defaultdict[int, dict[int, int]] = defaultdict(dict)
+        self._text_ends: defaultdict[int, str] = defaultdict(str)
+
+    def pass_on(self, event: Event, value: Json) -> bytes:
+        came = objects_of(value.get("choices"))
+        choices = [self._visible(choice) for choice in came]
+        return event.raw if choices == came else encode_event(value | {"choices": choices}, named=False)
+
+    def _visible(self, choice: Json) -> Json:
+        index, delta = number_of(choice.get("index")), object_of(choice.get("delta"))
+        shown, kept, text = self._shown[index], [], text_of(delta.get("content"))
+        self._text_ends[index] = text[-1:] or self._text_ends[index]
+        for part in call_parts(delta):
+            number = self._numberings[index](part)
+            if (index, number) in self.verdicts.positions:
+                self._handovers[index].hide(part)
+            else:
+                kept.append(self._handovers[index].show(part) | {"index": shown.setdefault(number, len(shown))})
+        if not any(isinstance(position, tuple) and position[0] == index for position in self.verdicts.positions):
+            return choice
+        delta, apology = self._handovers[index].with_details(_with_calls(delta, kept)), self.verdicts.apology
+        if shown or not choice.get("finish_reason"):
+            return choice | {"delta": delta}
+        return _stopped(choice) | {"delta": delta | {"content": text + gap(self._text_ends[index], apology) + apology}}
+
+    def failure(self, error: Json) -> bytes:
+        return encode_event(error, named=False)
 
 
 def _choice(reply: Json) -> Json:

@@ -4,12 +4,29 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from gateway.wire.adapter import Adapter
-from gateway.wire.content import attachments_of, blocks_of, texts_of, with_first_block
+from gateway.wire.content import (
+    Piece,
+    argument_pieces,
+    attachments_of,
+    blocks_of,
+    content_pieces,
+    texts_of,
+    with_first_block,
+)
 from gateway.wire.messages.replies import THINKING, MessagesReplies, calls_of
-from gateway.wire.pieces import Piece, argument_pieces, content_pieces
-from gateway.wire.rawjson import as_array, as_object, dump, load, members, with_member
+from gateway.wire.rawjson import (
+    Json,
+    as_array,
+    as_object,
+    dump,
+    load,
+    members,
+    object_of,
+    objects_of,
+    text_of,
+    with_member,
+)
 from gateway.wire.request import Role, Tool, Turn
-from gateway.wire.shapes import Json, object_of, objects_of, text_of
 
 _BINDING_BETA = "thinking-binding-controls-2026-08-01"
 _ERROR_TYPES = {

@@ -3,18 +3,37 @@
 from collections.abc import Collection, Iterable, Sequence
 
 from gateway.wire.content import texts_of
-from gateway.wire.errors import error_in_reply
-from gateway.wire.holdback import Verdicts
-from gateway.wire.messages.holdback import MessagesHoldback
-from gateway.wire.rawjson import dump
-from gateway.wire.replies import Replies, StreamMerger, usage_for_client
-from gateway.wire.reply import Reply, Usage
-from gateway.wire.request import ToolCall
-from gateway.wire.shapes import Json, number_of, object_of, objects_of, text_of
+from gateway.wire.rawjson import Json, dump, number_of, object_of, objects_of, text_of
+from gateway.wire.replies import Holdback, Replies, StreamMerger, Verdicts, error_in_reply, usage_for_client
+from gateway.wire.request import Reply, ToolCall, Usage
 from gateway.wire.sse import Event, encode_event, parse_object
 
 THINKING = ("thinking", "redacted_thinking")
 _CACHE_COUNTS = ("cache_read_input_tokens", "cache_creation_input_tokens")
+
+
+class MessagesHoldback(Holdback[int]):
+    """Identifies a call by the index of its content block."""
+
+    def _track(self, value: Json) -> None:
+        index = number_of(value.get("index"))
+        match value.get("type"):
+            case "content_block_start" if object_of(value.get("content_block")).get("type") == "tool_use":
+                self._open[index] = [value["content_block"]]
+            case "content_block_delta" if index in self._open:
+                self._open[index].append(object_of(value.get("delta")))
+            case "content_block_stop":
+                self._close(index)
+            case "message_delta" | "error":
+                self._close(*self._open)
+
+    def _call(self, pieces: list[Json]) -> ToolCall:
+        block, *deltas = pieces
+        arguments = "".join(text_of(delta.get("partial_json")) for delta in deltas) or dump(block.get("input")).decode()
+        return ToolCall(text_of(block.get("id")), text_of(block.get("name")), arguments)
+
+    def empty_event(self) -> bytes:
+        return encode_event({"type": "ping"}, named=True)
 
 
 def calls_of(blocks: Iterable[Json]) -> tuple[ToolCall, ...]:

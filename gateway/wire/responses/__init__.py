@@ -5,13 +5,18 @@ from typing import Any
 
 from gateway.wire.adapter import Adapter
 from gateway.wire.chat import ROLES, is_forced, named_users
-from gateway.wire.content import attachments_of, texts_of, with_first_block
-from gateway.wire.pieces import Piece, argument_pieces, content_pieces, encoded_argument_pieces
-from gateway.wire.rawjson import as_object, dump, load, members
+from gateway.wire.content import (
+    Piece,
+    argument_pieces,
+    attachments_of,
+    content_pieces,
+    encoded_argument_pieces,
+    texts_of,
+    with_first_block,
+)
+from gateway.wire.rawjson import Json, as_object, dump, load, members, object_of, text_of
 from gateway.wire.request import Request, Tool, ToolCall, Turn
-from gateway.wire.responses.calls import calls_of
-from gateway.wire.responses.replies import NOTICE_ID, ResponsesReplies
-from gateway.wire.shapes import Json, object_of, text_of
+from gateway.wire.responses.replies import NOTICE_ID, ResponsesReplies, calls_of
 
 
 def _pieces(item: Json) -> Iterable[Piece]:

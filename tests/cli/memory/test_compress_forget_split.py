@@ -4,8 +4,8 @@ import pytest
 from click.testing import CliRunner
 
 from gateway.cli import main
-from gateway.memory.forget.review import Review
 from gateway.memory.store import Memory, MemoryStore
+from gateway.memory.store.review import Review
 
 OLD = dt.datetime(2020, 1, 1, tzinfo=dt.UTC)
 NOTES = "# Memory\n\n## Rules\n\n- Always answer in metric units.\n\n## 家裡\n\n" + "- 備用鑰匙在鄰居那裡。\n" * 90

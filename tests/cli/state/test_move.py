@@ -6,9 +6,9 @@ from click.testing import CliRunner
 
 from gateway.cli import main
 from gateway.state import open_database
+from gateway.state.counts import take
 from gateway.state.embeddings import Embedding, Embeddings
 from gateway.state.locations import tenant_row_key
-from gateway.state.rates import take
 from tests.agent import KEY_LINE, KEY_QUESTION, Agent
 from tests.prefix import extends
 

@@ -5,19 +5,19 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gateway import tokens
-from gateway.memory.core import background, cap
+from gateway.language.chunk import Chunk, Traits, mistyped_marks
+from gateway.language.markdown import chunk_markdown, parse_markdown
+from gateway.memory.core import selection as background
 from gateway.memory.core import selection as selection_module
+from gateway.memory.core import standing as cap
 from gateway.memory.core.condense import Condenser
-from gateway.memory.core.judge import Judgement
+from gateway.memory.core.outline import index_of
 from gateway.memory.core.selection import select
 from gateway.memory.core.source import document_of, joined, with_edits
-from gateway.memory.embeddings.encoder import EmbeddingError, Encoder
-from gateway.memory.text.chunk import Chunk, Traits
-from gateway.memory.text.markdown import chunk_markdown, parse_markdown
-from gateway.memory.text.marks import mistyped_marks
-from gateway.memory.text.outline import index_of
-from gateway.memory.workspace.corpus import Corpus
-from gateway.settings.bootstrap import BootstrapSettings
+from gateway.memory.index.corpus import Corpus
+from gateway.memory.index.encoder import EmbeddingError, Encoder
+from gateway.memory.index.judge import Judgement
+from gateway.settings.memory import BootstrapSettings
 
 LOG = "## Deliveries\n" + "".join(
     f"- 2026-03-{n % 28 + 1:02}: Order {n} of rye came on pallet {n}.\n" for n in range(90)

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gateway.memory.imports import items
+from gateway.memory.imports import archive as items
 from gateway.memory.imports.archive import ExportError
 from gateway.memory.imports.formats import read_conversation
 from tests.exports import NOON, chatgpt, claude

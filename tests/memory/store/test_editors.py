@@ -7,7 +7,7 @@ import stat
 import pytest
 
 from gateway.memory.store import Memory, MemoryStore
-from gateway.memory.store.format import chunk_memories
+from gateway.memory.store.page import chunk_memories
 from tests.agent import body
 from tests.rig import eventually
 

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from gateway.memory.store import EmotionChange, Memory, Thought, page
-from gateway.memory.store.format import chunk_memories
+from gateway.memory.store.page import chunk_memories
 
 PATH = "memory/gateway/2026-03-02.md"
 NOW = dt.datetime(2026, 3, 2, 9, tzinfo=dt.UTC)

@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 
 from gateway.memory.store import EmotionChange, Memory, MemoryStore, UnknownMemoryError
-from gateway.memory.store.catalogue import FULL_BYTES
-from gateway.memory.store.format import chunk_memories
+from gateway.memory.store.page import chunk_memories
+from gateway.memory.store.store import FULL_BYTES
 from gateway.state.locations import open_files
 
 NOW = dt.datetime(2026, 3, 2, 9, tzinfo=dt.UTC)

@@ -7,8 +7,8 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from gateway.memory.forget.review import Review
 from gateway.memory.store import Memory
+from gateway.memory.store.review import Review
 from tests.agent import body
 from tests.leftovers import files_that_hold
 from tests.rig import eventually

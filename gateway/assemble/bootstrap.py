@@ -1,0 +1,312 @@
+"""Chooses and builds what is forwarded before the first turn: the system prompt and the tools."""
+
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from gateway import tokens
+from gateway.assemble import lean
+from gateway.assemble.classify import Verdict, classify
+from gateway.assemble.context import RequestContext
+from gateway.assemble.hooks import HookRun, run_hooks
+from gateway.assemble.light_prompt import RULES_NAME, kept_sections, light_files, names_in
+from gateway.assemble.prompt_cache import light_pays
+from gateway.cache import MEGABYTE, SizedLRU
+from gateway.errors import WorkspaceError
+from gateway.hook_api import BootstrapContext, BootstrapFile, Kind, MemoryView
+from gateway.ledger.quotes import ending_of
+from gateway.ledger.records import Bootstrap
+from gateway.memory.core.condense import Condenser
+from gateway.memory.core.source import Core
+from gateway.memory.index.ranking import rank
+from gateway.memory.tools import RECORDING_TOOL, TOOLS
+from gateway.state.trace import Part
+from gateway.wire.edits import DropReasoning, Splice
+from gateway.wire.embedded import MEMORY
+from gateway.wire.rawjson import dump
+from gateway.wire.request import Request, Tool
+
+_HOOK_RESULTS = 10
+_READING_TOOLS = frozenset(tool.name for tool in TOOLS if not tool.writes)
+_WHOLE_TOOLS = {tool.name: Tool(tool.name, tool.description, tool.parameters) for tool in TOOLS}
+_SHORT_TOOLS = {tool.name: Tool(tool.name, tool.description, tool.usual_parameters) for tool in TOOLS}
+
+# Equal system prompts share one object, so later lookups compare by identity instead of by content.
+_instructions: SizedLRU[tuple[object, ...], tuple[str, ...]] = SizedLRU(16 * MEGABYTE)
+
+# If the provider stores turns that the gateway never saw, assume that the assistant asked a question.
+_UNSEEN_REPLY = "Shall I?"
+_INHERITED = "the provider keeps the system prompt and tools of the first request"
+
+
+@dataclass(frozen=True, slots=True)
+class BootstrapResult:
+    bootstrap: Bootstrap
+    hook_runs: tuple[HookRun, ...] = ()
+
+
+def as_it_came(request: Request, reason: str) -> Bootstrap:
+    size = sum(turn.tokens for turn in request.opening)
+    parts = (Part("system prompt", size, size, reason), Part("tools", request.tool_tokens, request.tool_tokens))
+    return Bootstrap(parts=parts)
+
+
+def full_bootstrap(context: RequestContext, kind: Kind) -> BootstrapResult:
+    """Runs every file through the hooks. They see MEMORY.md as it was when this conversation first replaced it."""
+    settings, parent = context.settings, context.match.parent
+    frozen = parent.bootstrap.frozen if parent else None
+    core, rules = _core(context)
+    tools = offered_tools(context)
+    came = context.files()
+    given = [replace(file, content=frozen) if frozen and file.name == MEMORY else file for file in came]
+    memory = _content(given, MEMORY)
+    condenser = Condenser(core, memory or "")
+    searchable = context.searches or not _READING_TOOLS.isdisjoint(tools)
+    files, runs = _hooked(context, given, kind, condenser, searchable=searchable)
+    left_out = len(core.left_out) + core.others_left_out
+    if memory == _content(files, MEMORY):
+        files = [replace(file, content=_content(came, MEMORY) or "") if file.name == MEMORY else file for file in files]
+        # No hook placed the core. If there are no files at all, the provider stores MEMORY.md from an earlier turn.
+        missing, left_out = condenser.missing_from(tuple(file.content for file in files) if came else (core.text,))
+        files, memory = [*files, *_rules_files(missing)], None
+    is_lean = settings.preset == "lean" and settings.lean.budget_tokens > 0
+    named = [file for file in files if is_lean and lean.is_named(file.name, settings.lean.files)]
+    shelved = tuple((file.name, file.content) for file in named)
+    for file in named:
+        file.content = lean.shrunk_file(file.name, file.content)
+    catalogues = context.profiled.client.profile.catalogues if is_lean else ()
+    instructions = _written(context, files, ("lean", catalogues), lambda t: lean.shrunk_catalogues(t, catalogues))
+    frozen = memory or (frozen if MEMORY not in context.texts else None)
+    bootstrap = Bootstrap(instructions, tools=tools, frozen=frozen, rules=rules, lean=is_lean, shelved=shelved)
+    bootstrap = replace(bootstrap, core=core, left_out=left_out)
+    return BootstrapResult(_with_parts(bootstrap, context, came, files, runs), runs)
+
+
+def light_bootstrap(context: RequestContext) -> BootstrapResult:
+    """Builds the small-talk prompt from IDENTITY.md, USER.md and the standing rules.
+
+    A client with a profile also loses its tools and most of its own prompt.
+    """
+    parent, layout = context.match.parent, context.profiled.client.profile.light
+    came, rules = context.files(), context.selection.light
+    given = [file for file in light_files(came) if file.name in context.texts]
+    files, runs = _hooked(context, given + _rules_files(rules.text), "casual", Condenser(rules.core), searchable=True)
+    sections = layout.sections if layout and context.profiled.client.embedded else None
+    cut = (lambda text: text) if sections is None else (lambda text: kept_sections(text, sections))
+    instructions = _written(context, files, ("light", repr(sections)), cut)
+    bootstrap = Bootstrap(instructions, light=True, without_tools=sections is not None, left_out=rules.left_out)
+    if parent:
+        earlier = parent.bootstrap
+        bootstrap = replace(bootstrap, frozen=earlier.frozen, rules=earlier.rules, core=earlier.core)
+    return BootstrapResult(_with_parts(bootstrap, context, came, files, runs), runs)
+
+
+def _content(files: Sequence[BootstrapFile], name: str) -> str | None:
+    return next((file.content for file in files if file.name == name), None)
+
+
+def _core(context: RequestContext) -> tuple[Core, tuple[str, ...]]:
+    """Returns the conversation's core and the text of its rules. A later rule arrives with a turn instead."""
+    parent = context.match.parent
+    if parent and context.fixed_core:
+        return context.fixed_core, parent.bootstrap.rules
+    return context.selection.core, tuple(rule.text for rule in context.rules)
+
+
+def _rules_files(content: str) -> list[BootstrapFile]:
+    """Wraps the rules in a file without a path, so that an agent does not try to edit it."""
+    return [BootstrapFile(RULES_NAME, "", content)] if content else []
+
+
+def offered_tools(context: RequestContext) -> tuple[str, ...]:
+    """Returns the memory tools for this request, by the mode and by what the client brings."""
+    memory, request = context.settings.memory, context.profiled.request
+    if memory.mode == "static_control" or not context.corpora or (memory.mode == "auto" and not request.tool_names):
+        return ()
+    left_out = {*request.tool_names, *(entry.name for entry in lean.listed_by(context.profiled.client))}
+    if memory.mode == "auto":
+        left_out |= _READING_TOOLS
+    if context.leaves_recording_to_agent:
+        left_out.add(RECORDING_TOOL)
+    may_write = memory.record and context.access.source == "workspace"
+    names = tuple(tool.name for tool in TOOLS if tool.name not in left_out and (may_write or not tool.writes))
+    return names[: request.tool_room]
+
+
+def tool_definitions(names: Collection[str]) -> Mapping[str, Tool]:
+    """Returns the memory tools by name. Only a model that gets the reading tools too is shown rare arguments."""
+    return _SHORT_TOOLS if _READING_TOOLS.isdisjoint(names) else _WHOLE_TOOLS
+
+
+def _hooked(
+    context: RequestContext, files: list[BootstrapFile], kind: Kind, condenser: Condenser, *, searchable: bool
+) -> tuple[list[BootstrapFile], tuple[HookRun, ...]]:
+    if not (context.profiled.client.embedded or context.access.adds_files):
+        return files, ()
+
+    def search(query: str) -> list[str]:
+        return [hit.chunk.text for each in context.corpora for hit in rank(each, query, context.now, _HOOK_RESULTS)]
+
+    def read(path: str) -> str | None:
+        workspace = context.tenant.workspace if context.access.source == "workspace" else None
+        try:
+            return workspace.read(path) if workspace else None
+        except WorkspaceError:
+            return context.texts.get(path)
+
+    memory = MemoryView(searchable and bool(context.corpora), condenser.listed(), search, read, condenser)
+    hook_context = BootstrapContext(files, context.profiled.prompt, kind, context.profiled.request.model, memory=memory)
+    return run_hooks(context.tenant.hooks, hook_context)
+
+
+def _written(
+    context: RequestContext, files: Sequence[BootstrapFile], how: tuple[str, object], cut: Callable[[str], str]
+) -> tuple[str, ...] | None:
+    """Returns the system prompt with `files` in it and `cut` applied to the client's own text.
+
+    `how` identifies `cut` in the cache key. Returns None if nothing changes.
+    """
+    request, client = context.profiled.request, context.profiled.client
+    pairs = tuple((file.path or file.name, file.content) for file in files)
+
+    def write() -> tuple[str, ...]:
+        texts = list(request.instructions)
+        if embedded := client.embedded:
+            marks = client.profile.marks
+            texts = [cut(text) if any(mark.search(text) for mark in marks) else text for text in texts]
+            texts[embedded.slot] = cut(embedded.before) + embedded.written(pairs, cut) + cut(embedded.after)
+        elif pairs:
+            added = (f"## {path}\n{content}" for path, content in pairs)
+            texts[request.open_slot] = "\n\n".join(filter(None, (texts[request.open_slot], *added)))
+        return tuple(texts)
+
+    size = 4 * (sum(map(len, request.instructions)) + sum(len(content) for _, content in pairs))
+    key = (request.instructions, request.open_slot, context.tenant.config_digest, pairs, how)
+    written = _instructions.fetch(key, size, write)
+    return None if written == request.instructions else written
+
+
+def _with_parts(
+    bootstrap: Bootstrap,
+    context: RequestContext,
+    came: Sequence[BootstrapFile],
+    files: Sequence[BootstrapFile],
+    runs: Sequence[HookRun],
+) -> Bootstrap:
+    request, is_added = context.profiled.request, context.access.adds_files
+    parts = []
+    for name in dict.fromkeys(file.name for file in (*came, *files)):
+        before, after = (sum(tokens.count(f.content) for f in group if f.name == name) for group in (came, files))
+        hooks = [run.name for run in runs if _content(run.before, name) != _content(run.after, name)]
+        reasons = [f"from the workspace ({before:,} tokens whole)"] if is_added and before else []
+        reasons += [f"hook {hook}" for hook in hooks] or [_why(bootstrap, before, after)]
+        parts.append(Part(name, 0 if is_added else before, after, "; ".join(filter(None, reasons))))
+    before = sum(turn.tokens for turn in request.opening) - sum(part.before for part in parts)
+    after = sum(map(tokens.count, bootstrap.instructions or request.instructions)) - sum(part.after for part in parts)
+    is_cut = bootstrap.without_tools or (bootstrap.lean and context.profiled.client.profile.catalogues)
+    own = Part("client's prompt", before, after, _why(bootstrap, before, after) if is_cut else "")
+    tools = map(tool_definitions(bootstrap.tools).__getitem__, bootstrap.tools)
+    added = sum(tokens.count(dump([tool.name, tool.description, tool.parameters]).decode()) for tool in tools)
+    size = 0 if bootstrap.without_tools else request.tool_tokens + added
+    reason = "memory tools added" if added else "withheld on a light turn" if size < request.tool_tokens else ""
+    return replace(bootstrap, parts=(own, Part("tools", request.tool_tokens, size, reason), *parts))
+
+
+def _why(bootstrap: Bootstrap, before: int, after: int) -> str:
+    if before == after:
+        return ""
+    if not before:
+        return "needed on every turn"
+    if bootstrap.light:
+        return "trimmed on a light turn" if after else "left out on a light turn"
+    return "loaded on demand (lean)"
+
+
+def previous_words(context: RequestContext) -> tuple[str, tuple[str, ...]]:
+    """Returns the assistant's last message, and the last few messages from either side."""
+    profiled, stored = context.profiled, context.match.provider_stored
+    if profiled.earlier or not profiled.request.continues:
+        return profiled.previous, profiled.earlier
+    if stored and (ending := ending_of(stored)):
+        return ending[-1], ending
+    return _UNSEEN_REPLY, ()
+
+
+def classify_turn(context: RequestContext) -> Verdict:
+    profiled = context.profiled
+    if profiled.in_tool_loop:
+        return Verdict("task", "a tool result")
+    if profiled.human != len(profiled.chain) - 1:
+        return Verdict("task", "no new words from the human")
+    if any(profiled.turn(position).attachments for position in range(context.match.length, len(profiled.chain))):
+        return Verdict("task", "an attachment")
+    if profiled.is_automated:
+        return Verdict("task", "a heartbeat or scheduled job")
+    if context.texts.get("BOOTSTRAP.md", "").strip():
+        return Verdict("task", "BOOTSTRAP.md is present")
+    names = names_in(context.texts.get("IDENTITY.md", ""))
+    return classify(profiled.prompt, previous_words(context)[0], context.settings.bootstrap, names)
+
+
+def signed_positions(context: RequestContext) -> list[int]:
+    """Returns the positions of the turns whose signed reasoning has not already been dropped."""
+    profiled, parent = context.profiled, context.match.parent
+    if not any(turn.signed for turn in profiled.request.turns):
+        return []
+    dropped = {edit.at for edit in parent.edits_of(DropReasoning)} if parent else set()
+    return [n for n in range(len(profiled.chain)) if profiled.turn(n).signed and n not in dropped]
+
+
+def _inherited(context: RequestContext) -> Bootstrap:
+    """Returns the bootstrap of a request that has none of its own: nothing to write, but the same tools and core."""
+    own, parent = as_it_came(context.profiled.request, _INHERITED), context.match.parent
+    return replace(parent.bootstrap, instructions=None, parts=own.parts) if parent else own
+
+
+def choose_bootstrap(
+    context: RequestContext, verdict: Verdict, *, is_outdated: bool = False
+) -> tuple[BootstrapResult, str]:
+    """Returns the bootstrap for this request, and the reason for choosing it.
+
+    `is_outdated` says that the previous request's shows memory which has since changed.
+    """
+    profiled, parent = context.profiled, context.match.parent
+    if profiled.request.inherits_prefix:
+        return BootstrapResult(_inherited(context)), _INHERITED
+    is_signed = bool(signed_positions(context))
+    if parent.bootstrap.untouchable if parent else is_signed:
+        reason = "first met with signed reasoning in it, so its prefix stays as it is"
+        return BootstrapResult(replace(as_it_came(profiled.request, reason), untouchable=True)), reason
+    if parent and not parent.bootstrap.light and not context.match.fresh_start:
+        if is_signed and parent.entry.client == profiled.client.digest:
+            return BootstrapResult(parent.bootstrap), "signed reasoning binds the prefix"
+        if not (context.is_human_turn or is_outdated) and parent.entry.head == context.head:
+            return BootstrapResult(parent.bootstrap), "as on the turn before"
+    reason = "a task" if verdict.kind == "task" else _against_light(context, is_signed=is_signed)
+    if not reason:
+        light = light_bootstrap(context)
+        pays, reason = light_pays(context, light.bootstrap)
+        if pays:
+            return light, reason
+    return full_bootstrap(context, verdict.kind), reason
+
+
+def _against_light(context: RequestContext, *, is_signed: bool) -> str:
+    profiled, request, match = context.profiled, context.profiled.request, context.match
+    embedded, layout = profiled.client.embedded, profiled.client.profile.light
+    has_calls = any(turn.calls or turn.results for turn in request.turns)
+    has_hidden_calls = (match.parent and match.parent.edits_of(Splice)) or (match.reply and match.reply.splice)
+    needs_tools = layout and any(pattern.search(profiled.client.own_text) for pattern in layout.unless)
+    keeps_prompt = request.fixes_prefix or (request.stored and embedded and embedded.slot)
+    obstacles = (
+        (not context.settings.bootstrap.casual_light, "bootstrap.casual_light is off"),
+        (not context.texts, "there are no bootstrap files"),
+        (context.access.source == "none", "a group chat or sub-agent"),
+        (request.tool_forced, "a tool is forced"),
+        (has_calls or has_hidden_calls, "the history holds tool calls"),
+        (match.parent and match.parent.has_folds, "folded history needs the tool that restores it"),
+        (is_signed or request.thinking, "signed reasoning would bind the conversation to the light prefix"),
+        (request.continues, "the provider holds the earlier turns"),
+        (keeps_prompt, "the provider would keep the light prompt for later turns"),
+        (needs_tools, "the client's prompt needs its tools for any reply"),
+    )
+    return next((reason for stands, reason in obstacles if stands), "")

@@ -1,1 +1,0 @@
-"""Decides whether a turn is casual or a task."""

@@ -1,1 +1,0 @@
-"""Estimates what a request costs, with prompt caching counted."""

@@ -1,1 +1,0 @@
-"""Chooses the text that goes before the human's newest words."""

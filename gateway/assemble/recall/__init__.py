@@ -1,0 +1,1 @@
+"""Implements proactive recall, which occasionally asks the model to mention a memory."""

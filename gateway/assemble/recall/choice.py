@@ -1,0 +1,365 @@
+"""Decides whether to recall a memory on this turn, and learns from how the user reacts."""
+
+import datetime as dt
+import logging
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from random import Random
+from typing import Literal
+
+from gateway.assemble.recall.candidates import Candidate, Pool, context_keywords, keywords, pool_of, subjects
+from gateway.errors import StateError
+from gateway.hook_api import Kind
+from gateway.language.chunk import Chunk
+from gateway.language.terms import HAN, Lexicon, words
+from gateway.language.traits import feelings_in
+from gateway.memory.index.corpus import Corpus
+from gateway.memory.index.inverted import Index
+from gateway.memory.index.question import ends_of
+from gateway.resources import load_data
+from gateway.settings.memory import RecallSettings
+from gateway.state.counts import Recalled, RecallHistory
+
+Scene = Literal["emotional", "ordinary", "small talk", "technical"]
+
+SCENE_FACTORS: dict[Scene, float] = {"emotional": 1.5, "ordinary": 1.0, "small talk": 0.5, "technical": 0.3}
+TECHNICAL_CUES = 2
+"""One technical word is not enough, because a door has a code and a play has a script."""
+_MAX_CHARACTERS = 400
+
+_TECHNICAL = Lexicon({"technical": load_data("recall")["technical"]})
+_CODE = re.compile(r"`|\w\(\)|[a-z]_[a-z]|\w\.(?:py|js|ts|rs|go|sh|sql|json|ya?ml)\b|[a-z]Error\b|=>|==|\);| --[a-z]")
+
+KEYWORD_WEIGHT = 0.4
+IMPORTANCE_WEIGHT = 0.3
+FRESHNESS_WEIGHT = 0.2
+HALF_LIFE = dt.timedelta(days=2)
+LISTENER_BONUS = 0.1
+EMOTION_BONUS = 0.15
+PIN_BONUS = 0.2
+THRESHOLD = 0.3
+
+IMPORTANT = 0.7
+IMPORTANT_CHANCE = 0.20
+NEW = dt.timedelta(days=1)
+NEW_CHANCE = 0.15
+EMOTIONAL_CHANCE = 0.10
+MAX_CHANCE = 0.60
+
+_NAME_PART = re.compile(rf"[{HAN}]+|[^\W\d_{HAN}]{{2,}}")
+_TITLES = frozenset({" mr ", " mrs ", " ms ", " dr ", " the "})
+_MAX_NAME_LENGTH = 160
+
+TAG = "proactive_recall"
+_MAX_TYPE_LENGTH = 20
+_MAX_PEOPLE_LENGTH = 60
+_INSTRUCTIONS = load_data("recall")["instructions"]
+_MEMORY_LINE = re.compile(r"^(?:Memory|Linked) \([^\n]*?\): (.*)", re.MULTILINE)
+_UNITS_IN_DAYS = (("year", 365), ("month", 30), ("week", 7), ("day", 1))
+
+SHARED_PERSON = 2
+SHARED_FEELING = 1
+MAX_LINK_BYTES = 200
+"""This is in UTF-8 bytes."""
+MIN_LINK_WELCOME = 0.5
+"""A memory that the user rejected is not offered as a link from another memory either."""
+
+log = logging.getLogger(__name__)
+
+Reaction = Literal["taken", "ignored", "refused"]
+
+WELCOME_FACTORS: dict[Reaction, float] = {"taken": 1.25, "ignored": 0.8, "refused": 0.1}
+MIN_WELCOME = 0.02
+MAX_WELCOME = 2.0
+REACTION_WITHIN = dt.timedelta(days=1)
+"""A message that comes later than this does not count as a reaction to the recall."""
+SHARED_KEYWORDS = 2
+SHORT_ANSWER = 5
+"""In an answer with at most this many keywords, sharing one with the memory is enough."""
+_FEEDBACK_MAX_CHARACTERS = 1000
+
+_REACTIONS = Lexicon(load_data("recall")["reactions"])
+
+
+@dataclass(frozen=True, slots=True)
+class RecallQuery:
+    """Describes the turn on which a memory might be recalled."""
+
+    prompt: str
+    earlier: tuple[str, ...]
+    """Holds the conversation's earlier messages, oldest first."""
+    kind: Kind
+    listener: str | None
+    exclude: frozenset[str]
+    """Holds the keys of the chunks that are already in the conversation."""
+    now: dt.datetime
+    force: bool = False
+    """Skips the threshold and the random roll. The cooldown still applies."""
+
+
+@dataclass(frozen=True, slots=True)
+class Recall:
+    """Holds the result of choosing a recall, with the figures behind it."""
+
+    block: str
+    """Holds the text to inject, or "" if there is no recall."""
+    chunks: tuple[Chunk, ...]
+    """Holds the recalled memory, followed by its linked memory if it has one."""
+    score: float
+    chance: float
+    roll: float | None
+    reason: str
+
+
+def scene_of(query: RecallQuery) -> Scene:
+    if query.kind == "casual":
+        return "small talk"
+    newest = query.prompt[:_MAX_CHARACTERS]
+    before = "".join(query.earlier[-1:])[:_MAX_CHARACTERS]
+    # The prompt decides. The previous turn is used only if the prompt has no cues.
+    return _detect_scene(newest) or _detect_scene(before) or "ordinary"
+
+
+def _detect_scene(text: str) -> Scene | None:
+    text_words = words(text)
+    if _CODE.search(text) or len(_TECHNICAL.labels(text_words)) >= TECHNICAL_CUES:
+        return "technical"
+    return "emotional" if feelings_in(text_words) else None
+
+
+def score_of(candidate: Candidate, keywords: frozenset[str], age: dt.timedelta, listener: str | None) -> float:
+    matched = len(keywords & candidate.terms) / len(keywords) if keywords else 0.0
+    return (
+        KEYWORD_WEIGHT * matched
+        + IMPORTANCE_WEIGHT * candidate.traits.importance
+        + FRESHNESS_WEIGHT * float(0.5 ** (age / HALF_LIFE))
+        + LISTENER_BONUS * names_listener(candidate.spaced, listener)
+        + EMOTION_BONUS * candidate.emotional
+        + PIN_BONUS * candidate.traits.pinned
+    )
+
+
+def chance_of(candidate: Candidate, now: dt.datetime, probability: float, factor: float) -> float:
+    """Returns the probability of a recall. `factor` adjusts it for the scene and the user's earlier reactions."""
+    base = (
+        probability
+        + IMPORTANT_CHANCE * (candidate.traits.importance > IMPORTANT)
+        + NEW_CHANCE * (candidate.age(now) < NEW)
+        + EMOTIONAL_CHANCE * candidate.emotional
+    )
+    return min(MAX_CHANCE, min(MAX_CHANCE, base) * factor)
+
+
+def names_listener(spaced: str, listener: str | None) -> bool:
+    """Returns whether `spaced` (words with a space on each side) contains a form of the listener's name."""
+    return any(form in spaced for form in _forms(listener[:_MAX_NAME_LENGTH])) if listener else False
+
+
+@lru_cache(maxsize=256)
+def _forms(name: str) -> frozenset[str]:
+    parts = _NAME_PART.findall(name)
+    given_names = [part[-2:] for part in parts if re.fullmatch(rf"[{HAN}]{{3,4}}", part)]
+    spaced = (f" {' '.join(words(part))} " for part in (*parts, *given_names))
+    # `words` drops apostrophes, so "Nora's" becomes "noras".
+    return frozenset(form for each in spaced if each not in _TITLES for form in (each, f"{each[:-1]}s "))
+
+
+def write_block(memory: Candidate, link: Candidate | None, now: dt.datetime, *, follow_up: bool) -> str:
+    traits = memory.traits
+    lines = [
+        f"<{TAG}>",
+        _INSTRUCTIONS["follow_up" if follow_up else "mention"],
+        f"Memory ({_escape(traits.type[:_MAX_TYPE_LENGTH])}, {when(memory, now)}): {_escape(memory.text)}",
+        f"Related to: {_escape(', '.join(traits.people)[:_MAX_PEOPLE_LENGTH])}" if traits.people else "",
+        f"Emotional weight: {traits.emotion:.1f}",
+        f"Linked ({when(link, now)}): {_escape(link.text)}" if link else "",
+        f"</{TAG}>",
+    ]
+    return "\n".join(filter(None, lines))
+
+
+def memory_in(text: str) -> str:
+    """Returns the memories' text from a recall block. Any other text is returned unchanged."""
+    return "\n".join(_MEMORY_LINE.findall(text)) if text.startswith(f"<{TAG}>") else text
+
+
+def when(memory: Candidate, now: dt.datetime) -> str:
+    """Returns a memory's age in words, such as "2 hours ago". A note with only a date is given in whole days."""
+    age = memory.age(now)
+    if memory.time and not age.days:
+        hours, minutes = divmod(age.seconds // 60, 60)
+        if hours:
+            return _ago(hours, "hour")
+        return _ago(minutes, "minute") if minutes else "just now"
+    days = age.days if memory.time else (now.date() - memory.day).days
+    if days <= 1:
+        return "yesterday" if days == 1 else "today"
+    return next(_ago(days // length, unit) for unit, length in _UNITS_IN_DAYS if days >= 2 * length)
+
+
+def _ago(count: int, unit: str) -> str:
+    return f"1 {unit} ago" if count == 1 else f"{count} {unit}s ago"
+
+
+def _escape(text: str) -> str:
+    """Returns the text as one line that cannot open or close a tag."""
+    return " ".join(text.split()).replace("<", "&lt;")
+
+
+@dataclass(frozen=True, slots=True)
+class _Option:
+    candidate: Candidate
+    score: float
+    welcome: float
+    follow_up: bool
+
+
+def choose_recall(
+    corpus: Corpus, query: RecallQuery, history: RecallHistory, settings: RecallSettings, random: Random
+) -> Recall:
+    """Returns this turn's recall, or an empty one with the reason. It writes nothing: `note_recall` does that."""
+    if not settings.enabled:
+        return _no_recall("recall is off")
+    pool = pool_of(corpus, query.now.date())
+    try:
+        options = _options(pool, corpus.snapshot.index, query, history, dt.timedelta(hours=settings.cooldown_hours))
+    except StateError as error:
+        return _no_recall(f"the recall history cannot be read: {error}")
+    if not options:
+        return _no_recall("every candidate is in the conversation or resting" if pool.candidates else "no dated memory")
+    passing = [option for option in options if query.force or option.score > THRESHOLD]
+    if not passing:
+        return _no_recall(f"no score is above {THRESHOLD}", max(option.score for option in options))
+
+    best = max(passing, key=lambda option: option.score * option.welcome)
+    scene = scene_of(query)
+    chance = chance_of(best.candidate, query.now, settings.probability, SCENE_FACTORS[scene] * best.welcome)
+    roll = None if query.force else random.random()
+    if roll is not None and roll >= chance:
+        return Recall("", (), best.score, chance, roll, f"the roll was above the chance ({scene} scene)")
+
+    link = _link(best.candidate, options, query.listener)
+    block = write_block(best.candidate, link, query.now, follow_up=best.follow_up)
+    chunks = tuple(each.chunk for each in (best.candidate, link) if each)
+    notes = {"forced": query.force, "follow-up": best.follow_up, f"{scene} scene": True, "with a link": bool(link)}
+    return Recall(
+        block, chunks, best.score, chance, roll, ", ".join(note for note, applies in notes.items() if applies)
+    )
+
+
+def _no_recall(reason: str, score: float = 0.0) -> Recall:
+    return Recall("", (), score, 0.0, None, reason)
+
+
+def _options(
+    pool: Pool, index: Index, query: RecallQuery, history: RecallHistory, cooldown: dt.timedelta
+) -> list[_Option]:
+    copies = {each: {each.chunk.key, *(copy.key for copy in index.copies(each.chunk))} for each in pool.candidates}
+    fresh = [each for each in _not_under_discussion(pool.candidates, query) if query.exclude.isdisjoint(copies[each])]
+    if not fresh:
+        return []
+    previous = history.read(sorted({key for each in fresh for key in copies[each]}))
+    keywords = context_keywords(query.prompt, query.earlier)
+    options = []
+    for each in fresh:
+        past = max((previous[key] for key in copies[each] if key in previous), key=lambda past: past.at, default=None)
+        if _is_past_cooldown(past, query.now, cooldown):
+            options.append(_option(each, each in pool.follow_ups, past, keywords, query))
+    return options
+
+
+def _not_under_discussion(candidates: Sequence[Candidate], query: RecallQuery) -> list[Candidate]:
+    """Leaves out what the turn may be changing: a memory on its subject, or one that the last exchange half repeats."""
+    if not candidates:
+        return []
+    now = subjects(ends_of(query.prompt))
+    before = subjects(" ".join(map(ends_of, query.earlier[-2:])))
+    return [
+        each
+        for each in candidates
+        if now.isdisjoint(each.subjects) and 2 * len(before & each.subjects) < max(1, len(each.subjects))
+    ]
+
+
+def _is_past_cooldown(past: Recalled | None, now: dt.datetime, cooldown: dt.timedelta) -> bool:
+    """Returns whether the cooldown has ended. It lasts longer for a memory that the user did not welcome."""
+    return past is None or now.timestamp() - past.at.timestamp() >= cooldown.total_seconds() / min(1.0, past.welcome)
+
+
+def _option(
+    candidate: Candidate, is_due: bool, past: Recalled | None, keywords: frozenset[str], query: RecallQuery
+) -> _Option:
+    age = candidate.age(query.now)
+    due = candidate.due if is_due else None
+    follow_up = False
+    if due and not (past and past.at.date() > due):  # an open thread is followed up only once
+        # Its age counts from the event, however long ago the note was written.
+        follow_up, age = True, query.now.date() - due
+    score = score_of(candidate, keywords, age, query.listener)
+    return _Option(candidate, score, past.welcome if past else 1.0, follow_up)
+
+
+def _link(memory: Candidate, options: Sequence[_Option], listener: str | None) -> Candidate | None:
+    """Returns the candidate that shares the most people and feelings with a memory.
+
+    The listener (the user being addressed) is ignored, because too many memories mention them.
+    """
+    people = {person for person in _people(memory) if not names_listener(person, listener)}
+
+    def strength(other: Candidate) -> int:
+        feelings = set(memory.traits.feelings) & set(other.traits.feelings)
+        return SHARED_PERSON * len(people & _people(other)) + SHARED_FEELING * len(feelings)
+
+    if not (people or memory.traits.feelings):
+        return None
+    short = (each for each in options if each.candidate.size <= MAX_LINK_BYTES)
+    others = [each for each in short if each.candidate.text != memory.text and each.welcome >= MIN_LINK_WELCOME]
+    best = max(others, key=lambda each: (strength(each.candidate), each.score), default=None)
+    return best.candidate if best and strength(best.candidate) else None
+
+
+def _people(candidate: Candidate) -> set[str]:
+    return {f" {' '.join(words(person))} " for person in candidate.traits.people}
+
+
+def note_recall(history: RecallHistory, recall: Recall, now: dt.datetime) -> None:
+    """Starts the cooldown of a recall that was sent.
+
+    It logs only the location, since logs must not hold memory text.
+    """
+    if not recall.chunks:
+        return
+    locations = " + ".join(f"{chunk.path}:{chunk.start}" for chunk in recall.chunks)
+    log.info("[Proactive Recall] %s score=%.2f chance=%.2f (%s)", locations, recall.score, recall.chance, recall.reason)
+    try:
+        history.add([chunk.key for chunk in recall.chunks], now)
+    except StateError as error:
+        log.warning("A recall could not be noted, so it may come again soon. %s", error)
+
+
+def note_reaction(
+    history: RecallHistory, keys: Sequence[str], recalled_text: str, answer: str, now: dt.datetime
+) -> None:
+    """Updates the memories' `welcome` from the user's next message. `recalled_text` is the block or its memories."""
+    factor = WELCOME_FACTORS[reaction_to(recalled_text, answer)]
+    try:
+        history.react(keys, now - REACTION_WITHIN, lambda welcome: min(MAX_WELCOME, max(MIN_WELCOME, welcome * factor)))
+    except StateError as error:
+        log.warning("The reaction to a recall could not be noted. %s", error)
+
+
+def reaction_to(recalled_text: str, answer: str) -> Reaction:
+    """Classifies the user's answer to a recall as taking it up, ignoring it or refusing it."""
+    answer = answer[:_FEEDBACK_MAX_CHARACTERS]
+    cues = _REACTIONS.labels(words(answer))
+    if "refused" in cues:
+        return "refused"
+    answer_keywords = keywords(answer)
+    shared = set(answer_keywords).intersection(keywords(memory_in(recalled_text)[:_FEEDBACK_MAX_CHARACTERS]))
+    return (
+        "taken"
+        if cues or len(shared) >= (1 if len(answer_keywords) <= SHORT_ANSWER else SHARED_KEYWORDS)
+        else "ignored"
+    )

@@ -1,0 +1,200 @@
+"""Runs the search pass, which decides whether a turn needs memory and which lines to send."""
+
+import datetime as dt
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import compress
+
+from gateway import tokens
+from gateway.language.chunk import Chunk
+from gateway.memory.index import block
+from gateway.memory.index.corpus import Corpus
+from gateway.memory.index.features import wording
+from gateway.memory.index.matches import translations
+from gateway.memory.index.question import READ_AT_EACH_END, Question, read_jobs, read_question
+from gateway.memory.index.ranking import MIN_BELIEF, Ranking, Snippet, rank, ranking
+from gateway.settings.memory import SearchSettings
+
+__all__ = ["Query", "SearchResult", "Snippet", "rank", "search_pass"]
+
+_JOINING_TOKENS = 2
+"""The blank line between the block and the user's words may cost this many tokens."""
+_NEAR_MISSES = 5
+# Enough lines are ranked to fill the budget with ones this short, as those of a chat are.
+_SHORT_LINE_TOKENS = 5
+_SHORTEST_CUT = 8
+# What a line costs beyond its text, with its share of a caption.
+_OVERHEAD = 3
+_MAX_JOBS = 24
+# No snippet takes over half of the budget, unless it is as short as this.
+_SHORT_SNIPPET_TOKENS = 60
+_CUT = " [cut short]"
+
+
+@dataclass(frozen=True, slots=True)
+class Query:
+    text: str
+    now: dt.datetime
+    budget: int
+    earlier: tuple[str, ...] = ()
+    """Holds the text of the earlier turns, oldest first."""
+    exclude: frozenset[str] = frozenset()
+    """Holds the keys of the chunks that the conversation already has."""
+    introduced: bool = False
+    """Is true if the conversation already has a block that explains what such blocks are."""
+    in_prefix: frozenset[str] = frozenset()
+    """Holds the keys among `exclude` that the system prompt shows. They take none of the budget."""
+    checklist: tuple[str, ...] = ()
+    """Lists the jobs of a heartbeat."""
+    is_scheduled: bool = False
+    """Is true if no person wrote the turn. Each of its sentences, and each job, is then also searched alone."""
+
+
+@dataclass(frozen=True, slots=True)
+class SearchResult:
+    block: str = ""
+    snippets: tuple[Snippet, ...] = ()
+    near_misses: tuple[Snippet, ...] = ()
+    reason: str = ""
+    is_gated: bool = False
+    """Is true if nothing was sent because the prompt did not seem to need memory."""
+    offered: frozenset[str] = frozenset()
+    """Holds the keys of the near misses that only the budget or a cap kept out."""
+
+
+def search_pass(corpora: Sequence[Corpus], query: Query, settings: SearchSettings) -> SearchResult:
+    readings = _readings(query)
+    if not any(map(str.isalnum, readings[0].focus)):
+        return SearchResult(reason="the prompt has no words to search for")
+    asked = query.text if len(query.text) <= 2 * READ_AT_EACH_END else readings[0].focus
+    corpora = [*corpora, *(answer for corpus in corpora for answer in corpus.consult(asked))]
+    limit = _NEAR_MISSES + query.budget // _SHORT_LINE_TOKENS
+    rankings = [
+        ranking(corpus, question, limit, settings.threshold)
+        for corpus in corpora
+        for reading in readings
+        for question in (reading, *translations(reading, corpus.snapshot.index))
+    ]
+    best = max(rankings, key=lambda ranked: (any(ranked.sent), ranked.confidence), default=Ranking())
+    if not best.snippets:
+        return SearchResult(reason="nothing in memory matches")
+    verdict = f"confidence {best.confidence:.2f} by {'keywords and meaning' if best.by_meaning else 'keywords'}"
+    if not any(best.sent):
+        reason = f"memory is not needed: {verdict}, under {settings.threshold:g}"
+        return SearchResult(near_misses=best.snippets[:_NEAR_MISSES], reason=reason, is_gated=True)
+
+    offers = _without_copies(_offers(rankings), query, names_days=any(reading.periods for reading in readings))
+    offers = [offer for offer in offers if offer[0].chunk.key not in query.in_prefix]
+    text, sent = _fit(_pack(offers, query, settings), query)
+    # Lines that the conversation holds are dropped last, so that a repeated question brings no weaker ones.
+    if any(snippet.chunk.key in query.exclude for snippet in sent):
+        text, sent = _fit([snippet for snippet in sent if snippet.chunk.key not in query.exclude], query)
+    known = query.exclude | {snippet.chunk.key for snippet in sent}
+    misses = tuple(snippet for snippet in best.snippets if snippet.chunk.key not in known)[:_NEAR_MISSES]
+    offered = frozenset(snippet.chunk.key for snippet, _ in offers).intersection(miss.chunk.key for miss in misses)
+    if sent:
+        reason = "; ".join(dict.fromkeys([verdict, *(reason for ranked in rankings for reason in ranked.reasons)]))
+        return SearchResult(
+            text, tuple(sorted(sent, key=lambda snippet: -snippet.score)), misses, reason, False, offered
+        )
+    held = best.snippets[0].chunk.key in query.exclude
+    reason = "what matches is already in the conversation" if held else "nothing fits the budget"
+    return SearchResult(near_misses=misses, reason=reason, offered=offered)
+
+
+def _readings(query: Query) -> list[Question]:
+    today = query.now.date()
+    question = read_question(query.text, today, query.earlier)
+    if query.is_scheduled:
+        # A heartbeat's own words are the same every time, so its checklist goes first.
+        jobs = [job for text in (*query.checklist[:_MAX_JOBS], query.text) for job in read_jobs(text, today)]
+        return [question, *jobs[:_MAX_JOBS]]
+    # What looks like a follow-up may be a change of subject, so it is also read alone.
+    alone = [query.text] if question.before and not question.accepts else []
+    return [question, *(read_question(text, today) for text in alone)]
+
+
+def _offers(rankings: Sequence[Ranking]) -> list[tuple[Snippet, int]]:
+    """Returns the snippets to send with their sizes: each ranking's best, then the rest by chance per token."""
+    offers = [
+        (at == 0, max(ranked.confidence, MIN_BELIEF) * snippet.score / (size + _OVERHEAD), snippet, size)
+        for ranked in rankings
+        for at, (snippet, size) in enumerate(compress(zip(ranked.snippets, ranked.sizes, strict=True), ranked.sent))
+    ]
+    offers.sort(key=lambda offer: offer[:2], reverse=True)
+    return [(snippet, size) for _, _, snippet, size in offers]
+
+
+def _without_copies(
+    offers: Sequence[tuple[Snippet, int]], query: Query, *, names_days: bool
+) -> list[tuple[Snippet, int]]:
+    """Keeps one offer of each text, in the place of its best one.
+
+    That is the copy which the model already has, or else the newest, so that a statement made again outranks one made
+    in between. A prompt that names days keeps its best match, which is of those days.
+    """
+
+    def preference(offer: tuple[Snippet, int]) -> tuple[bool, tuple[dt.date, float]]:
+        chunk = offer[0].chunk
+        return chunk.key in query.exclude, (dt.date.min, 0.0) if names_days else _stated(chunk)
+
+    copies: dict[int, list[tuple[Snippet, int]]] = {}
+    for offer in offers:
+        copies.setdefault(wording(offer[0].chunk), []).append(offer)
+    return [max(alike, key=preference) for alike in copies.values()]
+
+
+def _stated(chunk: Chunk) -> tuple[dt.date, float]:
+    time = chunk.traits.time if chunk.traits else None
+    return chunk.date or dt.date.min, time.timestamp() if time else 0.0
+
+
+def _pack(offers: Sequence[tuple[Snippet, int]], query: Query, settings: SearchSettings) -> list[Snippet]:
+    """Fills the budget from the offers in order, counting the lines that the conversation already holds."""
+    room = query.budget - _JOINING_TOKENS - tokens.count(block.render((), introduced=query.introduced))
+    caps = {True: settings.max_dated, False: settings.max_undated}
+    packed, captions, counts = list[Snippet](), set[str](), Counter[bool]()
+    for snippet, size in offers:
+        chunk, dated = snippet.chunk, snippet.chunk.date is not None
+        cost = min(size, _longest(query))
+        if (packed and cost > room) or counts[dated] == caps[dated]:
+            continue
+        caption = block.caption(chunk)
+        if caption not in captions:
+            cost += tokens.count(caption) + 1
+        if cost <= room or not packed:
+            room -= cost
+            packed.append(snippet)
+            captions.add(caption)
+            counts[dated] += 1
+    leads = {(snippet.chunk.path, snippet.chunk.lead) for snippet in packed}
+    return [snippet for snippet in packed if (snippet.chunk.path, snippet.chunk.text) not in leads]
+
+
+def _longest(query: Query) -> int:
+    return max(query.budget // 2, _SHORT_SNIPPET_TOKENS)
+
+
+def _fit(snippets: list[Snippet], query: Query) -> tuple[str, list[Snippet]]:
+    """Renders the block and drops snippets until its exact size fits. A snippet that is too long is cut short."""
+    shown = [_cut(snippet.chunk, _longest(query)) for snippet in snippets]
+    while shown:
+        text = block.render(shown, introduced=query.introduced)
+        excess = tokens.count(text) + _JOINING_TOKENS - query.budget
+        if excess <= 0:
+            return text, snippets[: len(shown)]
+        last = shown.pop()
+        left = tokens.count(last.text) - excess
+        if not shown and left >= _SHORTEST_CUT:
+            shown = [_cut(last, left)]
+    return "", []
+
+
+def _cut(chunk: Chunk, most: int) -> Chunk:
+    """Returns the chunk with at most `most` tokens of text."""
+    text, kept = chunk.text, chunk.text.removesuffix(_CUT)
+    while kept and (size := tokens.count(text)) > most:
+        kept = kept[: len(kept) * most // size]
+        text = kept + _CUT
+    return chunk if text == chunk.text else replace(chunk, text=text)

@@ -1,0 +1,1 @@
+"""Knows what tokens cost, and keeps the count of what was spent."""

@@ -1,1 +1,0 @@
-"""Corrects and forgets the one line that a model, a command or a plain request names."""

@@ -1,0 +1,1 @@
+"""Indexes a workspace by keywords and by meaning, and searches it."""

@@ -1,0 +1,158 @@
+"""Defines the corpus, a set of chunks that many threads can search while it is updated."""
+
+import itertools
+import threading
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Generic, TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from gateway.language.chunk import Chunk
+from gateway.memory.index.encoder import Encoder, Floats
+from gateway.memory.index.inverted import Changes, Index, Vectors
+from gateway.state.embeddings import Embedding
+
+_versions = itertools.count(1)
+
+Rerank = Callable[[str, Sequence[str]], Floats]
+
+Part = TypeVar("Part")
+Whole = TypeVar("Whole")
+Key = TypeVar("Key", bound=Hashable)
+
+_MAX_WHOLES = 4
+
+
+@dataclass(frozen=True, slots=True)
+class Snapshot:
+    """Holds the state of a corpus at one moment."""
+
+    index: Index = field(default_factory=Index)
+    vectors: Vectors | None = None
+    version: int = 0
+
+
+class Corpus:
+    def __init__(self, tenant: str = "", consult: "Callable[[str], Sequence[Corpus]]" = lambda text: ()) -> None:
+        self.tenant = tenant
+        self.consult = consult
+        """Returns the source plugins' results for a text."""
+        self.rerank: Rerank | None = None
+        self.asked_in_chinese = False
+        """Is true once the user has written Chinese, so that the corpus needs the multilingual model."""
+        self.snapshot = Snapshot()
+        self._writing = threading.Lock()
+
+    @property
+    def version(self) -> int:
+        """Returns a number that changes with the content, and is unique among non-empty corpora."""
+        return self.snapshot.version
+
+    @property
+    def tokens(self) -> int:
+        return self.snapshot.index.tokens
+
+    @property
+    def size(self) -> int:
+        """Returns the number of chunks."""
+        return self.snapshot.index.size
+
+    def holds(self, key: str) -> bool:
+        return bool(self.snapshot.index.holds(key))
+
+    def documents(self) -> Mapping[str, tuple[Chunk, ...]]:
+        return self.snapshot.index.documents
+
+    def update(self, changes: Changes) -> None:
+        with self._writing:
+            old, vectors = self.snapshot.index, self.snapshot.vectors
+            changes = {path: chunks for path, chunks in changes.items() if chunks != old.documents.get(path)}
+            if not changes:
+                return
+            new = old.updated(changes)
+            appended = len(new.chunks) == len(old.chunks) + sum(len(chunks or ()) for chunks in changes.values())
+            self.snapshot = Snapshot(new, vectors and vectors.following(old, new, shared=appended), next(_versions))
+
+    def extend(self, indexes: Iterable[Index]) -> None:
+        """Adds files that are already indexed, and that the corpus does not have."""
+        with self._writing:
+            old, vectors = self.snapshot.index, self.snapshot.vectors
+            if len((new := old.joined(indexes)).documents) > len(old.documents):
+                self.snapshot = Snapshot(new, vectors and vectors.following(old, new, shared=True), next(_versions))
+
+    def inherit(self, other: "Corpus") -> None:
+        """Copies from `other` the vectors of the chunks that both corpora have."""
+        with self._writing:
+            theirs = other.snapshot
+            if theirs.vectors:
+                vectors = theirs.vectors.following(theirs.index, self.snapshot.index, shared=False)
+                self.snapshot = replace(self.snapshot, vectors=vectors)
+
+    def unembedded(self, encoder: Encoder, limit: int | None = None) -> dict[int, Chunk]:
+        """Returns the chunks that have no vector from `encoder`, by slot and newest first."""
+        snapshot = self.snapshot
+        wanted = snapshot.index.alive
+        if snapshot.vectors and snapshot.vectors.encoder is encoder:
+            wanted = wanted & ~snapshot.vectors.filled(slice(len(wanted)))
+        return {slot: snapshot.index.chunks[slot] for slot in np.flatnonzero(wanted)[::-1][:limit].tolist()}
+
+    def fill(self, encoder: Encoder, chunks: Mapping[int, Chunk], embeddings: Sequence[Embedding]) -> None:
+        """Stores the embeddings of the chunks from `unembedded`, skipping any that has lost its slot since."""
+        with self._writing:
+            held, vectors = self.snapshot.index.chunks, self.snapshot.vectors
+            if vectors is None or vectors.encoder is not encoder:
+                vectors = Vectors(encoder, len(embeddings[0].codes), len(held))
+            for (slot, chunk), embedding in zip(chunks.items(), embeddings, strict=True):
+                if slot < len(held) and held[slot] is chunk:
+                    vectors.fill(slot, embedding)
+            self.snapshot = replace(self.snapshot, vectors=vectors)
+
+    def embedded(self) -> int:
+        """Returns how many chunks have a vector."""
+        snapshot = self.snapshot
+        alive = snapshot.index.alive
+        return int((alive & snapshot.vectors.filled(slice(len(alive)))).sum()) if snapshot.vectors else 0
+
+
+@dataclass
+class _Findings(Generic[Part, Key, Whole]):
+    version: int | None = None
+    documents: Mapping[str, tuple[Chunk, ...]] = field(default_factory=dict)
+    parts: dict[str, Part] = field(default_factory=dict)
+    wholes: dict[Key, Whole] = field(default_factory=dict)
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+class PerFileCache(Generic[Part, Key, Whole]):
+    """Caches `read`'s result for each file and `combine`'s result for them all, while the corpus lives.
+
+    Most files hold nothing of interest, so an empty or false result is left out.
+    """
+
+    def __init__(
+        self, read: Callable[[tuple[Chunk, ...]], Part], combine: Callable[[Sequence[Part], Key], Whole]
+    ) -> None:
+        self._read, self._combine = read, combine
+        self._findings: WeakKeyDictionary[Corpus, _Findings[Part, Key, Whole]] = WeakKeyDictionary()
+
+    def of(self, corpus: Corpus, key: Key) -> Whole:
+        findings = self._findings.get(corpus) or self._findings.setdefault(corpus, _Findings())
+        with findings.lock:
+            version = corpus.version  # read first, so that a change made meanwhile is noticed next time
+            if findings.version != version:
+                self._follow(findings, corpus.documents())
+                findings.version, findings.wholes = version, {}
+            if key not in findings.wholes:
+                if len(findings.wholes) >= _MAX_WHOLES:
+                    del findings.wholes[next(iter(findings.wholes))]
+                findings.wholes[key] = self._combine(list(findings.parts.values()), key)
+            return findings.wholes[key]
+
+    def _follow(self, findings: _Findings[Part, Key, Whole], documents: Mapping[str, tuple[Chunk, ...]]) -> None:
+        known = findings.documents.get
+        kept = {path: part for path, part in findings.parts.items() if documents.get(path) is known(path)}
+        changed = [path for path, chunks in documents.items() if known(path) is not chunks]
+        findings.parts = kept | {path: part for path in changed if (part := self._read(documents[path]))}
+        findings.documents = documents

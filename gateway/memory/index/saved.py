@@ -1,0 +1,130 @@
+"""Keeps the keyword index of a large workspace on disk, so that a restart reads only the notes that changed.
+
+The index is saved in segments of whole files. A segment holds its notes' text, so it is deleted as soon as one of them
+changes. It is only a cache: any failure to read or write it costs nothing but time.
+"""
+
+import datetime as dt
+import logging
+import os
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+import msgspec
+import numpy as np
+
+from gateway import tokens
+from gateway.digest import digest
+from gateway.language.chunk import Chunk
+from gateway.memory.index.features import PROFILE
+from gateway.memory.index.inverted import Index
+
+log = logging.getLogger(__name__)
+
+SEGMENT_CHUNKS = 1000
+"""A segment has at least this many chunks, so a small workspace saves nothing."""
+
+_PACKAGE = Path(__file__).parents[2]
+_ANALYSIS = ("memory/text/*.py", "memory/search/*.py", "memory/store/page.py", "memory/workspace/*.py", "data/*.yaml")
+_LIBRARIES = ("markdown-it-py", "opencc", "PyStemmer")
+
+_Row = tuple[int, int, str, tuple[str, ...], dt.date | None, str]
+
+
+class _Segment(msgspec.Struct):
+    analysis: str
+    stamps: dict[str, str]
+    chunks: list[list[_Row]]
+    """Holds the chunks of each file, in the order of `stamps`."""
+    profiles: bytes
+    postings: dict[str, bytes]
+
+
+class SavedIndex:
+    """Reads and writes the segments of one group of notes. Paths are those of the corpus."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._segment_of: dict[str, Path] = {}
+
+    def load(self, stamps: Mapping[str, str]) -> Iterator[Index]:
+        """Yields each segment whose files all still have these stamps, and deletes the others."""
+        for file in sorted(self.folder.glob("*")):
+            try:
+                segment = msgspec.msgpack.decode(file.read_bytes(), type=_Segment)
+                index = _index_of(segment) if self._is_current(segment, stamps) else None
+            except (OSError, ValueError):
+                index = None
+            if index is None:
+                _delete(file)
+                continue
+            self._segment_of |= dict.fromkeys(index.documents, file)
+            yield index
+
+    def _is_current(self, segment: _Segment, stamps: Mapping[str, str]) -> bool:
+        is_new = self._segment_of.keys().isdisjoint(segment.stamps)
+        return is_new and segment.analysis == _analysis() and segment.stamps.items() <= stamps.items()
+
+    def build(self, documents: Mapping[str, tuple[Chunk, ...]], stamps: Mapping[str, str]) -> Iterator[Index]:
+        """Indexes and saves as many full segments as the documents fill, and yields each."""
+        batch, size = dict[str, tuple[Chunk, ...]](), 0
+        for path, chunks in documents.items():
+            batch[path], size = chunks, size + len(chunks)
+            if size >= SEGMENT_CHUNKS:
+                analysis, index = _analysis(), Index().updated(batch)
+                self._save(index, {path: stamps[path] for path in batch}, analysis)
+                yield index
+                batch, size = {}, 0
+
+    def _save(self, index: Index, stamps: dict[str, str], analysis: str) -> None:
+        rows = [
+            [(c.start, c.end, c.text, c.headings, c.date, c.lead) for c in index.documents[path]] for path in stamps
+        ]
+        segment = _Segment(analysis, stamps, rows, index.profiles.tobytes(), dict(index.postings))
+        # Processes that index the same files choose the same name.
+        file = self.folder / digest(*stamps, *stamps.values())
+        try:
+            data = msgspec.msgpack.encode(segment)
+            self.folder.mkdir(parents=True, exist_ok=True)
+            handle, draft = tempfile.mkstemp(dir=self.folder)
+            with os.fdopen(handle, "wb") as output:
+                output.write(data)
+            Path(draft).replace(file)
+        except (OSError, UnicodeError) as error:
+            log.debug("A part of the index is not saved: %s", error)
+        self._segment_of |= dict.fromkeys(stamps, file)
+
+    def discard(self, paths: Iterable[str]) -> None:
+        """Deletes the segments that hold any of these files."""
+        for file in {self._segment_of.pop(path) for path in paths if path in self._segment_of}:
+            _delete(file)
+
+
+def _index_of(segment: _Segment) -> Index:
+    documents = {
+        path: tuple(
+            [Chunk(path, start, end, text, headings, day, None, lead) for start, end, text, headings, day, lead in rows]
+        )
+        for path, rows in zip(segment.stamps, segment.chunks, strict=True)
+    }
+    return Index.restored(documents, np.frombuffer(segment.profiles, PROFILE), segment.postings)
+
+
+def _delete(file: Path) -> None:
+    with suppress(OSError):
+        file.unlink()
+
+
+def _analysis() -> str:
+    """Returns a digest of everything besides its notes that a segment depends on, to detect an outdated one."""
+    return f"{_code_digest()} {tokens.is_exact()}"
+
+
+@cache
+def _code_digest() -> str:
+    sources = (file.read_bytes() for pattern in _ANALYSIS for file in sorted(_PACKAGE.glob(pattern)))
+    return digest(*sources, *map(version, _LIBRARIES))

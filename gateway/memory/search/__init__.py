@@ -1,1 +1,0 @@
-"""Indexes chunks, ranks them for a prompt, and decides which to send."""

@@ -1,0 +1,1 @@
+"""Keeps the store small: it compresses, sweeps and purges recorded memories."""

@@ -1,0 +1,296 @@
+"""Erases memories for good, from everywhere that the gateway stores them."""
+
+import shutil
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from gateway.errors import WorkspaceError
+from gateway.language.chunk import Chunk
+from gateway.language.markdown import chunk_markdown, plain
+from gateway.language.sentences import sentences
+from gateway.language.terms import letters
+from gateway.memory.index.embedder import erase_embeddings
+from gateway.memory.store import Entry, Memory, MemoryStore, UnknownMemoryError
+from gateway.memory.store.backups import Backup, Backups, read_backup
+from gateway.memory.store.erased import add_erased
+from gateway.memory.store.memory import context_of, without_context
+from gateway.memory.store.page import chunk_memories
+from gateway.memory.store.review import Review
+from gateway.memory.upkeep.details import read_statement
+from gateway.memory.upkeep.round import entry_like
+from gateway.memory.upkeep.value import UsageTracker
+from gateway.memory.upkeep.wordings import Wordings, telling_words, wordings_of
+from gateway.memory.write.edits import DISPLACED, make_current, predecessors
+from gateway.memory.write.queue import TurnQueue
+from gateway.memory.write.turn import CompletedTurn
+from gateway.state.counts import RecallHistory
+from gateway.state.database import Database
+from gateway.state.database_files import SharedFiles
+from gateway.state.erase import erase_requests
+from gateway.state.files import Files, Folder, is_own
+from gateway.state.locations import index_folder
+from gateway.state.traces import Traces
+
+_MAX_PLACES = 20
+_ELSEWHERE = (
+    "The client's own history, the provider, logs, and copies such as git history or a sync tool's may hold it."
+)
+_EMBEDDED = (
+    "If the client's own copy of a file such as USER.md still says it, the ledger may store it again with the next "
+    "system prompt. Delete the line there."
+)
+_POSTGRESQL = "PostgreSQL's write-ahead log, replicas and dumps hold it until the server recycles them."
+
+
+@dataclass(frozen=True)
+class Notes:
+    """Holds the user's lines, including any that were typed into the files of recorded memories."""
+
+    chunks: list[Chunk] = field(default_factory=list)
+    unreadable: list[str] = field(default_factory=list)
+
+
+def read_notes(files: Files) -> Notes:
+    notes = Notes()
+    for path in sorted(files.stamps(deep=False) | files.stamps("memory")):
+        try:
+            text = files.read(path).decode("utf-8-sig") if path.lower().endswith(".md") else ""
+        except FileNotFoundError:
+            continue
+        except (OSError, UnicodeError, WorkspaceError):
+            text = None
+        if text is None or "\0" in text:  # UTF-16 without a byte order mark can pass for UTF-8
+            notes.unreadable.append(path)
+        else:
+            chunks = (chunk_memories if is_own(path) else chunk_markdown)(path, plain(text))
+            notes.chunks.extend(chunk for chunk in chunks if not (chunk.traits and chunk.traits.id))
+    return notes
+
+
+def unreached_by(wordings: Wordings, notes: Notes, files: Files, database: Database) -> tuple[str, ...]:
+    """Returns one sentence for each kind of place."""
+    places = [f"{chunk.path}:{chunk.start}" for chunk in notes.chunks if wordings.are_repeated_in(chunk.text)]
+    found = []
+    if places:
+        found.append(f"Your own notes are never edited, and still say it: {_listed(places)}. Delete those lines.")
+    if notes.unreadable:
+        found.append(f"These files could not be read, so were not searched: {_listed(notes.unreadable)}.")
+    if isinstance(files, SharedFiles) and (folder := files.left_behind()):
+        found.append(f"{folder} is a copy from before the move to PostgreSQL, and is never changed. Delete it.")
+    if database.dialect == "postgresql":
+        found.append(_POSTGRESQL)
+    return (*found, _EMBEDDED, _ELSEWHERE)
+
+
+def _listed(names: list[str]) -> str:
+    more = f" and {len(names) - _MAX_PLACES} more" if len(names) > _MAX_PLACES else ""
+    return ", ".join(names[:_MAX_PLACES]) + more
+
+
+@dataclass(frozen=True)
+class Purge:
+    """Describes what a purge will erase and change."""
+
+    erased: Mapping[str, str]
+    """Maps each id to be erased to the reason."""
+    versions: tuple[Entry, ...]
+    """Holds every version of those memories, live or backed up."""
+    returning: tuple[Backup, ...]
+    """Holds the other memories that were merged into an erased one, which will be restored."""
+    cleared: frozenset[str]
+    """Lists the memories whose context is cleared, because it repeats an erased one or comes from the same turn."""
+    repeating: tuple[str, ...]
+    """Lists the memories that are kept although their own text contains the same words."""
+    phrases: tuple[tuple[str, ...], ...]
+    """Holds, for each memory that was asked for, the phrases that may not be stored again."""
+    wordings: Wordings
+    """Recognises all those memories in other text."""
+    unreached: tuple[str, ...]
+    """Holds one sentence for each place where the words may remain."""
+
+    @property
+    def texts(self) -> dict[str, str]:
+        """Maps each erased id to its text: the live one, or else that of its first backup."""
+        return {entry.id: memory.text for entry in reversed(self.versions) if (memory := entry.memory)}
+
+
+def plan_purge(store: MemoryStore, backups: Backups, database: Database, tenant: str, ids: Sequence[str]) -> Purge:
+    saved = list(backups.newest_first())[::-1]
+    live = {memory.id: memory for memory in store.all()}
+    known = [*filter(None, (backup.entry.memory for backup in saved)), *live.values()]
+    latest = {memory.id: memory for memory in known}
+    if unknown := set(ids) - latest.keys() - {backup.into for backup in saved}:
+        raise UnknownMemoryError(min(unknown))
+    sources, targets = _merges(saved)
+    asked = dict.fromkeys(ids, "you asked")
+    asked |= dict.fromkeys(sorted(_reachable(asked, sources) - asked.keys()), "it was merged into that one")
+    copies = _duplicates(asked, known, latest.values())
+    asked |= dict.fromkeys(sorted(_reachable(copies, sources) - asked.keys()), "it is a duplicate")
+    merged = sorted(_reachable(asked, targets) - asked.keys())
+    erased = asked | dict.fromkeys(merged, "it was merged from one that goes")
+    wordings, same_exchange = _wordings(asked, erased, known, Traces(database, tenant))
+    notes, others = read_notes(store.files), [memory for memory in known if memory.id not in erased]
+    # A correction may name the old value, so a word in it must still count as revealing the erased memory.
+    correcting = {each.superseded_by for each in known if each.id in asked}
+    unrelated = (each.text for id, each in latest.items() if id not in erased and id not in correcting)
+    joined = _joined(wordings, [*unrelated, *(each.text for each in notes.chunks)])
+    quoting = (each.id for each in others if joined.are_repeated_in("\n".join([*context_of(each), each.reason])))
+    orphans = {each.entry.id: each for each in saved if each.into in erased and each.entry.id not in erased}
+    newest = {each.entry.id: each for each in saved if each.reason != DISPLACED}
+    # An earlier version that is nothing but the wording is dropped from the backups, so it is not listed.
+    staying = (each for each in others if each is latest[each.id] or each.text not in joined.exact)
+    return Purge(
+        erased,
+        (*store.entries(erased), *(backup.entry for backup in saved if backup.entry.id in erased)),
+        tuple(backup for id, backup in orphans.items() if id not in live and newest[id] is backup),
+        frozenset([*same_exchange, *quoting]),
+        tuple(dict.fromkeys(each.id for each in staying if joined.are_given_away_by(each.text))),
+        tuple(each.phrases for each in wordings),
+        joined,
+        unreached_by(joined, notes, store.files, database),
+    )
+
+
+def _reachable(starts: Iterable[str], edges: Mapping[str, set[str]]) -> set[str]:
+    """Returns the starts, and every id that the edges lead to from them."""
+    reached, pending = set(), list(starts)
+    while pending:
+        if (id := pending.pop()) not in reached:
+            reached.add(id)
+            pending += edges.get(id, ())
+    return reached
+
+
+def _merges(saved: Iterable[Backup]) -> tuple[dict[str, set[str]], dict[str, set[str]]]:
+    """Returns what each memory was merged from, and what each was merged into."""
+    sources: defaultdict[str, set[str]] = defaultdict(set)
+    targets: defaultdict[str, set[str]] = defaultdict(set)
+    for backup in saved:
+        if backup.into:
+            sources[backup.into].add(backup.entry.id)
+            targets[backup.entry.id].add(backup.into)
+    return sources, targets
+
+
+def _duplicates(asked: Collection[str], known: Iterable[Memory], latest: Iterable[Memory]) -> list[str]:
+    """Returns the other memories whose latest text is a wording of one that will be erased."""
+    by_text = {letters(memory.text): memory for memory in known if memory.id in asked}
+    others = (each for each in latest if each.id not in asked and not each.pinned)
+    return [
+        each.id for each in others if (alike := by_text.get(letters(each.text))) and _meaning(alike) == _meaning(each)
+    ]
+
+
+def _wordings(
+    asked: Iterable[str], erased: Collection[str], known: Sequence[Memory], traces: Traces
+) -> tuple[tuple[Wordings, ...], set[str]]:
+    """Returns the wordings of each memory, and the ids of the kept memories that come from the same exchanges."""
+    by_id: defaultdict[str, list[Memory]] = defaultdict(list)
+    by_time: defaultdict[float, list[Memory]] = defaultdict(list)
+    for memory in known:
+        by_id[memory.id].append(memory)
+        by_time[memory.time.timestamp()].append(memory)
+    staying = {letters(versions[-1].text) for id, versions in by_id.items() if id not in erased}
+    found, same_exchange = [], set[str]()
+    for versions in filter(None, map(by_id.get, asked)):
+        family = {id for memory in versions for id in (memory.id, *memory.links)}
+        at_once = (each for time in {memory.time.timestamp() for memory in versions} for each in by_time[time])
+        linked = [each for each in at_once if each.id not in erased and family.intersection((each.id, *each.links))]
+        same_exchange.update(each.id for each in linked if context_of(each))
+        found.append(wordings_of(versions, linked, staying, traces))
+    return tuple(found), same_exchange
+
+
+def _joined(wordings: Sequence[Wordings], elsewhere: Iterable[str]) -> Wordings:
+    texts = [text for each in wordings for text in each.texts]
+    return Wordings(texts, (phrase for each in wordings for phrase in each.phrases), telling_words(texts, elsewhere))
+
+
+def _meaning(memory: Memory) -> object:
+    return read_statement(memory, memory.time).meaning
+
+
+def purge(store: MemoryStore, backups: Backups, database: Database, tenant: str, plan: Purge) -> None:
+    """Carries out a purge. Hold the same lock as when planning it, and scrub the database afterwards."""
+    wordings = plan.wordings
+    add_erased(store.files, plan.phrases)
+    _erase_from_database(database, tenant, plan, wordings)
+    replaced = predecessors(store, (memory for memory in store.all() if memory.id in plan.erased))
+    store.restore(backup.entry for backup in plan.returning)
+    store.replace(*(_cleared(memory, wordings) for memory in store.all() if memory.id in plan.cleared))
+    Review(store.files).resolve(plan.erased)
+    make_current(store, [id for ids in replaced.values() for id in ids])
+    asked, *others = plan.erased
+    store.remove(others)
+    backups.rewrite(partial(_purged_line, plan, wordings))
+    while store.entries(plan.erased):  # copy and paste can duplicate an id
+        store.remove([asked, *others])
+    _erase_from_database(database, tenant, plan, wordings)  # again, to cover requests answered in the meantime
+
+
+def purge_spool(folder: Path, wordings: Wordings) -> None:
+    """Erases the wordings from the memories that wait in `folder`, and from the turns in the queue beside it."""
+    TurnQueue(folder).rewrite(partial(_purged_turn, wordings))
+    if not folder.is_dir():
+        return
+    spool = MemoryStore(Folder(folder))
+    with spool.lock():
+        spool.remove([memory.id for memory in spool.all() if memory.text in wordings.exact])
+        quoting = (memory for memory in spool.all() if any(map(wordings.are_repeated_in, context_of(memory))))
+        spool.replace(*(_cleared(memory, wordings) for memory in quoting))
+
+
+def _purged_turn(wordings: Wordings, turn: CompletedTurn) -> CompletedTurn:
+    """Returns a waiting turn without the sentences that quote a wording. Its other facts are still recorded."""
+    prompt = turn.prompt
+    for sentence in filter(wordings.are_quoted_in, sentences(prompt)):
+        prompt = prompt.replace(sentence, "")
+    prompt = "" if wordings.are_quoted_in(prompt) else prompt
+    context = (turn.previous, turn.asked, turn.reply, turn.reasoning, *turn.injected)
+    if prompt == turn.prompt and not any(map(wordings.are_repeated_in, context)):
+        return turn
+    # A bare "remember that" refers to the message before it.
+    previous = turn.previous if prompt == turn.prompt and not wordings.are_repeated_in(turn.previous) else ""
+    return CompletedTurn(
+        prompt, "", turn.time, previous=previous, keeps_context=False, requests_only=turn.requests_only
+    )
+
+
+def _erase_from_database(database: Database, tenant: str, plan: Purge, wordings: Wordings) -> None:
+    stored = [(entry.path, memory) for entry in plan.versions if (memory := entry.memory)]
+    chunks = [
+        Chunk(path, 1, 1, memory.text, date=memory.stated.date(), traits=replace(memory.traits, superseded=superseded))
+        for path, memory in stored
+        for superseded in (False, True)
+    ]
+    erase_embeddings(database, tenant, chunks)
+    # It holds no recorded memory, but may hold a note that was deleted while no gateway was running.
+    if saved_index := index_folder(database, tenant):
+        with suppress(FileNotFoundError):
+            shutil.rmtree(saved_index)
+    RecallHistory(database, tenant).erase({chunk.key for chunk in chunks})
+    UsageTracker(database, tenant).erase(plan.erased, wordings.phrases)
+    # A merged memory may have been sent cut short, or worded differently from its originals.
+    sent = Wordings([*wordings.texts, *(memory.text for _, memory in stored)], wordings.phrases, wordings.telling)
+    erase_requests(database, tenant, sent.are_quoted_in, sent.are_repeated_in)
+
+
+def _purged_line(plan: Purge, wordings: Wordings, line: bytes) -> bytes:
+    backup = read_backup(line)
+    if backup is None:
+        text = line.decode(errors="replace").replace("\\n", "\n")
+        return b"" if any(f'"{id}"' in text for id in plan.erased) or wordings.exact.occur_in(text) else line
+    id, memory = backup.entry.id, backup.entry.memory
+    if id in plan.erased or (id not in plan.repeating and backup.text in wordings.exact):
+        return b""
+    if id in plan.cleared and memory:
+        return replace(backup, entry=entry_like(backup.entry, _cleared(memory, wordings))).line()
+    return line
+
+
+def _cleared(memory: Memory, wordings: Wordings) -> Memory:
+    return replace(without_context(memory), reason="" if wordings.are_repeated_in(memory.reason) else memory.reason)

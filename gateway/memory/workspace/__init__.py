@@ -1,1 +1,0 @@
-"""Keeps a workspace's files chunked and indexed as they change."""

@@ -1,0 +1,1 @@
+"""Records, corrects, forgets and imports memories."""

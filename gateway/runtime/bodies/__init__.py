@@ -1,1 +1,0 @@
-"""Keeps each request's body, as received and as sent, for the inspector. See docs/inspector.md."""

@@ -1,1 +1,0 @@
-"""Turns traces into Prometheus metrics and OpenTelemetry spans."""
