@@ -1,6 +1,6 @@
 """Measures how many core lines the judge keeps, and how much reference it sends too, on held-out files.
 
-python -m benchmarks.core [FOLDER]   labelled files, as docs/core-judge.md describes; by default the held-out half
+python -m benchmarks.core [FOLDER]   labelled files, as docs/architecture.md describes; by default the held-out half
 """
 
 import sys

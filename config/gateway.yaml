@@ -43,7 +43,7 @@ upstream:
 # Lists the ids by which the client names the agents that use this workspace. The default is its main agent.
 #agent_ids: []
 
-# Defines your other agents, by name, each with its own `workspace` and `owner` (docs/agents.md).
+# Defines your other agents, by name, each with its own `workspace` and `owner` (docs/setup.md).
 #agents: {}
 
 # Names the folder for the database and index, or a postgresql:// URL. The default is the user data folder.

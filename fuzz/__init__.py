@@ -1,1 +1,1 @@
-"""Fuzzes the gateway's parsers, guided by coverage. See docs/fuzzing.md."""
+"""Fuzzes the gateway's parsers, guided by coverage. See docs/architecture.md."""

@@ -1,4 +1,4 @@
-"""Reads the model-labelled memory files in training/data. docs/core-judge.md describes their format."""
+"""Reads the model-labelled memory files in training/data. docs/architecture.md describes their format."""
 
 import re
 from dataclasses import dataclass

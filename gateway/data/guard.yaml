@@ -1,4 +1,4 @@
-# The overwrite guard. docs/guard.md explains it.
+# The overwrite guard. docs/requests.md explains it.
 
 # How the text that stands in for MEMORY.md begins.
 notice: This is not MEMORY.md, only an index

@@ -1,4 +1,4 @@
-# What `gateway replay` knows about each agent's transcripts and system prompt. docs/replay.md explains its use.
+# What `gateway replay` knows about each agent's transcripts and system prompt. docs/limits.md explains its use.
 #
 # `sizes` are the tokens in the parts of the agent's own prompt, as measured on a new install of OpenClaw 2026.9.6,
 # nanobot 0.3.5 and Hermes 0.19.0. `layout` is a stand-in for that prompt, in the form that the client's profile reads.

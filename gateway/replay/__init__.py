@@ -1,1 +1,1 @@
-"""Plays an agent's past transcripts through the gateway, and bills them with and without it. See docs/replay.md."""
+"""Plays an agent's past transcripts through the gateway, and bills them with and without it. See docs/limits.md."""

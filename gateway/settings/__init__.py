@@ -44,7 +44,7 @@ class Settings(Section):
     agent_ids: AgentIds = ()
     """Lists the ids by which the client names the agents that use this workspace. The default is its main agent."""
     agents: dict[AgentName, AgentSettings] = Field(default_factory=dict)
-    """Defines your other agents, by name, each with its own `workspace` and `owner` (docs/agents.md)."""
+    """Defines your other agents, by name, each with its own `workspace` and `owner` (docs/setup.md)."""
     state: Annotated[str, AfterValidator(_folder_or_url)] | None = None
     """Names the folder for the database and index, or a postgresql:// URL. The default is the user data folder."""
     preset: Literal["default", "lean"] = "default"

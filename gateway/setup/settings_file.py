@@ -19,7 +19,7 @@ from gateway.setup.receipt import Receipt
 from gateway.setup.senders import Senders
 from gateway.state.locations import DEFAULT_TENANT
 
-_TITLE = "# Written by `gateway setup {}`, which keeps your edits. Every setting is in docs/settings.md."
+_TITLE = "# Written by `gateway setup {}`, which keeps your edits. Every setting is in docs/reference.md."
 
 
 @dataclass(frozen=True)

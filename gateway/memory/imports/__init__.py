@@ -1,1 +1,1 @@
-"""Imports the conversations of a ChatGPT or Claude data export as notes. docs/import.md describes it."""
+"""Imports the conversations of a ChatGPT or Claude data export as notes. docs/memory.md describes it."""
