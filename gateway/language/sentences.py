@@ -1,9 +1,10 @@
-"""Cuts text at sentence or word boundaries, and divides a character budget (the "room") by weight."""
+"""Splits text into sentences and clauses, and cuts it to fit a number of characters (the "room")."""
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
-from gateway.language.terms import HAN
+from gateway.language.terms import HAN, fold_aligned
 
 ELLIPSIS = "…"
 
@@ -12,6 +13,15 @@ _UNSPACED = f"{HAN}\u3040-\u30ff"
 _SENTENCE_END = re.compile(
     r"""[。！？；][」』”）]?|(?<!\b[A-Z])(?<!\b(?:Mr|Ms|Dr|St|vs))(?<!\bMrs)(?<!\b[ei]\.[ge])[.!?]["'”’)]?(?=\s)|\n"""
 )
+# This matches folded text, in which Chinese commas are plain ones.
+_CLAUSE_START = re.compile(
+    r"(?<=[,;])(?!\d{3})|(?<=[—–])|(?<= - )|(?<=[\u3400-\u9fff] )(?=[\u3400-\u9fff])"
+    r"|(?<= )(?=(?:and|but|so|because|since|as|given(?: that)?) "
+    r"(?:i|we|(?:my|our)(?= (?:\S+ ){1,4}\S)|the password|what|how|can you)\b(?! was))"
+    r"|(?<=[a-z] )(?=so (?:please|do|don't|no|keep|skip)\b|(?:can|could) you\b|(?:what|how) (?:should|can|do) i\b)"
+    r"|(?<=[^,])(?=所以|但是|可是|请问|有什么|有没有|怎么办)"
+)
+_QUOTED = re.compile(r'"[^"\n]{0,400}"|“[^“”\n]{0,400}”|「[^「」\n]{0,400}」')
 # Chinese has no spaces, so a word may end after any Chinese character.
 _WORD_END = re.compile(rf"(?<=\S)(?=\s)|(?<=[{_UNSPACED}，、：])|(?=[{_UNSPACED}])")
 # A cut at the end of a sentence is preferred only if it fills at least this fraction of the room.
@@ -19,9 +29,23 @@ _MIN_FILL = 0.5
 
 
 def sentences(text: str) -> list[str]:
+    """Returns the sentences of a text, without the space around them. A line break ends one."""
     ends = [match.end() for match in _SENTENCE_END.finditer(text)]
-    pieces = (text[start:end].strip() for start, end in zip([0, *ends], [*ends, len(text)], strict=True))
+    pieces = (text[start:end].strip() for start, end in pairwise([0, *ends, len(text)]))
     return [piece for piece in pieces if piece]
+
+
+def clauses(text: str) -> list[str]:
+    """Returns the clauses of a text, which join back into it. No clause ends inside a quotation."""
+    cuts = {0, len(text)}
+    cuts.update(match.end() for match in _SENTENCE_END.finditer(without_quotations(text)))
+    cuts.update(match.start() for match in _CLAUSE_START.finditer(without_quotations(fold_aligned(text))))
+    return [text[start:end] for start, end in pairwise(sorted(cuts))]
+
+
+def without_quotations(text: str) -> str:
+    """Masks each quotation with underscores, so that every other character keeps its offset."""
+    return _QUOTED.sub(lambda quoted: "_" * len(quoted[0]), text)
 
 
 def join(pieces: Sequence[str]) -> str:

@@ -22,6 +22,8 @@ _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 _PART = re.compile(r"\d+|[^\W\d]{2,}")
 _MAX_WORD_LENGTH = 64
+# `fold` does not convert the particle 著, because Simplified Chinese also uses that character.
+_VARIANTS = str.maketrans("’‘著妳", "''着你")
 
 _WORDS = load_data("terms")
 _STOP_WORDS = frozenset(_WORDS["english_stop_words"].split())
@@ -63,6 +65,19 @@ def fold(text: str) -> str:
         return text.lower()
     text = unicodedata.normalize("NFKC", text).casefold()
     return _HAN_RUN.sub(lambda run: str(_simplifier.convert(run[0])), text)
+
+
+def fold_aligned(text: str) -> str:
+    """Folds a text as `fold` does, but keeps every character's offset."""
+    folded = fold(text)
+    if len(folded) != len(text):
+        folded = "".join(map(_fold_character, text))
+    return folded.translate(_VARIANTS)
+
+
+def _fold_character(character: str) -> str:
+    folded = fold(character)
+    return folded if len(folded) == 1 else character
 
 
 def terms(text: str) -> list[str]:
