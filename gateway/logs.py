@@ -6,12 +6,12 @@ import logging
 import sys
 import time
 
-from gateway.cache import MEGABYTE, SizedLRU
+from gateway.cache import SizedLRU
 
 log = logging.getLogger(__name__)
 
 _REPEAT_SECONDS = 30
-_said: SizedLRU[str, float] = SizedLRU(MEGABYTE)
+_said: SizedLRU[str, float] = SizedLRU()
 
 
 class _Text(logging.Formatter):

@@ -8,7 +8,7 @@ from functools import lru_cache
 import tiktoken
 from tiktoken_ext.openai_public import ENCODING_CONSTRUCTORS
 
-from gateway.cache import MEGABYTE, SizedLRU
+from gateway.cache import SizedLRU
 from gateway.network import prepare_libraries
 
 log = logging.getLogger(__name__)
@@ -30,7 +30,7 @@ _MAX_COUNTED = 400_000
 _PIECE = re.compile(r"[A-Za-z]{1,8}|\d{1,3}|[!-/:-@\[-`{-~]{1,2}|\n+| {2,16}|[^\x00-\x7f]")
 
 _encoding: tiktoken.Encoding | None = None
-_counts: SizedLRU[tuple[bool, str], int] = SizedLRU(4 * MEGABYTE)
+_counts: SizedLRU[tuple[bool, str], int] = SizedLRU()
 
 
 def load_vocabulary(wait: float = 3.0) -> bool:

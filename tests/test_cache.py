@@ -2,66 +2,64 @@ import random
 
 import pytest
 
-from gateway.cache import BUDGET, MEGABYTE, Budget, SizedLRU
+from gateway.cache import DEFAULT_BUDGET_MEGABYTES, MEGABYTE, SizedLRU, budget, cached, set_budget
 from tests.rig import eventually, write_settings
 
 
+@pytest.fixture
+def one_megabyte():
+    set_budget(1)
+    yield
+    set_budget(DEFAULT_BUDGET_MEGABYTES)
+
+
 @pytest.mark.parametrize("seed", range(5))
-def test_caches_together_stay_within_their_budget(seed):
-    chance, budget = random.Random(seed), Budget(MEGABYTE)
-    caches = [SizedLRU(chance.choice([MEGABYTE // 8, 8 * MEGABYTE]), budget) for _ in range(12)]
+def test_caches_together_stay_within_the_budget(one_megabyte, seed):
+    chance, caches, entries = random.Random(seed), [SizedLRU() for _ in range(12)], []
     for key in range(3000):
-        cache = chance.choice(caches)
-        cache.put(key, key, chance.randrange(20_000))
-        assert cache.get(key) == key
-        assert sum(each.size for each in caches) <= MEGABYTE
-    assert sum(each.size for each in caches) > MEGABYTE // 2
+        cache, size = chance.choice(caches), chance.randrange(20_000)
+        cache.put(key, size, size)
+        entries.append((cache, key))
+        assert cache.get(key) == size
+    assert MEGABYTE // 2 < sum(cache.get(key) or 0 for cache, key in entries) <= MEGABYTE
 
 
-def test_a_flood_into_one_cache_leaves_a_small_one_alone():
-    budget = Budget(MEGABYTE)
-    small, flooded = SizedLRU(MEGABYTE, budget), SizedLRU(64 * MEGABYTE, budget)
-    for key in range(20):
-        small.put(key, key, 100)
+def test_caches_do_not_share_keys():
+    one, other = SizedLRU(), SizedLRU()
+    one.put("key", 1, 0)
+    assert other.get("key") is None
+
+
+def test_an_entry_in_use_outlasts_a_flood(one_megabyte):
+    quiet, flooded = SizedLRU(), SizedLRU()
+    for key in ("idle", "used", "newest"):
+        quiet.put(key, key, 100)
     for key in range(500):
         flooded.put(key, key, 50_000)
-    assert [small.get(key) for key in range(20)] == list(range(20))
-    assert flooded.get(0) is None
+        assert quiet.get("used")
+    assert (quiet.get("idle"), quiet.get("newest"), flooded.get(0)) == (None, "newest", None)
 
 
-def test_a_value_larger_than_the_budget_stays_until_the_next():
-    cache = SizedLRU(64 * MEGABYTE, Budget(MEGABYTE))
+def test_a_value_larger_than_the_budget_stays_until_the_next(one_megabyte):
+    cache = SizedLRU()
+    cache.put("first", 0, 0)
     cache.put("first", 1, 5 * MEGABYTE)
     assert cache.get("first") == 1
     cache.put("second", 2, 5 * MEGABYTE)
     assert (cache.get("first"), cache.get("second")) == (None, 2)
 
 
-def test_entries_in_use_outlast_idle_ones_in_smaller_caches():
-    budget = Budget(MEGABYTE)
-    busy, *idle = (SizedLRU(8 * MEGABYTE, budget) for _ in range(10))
-    for cache in idle:
-        for key in range(10):
-            cache.put(key, key, 10_000)
-    for key in range(60):
-        busy.put(key, key, 10_000)
-    assert [busy.get(key) for key in range(60)] == list(range(60))
-
-
-@pytest.mark.parametrize("is_used", [True, False])
-def test_a_cache_s_only_entry_goes_if_it_is_large_and_abandoned(is_used):
-    budget = Budget(MEGABYTE)
-    single, flooded = SizedLRU(8 * MEGABYTE, budget), SizedLRU(8 * MEGABYTE, budget)
-    single.put("memory", 1, 2 * MEGABYTE)
-    for key in range(200):
-        flooded.put(key, key, 50_000)
-        if is_used:
-            single.get("memory")
-    assert single.get("memory") == (1 if is_used else None)
+def test_a_cached_function_runs_once_for_each_input_even_if_it_returns_none():
+    calls = []
+    note = cached(lambda text, loud=False: calls.append((text, loud)))
+    for _ in range(2):
+        note("a")
+        note("a", loud=True)
+    assert calls == [("a", False), ("a", True)]
 
 
 def test_the_budget_follows_the_settings(serve):
     gateway = serve(None, {"server": {"cache_megabytes": 300}})
-    assert BUDGET.limit == 300 * MEGABYTE
+    assert budget() == 300 * MEGABYTE
     write_settings(gateway.config, {})
-    assert eventually(lambda: BUDGET.limit == 16 * MEGABYTE)
+    assert eventually(lambda: budget() == 16 * MEGABYTE)

@@ -7,7 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from gateway.assemble.light_prompt import names_in
-from gateway.cache import MEGABYTE, SizedLRU
+from gateway.cache import SizedLRU
 from gateway.digest import digest
 from gateway.ledger.records import Conversation, Source
 from gateway.settings import Settings
@@ -26,8 +26,8 @@ _SAME_FILE = 0.5
 _MAX_ID_LENGTH = 100
 _ENTRY = re.compile(r"(?m)^[ \t]*[^#\s\ufeff]")
 
-_comparisons: SizedLRU[tuple[str, ...], tuple[bool, str]] = SizedLRU(16 * MEGABYTE)
-_persons: SizedLRU[Embedded, Person] = SizedLRU(8 * MEGABYTE)
+_comparisons: SizedLRU[tuple[str, ...], tuple[bool, str]] = SizedLRU()
+_persons: SizedLRU[Embedded, Person] = SizedLRU()
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,7 +10,7 @@ from gateway.assemble.context import RequestContext
 from gateway.assemble.hooks import HookRun, run_hooks
 from gateway.assemble.light_prompt import RULES_NAME, kept_sections, light_files, names_in
 from gateway.assemble.prompt_cache import light_pays
-from gateway.cache import MEGABYTE, SizedLRU
+from gateway.cache import SizedLRU
 from gateway.errors import WorkspaceError
 from gateway.hook_api import BootstrapContext, BootstrapFile, Kind, MemoryView
 from gateway.ledger.quotes import ending_of
@@ -31,7 +31,7 @@ _WHOLE_TOOLS = {tool.name: Tool(tool.name, tool.description, tool.parameters) fo
 _SHORT_TOOLS = {tool.name: Tool(tool.name, tool.description, tool.usual_parameters) for tool in TOOLS}
 
 # Equal system prompts share one object, so later lookups compare by identity instead of by content.
-_instructions: SizedLRU[tuple[object, ...], tuple[str, ...]] = SizedLRU(16 * MEGABYTE)
+_instructions: SizedLRU[tuple[object, ...], tuple[str, ...]] = SizedLRU()
 
 # If the provider stores turns that the gateway never saw, assume that the assistant asked a question.
 _UNSEEN_REPLY = "Shall I?"

@@ -15,7 +15,7 @@ from gateway.assemble.light_prompt import user_name
 from gateway.assemble.recall.choice import Recall, RecallQuery, choose_recall
 from gateway.assemble.search_pass import Query, SearchResult, search_pass
 from gateway.assemble.updates import TAG as UPDATE
-from gateway.cache import MEGABYTE, SizedLRU
+from gateway.cache import SizedLRU
 from gateway.hook_api import Kind
 from gateway.language.chunk import Chunk, without_marks
 from gateway.language.markdown import chunk_markdown
@@ -27,7 +27,7 @@ CORRECTIONS_WITHOUT_SEARCH = 300
 """With a budget of 0, corrections may still take this many tokens, since a line would mislead without them."""
 _HEARTBEAT = "HEARTBEAT.md"
 _BULLET = " \t>*+-"
-_shown: SizedLRU[tuple[object, ...], tuple[object, frozenset[str]]] = SizedLRU(16 * MEGABYTE)
+_shown: SizedLRU[tuple[object, ...], tuple[object, frozenset[str]]] = SizedLRU()
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from gateway import tokens
-from gateway.cache import MEGABYTE, SizedLRU
+from gateway.cache import SizedLRU
 from gateway.language.chunk import Chunk
 from gateway.language.markdown import chunk_markdown
 from gateway.language.terms import chinese_share, fold, terms
@@ -39,7 +39,7 @@ _BYTES_PER_CHARACTER = 16
 _MAX_OFFER_LENGTH, _SHORT_ANSWER_BYTES = 200, 24
 _SENTENCE_END = re.compile(r"[.!]\s|[。！\n]")
 
-_outlines: SizedLRU[tuple[str, str], str] = SizedLRU(4 * MEGABYTE)
+_outlines: SizedLRU[tuple[str, str], str] = SizedLRU()
 
 
 def _tables() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
@@ -113,9 +113,9 @@ class ItemIndex:
         return [(chance, self._items[name]) for name, chance in best if chance >= MIN_CHANCE]
 
 
-_indexes: SizedLRU[object, ItemIndex] = SizedLRU(16 * MEGABYTE)
-_listed: SizedLRU[tuple[str, str], tuple["CatalogueEntry", ...]] = SizedLRU(4 * MEGABYTE)
-_shrunk: SizedLRU[tuple[str, tuple[Catalogue, ...]], str] = SizedLRU(4 * MEGABYTE)
+_indexes: SizedLRU[object, ItemIndex] = SizedLRU()
+_listed: SizedLRU[tuple[str, str], tuple["CatalogueEntry", ...]] = SizedLRU()
+_shrunk: SizedLRU[tuple[str, tuple[Catalogue, ...]], str] = SizedLRU()
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,7 @@ from gateway.assemble.hooks import HookRun
 from gateway.assemble.injection import keys_in_view
 from gateway.assemble.plan import Plan
 from gateway.assemble.recall.choice import Recall
-from gateway.cache import MEGABYTE, SizedLRU
+from gateway.cache import SizedLRU
 from gateway.digest import digest
 from gateway.language.chunk import Chunk, without_marks
 from gateway.language.secrets import is_off_the_record, redact, without_api_keys
@@ -40,9 +40,9 @@ _MARGIN = 200
 # A shorter line could be in the system prompt by chance.
 _MIN_QUOTE = 12
 
-_diffs: SizedLRU[tuple[str, str], tuple[str, str]] = SizedLRU(8 * MEGABYTE)
-_excerpts: SizedLRU[str, str] = SizedLRU(MEGABYTE // 2)
-_off_the_record: SizedLRU[str, bool] = SizedLRU(MEGABYTE // 2)
+_diffs: SizedLRU[tuple[str, str], tuple[str, str]] = SizedLRU()
+_excerpts: SizedLRU[str, str] = SizedLRU()
+_off_the_record: SizedLRU[str, bool] = SizedLRU()
 
 
 def trace_of(context: RequestContext, plan: Plan, trace_id: str) -> tuple[Trace, Mapping[str, str]]:

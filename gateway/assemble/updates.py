@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 from gateway.assemble import lean
 from gateway.assemble.context import RequestContext
 from gateway.assemble.corrections import Block, is_shown
-from gateway.cache import MEGABYTE, SizedLRU
+from gateway.cache import SizedLRU
 from gateway.digest import digest
 from gateway.language.chunk import Chunk, without_marks
 from gateway.language.sentences import cut
@@ -24,7 +24,7 @@ from gateway.memory.index.lines import is_current, recorded_memories, sharing_te
 from gateway.memory.write.editor import NOTICES
 from gateway.wire.edits import Preface, Splice
 
-_outdated: SizedLRU[tuple[object, ...], bool] = SizedLRU(16 * MEGABYTE)
+_outdated: SizedLRU[tuple[object, ...], bool] = SizedLRU()
 
 SAME_LINE = 0.5
 """A line in the user's files counts as an edit of an old line if the two have this share of their terms in common."""

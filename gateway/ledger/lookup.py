@@ -10,7 +10,7 @@ from functools import partial
 from itertools import islice, takewhile
 from typing import Any
 
-from gateway.cache import MEGABYTE, SizedLRU
+from gateway.cache import SizedLRU
 from gateway.digest import digest
 from gateway.errors import StateError
 from gateway.ledger.quotes import with_quotations, with_references
@@ -31,11 +31,11 @@ _NEAR_LINKS = 8
 """A request nearly always extends one that ended within this many turns, so those are hashed first."""
 
 # Entries are immutable, so these caches stay valid across processes. The database decides which entry applies.
-_conversations: SizedLRU[tuple[str, str], Conversation] = SizedLRU(8 * MEGABYTE)
-_bootstraps: SizedLRU[tuple[str, str], Bootstrap] = SizedLRU(16 * MEGABYTE)
-_encoded: SizedLRU[Bootstrap, tuple[str, str]] = SizedLRU(16 * MEGABYTE)
+_conversations: SizedLRU[tuple[str, str], Conversation] = SizedLRU()
+_bootstraps: SizedLRU[tuple[str, str], Bootstrap] = SizedLRU()
+_encoded: SizedLRU[Bootstrap, tuple[str, str]] = SizedLRU()
 # This is read only while the database is down.
-_by_link: SizedLRU[tuple[str, str, Person], str] = SizedLRU(MEGABYTE // 2)
+_by_link: SizedLRU[tuple[str, str, Person], str] = SizedLRU()
 
 
 def bootstrap_id(bootstrap: Bootstrap) -> str:
@@ -71,7 +71,7 @@ class Ledger:
         """Returns a record as it may be stored. The runtime sets it to take out purged wordings."""
         self._unsent: deque[Callable[[], None]] = deque(maxlen=MAX_UNSENT)
         self._sending = threading.Lock()
-        self._breaks: SizedLRU[tuple[str, ...], int] = SizedLRU(MEGABYTE // 8)
+        self._breaks: SizedLRU[tuple[str, ...], int] = SizedLRU()
 
     def catch_up(self) -> None:
         """Retries the writes that failed while the database was down. Raises `StateError` if it still is."""

@@ -12,7 +12,7 @@ from functools import cache, partial
 
 from msgspec.structs import replace as replace_in
 
-from gateway.cache import MEGABYTE, SizedLRU
+from gateway.cache import SizedLRU
 from gateway.digest import digest
 from gateway.ledger.records import Entry, StoredReply
 from gateway.wire.edits import Fold, Omit, Preface, TurnEdit
@@ -29,7 +29,7 @@ _GONE = "…"
 _Source = tuple[int, str]
 """A turn's position, and one of its texts."""
 
-_endings: SizedLRU[str, tuple[str, ...]] = SizedLRU(MEGABYTE)
+_endings: SizedLRU[str, tuple[str, ...]] = SizedLRU()
 
 
 def with_references(entry: Entry, turns: Sequence[Turn]) -> Entry:

@@ -16,7 +16,7 @@ from gateway.assemble.context import RequestContext
 from gateway.assemble.injection import listener_of
 from gateway.assemble.tracing import trace_of
 from gateway.billing.prices import bucket_of
-from gateway.cache import MEGABYTE, SizedLRU
+from gateway.cache import SizedLRU
 from gateway.errors import StateError
 from gateway.language.chunk import Chunk
 from gateway.language.prompt import may_ask_to_remember
@@ -64,9 +64,9 @@ class AfterReplyWorker:
     def __init__(self) -> None:
         self.observers: list[Observer] = []
         self._results: queue.SimpleQueue[RequestResult | threading.Event | None] = queue.SimpleQueue()
-        self._stored_diffs: SizedLRU[tuple[str, str, int], bool] = SizedLRU(MEGABYTE)
-        self._nothing_to_keep: SizedLRU[tuple[str, int | None, str], bool] = SizedLRU(MEGABYTE // 8)
-        self._bodies = BodySaver(32 * MEGABYTE)
+        self._stored_diffs: SizedLRU[tuple[str, str, int], bool] = SizedLRU()
+        self._nothing_to_keep: SizedLRU[tuple[str, int | None, str], bool] = SizedLRU()
+        self._bodies = BodySaver()
         self.recording = RecordingWorker()
         self._thread = threading.Thread(target=self._write, name="after-reply", daemon=True)
         self._thread.start()

@@ -208,9 +208,9 @@ class _Known:
 class BodySaver:
     """Stores requests' bodies. Use each instance from one thread."""
 
-    def __init__(self, cache_bytes: int) -> None:
+    def __init__(self) -> None:
         self._known: dict[str, _Known] = {}
-        self._turn_ids: PrefixCache[str] = PrefixCache(cache_bytes)
+        self._turn_ids: PrefixCache[str] = PrefixCache()
 
     def save(self, tenant: Tenant, exchanges: Sequence[Exchange]) -> list[str]:
         """Returns an id for each exchange, for `Trace.bodies`. It is empty if the bodies are not kept."""

@@ -13,7 +13,6 @@ from dataclasses import replace
 
 from gateway import tokens
 from gateway.assemble.tracing import prompt_excerpt, texts_in, trace_of
-from gateway.cache import MEGABYTE
 from gateway.errors import RequestError, StateError
 from gateway.logs import degraded
 from gateway.runtime.auth import Caller
@@ -39,7 +38,7 @@ class EarlyTraces:
     def __init__(self) -> None:
         self._thread = ThreadPoolExecutor(1, "early-traces")
         self._room = threading.Semaphore(_MAX_QUEUED)
-        self._saver = BodySaver(8 * MEGABYTE)
+        self._saver = BodySaver()
         self._minute, self._refusals = 0, Counter[tuple[str, int]]()
 
     @contextmanager

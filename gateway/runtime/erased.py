@@ -12,7 +12,7 @@ from typing import TypeVar
 from gateway.assemble.bootstrap import signed_positions
 from gateway.assemble.context import RequestContext
 from gateway.assemble.plan import Plan
-from gateway.cache import MEGABYTE, SizedLRU
+from gateway.cache import SizedLRU
 from gateway.digest import digest
 from gateway.errors import StateError, WorkspaceError
 from gateway.language.phrases import Phrases
@@ -28,8 +28,8 @@ from gateway.wire.request import Request, Turn
 T = TypeVar("T")
 
 _MARKERS = re.compile(r"\A(?:[\s>*+-]|\d+[.)] )+")
-_prompts: SizedLRU[tuple[tuple[str, ...], frozenset[str]], tuple[str, ...]] = SizedLRU(4 * MEGABYTE)
-_turns: SizedLRU[tuple[Phrases, str], bool] = SizedLRU(2 * MEGABYTE)
+_prompts: SizedLRU[tuple[tuple[str, ...], frozenset[str]], tuple[str, ...]] = SizedLRU()
+_turns: SizedLRU[tuple[Phrases, str], bool] = SizedLRU()
 
 
 class Erased:

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from gateway import tokens
-from gateway.cache import BUDGET, MEGABYTE
+from gateway.cache import set_budget
 from gateway.errors import GatewayError, StateError
 from gateway.ledger.lookup import Ledger
 from gateway.memory.write.recorder import Recorder
@@ -87,7 +87,7 @@ class Runtime:
         self.closers: list[Callable[[], None]] = []
         """The callbacks to run at shutdown, after the last trace is written."""
         self._first = launch.settings()
-        BUDGET.resize(self._first.server.cache_megabytes * MEGABYTE)
+        set_budget(self._first.server.cache_megabytes)
         self._retired: list[Recorder] = []
         self._retired_ledgers: list[Ledger] = []
         with ExitStack() as on_failure:
@@ -151,7 +151,7 @@ class Runtime:
         self._retired += [tenant_memory.recorder for tenant_memory in old.memories()]
         old.close(auth.config)
         new, first = auth.config.settings, self._first
-        BUDGET.resize(new.server.cache_megabytes * MEGABYTE)
+        set_budget(new.server.cache_megabytes)
         stale = [f"server.{key}" for key in _NEED_A_RESTART if getattr(new.server, key) != getattr(first.server, key)]
         if new.state != first.state:
             stale.append("state")

@@ -16,7 +16,7 @@ from gateway.assemble.pipeline import assemble, replay_only, untouched, without_
 from gateway.assemble.plan import Plan, edits_for, hidden_tools
 from gateway.assemble.recall.choice import note_reaction, note_recall
 from gateway.assemble.tracing import trace_of
-from gateway.cache import MEGABYTE, SizedLRU
+from gateway.cache import SizedLRU
 from gateway.digest import digest
 from gateway.errors import RequestError, StateError
 from gateway.logs import degraded
@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 _random = Random()
 TOOL_REFUSAL_SECONDS = 3600
 """How long a model that refused the gateway's tools is not offered them."""
-_refusing_tools_until: SizedLRU[tuple[object, ...], float] = SizedLRU(MEGABYTE)
+_refusing_tools_until: SizedLRU[tuple[object, ...], float] = SizedLRU()
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 
-from gateway.cache import MEGABYTE, SizedLRU
+from gateway.cache import SizedLRU
 from gateway.errors import StateError
 from gateway.state.database import Database, placeholders
 
@@ -24,7 +24,7 @@ class CacheHits:
 
     def __init__(self, database: Database, tenant: str) -> None:
         self._database, self._tenant = database, tenant
-        self._counts: SizedLRU[str, Counts] = SizedLRU(MEGABYTE // 4)
+        self._counts: SizedLRU[str, Counts] = SizedLRU()
 
     def counts(self, provider: str) -> Counts:
         """Returns no counts while the database is down."""

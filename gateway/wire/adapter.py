@@ -9,7 +9,7 @@ from itertools import takewhile
 from typing import Any, ClassVar, Literal, assert_never
 
 from gateway import tokens
-from gateway.cache import MEGABYTE, SizedLRU
+from gateway.cache import SizedLRU
 from gateway.digest import digest
 from gateway.errors import RequestError
 from gateway.resources import load_data
@@ -95,11 +95,11 @@ class Adapter(ABC):
     """Whether the vendor's SDK adds /v1 to a base URL, so that providers publish theirs without it."""
 
     def __init__(self) -> None:
-        self._turns: SizedLRU[tuple[bool, bytes], Turn] = SizedLRU(24 * MEGABYTE)
-        self._histories: PrefixCache[Turn] = PrefixCache(16 * MEGABYTE)
-        self._edited_heads: SizedLRU[tuple[object, ...], list[bytes]] = SizedLRU(8 * MEGABYTE)
-        self._tools: SizedLRU[tuple[bool, bytes], _Tools] = SizedLRU(4 * MEGABYTE)
-        self._written: SizedLRU[tuple[object, ...], bytes] = SizedLRU(16 * MEGABYTE)
+        self._turns: SizedLRU[tuple[bool, bytes], Turn] = SizedLRU()
+        self._histories: PrefixCache[Turn] = PrefixCache()
+        self._edited_heads: SizedLRU[tuple[object, ...], list[bytes]] = SizedLRU()
+        self._tools: SizedLRU[tuple[bool, bytes], _Tools] = SizedLRU()
+        self._written: SizedLRU[tuple[object, ...], bytes] = SizedLRU()
 
     def read(self, raw: bytes) -> Request:
         """Parses a request. Raises `RequestError` if it is not a JSON object, or exceeds a limit."""

@@ -7,7 +7,7 @@ from itertools import islice
 from re import Pattern
 
 from gateway import tokens
-from gateway.cache import MEGABYTE, SizedLRU
+from gateway.cache import SizedLRU
 from gateway.digest import digest
 from gateway.errors import SettingsError
 from gateway.resources import load_data
@@ -24,7 +24,7 @@ _MERGED = (
     *("automated", "background", "shared", "shared_headers", "user_headers", "user_lines"),
 )
 
-_named_agents: SizedLRU[tuple[Pattern[str], str], str] = SizedLRU(4 * MEGABYTE)
+_named_agents: SizedLRU[tuple[Pattern[str], str], str] = SizedLRU()
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,7 +126,7 @@ class ClientProfiles:
         self._marked = {name: _merged(profile, general) for name, profile in profiles.items() if profile.marks}
         self._plain = _merged(next((profile for profile in general if profile.files), Profile()), general)
         self._carriers = tuple(prefix for profile in profiles.values() for prefix in profile.carriers)
-        self._known: SizedLRU[tuple[object, ...], DetectedClient] = SizedLRU(16 * MEGABYTE)
+        self._known: SizedLRU[tuple[object, ...], DetectedClient] = SizedLRU()
 
     def profile(self, request: Request, headers: Mapping[str, str]) -> ProfiledRequest:
         system_texts = (text for turn in request.turns if turn.role == "system" for text in turn.texts)

@@ -155,8 +155,8 @@ def summed(earlier: Json, later: Json) -> Json:
 class PrefixCache(Generic[T]):
     """Remembers the parsed items of recent arrays, with the bytes that they came from."""
 
-    def __init__(self, capacity: int) -> None:
-        self._known: SizedLRU[tuple[object, int, bytes], tuple[bytes, tuple[T, ...]]] = SizedLRU(capacity)
+    def __init__(self) -> None:
+        self._known: SizedLRU[tuple[object, int, bytes], tuple[bytes, tuple[T, ...]]] = SizedLRU()
 
     def parse(self, array: bytes, parse: Callable[[list[bytes], int], tuple[T, ...]], variant: object) -> tuple[T, ...]:
         """Returns the parsed items of a valid array.

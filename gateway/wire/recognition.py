@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from difflib import Match, SequenceMatcher
 from itertools import islice
 
-from gateway.cache import MEGABYTE, SizedLRU
+from gateway.cache import SizedLRU
 from gateway.wire.embedded import MEMORY, Embedded, EmbeddedFile
 from gateway.wire.profiles import DetectedClient, ProfiledRequest, agent_of, built_in_profiles, detected
 
@@ -34,7 +34,7 @@ _NOT_LETTERS = re.compile(r"[\W_]+")
 _NEW_SECTION = re.compile(r"(?m)^[#<]|(?<=\n\n)\S")
 
 # Each value holds the client whose `id` is in its key, so that no other object can take that id.
-_checked: SizedLRU[tuple[object, ...], tuple[DetectedClient, DetectedClient]] = SizedLRU(16 * MEGABYTE)
+_checked: SizedLRU[tuple[object, ...], tuple[DetectedClient, DetectedClient]] = SizedLRU()
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +61,7 @@ class _File:
     size: int
 
 
-_files: SizedLRU[str, _File] = SizedLRU(16 * MEGABYTE)
+_files: SizedLRU[str, _File] = SizedLRU()
 
 
 def find_copies(text: str, files: Mapping[str, str]) -> list[Copy]:

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gateway.cache import MEGABYTE, SizedLRU
+from gateway.cache import SizedLRU
 from gateway.ledger import lookup
 from gateway.ledger.quotes import with_quotations, with_references
 from gateway.ledger.records import Entry
@@ -98,7 +98,7 @@ def test_folded_text_reaches_no_file_and_is_replayed_the_same_after_a_restart(
     talk.gateway.stop()
     assert files_with_a_marker(tmp_path, database) == []
 
-    monkeypatch.setattr(lookup, "_conversations", SizedLRU(MEGABYTE))
+    monkeypatch.setattr(lookup, "_conversations", SizedLRU())
     talk.gateway = serve(None, {"preset": preset})
     turns = [[turn.raw for turn in ADAPTERS[api].read(sent.raw).turns] for sent in (before, talk.ask("Thanks, go on."))]
     kept = len(turns[0]) - 1  # the last is the client's carrier

@@ -16,7 +16,7 @@ def parsed(cache, array, seen):
 
 @pytest.mark.parametrize("seed", range(8))
 def test_a_growing_edited_or_cut_array_parses_as_if_nothing_were_cached(seed):
-    chance, cache, values, seen = random.Random(seed), PrefixCache(1 << 24), [], []
+    chance, cache, values, seen = random.Random(seed), PrefixCache(), [], []
     choices = [1, 11, "1", '",[', "\ud83d", [], {"a": [1, {}]}, "語" * 900, "x" * 5000]
     for _ in range(60):
         values += chance.choices(choices, k=chance.randrange(1, 6))
@@ -29,7 +29,7 @@ def test_a_growing_edited_or_cut_array_parses_as_if_nothing_were_cached(seed):
 
 
 def test_only_the_end_of_a_long_array_is_parsed_again():
-    cache, seen = PrefixCache(1 << 24), []
+    cache, seen = PrefixCache(), []
     for length in range(200, 260, 2):
         parsed(cache, json.dumps([f"{n} " * 200 for n in range(length)]).encode(), seen)
     assert seen[0] == (0, 200)

@@ -13,7 +13,7 @@ from pathlib import PureWindowsPath
 
 from gateway import tokens
 from gateway.billing.prices import Prices
-from gateway.cache import MEGABYTE, SizedLRU
+from gateway.cache import SizedLRU
 from gateway.ledger.records import injected_by
 from gateway.resources import load_data
 from gateway.wire.adapter import FEW_TURNS
@@ -74,7 +74,7 @@ class History:
 
 
 _Folds = tuple[dict[int, dict[str, Stub]], set[int], list[int], int, int]
-_folds: SizedLRU[tuple[object, ...], _Folds] = SizedLRU(8 * MEGABYTE)
+_folds: SizedLRU[tuple[object, ...], _Folds] = SizedLRU()
 
 
 def history_of(profiled: ProfiledRequest, edits: Sequence[TurnEdit]) -> History:

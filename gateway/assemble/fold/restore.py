@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from gateway import tokens
 from gateway.assemble.fold.stubs import id_of, range_of, transcript
-from gateway.cache import MEGABYTE, SizedLRU
+from gateway.cache import SizedLRU
 from gateway.language.terms import fold, is_unspaced, terms
 from gateway.resources import load_data
 from gateway.wire import ADAPTERS
@@ -23,13 +23,13 @@ MAX_LINE_LENGTH = 1000
 """A longer line counts as several, so that minified or binary text can be read in ranges too."""
 MAX_QUERY_TERMS = 24
 
-_lowered: SizedLRU[str, str] = SizedLRU(16 * MEGABYTE)
+_lowered: SizedLRU[str, str] = SizedLRU()
 
 RESTORE = Tool(**load_data("fold")["tool"])
 MAX_CALL_TOKENS = 12_000
 MAX_MATCH_TOKENS = 3000
 
-_results: SizedLRU[tuple[str, str], "Restored"] = SizedLRU(8 * MEGABYTE)
+_results: SizedLRU[tuple[str, str], "Restored"] = SizedLRU()
 
 MAX_REPLY_TOKENS = 40_000
 """The most that all the calls of one reply bring back."""

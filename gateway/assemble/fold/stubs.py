@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from gateway import tokens
-from gateway.cache import MEGABYTE, SizedLRU
+from gateway.cache import SizedLRU
 from gateway.language.secrets import redact
 from gateway.state.trace import FoldTrace
 from gateway.wire.content import Piece
@@ -23,7 +23,7 @@ _FILE_NAME = re.compile(r"[\w./~-]{0,80}[^\W\x00-\x7f][\w./-]{0,80}\.[a-z][a-z0-
 _ADDRESS = re.compile(r"[/\\@]|\.[a-z][a-z0-9]{0,4}$|\d[\w-]*\d[\w-]*\d")
 _LINE_NUMBER = re.compile(r"(?<=[A-Za-z]):\d+\b.*|[.:=?&#-]+$")
 
-_names: SizedLRU[str, tuple[str, ...]] = SizedLRU(8 * MEGABYTE)
+_names: SizedLRU[str, tuple[str, ...]] = SizedLRU()
 
 ID_LENGTH = 8
 STUB_ID = re.compile(r"\[folded ([\w-]{1,20}):")

@@ -10,7 +10,7 @@ from functools import cache
 from gateway.assemble.context import RequestContext
 from gateway.assemble.fold.stubs import ID_LENGTH, STUB_ID
 from gateway.assemble.guard.writes import WORDS, decoded, strings_in, writes_of
-from gateway.cache import MEGABYTE, SizedLRU
+from gateway.cache import SizedLRU
 from gateway.ledger.records import Bootstrap, Conversation
 from gateway.memory.store.changes import WithheldLine
 from gateway.wire.edits import Fold, Omit
@@ -29,7 +29,7 @@ _TRUNCATION_NOTE = re.compile(r"(?im)^[\[(.… ]+truncated\b.*")
 _LINE_NUMBER = re.compile(r"(?m)^\d+")
 _UNKNOWN_FOLDER = re.compile(r"\.{0,2}|~.*|.*[$%`*].*")
 
-_withheld: SizedLRU[tuple[tuple[str, ...], tuple[str, ...]], tuple[str, ...]] = SizedLRU(16 * MEGABYTE)
+_withheld: SizedLRU[tuple[tuple[str, ...], tuple[str, ...]], tuple[str, ...]] = SizedLRU()
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,7 +24,7 @@ _OTHERS = "## Standing rules from other notes"
 _MAX_RANGES = 12
 
 T = TypeVar("T")
-_results: SizedLRU[tuple[object, ...], Any] = SizedLRU(32 * MEGABYTE)
+_results: SizedLRU[tuple[object, ...], Any] = SizedLRU()
 
 _STYLE = deferred("|".join(load_data("rules")["style"].splitlines()))
 _STYLE_SHARE = 3

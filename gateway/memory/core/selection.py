@@ -42,8 +42,8 @@ _MAX_QUEUED = 32
 
 _MAX_LOGGED = 10
 
-_files: SizedLRU[tuple[object, ...], "_File"] = SizedLRU(32 * MEGABYTE)
-_selections: SizedLRU[tuple[object, ...], "Selection"] = SizedLRU(32 * MEGABYTE)
+_files: SizedLRU[tuple[object, ...], "_File"] = SizedLRU()
+_selections: SizedLRU[tuple[object, ...], "Selection"] = SizedLRU()
 
 
 @dataclass(eq=False)
@@ -60,7 +60,7 @@ class _Job:
         return self.done.is_set() and self.result is None and time.monotonic() > self.asked + RETRY_SECONDS
 
 
-_jobs: SizedLRU[tuple[str, str], _Job] = SizedLRU(32 * MEGABYTE)
+_jobs: SizedLRU[tuple[str, str], _Job] = SizedLRU()
 _queue: queue.SimpleQueue[_Job] = queue.SimpleQueue()
 _lock = threading.Lock()
 

@@ -9,7 +9,7 @@ from gateway.memory.index.kind import with_kinds
 PATH = "MEMORY.md"
 _BYTES_PER_CHARACTER = 12
 
-_documents: SizedLRU[str, tuple[Document, frozenset[str]]] = SizedLRU(64 * MEGABYTE)
+_documents: SizedLRU[str, tuple[Document, frozenset[str]]] = SizedLRU()
 
 
 @dataclass(frozen=True, slots=True)

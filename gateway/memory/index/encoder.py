@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from gateway.cache import MEGABYTE, SizedLRU
+from gateway.cache import SizedLRU
 from gateway.errors import GatewayError
 from gateway.state.embeddings import Embedding
 
@@ -41,7 +41,7 @@ class Encoder(ABC):
         """Vectors are comparable only under the same name."""
         self.landmarks: Floats | None = None
         """Holds a unit vector for each of `intents.LANDMARKS`, which are embedded while the model loads."""
-        self._questions: SizedLRU[str, Embedding] = SizedLRU(MEGABYTE // 2)
+        self._questions: SizedLRU[str, Embedding] = SizedLRU()
 
     def passages(self, texts: Sequence[str]) -> list[Embedding]:
         return self._embed([_encodable(text) for text in texts], waited_on=False)

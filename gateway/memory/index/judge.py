@@ -15,7 +15,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from gateway.cache import MEGABYTE, SizedLRU
+from gateway.cache import SizedLRU
 from gateway.language.chunk import Chunk, Kind, is_promoted, without_marks
 from gateway.language.terms import chinese_share, fold
 from gateway.memory.index.encoder import EmbeddingError, Encoder, Floats, direction
@@ -248,8 +248,8 @@ def _each(prefix: str, names: Iterable[str], value: float) -> list[tuple[int, fl
     return [(zlib.crc32(f"{prefix}:{name}".encode("utf-8", "replace")) % BUCKETS, value) for name in names]
 
 
-_wording_logits: SizedLRU[Line, Floats] = SizedLRU(8 * MEGABYTE)
-_embeddings: SizedLRU[tuple[str, str], Embedding] = SizedLRU(12 * MEGABYTE)
+_wording_logits: SizedLRU[Line, Floats] = SizedLRU()
+_embeddings: SizedLRU[tuple[str, str], Embedding] = SizedLRU()
 
 
 @dataclass(frozen=True, slots=True)

@@ -16,7 +16,7 @@ import numpy as np
 import onnxruntime
 from huggingface_hub import constants as hub
 
-from gateway.cache import MEGABYTE, SizedLRU
+from gateway.cache import SizedLRU
 from gateway.digest import digest
 from gateway.language.terms import terms
 from gateway.memory.index.encoder import EmbeddingError, Encoder, Floats, compact
@@ -192,7 +192,7 @@ class Reranker:
 
     def __init__(self, model: str) -> None:
         self._network = Network(model)
-        self._known: SizedLRU[str, float] = SizedLRU(4 * MEGABYTE)
+        self._known: SizedLRU[str, float] = SizedLRU()
 
     def scores(self, question: str, passages: Sequence[str]) -> Floats:
         return np.array([self._score((question, passage)) for passage in passages], np.float32)

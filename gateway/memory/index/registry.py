@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future
 from functools import partial
 
-from gateway.cache import MEGABYTE, SizedLRU
+from gateway.cache import LARGEST_VALUE, SizedLRU
 from gateway.errors import WorkspaceError
 from gateway.language.markdown import chunk_markdown
 from gateway.language.terms import chinese_share
@@ -32,7 +32,6 @@ MAX_CHARACTERS = 200_000
 # A thread cannot be stopped, so a source with this many unfinished calls is skipped until some return.
 _MAX_CALLS = 16
 
-_CACHE = 128 * MEGABYTE
 # Chunks, postings and vectors together.
 _BYTES_PER_CHARACTER = 24
 _SAMPLE = 1000
@@ -100,8 +99,8 @@ class CorpusRegistry:
         self._database = database
         self._models = Models(settings)
         self._embedder = Embedder(self._models, database)
-        self._corpora: SizedLRU[_Key, Corpus] = SizedLRU(_CACHE)
-        self._latest: SizedLRU[tuple[str, tuple[str, ...]], Corpus] = SizedLRU(_CACHE)
+        self._corpora: SizedLRU[_Key, Corpus] = SizedLRU()
+        self._latest: SizedLRU[tuple[str, tuple[str, ...]], Corpus] = SizedLRU()
 
     @property
     def meaning(self) -> str:
@@ -123,7 +122,7 @@ class CorpusRegistry:
             corpus.update({name: with_kinds(chunk_markdown(name, text)) for name, text in texts.items()})
             if before := self._latest.get((tenant, tuple(texts))):
                 corpus.inherit(before)
-            size = min(_BYTES_PER_CHARACTER * sum(map(len, texts.values())), _CACHE // 3)
+            size = min(_BYTES_PER_CHARACTER * sum(map(len, texts.values())), LARGEST_VALUE)
             self._latest.put((tenant, tuple(texts)), self._corpora.put(key, corpus, size), size)
             self._embed(corpus)
         return corpus

@@ -166,7 +166,7 @@ def _section(chunk: Chunk) -> str:
     return digest(*chunk.headings, chunk.lead)[:12]
 
 
-_blanked: SizedLRU[tuple[str, str, tuple[Withholding, ...]], str] = SizedLRU(16 * MEGABYTE)
+_blanked: SizedLRU[tuple[str, str, tuple[Withholding, ...]], str] = SizedLRU()
 
 
 @dataclass(frozen=True, slots=True)

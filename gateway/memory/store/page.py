@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from itertools import accumulate
 from typing import Any
 
-from gateway.cache import MEGABYTE, SizedLRU
+from gateway.cache import SizedLRU
 from gateway.language.chunk import Chunk
 from gateway.language.dates import find_date
 from gateway.language.markdown import chunk_markdown, plain
@@ -51,7 +51,7 @@ class Block:
 
 
 # The catalogue, the index and the next write each read a file that was just written.
-_recent: SizedLRU[tuple[str, str], list[Block]] = SizedLRU(4 * MEGABYTE)
+_recent: SizedLRU[tuple[str, str], list[Block]] = SizedLRU()
 
 
 def is_newer(text: str) -> bool:
