@@ -11,8 +11,8 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from gateway import tokens
-from gateway.cli._context import config_option, workspace_option
-from gateway.cli._table import print_remedies, print_table, printable
+from gateway.cli.context import config_option, workspace_option
+from gateway.cli.output import print_remedies, print_table, printable
 from gateway.errors import GatewayError
 from gateway.replay.play import play, survey
 from gateway.replay.readers import usual_places
@@ -39,7 +39,7 @@ _LISTED_DAYS = 14
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 @workspace_option
 @config_option
-def command(
+def replay_command(
     paths: Sequence[Path],
     days: float | None,
     model: str,

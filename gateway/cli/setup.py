@@ -1,4 +1,4 @@
-"""Implements `gateway setup`."""
+"""Implements `setup` and `doctor`, which route an agent through the gateway and check that it works."""
 
 import json
 import logging
@@ -6,22 +6,35 @@ import shlex
 import shutil
 import sys
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
-from gateway.cli._context import open_context, state_option, workspace_option
-from gateway.cli._table import printable
+from gateway.cli.context import config_option, open_context, state_option, workspace_option
+from gateway.cli.explain import open_tenant
+from gateway.cli.output import printable
+from gateway.doctor import examine
+from gateway.doctor.context import Finding
 from gateway.errors import GatewayError, SetupError
-
-if TYPE_CHECKING:
-    from gateway.setup.plan import Plan
-    from gateway.setup.service import Service
-    from gateway.setup.settings_file import Section
+from gateway.runtime.audit import audit, load_until_model
+from gateway.runtime.process import Launch
+from gateway.settings.server import ServerSettings
+from gateway.setup.agents import AGENTS
+from gateway.setup.apply import agent_writes, apply_plan, check_can_apply, own_writes, undo
+from gateway.setup.check import check_agents
+from gateway.setup.plan import Options, Plan, make_plan
+from gateway.setup.receipt import read_receipt, read_receipts, settings_files, setup_folder
+from gateway.setup.service import Service, find_service, service_environment
+from gateway.setup.settings_file import Section
 
 _FILE = click.Path(path_type=Path, dir_okay=False)
+
+_COLOURS = {"ok": "green", "warning": "yellow", "failed": "red", "skipped": None}
+_VERDICT_WIDTH, _NAME_WIDTH = 9, 12
 
 
 @click.command("setup")
@@ -34,12 +47,8 @@ _FILE = click.Path(path_type=Path, dir_okay=False)
 @click.option("--config", type=_FILE, metavar="FILE", help="The gateway's settings file, to create or to add to.")
 @workspace_option
 @state_option
-def command(agent: str | None, yes: bool, undo: bool, no_service: bool, **flags: Any) -> None:
+def setup_command(agent: str | None, yes: bool, undo: bool, no_service: bool, **flags: Any) -> None:
     """Route an installed agent (OpenClaw, nanobot or Hermes) through the gateway."""
-    from gateway.setup.apply import agent_writes, apply_plan, check_can_apply, own_writes
-    from gateway.setup.plan import Options, make_plan
-    from gateway.setup.service import find_service
-
     if undo:
         _undo(agent, yes=yes)
         return
@@ -69,7 +78,7 @@ def command(agent: str | None, yes: bool, undo: bool, no_service: bool, **flags:
 
 
 class _Questions:
-    def owners(self, section: "Section", candidates: Sequence[str]) -> list[str]:
+    def owners(self, section: Section, candidates: Sequence[str]) -> list[str]:
         click.echo(f"An owner gets all the notes in {printable(str(section.workspace))}. These may write to its agent:")
         for sender in candidates:
             click.echo(f"  {printable(sender)}")
@@ -83,15 +92,12 @@ class _Questions:
         question = "Which are owners? Type their ids, or nothing for none"
         return list(click.prompt(question, default="", show_default=False, value_proc=chosen))
 
-    def share_with_all(self, section: "Section") -> bool:
+    def share_with_all(self, section: Section) -> bool:
         click.echo("Several people may write to this agent, and its requests do not always say who is writing.")
         return click.confirm(f"May all of them have the notes in {printable(str(section.workspace))}?", default=False)
 
 
 def _installed() -> list[str]:
-    from gateway.setup.agents import AGENTS
-    from gateway.setup.receipt import read_receipt
-
     if found := [name for name, kind in AGENTS.items() if kind.config_path().exists() or read_receipt(name)]:
         return found
     places = ", ".join(str(kind.config_path()) for kind in AGENTS.values())
@@ -107,10 +113,6 @@ def _choose(names: list[str], *, yes: bool) -> str:
 
 
 def _undo(agent: str | None, *, yes: bool) -> None:
-    from gateway.setup.agents import AGENTS
-    from gateway.setup.apply import undo
-    from gateway.setup.receipt import read_receipts
-
     receipts = {receipt.agent: receipt for receipt in read_receipts() if agent in (None, receipt.agent)}
     if not receipts:
         click.echo("There is nothing to undo.")
@@ -125,9 +127,7 @@ def _row(label: str, text: str) -> None:
     click.echo(f"  {label:<11}{printable(text)}")
 
 
-def _show_findings(plan: "Plan") -> None:
-    from gateway.setup.agents import AGENTS
-
+def _show_findings(plan: Plan) -> None:
     kind, wiring = AGENTS[plan.receipt.agent], plan.wiring
     click.echo(f"{kind.title}: {printable(plan.receipt.config)}")
     for section in plan.sections:
@@ -154,10 +154,8 @@ def _show_findings(plan: "Plan") -> None:
         _row("Note", note)
 
 
-def _show_change(plan: "Plan", service: "Service | None") -> None:
+def _show_change(plan: Plan, service: Service | None) -> None:
     """Lists the values that are set. A diff of the file would show the keys on the lines around them."""
-    from gateway.setup.service import service_environment
-
     for file in plan.files:
         if file.wanted.data != file.now.data:
             click.echo(f"\nIn {printable(str(file.now.path))}:" + ("" if file.changes else " the earlier change goes."))
@@ -170,11 +168,8 @@ def _show_change(plan: "Plan", service: "Service | None") -> None:
             click.echo(f"It gets these from this shell: {', '.join(variables)}.")
 
 
-def _show_audit(plan: "Plan") -> None:
+def _show_audit(plan: Plan) -> None:
     """Audits by wording alone, in a scratch database, so nothing is downloaded or stored before the user agrees."""
-    from gateway.cli._tenant import open_tenant
-    from gateway.runtime.audit import audit, load_until_model
-
     folder = plan.settings.workspace
     for assistant in plan.sections[0].assistants:
         if assistant.workspace == folder:
@@ -201,10 +196,7 @@ def _show_audit(plan: "Plan") -> None:
     click.echo(f"{next(found.summary())} The embedding model may cut more; `gateway audit` lists each line.")
 
 
-def _show_result(plan: "Plan", service: "Service | None", *, is_running: bool, wanted_service: bool) -> None:
-    from gateway.setup.agents import AGENTS
-    from gateway.setup.receipt import setup_folder
-
+def _show_result(plan: Plan, service: Service | None, *, is_running: bool, wanted_service: bool) -> None:
     name = plan.receipt.agent
     click.echo(f"\nDone. The backup is in {printable(str(setup_folder(name)))}.")
     if is_running:
@@ -216,7 +208,48 @@ def _show_result(plan: "Plan", service: "Service | None", *, is_running: bool, w
     click.echo(f"{AGENTS[name].restart} Check with `gateway doctor`; undo with `gateway setup {name} --undo`.")
 
 
-def _show_serve_command(plan: "Plan") -> None:
+def _show_serve_command(plan: Plan) -> None:
     program = ["gateway"] if shutil.which("gateway") else [sys.executable, "-m", "gateway"]
     serve = shlex.join([*program, "serve", "--config", plan.receipt.settings])
     click.echo(f"Start the gateway, and keep it running:\n\n  {serve}\n")
+
+
+@click.command("doctor")
+@click.option("--upstream", metavar="URL", help="The model server, as given to `gateway serve`.")
+@click.option("--json", "as_json", is_flag=True, help="Print the findings as a list of objects.")
+@workspace_option
+@config_option
+@state_option
+def doctor_command(config: Path | None, as_json: bool, **flags: object) -> None:
+    """Check the set-up, and say how to fix what is wrong. Exits with 1 if a check fails."""
+    rows = []
+    logging.disable(logging.WARNING)  # each warning is also reported as a finding
+    try:
+        for name, finding in _findings(config, flags):
+            rows.append({"check": name} | asdict(finding))
+            if not as_json:
+                _print_finding(**rows[-1])
+    finally:
+        logging.disable(logging.NOTSET)
+    verdicts = [row["verdict"] for row in rows]
+    summary = f"\nFailures: {verdicts.count('failed')}. Warnings: {verdicts.count('warning')}."
+    click.echo(json.dumps(rows, indent=2) if as_json else summary)
+    if "failed" in verdicts:
+        raise SystemExit(1)
+
+
+def _findings(config: Path | None, flags: dict[str, object]) -> Iterator[tuple[str, Finding]]:
+    """Examines the gateway that the flags describe, or else each one that `gateway setup` made, and then the agents."""
+    is_described = config or flags["upstream"] or flags["workspace"]
+    port = ServerSettings().port
+    files: list[Path | None] = [] if is_described else [*settings_files()]
+    for file in files or [config]:
+        yield from examine(launch := Launch(file, flags))
+        with suppress(GatewayError):  # reported just now
+            port = launch.settings().server.port
+    yield from (("agents", finding) for finding in check_agents(port))
+
+
+def _print_finding(check: str, verdict: str, message: str) -> None:
+    lines = ("\n" + " " * (_VERDICT_WIDTH + _NAME_WIDTH)).join(map(printable, message.splitlines()))
+    click.echo(click.style(verdict.ljust(_VERDICT_WIDTH), fg=_COLOURS[verdict]) + check.ljust(_NAME_WIDTH) + lines)

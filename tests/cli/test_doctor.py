@@ -5,7 +5,7 @@ from dataclasses import replace
 import pytest
 from click.testing import CliRunner
 
-from gateway.cli.doctor import command
+from gateway.cli.setup import doctor_command
 from gateway.doctor import serving as upstream
 from gateway.doctor.clients import ENOUGH_SEARCHES
 from gateway.state.locations import open_files
@@ -25,7 +25,7 @@ def doctor(model, sample, state, tmp_path, monkeypatch):
         write_settings(tmp_path / "doctor.yaml", settings or {})
         flags = {"config": tmp_path / "doctor.yaml", "upstream": model.url, "workspace": sample, "state": state} | flags
         arguments = [f"--{name}={value}" for name, value in flags.items() if value]
-        result = CliRunner().invoke(command, arguments + ["--json"] * as_json, catch_exceptions=False)
+        result = CliRunner().invoke(doctor_command, arguments + ["--json"] * as_json, catch_exceptions=False)
         assert KEY not in result.output
         assert result.exit_code == bool(failing), result.output
         if not as_json:

@@ -3,7 +3,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from gateway.cli.stats import command
+from gateway.cli.spending import stats_command
 from gateway.state.erase import erase_requests
 from tests.agent import KEY_QUESTION, Agent, body
 from tests.model import Says, chat_reply
@@ -12,7 +12,7 @@ from tests.model import Says, chat_reply
 @pytest.fixture
 def stats(state):
     def run(*arguments):
-        result = CliRunner().invoke(command, ["--state", state, *arguments], catch_exceptions=False)
+        result = CliRunner().invoke(stats_command, ["--state", state, *arguments], catch_exceptions=False)
         assert result.exit_code == 0, result.output
         return json.loads(result.output) if "--json" in arguments else " ".join(result.output.split())
 

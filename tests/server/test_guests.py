@@ -5,7 +5,7 @@ import json
 import pytest
 from click.testing import CliRunner
 
-from gateway.cli.doctor import command
+from gateway.cli.setup import doctor_command
 from tests.agent import APIS, Agent, message, system_prompt, tool_round
 from tests.model import Says
 from tests.prefix import extends
@@ -60,7 +60,7 @@ def test_a_guest_records_nothing_and_is_named_with_the_setting(serve, noted, mod
     gateway.stop()
     assert [memory.text for memory in store.all()] == ["my locker is number 417."]
     flags = [f"--upstream={model.url}", f"--workspace={noted}", f"--state={state}", "--json"]
-    assert warning in CliRunner().invoke(command, flags).stdout
+    assert warning in CliRunner().invoke(doctor_command, flags).stdout
 
 
 def test_the_owners_id_in_a_block_does_not_make_another_end_user_the_owner(serve, noted):

@@ -10,7 +10,7 @@ import pytest
 import time_machine
 from click.testing import CliRunner
 
-from gateway.cli.limit import command
+from gateway.cli.spending import limit_command
 from gateway.errors import SettingsError, StateError
 from gateway.runtime.config import key_hash
 from gateway.settings.load import load_settings
@@ -51,7 +51,7 @@ def is_refused(gateway, request=None, **headers):
 def limit(state):
     def run(gateway, *arguments):
         flags = ["--state", state, "--config", str(gateway.config)]
-        result = CliRunner().invoke(command, [*arguments, *flags], catch_exceptions=False)
+        result = CliRunner().invoke(limit_command, [*arguments, *flags], catch_exceptions=False)
         assert result.exit_code == 0, result.output
         return json.loads(result.output) if "--json" in arguments else " ".join(result.output.split())
 

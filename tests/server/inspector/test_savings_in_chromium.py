@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 from playwright.sync_api import expect
 
-from gateway.cli.stats import command
+from gateway.cli.spending import stats_command
 from gateway.runtime.spending import label_of
 from gateway.server.inspector.rendering import dollars
 from tests.agent import KEY_QUESTION, Agent
@@ -74,7 +74,9 @@ def test_after_a_restart_with_a_workspace_everything_stays_and_agrees_with_stats
 
     visit(page, gateway, "savings")
     for flags in ([], ["--workspace", str(sample)]):
-        stats = json.loads(CliRunner().invoke(command, ["--state", state, "--days", "7", "--json", *flags]).output)
+        stats = json.loads(
+            CliRunner().invoke(stats_command, ["--state", state, "--days", "7", "--json", *flags]).output
+        )
         assert stats["requests"] == 3
         expect(page.locator(".tiles .big").first).to_have_text(dollars(round(stats["dollars_saved"], 6)))
         expect(page.locator(".sources strong")).to_have_text([label_of(row["source"]) for row in stats["sources"]])

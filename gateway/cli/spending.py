@@ -1,4 +1,4 @@
-"""Implements `gateway stats`."""
+"""Implements `stats` and `limit`, which show what was spent and what may be."""
 
 import datetime as dt
 import json
@@ -8,21 +8,26 @@ from collections.abc import Iterable, Mapping
 
 import click
 
-from gateway.cli._context import CommandContext, with_context
-from gateway.cli._table import print_remedies, print_table
+from gateway.cli.context import CommandContext, with_context
+from gateway.cli.output import print_remedies, print_table
+from gateway.runtime.limits import SpendCounter, all_limits, money
 from gateway.runtime.spending import DAY, Spending, label_of, spending_of
+from gateway.state import spending
+from gateway.state.locations import DEFAULT_TENANT, is_operators
 from gateway.state.spending import ConversationTotals
 from gateway.state.traces import Totals
 
 _HEADINGS = ("Requests", "Tokens direct", "Tokens sent", "Cached", "Output", "Cost direct", "Cost sent", "Result")
 _LISTED_DAYS = 31
 
+limit_command = click.Group("limit", help="Show the daily spending limits, or lift them for today.")
+
 
 @click.command("stats")
 @click.option("--days", type=click.FloatRange(min=0, min_open=True), help="Only the last so many days.")
 @click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 @with_context
-def command(context: CommandContext, days: float | None, as_json: bool) -> None:
+def stats_command(context: CommandContext, days: float | None, as_json: bool) -> None:
     """Show where the money went, and what was saved against the unmodified requests, with caching counted."""
     reports = spending_of(context.database, context.row_key, max(0, time.time() - days * DAY) if days else 0)
     if as_json:
@@ -36,7 +41,7 @@ def command(context: CommandContext, days: float | None, as_json: bool) -> None:
     if not reports:
         click.echo("No request has been answered yet. If one has, give the --state and --workspace that served it.")
     for report in reports:
-        _print(report)
+        _print_spending(report)
 
 
 def _lists(report: Spending) -> dict[str, list[dict[str, object]]]:
@@ -116,7 +121,7 @@ def _remedies(report: Spending) -> Mapping[str, str]:
     return sources | conversations | {f"Model {name}": text for name, text in report.model_remedies.items()}
 
 
-def _print(report: Spending) -> None:
+def _print_spending(report: Spending) -> None:
     total, shadow = report.total, report.shadow
     click.echo("Shadow mode: what would have been saved." if shadow else "Tokens and their cost, output included.")
     _print_totals("Model", report.models.items(), total)
@@ -140,3 +145,60 @@ def _print(report: Spending) -> None:
     if total.dollars_whole > total.dollars_direct * 1.001:
         versus = _result(total.total_whole, total.total_sent)
         click.echo(f"Some requests came with no memory and were given it. Against sending the files whole: {versus}.")
+
+
+@limit_command.command("show")
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@with_context
+def limit_show(context: CommandContext, as_json: bool) -> None:
+    """Show what has been spent today against each limit."""
+    _print_limits(context, as_json=as_json)
+
+
+@limit_command.command("lift")
+@click.option(
+    "--by", type=click.FloatRange(min=0), metavar="DOLLARS", help="Allow only this much more; 0 undoes a lift."
+)
+@with_context
+def limit_lift(context: CommandContext, by: float | None) -> None:
+    """Lift the overall limit until midnight or, with --tenant, that tenant's. The limits of its keys are lifted too."""
+    if by is not None and math.isnan(by):
+        raise click.BadParameter("give an amount, such as 5", param_hint="--by")
+    spending.lift(context.database, dt.date.today(), _payer(context), math.inf if by is None else by)
+    whose = "The overall limit" if is_operators(context.name) else f"The limit of {context.name}"
+    change = "lifted" if by is None else f"raised by ${by:,.2f}"
+    click.echo(f"{whose} is {change} until midnight." if by != 0 else f"{whose} is as in the settings again.")
+    _print_limits(context, as_json=False)
+
+
+def _payer(context: CommandContext) -> str:
+    """Returns the tenant whose limits apply. All of the operator's agents share the overall one."""
+    return DEFAULT_TENANT if is_operators(context.name) else context.name
+
+
+def _print_limits(context: CommandContext, *, as_json: bool) -> None:
+    limits = SpendCounter(context.database).measure(all_limits(context.settings))
+    limits = [
+        limit for limit in limits if _payer(context) in (DEFAULT_TENANT, limit.lifted_with) or not any(limit.account)
+    ]
+    spent = spending.spent_by_others(context.database, dt.date.today(), spending.Account(), process="")
+    if as_json:
+        listed = [
+            limit.account._asdict()
+            | {"spent": limit.spent, "limit": None if math.isinf(limit.dollars) else limit.dollars}
+            for limit in limits
+        ]
+        click.echo(json.dumps({"spent": spent, "limits": listed}, indent=2))
+    elif limits:
+        rows = [
+            (
+                f"key {limit.account.key[:8]}" if limit.account.key else limit.account.tenant or "overall",
+                money(limit.spent),
+                *(("lifted", "") if math.isinf(limit.dollars) else (money(limit.dollars), f"{limit.share:.0%}")),
+            )
+            for limit in limits
+        ]
+        print_table(("Limit", "Spent today", "Of", "Share"), rows, figures=(1, 2, 3))
+    else:
+        click.echo(f"Spent today: {money(spent)}, as counted in {context.database.name}.")
+        click.echo("These settings have no limit. Set limits.daily_dollars, or give the --config that `serve` uses.")

@@ -1,5 +1,8 @@
 """Prints plain tables, without letting users' text act as markup or terminal codes."""
 
+import datetime as dt
+import json
+import re
 import shutil
 import textwrap
 from collections.abc import Iterable, Mapping, Sequence
@@ -11,10 +14,26 @@ from rich.table import Table
 from rich.text import Text
 
 _PIPED_WIDTH = 150
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
     return "".join(character if character.isprintable() else " " for character in text)
+
+
+def harmless(text: str) -> str:
+    """Replaces the control characters that a terminal would act on."""
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def one_line(text: str) -> str:
+    return harmless(" ".join(text.split()))
+
+
+def print_json(value: object) -> None:
+    """Prints JSON in UTF-8, whatever the terminal's encoding, with control characters escaped."""
+    text = json.dumps(value, ensure_ascii=False, indent=2, default=dt.datetime.isoformat)
+    click.echo(_UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", text).encode())
 
 
 def print_table(

@@ -1,0 +1,159 @@
+"""Implements `memory`, with its commands that list, show, add, edit and pin memories."""
+
+from contextlib import closing
+from dataclasses import asdict
+from typing import Any
+
+import click
+
+from gateway.cli import upkeep
+from gateway.cli.context import CommandContext, with_context
+from gateway.cli.output import harmless, one_line, print_json
+from gateway.cli.upkeep import now
+from gateway.language.secrets import REDACTED
+from gateway.language.sentences import cut
+from gateway.memory.api import Memories, Memory
+from gateway.memory.core.selection import selection_of
+from gateway.memory.index.registry import CorpusRegistry
+from gateway.memory.store import MemoryStore, UnknownMemoryError
+from gateway.memory.store.fields import unescape
+from gateway.memory.store.page import render
+from gateway.memory.upkeep.round import explain_value
+from gateway.memory.write.editor import is_place
+
+LEFT_OUT = "It is left out of the core, which is full. Raise bootstrap.core_tokens, or unpin another."
+
+MAX_SHOWN_LENGTH = 120
+
+memory_command = click.Group(
+    "memory", upkeep.COMMANDS, help="List, add, edit, pin, compress, forget and restore memories."
+)
+
+
+def as_object(memory: Memory) -> dict[str, Any]:
+    fields = asdict(memory)
+    for written, change in zip(fields["emotion_changes"], memory.emotion_changes, strict=True):
+        written.update(change=change.changes, total=change.total)
+    return fields
+
+
+def pins_left_out(context: CommandContext) -> frozenset[str]:
+    """Returns their ids. Which pins fit does not depend on the embedding model, so none is loaded."""
+    with closing(CorpusRegistry(context.settings.search.model_copy(update={"meaning": False}), None)) as library:
+        workspace = library.workspace(context.workspace(), context.row_key, extras=False)
+        workspace.load()
+    return selection_of(workspace, context.settings.bootstrap).ids_left_out
+
+
+@memory_command.command("list")
+@click.option("--pinned", is_flag=True, help="Only pinned memories.")
+@click.option("--json", "as_json", is_flag=True, help="Print every field, as a list of objects.")
+@with_context
+def list_command(context: CommandContext, pinned: bool, as_json: bool) -> None:
+    """List the recorded memories, oldest first."""
+    memories = [memory for memory in Memories(context.workspace()).list() if memory.pinned or not pinned]
+    left_out = pins_left_out(context) if memories else frozenset()
+    if as_json:
+        print_json([as_object(memory) | {"left_out": memory.id in left_out} for memory in memories])
+    elif memories:
+        click.echo("\n".join(_row(memory, is_left_out=memory.id in left_out) for memory in memories))
+    else:
+        click.echo("No memory is pinned." if pinned else "Nothing is recorded yet. Try `gateway memory add TEXT`.")
+
+
+def _row(memory: Memory, *, is_left_out: bool) -> str:
+    states = {"pinned": memory.pinned, "left out of the core": is_left_out, "superseded": memory.superseded}
+    marks = "".join(f"[{state}] " for state, holds in states.items() if holds)
+    text = cut(one_line(memory.text), MAX_SHOWN_LENGTH) or one_line(memory.text)[:MAX_SHOWN_LENGTH]
+    return f"{memory.id}  {memory.time:%Y-%m-%d}  {one_line(memory.type):10}  {marks}{text}"
+
+
+@memory_command.command("show")
+@click.argument("id")
+@click.option("--json", "as_json", is_flag=True, help="Print its fields as an object.")
+@with_context
+def show_command(context: CommandContext, id: str, as_json: bool) -> None:
+    """Show one memory in full, with the value that decides whether it is forgotten."""
+    store = MemoryStore(context.workspace())
+    memory = store.get(id)
+    if memory is None:
+        raise UnknownMemoryError(id)
+    is_left_out = memory.id in pins_left_out(context)
+    if as_json:
+        print_json(as_object(memory) | {"left_out": is_left_out})
+        return
+    lines = [*map(unescape, render(memory).source.strip().split("\n")), ""]
+    if summary := memory.emotion_summary():
+        lines.append("emotions in all: " + ", ".join(f"{name} {move:+g}" for name, move in summary.items()))
+    lines += [f"file: {entry.path}" for entry in store.entries([id])]
+    if is_left_out:
+        lines.append(LEFT_OUT)
+    lines += explain_value(memory, store, context.database, context.row_key, context.settings, now())
+    click.echo("\n".join(map(harmless, lines)))
+
+
+@memory_command.command("add")
+@click.argument("text", nargs=-1, required=True)
+@click.option("--pin", is_flag=True, help="Pin it too.")
+@click.option("--importance", type=click.FloatRange(0, 1), help="From 0 to 1.")
+@with_context
+def add_command(context: CommandContext, text: tuple[str, ...], pin: bool, importance: float | None) -> None:
+    """Record a fact, and print its id."""
+    memories = Memories(context.workspace())
+    known = {memory.id for memory in memories.list()}
+    memory = memories.add(" ".join(text), pinned=pin, importance=importance)
+    click.echo(memory.id)
+    if memory.pinned and memory.id in pins_left_out(context):
+        click.echo(LEFT_OUT, err=True)
+    if memory.id in known:
+        click.echo("That was already in memory.", err=True)
+        return
+    if REDACTED in memory.text:
+        click.echo("A secret in it was left out.", err=True)
+
+
+@memory_command.command("edit")
+@click.argument("id")
+@click.argument("text", nargs=-1, required=True)
+@with_context
+def edit_command(context: CommandContext, id: str, text: tuple[str, ...]) -> None:
+    """Give a memory a new text. The old one is backed up.
+
+    An ID of the form PATH:LINE records a correction, which is sent with that line of your own files.
+    """
+    memories = Memories(context.workspace())
+    if is_place(id):
+        click.echo(f"Saved as {memories.update(id, ' '.join(text)).id}. Your own files were not edited.")
+        return
+    before, edited = memories.get(id), memories.edit(id, " ".join(text))
+    if edited == before:
+        click.echo("It reads like that already.")
+        return
+    click.echo(f"Edited {id}. `gateway memory restore {id}` undoes it.")
+    if REDACTED in edited.text:
+        click.echo("A secret in it was left out.", err=True)
+
+
+# The tool that does this is named update_memory.
+memory_command.add_command(
+    click.Command("update", callback=edit_command.callback, params=edit_command.params, help="The same as `edit`.")
+)
+
+
+@memory_command.command("pin")
+@click.argument("id")
+@with_context
+def pin_command(context: CommandContext, id: str) -> None:
+    """Keep a memory among the standing rules, and never compress or forget it."""
+    memory = Memories(context.workspace()).pin(id)
+    click.echo(f"Pinned {memory.id}.")
+    if memory.id in pins_left_out(context):
+        click.echo(LEFT_OUT, err=True)
+
+
+@memory_command.command("unpin")
+@click.argument("id")
+@with_context
+def unpin_command(context: CommandContext, id: str) -> None:
+    """Let a memory be compressed and forgotten again."""
+    click.echo(f"Unpinned {Memories(context.workspace()).unpin(id).id}.")

@@ -1,0 +1,307 @@
+"""Implements the commands of `memory` that compress, forget, restore and split."""
+
+import datetime as dt
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from gateway import tokens
+from gateway.cli.context import CommandContext, with_context
+from gateway.cli.output import one_line
+from gateway.errors import WorkspaceError
+from gateway.language.sentences import cut
+from gateway.memory.api import Memories
+from gateway.memory.store import Memory, MemoryStore, page
+from gateway.memory.store.backups import Backup
+from gateway.memory.store.changes import id_of, is_line_id, read_log, release
+from gateway.memory.upkeep.compression import Change
+from gateway.memory.upkeep.operations import Forgetting
+from gateway.memory.upkeep.split import FULL, INDEX, Split, propose_split
+from gateway.memory.write.editor import Editor, is_place
+from gateway.memory.write.edits import ASKED
+from gateway.state.files import Folder
+
+_SHOWN = 100
+
+dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
+
+_ALL = "all"
+
+_FIRST_YEAR = 1970
+
+
+def open_forgetting(context: CommandContext, dry_run: bool) -> Forgetting:
+    return Forgetting(MemoryStore(context.workspace()), context.database, context.row_key, context.settings, dry_run)
+
+
+def now() -> dt.datetime:
+    return dt.datetime.now().astimezone()
+
+
+def show(id: str, text: str, reason: str) -> None:
+    """Prints a memory and, below it, what happens to it and why."""
+    line = one_line(text)
+    click.echo(f"{id}  {cut(line, _SHOWN) or line[:_SHOWN]}\n    {one_line(reason)}")
+
+
+def show_forgotten(change: Change) -> None:
+    show(change.originals[0].id, change.originals[0].text, f"forget: {change.reason}")
+
+
+def conclude(summary: str, dry_run: bool) -> None:
+    click.echo(f"This is a dry run, so nothing has changed. A real one would say: {summary}" if dry_run else summary)
+
+
+def memories(count: int) -> str:
+    return "1 memory" if count == 1 else f"{count:,} memories"
+
+
+@click.command("compress")
+@click.argument("id", required=False)
+@click.option("--length", type=click.IntRange(min=1), help="With an ID: the characters that its text may keep.")
+@click.option("--target", type=click.IntRange(min=1), help="Go on merging until this many memories are left.")
+@click.option("--older-than", type=click.IntRange(min=0), default=0, metavar="DAYS", help="Leave newer ones alone.")
+@dry_run_option
+@with_context
+def compress_command(
+    context: CommandContext, id: str | None, length: int | None, target: int | None, older_than: int, dry_run: bool
+) -> None:
+    """Merge similar memories and shorten their context, or shorten one memory. The originals are backed up."""
+    if (id is None and length) or (id is not None and (target or older_than)):
+        raise click.UsageError("--length goes with an ID; --target and --older-than go without one.")
+    forgetting = open_forgetting(context, dry_run)
+    count = len(forgetting.store.all())
+    if id is not None:
+        change = forgetting.compress_one(id, length or context.settings.forget.compress_length, now())
+        changes = [change] if change else []
+    else:
+        changes = forgetting.compress(now(), older_than, target)
+    for change in changes:
+        _show_compressed(change)
+    originals = [memory for change in changes for memory in change.originals]
+    left = count - len(originals) + len(changes)
+    if target and left > target:
+        click.echo(f"{memories(left)} are left, not {target:,}: the rest are protected, too new, or history.", err=True)
+    if length and changes and changes[0].result and len(changes[0].result.text) > length:
+        click.echo(f"Its text stays over {length} characters, so that no name, number or date is lost.", err=True)
+    before, after = _tokens(originals), _tokens([change.result for change in changes if change.result])
+    summary = f"Compressed {memories(len(originals))} into {len(changes):,}: {before:,} tokens to {after:,}."
+    conclude(summary if changes else "Nothing to compress.", dry_run)
+
+
+def _show_compressed(change: Change) -> None:
+    assert change.result
+    merged = len(change.originals) > 1
+    for memory in change.originals:
+        show(memory.id, memory.text, f"{f'merge into {change.result.id}' if merged else 'shorten'}: {change.reason}")
+    if merged or change.result.text != change.originals[0].text:
+        show(change.result.id, change.result.text, "the result")
+
+
+def _tokens(stored: list[Memory]) -> int:
+    return sum(tokens.count(page.render(memory).source) for memory in stored)
+
+
+@click.command("forget")
+@click.argument("id", required=False)
+@click.option("--size", type=click.IntRange(min=0), help="Without an ID: use this in place of forget.max_memories.")
+@click.option("--purge", is_flag=True, help="With an ID: erase it for good, from backups, ledger and traces too.")
+@click.option("--yes", is_flag=True, help="Purge without asking at the terminal.")
+@dry_run_option
+@with_context
+def forget_command(
+    context: CommandContext, id: str | None, size: int | None, purge: bool, yes: bool, dry_run: bool
+) -> None:
+    """Forget one memory or, if the store is over its size limit, the least valuable. Each is backed up first.
+
+    An ID of the form PATH:LINE withholds that line of your own files from the model. The file is not edited.
+    """
+    # An empty ID, as from an unset shell variable, must not start a sweep.
+    if (id is None and purge) or (id is not None and size is not None):
+        raise click.UsageError("--purge goes with an ID, and --size without one.")
+    forgetting = open_forgetting(context, dry_run)
+    if id is not None and is_place(id):
+        if purge:
+            raise click.UsageError("The gateway never edits your own files. Delete the line in your editor.")
+        _withhold(forgetting, id)
+    elif id is not None and purge:
+        _purge(forgetting, id, ask=not yes and sys.stdin.isatty())
+    elif id is not None:
+        show_forgotten(forgetting.forget(id, now()))
+        conclude(f"Forgot 1 memory. `gateway memory restore {id}` brings it back.", dry_run)
+    else:
+        _sweep(forgetting, context.settings.forget.max_memories if size is None else size)
+
+
+def _withhold(forgetting: Forgetting, place: str) -> None:
+    editor = Editor.of(forgetting.store)
+    line = editor.at(place)
+    show(id_of(line), line.text, "forget" if line.traits else f"withhold: it stays in {line.path}")
+    if not forgetting.dry_run:
+        for other in editor.forget(line, now(), ASKED)[1:]:
+            show(id_of(other), other.text, "forget too: it is a copy or a correction of that line")
+    conclude(f"Forgot 1 line. `gateway memory restore {id_of(line)}` brings it back.", forgetting.dry_run)
+
+
+def _sweep(forgetting: Forgetting, size: int | None) -> None:
+    count = len(forgetting.store.all())
+    if size is None or count <= size:
+        limit = "no size is set" if size is None else f"its size is {size:,}"
+        click.echo(f"Nothing to forget: the store holds {memories(count)}, and {limit}.")
+        return
+    sweep = forgetting.sweep(size, now())
+    for change in sweep.going:
+        show_forgotten(change)
+    for change in sweep.waiting:
+        show(change.originals[0].id, change.originals[0].text, f"important, so it waits for review: {change.reason}")
+    if sweep.excess:
+        click.echo(f"The store stays {sweep.excess:,} past its size: too few memories may go unasked.", err=True)
+    conclude(f"Forgot {memories(len(sweep.going))} of {count:,}; {len(sweep.waiting):,} to review.", forgetting.dry_run)
+
+
+def _purge(forgetting: Forgetting, id: str, *, ask: bool) -> None:
+    ask = ask and not forgetting.dry_run
+    plan = (replace(forgetting, dry_run=True) if ask else forgetting).purge(id)
+    texts = plan.texts
+    for erased, why in plan.erased.items():
+        show(erased, texts.get(erased, ""), f"erase: {why}")
+    for backup in plan.returning:
+        show(backup.entry.id, backup.text, "restore: it had been merged into one that goes")
+    for cleared in sorted(plan.cleared):
+        show(cleared, "", "clear its context: it quotes one that goes, or comes from the same exchange")
+    for repeating in plan.repeating:
+        show(repeating, "", "stays, though its text holds the same words: purge it too if you want them gone")
+    if ask and click.confirm("This cannot be undone. Go on?", abort=True):
+        plan = forgetting.purge(id)
+    conclude(f"Erased {memories(len(plan.erased))} for good.", forgetting.dry_run)
+    click.echo("\n- ".join(["Not reached:", *plan.unreached]))
+
+
+@click.command("review")
+@click.option("--confirm", multiple=True, metavar="ID", help="Forget this one, or `all` that are not kept.")
+@click.option("--keep", multiple=True, metavar="ID", help="Leave this one, or `all` the others, alone for a year.")
+@dry_run_option
+@with_context
+def review_command(context: CommandContext, confirm: tuple[str, ...], keep: tuple[str, ...], dry_run: bool) -> None:
+    """List the important memories that need your confirmation to be forgotten, and confirm or keep them."""
+    if both := set(confirm) & set(keep):
+        raise click.UsageError(f"{min(both)} cannot be both confirmed and kept.")
+    forgetting = open_forgetting(context, dry_run)
+    if not (confirm or keep):
+        _list_waiting(forgetting)
+        return
+    queue = [each.memory.id for each in forgetting.waiting()]
+    if unknown := {*confirm, *keep} - {*queue, _ALL}:
+        raise click.UsageError(f"{min(unknown)} does not wait for confirmation. Run this with no flag to see which do.")
+    kept = [id for id in queue if id in keep or (_ALL in keep and id not in confirm)]
+    confirmed = [id for id in queue if id in confirm or (_ALL in confirm and id not in keep)]
+    for id in kept:
+        show(id, forgetting.keep(id, now()).text, "keep: it is left alone for a year")
+    for id in confirmed:
+        show_forgotten(forgetting.confirm(id, now()))
+    conclude(f"Kept {memories(len(kept))} and forgot {len(confirmed):,}.", dry_run)
+
+
+def _list_waiting(forgetting: Forgetting) -> None:
+    queue = forgetting.waiting()
+    for each in queue:
+        show(each.memory.id, each.memory.text, f"importance {each.memory.importance:g}; {each.reason}")
+    click.echo(
+        f"Waiting: {memories(len(queue))}. Answer with --confirm ID or --keep ID." if queue else "Nothing waits."
+    )
+
+
+@click.command("restore")
+@click.argument("id", required=False)
+@click.option("--since", type=click.DateTime(), help="Undo all compression and forgetting from this local time on.")
+@click.option("--cold", is_flag=True, help="List the backups in cold storage too.")
+@dry_run_option
+@with_context
+def restore_command(
+    context: CommandContext, id: str | None, since: dt.datetime | None, cold: bool, dry_run: bool
+) -> None:
+    """Bring back a forgotten, edited, compressed or superseded memory, or a withheld line. With no ID, list them."""
+    if id is not None and since:
+        raise click.UsageError("Give an ID or --since, not both.")
+    forgetting = open_forgetting(context, dry_run)
+    if id is not None and is_line_id(id):
+        released = release(context.workspace(), id, dry_run=dry_run)
+        conclude(f"Restored 1 line of {one_line(released.path)}.", dry_run)
+        return
+    if since:
+        restoration = forgetting.restore_since(_local(since), now())
+    elif id is not None:
+        restoration = forgetting.restore(id, now())
+    else:
+        _list_backups(forgetting, cold)
+        return
+    for backup in restoration.returning:
+        show(backup.entry.id, backup.text, f"restore the backup of {_describe(backup)}")
+    for undone in restoration.undone:
+        show(undone, "", "remove: it was merged from memories that are back")
+    for revived in restoration.revived:
+        show(revived, "", "make it current: it was superseded")
+    conclude(f"Restored {memories(len(restoration.returning) + len(restoration.revived))}.", dry_run)
+
+
+def _local(since: dt.datetime) -> dt.datetime:
+    if not _FIRST_YEAR <= since.year < dt.MAXYEAR:
+        raise click.BadParameter(f"give a year from {_FIRST_YEAR} to {dt.MAXYEAR - 1}.", param_hint="--since")
+    return since.astimezone()
+
+
+def _list_backups(forgetting: Forgetting, cold: bool) -> None:
+    backups, files = forgetting.backups(cold=cold), forgetting.store.files
+    for line in Memories(files).withheld() if read_log(files).withheld else ():
+        show(line.id, line.chunk.text, f"withheld: it still stands at {line.chunk.path}:{line.chunk.start}")
+    for backup in reversed(backups):
+        show(backup.key, backup.text, _describe(backup))
+    elsewhere = " --cold adds those in cold storage." if forgetting.settings.forget.cold_storage and not cold else ""
+    click.echo(f"Backups: {len(backups):,}.{elsewhere}")
+
+
+def _describe(backup: Backup) -> str:
+    merged = f", merged into {backup.into}" if backup.into else ""
+    return f"{backup.time.astimezone():%Y-%m-%d %H:%M}{merged}: {backup.reason}"
+
+
+@click.command("split")
+@click.argument("folder", required=False, type=click.Path(file_okay=False, path_type=Path))
+@click.option("--characters", type=click.IntRange(min=100), default=1000, help="The room for the list of sections.")
+@with_context
+def split_command(context: CommandContext, folder: Path | None, characters: int) -> None:
+    """Propose a short MEMORY.md and a MEMORY_FULL.md, as new files in FOLDER. With no FOLDER, print the index."""
+    files = context.workspace()
+    split = propose_split(files, characters)
+    if folder is None:
+        click.echo("\n".join(map(one_line, split.index.splitlines())))
+    elif isinstance(files, Folder) and _is_searched(folder.resolve(), files.root):
+        raise WorkspaceError(f"The gateway would read what is in {folder} as memory. Choose another folder.")
+    else:
+        _write(split, folder)
+        click.echo(f"Wrote {folder / INDEX} and {folder / FULL}. To use them, copy both into the workspace.")
+    before, after = tokens.count(split.original), tokens.count(split.index)
+    verdict = "" if after < before else " It is short enough as it is."
+    click.echo(f"{INDEX} would go from {before:,} tokens to {after:,}.{verdict}", err=True)
+
+
+def _is_searched(folder: Path, workspace: Path) -> bool:
+    return folder == workspace or folder.is_relative_to(workspace / "memory")
+
+
+def _write(split: Split, folder: Path) -> None:
+    contents = {folder / FULL: split.full, folder / INDEX: split.index.encode()}
+    try:
+        if taken := next((path for path in contents if path.exists()), None):
+            raise WorkspaceError(f"{taken} exists, and split replaces nothing. Choose another folder.")
+        folder.mkdir(parents=True, exist_ok=True)
+        for path, data in contents.items():
+            path.touch(0o600, exist_ok=False)
+            path.write_bytes(data)
+    except OSError as error:
+        raise WorkspaceError(f"{folder} cannot be written: {error.strerror}. Choose another folder.") from error
+
+
+COMMANDS = (compress_command, forget_command, review_command, restore_command, split_command)
