@@ -112,4 +112,4 @@ def mcp_command(context: CommandContext) -> None:
         try:
             asyncio.run(serve_stdio(caller.tenant))
         finally:
-            tenant_memory.recorder.flush()
+            tenant_memory.recorder.record_queued()

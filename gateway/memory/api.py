@@ -11,7 +11,6 @@ from gateway.errors import GatewayError, WorkspaceError
 from gateway.memory.store import EmotionChange, Memory, MemoryStore, Thought, UnknownMemoryError
 from gateway.memory.store.backups import Backups, ColdStorage
 from gateway.memory.store.changes import WithheldLine, id_of, is_line_id, release
-from gateway.memory.store.erased import lift_erased
 from gateway.memory.write.editor import Editor, is_place
 from gateway.memory.write.edits import ASKED, edit_memory, forget_memories, plan_restore, restore
 from gateway.memory.write.recorder import Recorder
@@ -51,9 +50,7 @@ class Memories:
         A repeated fact returns the existing memory. Two facts that conflict both stay, each with its date.
         """
         with _writing():
-            memory = self._recorder.add(text, time or _now(), pinned=pinned, importance=importance)
-            lift_erased(self._store.files, memory.text)
-            return memory
+            return self._recorder.add(text, time or _now(), pinned=pinned, importance=importance)
 
     def edit(self, id: str, text: str) -> Memory:
         """Replaces a memory's text, with any secrets removed. The old text is backed up."""

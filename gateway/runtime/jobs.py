@@ -122,7 +122,7 @@ class Jobs:
 
     def _tick(self) -> None:
         release_free_memory()
-        self._runtime.flush()
+        self._runtime.spend.save()
         self._runtime.resume_recording()
         with suppress(StateError):  # requests already log that the database is down
             self._runtime.catch_up()

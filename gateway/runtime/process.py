@@ -14,7 +14,6 @@ from gateway import tokens
 from gateway.cache import set_budget
 from gateway.errors import GatewayError, StateError
 from gateway.ledger.lookup import Ledger
-from gateway.memory.write.recorder import Recorder
 from gateway.patience import hurried
 from gateway.runtime.after_reply import AfterReplyWorker
 from gateway.runtime.auth import Authenticator
@@ -88,7 +87,6 @@ class Runtime:
         """The callbacks to run at shutdown, after the last trace is written."""
         self._first = launch.settings()
         set_budget(self._first.server.cache_megabytes)
-        self._retired: list[Recorder] = []
         self._retired_ledgers: list[Ledger] = []
         with ExitStack() as on_failure:
             self.database = on_failure.enter_context(open_database(self._first.state, may_be_down=True))
@@ -148,7 +146,6 @@ class Runtime:
         self.auth, self.reload_problem, self.reload_waits = auth, "", False
         kept = [tenant.ledger for tenant in auth.config.tenants.values()]
         self._retired_ledgers += [tenant.ledger for tenant in old.tenants.values() if tenant.ledger not in kept]
-        self._retired += [tenant_memory.recorder for tenant_memory in old.memories()]
         old.close(auth.config)
         new, first = auth.config.settings, self._first
         set_budget(new.server.cache_megabytes)
@@ -170,12 +167,6 @@ class Runtime:
         for tenant_memory in self.config.memories():
             self.after_reply.recording.wake(tenant_memory)
 
-    def flush(self) -> bool:
-        """Writes the spending and the memories that wait in RAM. Returns whether all the memories were written."""
-        self.spend.save()
-        self._retired = [recorder for recorder in self._retired if not recorder.flush()]
-        return all([not self._retired, *(tenant_memory.recorder.flush() for tenant_memory in self.config.memories())])
-
     def catch_up(self) -> None:
         """Retries the ledger writes that the database missed, also those of tenants that a reload has replaced."""
         retired = list(self._retired_ledgers)
@@ -185,11 +176,11 @@ class Runtime:
 
     def close(self) -> None:
         self._workers.close()
+        self.resume_recording()
         self.after_reply.close()
         for close in self.closers:
             close()
-        if not self.flush():
-            log.error("Some memories could not be written before the gateway stopped.")
+        self.spend.save()
         with suppress(StateError), hurried():
             self.catch_up()
         self.config.close()

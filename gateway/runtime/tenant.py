@@ -20,14 +20,14 @@ from gateway.memory.tools import MemoryTools, ToolResult
 from gateway.memory.upkeep.value import UsageTracker
 from gateway.memory.write.editor import Editor
 from gateway.memory.write.queue import TurnQueue
-from gateway.memory.write.recorder import Recorder, SpoolingRecorder
+from gateway.memory.write.recorder import Recorder
 from gateway.memory.write.upgrade import upgrade
 from gateway.runtime.erased import Erased
 from gateway.settings import Settings
 from gateway.settings.server import Destination, UpstreamSettings
 from gateway.state import Database
 from gateway.state.files import Files
-from gateway.state.locations import DEFAULT_TENANT, open_files, spool_folder, tenant_row_key
+from gateway.state.locations import DEFAULT_TENANT, open_files, queue_place, tenant_row_key
 from gateway.state.traces import Traces
 
 
@@ -41,20 +41,15 @@ class TenantMemory:
     workspace: Workspace
     store: MemoryStore
     recorder: Recorder
-    spool: Path
-    """Where memories wait while `files` cannot be written."""
+    turns: TurnQueue
     erased: Erased
-
-    @property
-    def turns(self) -> TurnQueue:
-        return TurnQueue(self.spool)
 
     @property
     def editor(self) -> Editor:
         return Editor(self.workspace, self.store)
 
     def with_settings(self, settings: Settings) -> "TenantMemory":
-        return replace(self, recorder=SpoolingRecorder(self.store, settings, self.workspace, self.spool))
+        return replace(self, recorder=Recorder.of(self.store, settings, self.workspace, self.turns))
 
 
 def open_memory(
@@ -66,10 +61,11 @@ def open_memory(
         return None
     rows = tenant_row_key(database, name, folder)
     workspace = registry.workspace(files, rows, extras=name == DEFAULT_TENANT)
-    store, spool = MemoryStore(files), spool_folder(database, rows)
-    recorder = SpoolingRecorder(store, settings, workspace, spool)
+    store = MemoryStore(files)
+    turns = TurnQueue(queue_place(database, rows))
+    recorder = Recorder.of(store, settings, workspace, turns)
     workspace.upgrade = partial(upgrade, workspace, store, Traces(database, rows))
-    return TenantMemory(folder, registry, files, workspace, store, recorder, spool, Erased(files, workspace))
+    return TenantMemory(folder, registry, files, workspace, store, recorder, turns, Erased(files, workspace))
 
 
 @dataclass(frozen=True)

@@ -62,8 +62,8 @@ def readable_row_keys(row_key: str) -> tuple[str, ...]:
     return (row_key, DEFAULT_TENANT) if row_key.startswith(f"{DEFAULT_TENANT}:") else (row_key,)
 
 
-def spool_folder(database: Database, rows: str) -> Path:
-    """Returns the folder where new memories wait while the workspace is unwritable.
+def queue_place(database: Database, rows: str) -> Path:
+    """Returns the place of the queue in which a tenant's turns wait to be recorded.
 
     `rows` is the value of the tenant's `tenant` column.
     """

@@ -8,7 +8,7 @@ from click.testing import CliRunner
 from gateway.cli import main
 from gateway.memory.api import Memories
 from gateway.memory.write import queue
-from gateway.memory.write.recorder import SpoolingRecorder
+from gateway.memory.write.recorder import Recorder
 from tests.agent import APIS, ROUTES, body
 from tests.model import Says, stream_of
 
@@ -91,9 +91,9 @@ def test_a_request_that_is_sent_again_is_recorded_once(start, sample, prompt):
 
 
 def test_a_turn_that_fails_to_record_holds_up_no_other_and_is_tried_at_the_next_start(start, sample, monkeypatch):
-    record = SpoolingRecorder.record
+    record = Recorder.record
     with monkeypatch.context() as patched:
-        patched.setattr(SpoolingRecorder, "record", lambda self, turn: record(self, "417" not in turn.prompt and turn))
+        patched.setattr(Recorder, "record", lambda self, turn: record(self, "417" not in turn.prompt and turn))
         gateway = start()
         gateway.send(body("chat", REMEMBER))
         gateway.send(body("chat", "I follow a vegan diet."))
@@ -103,8 +103,37 @@ def test_a_turn_that_fails_to_record_holds_up_no_other_and_is_tried_at_the_next_
     assert texts(sample) == [FACT, "I follow a vegan diet."]
 
 
-def test_with_a_full_queue_a_request_is_recorded_before_its_reply(start, sample, monkeypatch):
+def block(path):
+    """Puts a file where a folder should be, which stops even root."""
+    path.parent.mkdir(exist_ok=True)
+    path.touch()
+    return path
+
+
+def test_a_full_queue_loses_nothing(start, sample, monkeypatch):
     monkeypatch.setattr(queue, "MAX_TURNS", 0)
+    gateway = start()
+    gateway.send(body("chat", REMEMBER))
+    gateway.send(body("chat", "I follow a vegan diet."))
+    gateway.stop()
+    assert texts(sample) == [FACT, "I follow a vegan diet."]
+
+
+@pytest.mark.parametrize("mended", ["queue", "workspace"])
+def test_a_request_outlasts_a_failure_of_both_disks(start, sample, tmp_path, mended):
+    blocks = {"queue": block(tmp_path / "own/waiting"), "workspace": block(sample / "memory/gateway")}
+    gateway = start()
+    gateway.send(body("chat", REMEMBER))
+    gateway.runtime.after_reply.wait_for_recording()
+    blocks.pop(mended).unlink()
+    gateway.stop()
+    blocks.popitem()[1].unlink()
+    start().stop()
+    assert texts(sample) == [FACT]
+
+
+def test_without_a_queue_a_request_is_recorded_before_its_reply(start, sample, tmp_path):
+    block(tmp_path / "own/waiting")
     gateway = start()
     gateway.send(body("chat", REMEMBER))
     assert texts(sample) == [FACT]

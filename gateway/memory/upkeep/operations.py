@@ -9,7 +9,7 @@ from gateway.memory.store import Memory, MemoryStore, UnknownMemoryError
 from gateway.memory.store.backups import Backup, Backups, ColdStorage
 from gateway.memory.store.review import Review
 from gateway.memory.upkeep.compression import Change, Compressor
-from gateway.memory.upkeep.purge import Purge, plan_purge, purge, purge_spool
+from gateway.memory.upkeep.purge import Purge, plan_purge, purge, purge_queue
 from gateway.memory.upkeep.round import Round, apply
 from gateway.memory.upkeep.sweep import Sweep
 from gateway.memory.write.edits import (
@@ -24,9 +24,10 @@ from gateway.memory.write.edits import (
     stored,
     writing,
 )
+from gateway.memory.write.queue import TurnQueue
 from gateway.settings import Settings
 from gateway.state.database import Database
-from gateway.state.locations import spool_folder
+from gateway.state.locations import queue_place
 
 
 @dataclass(frozen=True, slots=True)
@@ -142,7 +143,7 @@ class Forgetting:
             with self.store.lock():
                 plan = self._plan_purge(ids)
                 purge(self.store, self._backups, self.database, self.tenant, plan)
-            purge_spool(spool_folder(self.database, self.tenant), plan.wordings)
+            purge_queue(TurnQueue(queue_place(self.database, self.tenant)), plan.wordings)
         try:
             self.database.scrub()
         except StateError as error:

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import Path
 
 from gateway.errors import WorkspaceError
 from gateway.language.chunk import Chunk
@@ -31,7 +30,7 @@ from gateway.state.counts import RecallHistory
 from gateway.state.database import Database
 from gateway.state.database_files import SharedFiles
 from gateway.state.erase import erase_requests
-from gateway.state.files import Files, Folder, is_own
+from gateway.state.files import Files, is_own
 from gateway.state.locations import index_folder
 from gateway.state.traces import Traces
 
@@ -232,20 +231,20 @@ def purge(store: MemoryStore, backups: Backups, database: Database, tenant: str,
     _erase_from_database(database, tenant, plan, wordings)  # again, to cover requests answered in the meantime
 
 
-def purge_spool(folder: Path, wordings: Wordings) -> None:
-    """Erases the wordings from the memories that wait in `folder`, and from the turns in the queue beside it."""
-    TurnQueue(folder).rewrite(partial(_purged_turn, wordings))
-    if not folder.is_dir():
-        return
-    spool = MemoryStore(Folder(folder))
-    with spool.lock():
-        spool.remove([memory.id for memory in spool.all() if memory.text in wordings.exact])
-        quoting = (memory for memory in spool.all() if any(map(wordings.are_repeated_in, context_of(memory))))
-        spool.replace(*(_cleared(memory, wordings) for memory in quoting))
+def purge_queue(queue: TurnQueue, wordings: Wordings) -> None:
+    """Erases the wordings from all that waits to be recorded."""
+    queue.rewrite(partial(_purged_turn, wordings))
 
 
 def _purged_turn(wordings: Wordings, turn: CompletedTurn) -> CompletedTurn:
     """Returns a waiting turn without the sentences that quote a wording. Its other facts are still recorded."""
+    if turn.decided:
+        kept = []
+        for memory in turn.decided:
+            if memory.text not in wordings.exact:
+                is_quoting = any(map(wordings.are_repeated_in, context_of(memory)))
+                kept.append(_cleared(memory, wordings) if is_quoting else memory)
+        return replace(turn, decided=tuple(kept))
     prompt = turn.prompt
     for sentence in filter(wordings.are_quoted_in, sentences(prompt)):
         prompt = prompt.replace(sentence, "")

@@ -27,13 +27,13 @@ from gateway.memory.store.changes import (
     word_digests,
 )
 from gateway.memory.write.compose import from_fact
-from gateway.memory.write.edits import edit_memory, forget_memories, writing
-from gateway.memory.write.recorder import checked_text
+from gateway.memory.write.edits import checked_text, edit_memory, forget_memories, writing
 from gateway.memory.write.turn import Fact
 from gateway.resources import load_data
 
 NOTICES: dict[str, str] = load_data("notices")
 """Holds what the model is told about changes."""
+FORGOTTEN_BY_MODEL = "the model forgot it"
 MAX_CANDIDATES = 5
 _QUOTED_LENGTH = 300
 _ID = re.compile(r"(?:line-)?[0-9a-f]{12}")

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from gateway.errors import GatewayError, WorkspaceError
 from gateway.language.dates import find_periods
+from gateway.language.secrets import redact
 from gateway.language.sentences import cut
 from gateway.language.terms import terms, wording_digest
 from gateway.memory.store import Memory, MemoryStore, UnknownMemoryError
@@ -14,8 +15,8 @@ from gateway.memory.store.backups import Backup, Backups, ColdStorage
 from gateway.memory.store.erased import lift_erased
 from gateway.memory.store.review import Review
 from gateway.memory.write import compose
+from gateway.memory.write.decider import MAX_TEXT_LENGTH, is_only_secret
 from gateway.memory.write.emotions import MAX_TRIGGER_LENGTH
-from gateway.memory.write.recorder import checked_text
 from gateway.memory.write.turn import Fact, Note, decide
 from gateway.state.files import OWN_FOLDER
 
@@ -23,6 +24,28 @@ EDITED = "you edited it"
 ASKED = "you asked"
 
 DISPLACED = "gave way to a restore"
+
+
+class RefusedMemoryError(GatewayError):
+    """Signals that the text cannot be stored as a memory."""
+
+
+def checked_text(text: str, importance: float | None = None) -> str:
+    """Returns the text without its secrets. Raises `RefusedMemoryError` if it cannot be a memory."""
+    if not text.strip():
+        raise RefusedMemoryError("A memory needs some text.")
+    if len(text) > MAX_TEXT_LENGTH:
+        raise RefusedMemoryError(
+            f"A memory holds {MAX_TEXT_LENGTH:,} characters at most. Put a longer text in a file under memory/."
+        )
+    if importance is not None and not 0 <= importance <= 1:
+        raise RefusedMemoryError(f"Importance runs from 0 to 1, and {importance} is outside that.")
+    redacted = redact(text).strip()
+    if is_only_secret(redacted):
+        raise RefusedMemoryError(
+            "That looks like a key, password or card number, which memory never holds. Use a password manager."
+        )
+    return redacted
 
 
 def edit_memory(store: MemoryStore, id: str, text: str, now: dt.datetime, reason: str = EDITED) -> Memory:

@@ -3,69 +3,75 @@
 import datetime as dt
 import logging
 import threading
-from collections import deque
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from pathlib import Path
+from itertools import chain
 
 from gateway.errors import GatewayError, StateError, WorkspaceError
 from gateway.language.chunk import Chunk
-from gateway.language.phrases import Phrases
-from gateway.language.secrets import redact
 from gateway.language.terms import terms, wording_digest
+from gateway.logs import degraded
 from gateway.memory.index.encoder import Encoder
+from gateway.memory.index.kind import is_protected
 from gateway.memory.index.lines import sharing_terms
 from gateway.memory.index.workspace import Workspace
 from gateway.memory.store import Memory, MemoryStore
-from gateway.memory.store.erased import read_erased
+from gateway.memory.store.changes import id_of
+from gateway.memory.store.erased import lift_erased, read_erased
 from gateway.memory.store.memory import context_of, prompt_of, without_context
 from gateway.memory.write import compose
-from gateway.memory.write.decider import MAX_TEXT_LENGTH, REQUEST, Decider, cleaned, is_only_secret
+from gateway.memory.write.decider import REQUEST, Decider, cleaned
 from gateway.memory.write.duplicates import DuplicateIndex, gist, gists, in_own_notes
+from gateway.memory.write.editor import FORGOTTEN_BY_MODEL, Editor
+from gateway.memory.write.edits import checked_text
+from gateway.memory.write.forget_request import forget_overtaken
+from gateway.memory.write.queue import TurnQueue, UnwrittenError
 from gateway.memory.write.turn import CompletedTurn, Decision, Fact, Note
 from gateway.settings import Settings
 from gateway.settings.memory import MemorySettings
-from gateway.state.files import Folder
+from gateway.state.files import OWN_FOLDER
 
 RETRACTED = "the user edited this wording away or erased it; `gateway memory add` records it again"
 
-log = logging.getLogger(__name__)
+log = logging.getLogger("gateway.requests")
 
 USUAL_CAPACITY = 5000
 DUPLICATE = "already in memory"
 # A line of an old chat is only searched, so what it says must still be recorded to become a rule or be recalled.
 _CHAT_LINES = ("User: ", "Assistant: ")
-_CANNOT_WRITE = (OSError, StateError, WorkspaceError)
+STORE_ERRORS = (OSError, StateError, WorkspaceError)
+"""These say that a disk or the database has failed, so the same work may succeed later."""
 
 
-def admitted(store: MemoryStore, memories: Iterable[Memory]) -> list[Memory]:
-    """Returns the new memories that may be stored, without any context that quotes a purged one."""
-    new = list(memories)
-    digests = {memory.text: wording_digest(memory.text) for memory in new}
+def admitted(store: MemoryStore, memories: Sequence[Memory]) -> list[Memory]:
+    """Returns those of one turn's memories that may be stored. This keeps purged and retracted text out of the store.
+
+    If the store cannot be read, they all pass: they cannot be written either, and come here again before they are.
+    """
     try:
-        edited = store.edited_away(digests.values())
+        edited_away = store.edited_away(wording_digest(memory.text) for memory in memories)
         erased = read_erased(store.files)
-    except (OSError, StateError, WorkspaceError):
-        return new
-    if any(prompt_of(memory) in erased for memory in new):
+    except STORE_ERRORS:
+        return list(memories)
+    if any(prompt_of(memory) in erased for memory in memories):
         return []
-    allowed = (memory for memory in new if digests[memory.text] not in edited and memory.text not in erased)
-    return [without_quotes(memory, erased) for memory in allowed]
-
-
-def without_quotes(memory: Memory, erased: Phrases) -> Memory:
-    cleared = without_context(memory) if any(map(erased.occur_in, context_of(memory))) else memory
-    return replace(cleared, reason=erased.blanked(memory.reason))
-
-
-class RefusedMemoryError(GatewayError):
-    """Signals that the text cannot be stored as a memory."""
+    allowed = []
+    for memory in memories:
+        if memory.text in erased or wording_digest(memory.text) in edited_away:
+            continue
+        kept = replace(memory, reason=erased.blanked(memory.reason))
+        if any(map(erased.occur_in, context_of(memory))):
+            kept = without_context(kept)
+        allowed.append(kept)
+    return allowed
 
 
 class Recorder:
     """Writes new memories to a store, and is thread-safe.
 
-    The recording threshold rises with the number of memories until there are `capacity` of them.
+    The recording threshold rises with the number of memories until there are `capacity` of them. What cannot be
+    written waits in `queue`.
     """
 
     def __init__(
@@ -74,70 +80,118 @@ class Recorder:
         settings: MemorySettings,
         workspace: Workspace | None = None,
         capacity: int | None = USUAL_CAPACITY,
+        queue: TurnQueue | None = None,
     ) -> None:
         self.store = store
         self._workspace = workspace
         self._capacity = capacity
         self._decider = Decider(settings, self._fullness, self._encoder, self._related)
         self._known = DuplicateIndex(store)
-        self._held: deque[Memory] = deque()
+        self._queue = queue
+        self._has_queued_note = False
+        self._failed_turns: set[str] = set()
         self._writing = threading.RLock()
 
-    @property
-    def has_unsaved(self) -> bool:
-        """Returns whether any memory is only in RAM, because it could not be written."""
-        return bool(self._held)
+    @classmethod
+    def of(cls, store: MemoryStore, settings: Settings, workspace: Workspace, queue: TurnQueue) -> "Recorder":
+        return cls(store, settings.memory, workspace, settings.forget.max_memories, queue)
 
     def may_record(self, turn: CompletedTurn) -> bool:
         """Returns False if `record` would certainly keep nothing. It is quick, and touches no file."""
         return self._decider.may_record(turn)
 
     def record(self, turn: CompletedTurn) -> Decision:
-        """Records whatever in the exchange is worth keeping. A failed write is queued and retried on the next call."""
+        """Records whatever in the exchange is worth keeping. Raises `UnwrittenError` if that cannot be written."""
+        if turn.decided:
+            return self._save(Decision(True, turn.decided[0].reason), turn.decided)
         decision = self._decider.on_exchange(turn)
-        if not decision.remember:
-            self.flush()
-            return decision
-        memories = compose.from_exchange(decision, cleaned(turn))
-        return self._save(decision, memories, turn.injected, turn.listener)
+        if decision.remember:
+            memories = compose.from_exchange(decision, cleaned(turn))
+            decision = self._save(decision, memories, turn.injected, turn.listener)
+        for line, text in decision.changes:
+            self._change_for_model(line, text, turn.time)
+        return decision
 
     def note(self, note: Note) -> Decision:
         """Records an agent's note, unless it is trivial, a secret or already known."""
         decision = self._decider.on_note(note)
-        return self._save(decision, [compose.from_note(decision, note)]) if decision.remember else decision
+        if not decision.remember:
+            return decision
+        if self._has_queued_note:
+            self._has_queued_note = not self.record_queued()
+        try:
+            return self._save(decision, [compose.from_note(decision, note)])
+        except UnwrittenError as error:
+            if self._queue is None:
+                raise
+            self._queue.add(error.remainder)
+            self._has_queued_note = True
+            degraded("recording", str(error))
+            return replace(decision, memories=error.remainder.decided, held=True)
 
     def add(self, text: str, time: dt.datetime, *, pinned: bool = False, importance: float | None = None) -> Memory:
-        """Records a fact at the user's request, and returns the new memory or the one it repeats.
+        """Records a fact at the user's request, even a purged one. Returns the new memory or the one it repeats.
 
         May raise `OSError`.
         """
         memory = compose.from_fact(Fact(checked_text(text, importance), 1.0, REQUEST), time)
-        with self._writing:
-            stored = self._write(_with_options(memory, pinned, importance))
+        stored = self._write(_with_options(memory, pinned, importance))
+        lift_erased(self.store.files, stored.text)
         if _with_options(stored, pinned, importance) == stored:
             return stored
         return self.store.update(stored.id, lambda old: _with_options(old, pinned, importance))
 
-    def flush(self) -> bool:
-        """Retries the queued writes, and returns whether the queue is now empty."""
-        if self._held:
-            self._drain(warn=False)
-        return not self._held
+    def record_queued(self) -> bool:
+        """Records the queue's turns in order. Returns False if it had to stop, so that the rest still wait."""
+        try:
+            if self._queue:
+                self._queue.drain(self.try_to_record)
+        except STORE_ERRORS as error:
+            degraded("recording (new memories wait on disk)", str(error))
+            return False
+        return True
+
+    def try_to_record(self, turn: CompletedTurn) -> bool:
+        """Records a turn and logs the outcome. Returns False for one that meets a bug, which must hold up no other."""
+        if turn.id in self._failed_turns:
+            return False
+        try:
+            decision = self.record(turn)
+            if decision.remember:
+                self._publish(decision)
+            elif any(fact.reason == REQUEST for fact in decision.facts):
+                log.info("Not recorded: %s.", decision.reason)
+        except STORE_ERRORS:
+            raise
+        except Exception:  # boundary: a background job
+            log.exception("Recording failed. A turn that is in the queue is tried again at the next start.")
+            if turn.id:
+                self._failed_turns.add(turn.id)
+            return False
+        return True
+
+    def _publish(self, decision: Decision) -> None:
+        """Makes a turn's new memories searchable at once, unless the user has meanwhile asked to forget them."""
+        with suppress(WorkspaceError):  # the workspace reports a change log that cannot be read
+            forget_overtaken(self.store, decision.memories)
+        if self._workspace:
+            self._workspace.refresh(OWN_FOLDER)
+        log.info("Recorded %s: %s", ", ".join(each.id for each in decision.memories), decision.reason)
 
     def _save(
-        self, decision: Decision, memories: list[Memory], shown: Sequence[str] = (), listener: str | None = None
+        self, decision: Decision, memories: Sequence[Memory], shown: Sequence[str] = (), listener: str | None = None
     ) -> Decision:
-        if not (memories := admitted(self.store, memories)):
+        allowed = admitted(self.store, memories)
+        if not allowed:
             return replace(decision, remember=False, reason=RETRACTED)
-        fresh = [memory for memory in memories if not self._is_in_notes(memory, shown, listener)]
-        with self._writing:
-            self._held += fresh
-            stored = self._drain(warn=True)
-        kept = tuple(stored.get(memory.id, memory) for memory in fresh)
-        new = tuple(memory for memory, original in zip(kept, fresh, strict=True) if memory.id == original.id)
+        fresh = [memory for memory in allowed if not self._is_in_notes(memory, shown, listener)]
+        try:
+            new = self._write_linked(fresh)
+        except STORE_ERRORS as error:
+            raise UnwrittenError(fresh, error) from error
         if not new:
             return replace(decision, remember=False, reason=DUPLICATE)
-        return replace(decision, memories=new, held=any(memory.id not in stored for memory in new))
+        return replace(decision, memories=tuple(new))
 
     def _is_in_notes(self, memory: Memory, shown: Sequence[str], listener: str | None) -> bool:
         """Returns whether the user's notes or the injected memories already say this, and nothing has been said since.
@@ -149,38 +203,56 @@ class Recorder:
             return False
         return not any(line.traits for line in self._related(memory.text))
 
-    def _drain(self, *, warn: bool) -> dict[str, Memory]:
-        """Writes queued memories in order until one fails, and maps each written id to the stored memory."""
-        stored: dict[str, Memory] = {}
-        with self._writing:
-            try:
-                while self._held:
-                    memory = self._held[0]
-                    links = tuple(stored[link].id if link in stored else link for link in memory.links)
-                    stored[memory.id] = self._write(replace(memory, links=links))
-                    self._held.popleft()
-            except _CANNOT_WRITE as error:
-                message = "Memory cannot be written (%s). %d will be tried again until it can."
-                log.log(logging.WARNING if warn else logging.DEBUG, message, error, len(self._held))
-        return stored
+    def _write_linked(self, memories: Sequence[Memory]) -> list[Memory]:
+        """Writes memories in order, and returns the new ones. A link to a repeat leads to the memory it repeats."""
+        stored_ids: dict[str, str] = {}
+        new = []
+        for memory in memories:
+            links = tuple(stored_ids.get(link, link) for link in memory.links)
+            stored = self._write(replace(memory, links=links))
+            stored_ids[memory.id] = stored.id
+            if stored.id == memory.id:
+                new.append(stored)
+        return new
 
     def _write(self, memory: Memory) -> Memory:
-        """Adds a memory, or returns the one that it repeats.
-
-        A repeat takes the new date if anything was recorded in between, because dates settle conflicts.
-        """
-        if self._known.is_empty:
-            self._known.refresh()  # the first read of a large store is slow, so it happens outside the lock
-        with self.store.brief_lock():
-            self._known.refresh()
-            old = self._known.repeated(memory)
-            if old is None:
+        """Adds a memory, or returns the one that it repeats."""
+        with self._writing:
+            if self._known.is_empty:
+                self._known.refresh()  # the first read of a large store is slow, so it is outside the store's lock
+            with self.store.brief_lock():
+                # A write may have landed though its answer was lost. To weigh it again could outdate what came later.
+                if landed := self.store.get(memory.id):
+                    return landed
+                self._known.refresh()
+                if old := self._known.repeated(memory):
+                    return self._said_again(old, memory.time)
                 self.store.add(memory)
                 return memory
-            others = (each for memories in self.store.by_file().values() for each in memories)
-            if any(old.stated < each.stated < memory.time for each in others) and self.store.get(old.id) == old:
-                return self.store.update(old.id, lambda stored: replace(stored, updated=memory.time))
-            return old
+
+    def _said_again(self, old: Memory, time: dt.datetime) -> Memory:
+        """Gives a repeated memory the new date if anything was recorded in between, because dates settle conflicts."""
+        others = chain.from_iterable(self.store.by_file().values())
+        if any(old.stated < each.stated < time for each in others) and self.store.get(old.id) == old:
+            return self.store.update(old.id, lambda stored: replace(stored, updated=time))
+        return old
+
+    def _change_for_model(self, line: Chunk, text: str | None, now: dt.datetime) -> None:
+        """Makes a change that `memory.model` asked for, within the limits that the tools have."""
+        assert self._workspace, "the model is shown lines only from a workspace"
+        if is_protected(line) and (text is None or line.traits):
+            log.info("memory.model may not change %s: it concerns safety or is pinned.", id_of(line))
+            return
+        editor = Editor(self._workspace, self.store)
+        try:
+            if text is None:
+                editor.forget(line, now, FORGOTTEN_BY_MODEL)
+                log.info("memory.model forgot %s.", id_of(line))
+            else:
+                editor.update(line, text, now)
+                log.info("memory.model corrected %s.", id_of(line))
+        except GatewayError as error:
+            log.warning("memory.model could not change %s: %s", id_of(line), error)
 
     def _related(self, text: str) -> list[Chunk]:
         return sharing_terms(self._workspace.corpus, terms(text)) if self._workspace else []
@@ -194,7 +266,7 @@ class Recorder:
             return 0.0
         try:
             return min(1.0, sum(map(len, self.store.by_file().values())) / self._capacity)
-        except _CANNOT_WRITE:
+        except STORE_ERRORS:
             return 0.0
 
 
@@ -202,68 +274,3 @@ def _with_options(memory: Memory, pinned: bool, importance: float | None) -> Mem
     return replace(
         memory, pinned=memory.pinned or pinned, importance=memory.importance if importance is None else importance
     )
-
-
-def checked_text(text: str, importance: float | None = None) -> str:
-    """Returns the text without its secrets. Raises `RefusedMemoryError` if it cannot be a memory."""
-    if not text.strip():
-        raise RefusedMemoryError("A memory needs some text.")
-    if len(text) > MAX_TEXT_LENGTH:
-        raise RefusedMemoryError(
-            f"A memory holds {MAX_TEXT_LENGTH:,} characters at most. Put a longer text in a file under memory/."
-        )
-    if importance is not None and not 0 <= importance <= 1:
-        raise RefusedMemoryError(f"Importance runs from 0 to 1, and {importance} is outside that.")
-    redacted = redact(text).strip()
-    if is_only_secret(redacted):
-        raise RefusedMemoryError(
-            "That looks like a key, password or card number, which memory never holds. Use a password manager."
-        )
-    return redacted
-
-
-class SpoolingRecorder(Recorder):
-    """Saves failed writes in `folder`, from which any worker, or the next start, retries them in order."""
-
-    def __init__(self, store: MemoryStore, settings: Settings, workspace: Workspace, folder: Path) -> None:
-        super().__init__(store, settings.memory, workspace, settings.forget.max_memories)
-        self._folder = folder
-
-    def flush(self) -> bool:
-        self._drain(warn=False)
-        return not self._held
-
-    def _drain(self, *, warn: bool) -> dict[str, Memory]:
-        stored: dict[str, Memory] = {}
-        with self._writing:
-            try:
-                if not self._is_waiting():
-                    stored |= super()._drain(warn=False)
-                    if not self._held:
-                        return stored
-                self._deliver(stored, warn=warn)
-            except (OSError, WorkspaceError) as error:
-                log.log(logging.WARNING if warn else logging.DEBUG, "Memories cannot wait on disk: %s", error)
-                stored |= super()._drain(warn=warn)
-        return stored
-
-    def _is_waiting(self) -> bool:
-        return self._folder.is_dir() and any(self._folder.rglob("*.md"))
-
-    def _deliver(self, stored: dict[str, Memory], *, warn: bool) -> None:
-        self._folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        spool = MemoryStore(Folder(self._folder))
-        with spool.lock():
-            spool.add(*self._held)
-            waiting = spool.all()
-            self._held.clear()
-            self._held.extend(waiting)
-            stored |= super()._drain(warn=warn)
-            if self._held and warn:
-                log.warning("Degraded: recording. %d new memories wait in %s.", len(self._held), self._folder)
-            self._held.clear()
-            spool.remove(stored)
-
-    def _write(self, memory: Memory) -> Memory:
-        # A write may have landed though its answer was lost. To weigh it again could outdate what came after it.
-        return self.store.get(memory.id) or super()._write(memory)

@@ -33,14 +33,14 @@ class CompletedTurn:
     """Is false if a memory may keep nothing of the exchange but its own fact."""
     asked: str = ""
     """Holds the user's message before `previous`."""
-    key: str = ""
-    """Is unused. The queues of earlier releases hold it."""
     requests_only: bool = False
     """Is true if a model or the agent decides what else to keep, so that only a plain request is recorded."""
     may_change: bool = False
     """Is true if `memory.model` may correct and forget memories, because the client's own model has no tools for it."""
     id: str = ""
     """If this is set, the turn's memories get the same ids however often it is recorded."""
+    decided: tuple[Memory, ...] = ()
+    """Holds the turn's memories if they were made but could not be written. They are then all that is left of it."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -68,5 +68,6 @@ def test_a_memory_waits_with_a_warning_while_the_workspace_is_unmounted(serve, s
     eventually(lambda: "moved or unmounted" in caplog.text and "new memories wait" in caplog.text)
     sample.rmdir()  # fails unless it is still empty
     moved.rename(sample)
-    eventually(gateway.runtime.flush)
+    gateway.runtime.resume_recording()
+    gateway.runtime.after_reply.wait_for_recording()
     assert ["41" in memory.text for memory in gateway.runtime.config.tenants["default"].memory.store.all()] == [True]

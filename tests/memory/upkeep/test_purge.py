@@ -14,10 +14,11 @@ from gateway.memory.store import Memory, MemoryStore, Thought
 from gateway.memory.store.backups import Backups, ColdStorage
 from gateway.memory.upkeep.operations import Forgetting
 from gateway.memory.upkeep.value import UsageTracker, Use
+from gateway.memory.write.queue import TurnQueue
 from gateway.settings import Settings
 from gateway.state import open_database, sqlite
 from gateway.state.files import Folder
-from gateway.state.locations import open_files, spool_folder
+from gateway.state.locations import open_files, queue_place
 from tests.leftovers import rows_that_hold
 from tests.rig import eventually
 
@@ -131,11 +132,13 @@ def test_it_names_the_notes_that_it_may_not_edit_or_cannot_read(add, forgetting,
 
 
 def test_it_reaches_the_memories_that_wait_for_the_workspace(add, forgetting, database, now):
-    (waiting := spool_folder(database, "default")).mkdir(parents=True)
+    (waiting := queue_place(database, "default")).mkdir(parents=True)
     spool = MemoryStore(Folder(waiting))
     spool.add(Memory(time=now, text=SECRET), Memory(time=now, text="Rent is due.", situation=f"{SECRET} Rent is due."))
     forgetting.purge(add(SECRET).id)
-    assert [(memory.text, memory.situation) for memory in spool.all()] == [("Rent is due.", "")]
+    left = []
+    TurnQueue(waiting).drain(lambda turn: not left.extend(turn.decided))
+    assert ([(memory.text, memory.situation) for memory in left], spool.all()) == ([("Rent is due.", "")], ())
 
 
 def test_it_says_so_if_a_reader_keeps_sqlites_log_from_being_emptied(add, store, tmp_path, monkeypatch):

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 from gateway.memory.index.registry import CorpusRegistry
 from gateway.memory.store import Memory, MemoryStore
 from gateway.memory.write.decider import Decider
+from gateway.memory.write.queue import TurnQueue
 from gateway.memory.write.recorder import Recorder
-from gateway.memory.write.turn import CompletedTurn
+from gateway.memory.write.turn import CompletedTurn, Note
 from gateway.settings.memory import MemorySettings, SearchSettings
 
 NOW = dt.datetime(2026, 3, 2, 9, tzinfo=dt.UTC)
@@ -241,19 +242,23 @@ def test_an_injected_memory_that_the_reply_repeats_is_not_recorded_again(recorde
 
 
 @pytest.mark.parametrize("code", [errno.ENOSPC, errno.EROFS])
-def test_a_memory_that_cannot_be_written_is_held_and_retried(recorder, store, folder, monkeypatch, caplog, code):
+def test_what_cannot_be_written_waits_in_order_and_is_decided_once(store, folder, tmp_path, monkeypatch, code):
     def refuse(path, data):
         raise OSError(code, "no writing")
 
+    queue = TurnQueue(tmp_path / "waiting/tenant")
+    recorder = Recorder(store, MemorySettings(), queue=queue)
+    queue.add(CompletedTurn("Remember that I'm so worried about Ghent", "Noted.", NOW, "This is important."))
     with monkeypatch.context() as patch:
         patch.setattr(folder, "write", refuse)
-        assert tell(recorder, "I live in Ghent").held
-        assert tell(recorder, "I moved to Turin", time=LATER).held
-        assert not recorder.flush()
-    assert "cannot be written" in caplog.text
-    tell(recorder, "hello")
-    assert [memory.text for memory in store.all()] == ["I live in Ghent", "I moved to Turin"]
-    assert recorder.flush()
+        assert recorder.note(Note("I moved to Turin", LATER)).held
+        assert not recorder.record_queued()
+    monkeypatch.delattr(Decider, "on_exchange")
+    assert Recorder(store, MemorySettings(), queue=queue).record_queued()
+    first, second = store.all()
+    assert (first.text, first.output, second.text) == ("I'm so worried about Ghent", "Noted.", "I moved to Turin")
+    assert first.thoughts and first.emotion_changes
+    assert not list(queue.folder.glob("*.jsonl"))
 
 
 def test_concurrent_writers_and_an_agent_that_overwrites_its_daily_file_lose_nothing(folder, store):
