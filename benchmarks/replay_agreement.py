@@ -15,7 +15,7 @@ import click
 
 from gateway import tokens
 from gateway.replay.play import play, survey
-from gateway.replay.report import PRESETS, Report
+from gateway.replay.report import PRESETS, ReplayReport
 from gateway.settings import Settings
 from gateway.wire import CHAT
 from tests.transcripts import Session
@@ -32,7 +32,7 @@ def from_outside(lives, events: list[dict], preset: str) -> tuple[float, float]:
     return direct.bill, sent.bill / direct.bill
 
 
-def replayed(lives, events: list[dict], captures: Path, model: str) -> Report:
+def replayed(lives, events: list[dict], captures: Path, model: str) -> ReplayReport:
     """Replays the events that lives.py plays, with the prompt size, workspace and prices that it uses."""
     capture = CHAT.read((captures / "chat-1-hi.json").read_bytes())
     session, waiting = Session(model=model, cwd=str((captures / "workspace").resolve())), []

@@ -3,8 +3,8 @@
 from contextlib import suppress
 
 from fuzz.target import target, text_in
-from gateway.setup.editing.changes import Change, Item, apply, revert
-from gateway.setup.editing.formats import DOTENV, JSON5, YAML, FormatError
+from gateway.setup.editing import Change, Item, apply, revert
+from gateway.setup.formats import DOTENV, JSON5, YAML, FormatError
 
 SEEDS = (
     "// c\n{a: {url: 'x', /* y */ list: [1,],},}",

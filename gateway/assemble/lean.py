@@ -20,7 +20,7 @@ from gateway.memory.index.features import passage
 from gateway.memory.index.question import READ_AT_EACH_END
 from gateway.memory.index.ranking import rank
 from gateway.resources import load_data
-from gateway.settings.clients import Catalogue
+from gateway.settings.clients import CatalogueLayout
 from gateway.wire.embedded import MEMORY
 from gateway.wire.profiles import DetectedClient
 
@@ -115,7 +115,7 @@ class ItemIndex:
 
 _indexes: SizedLRU[object, ItemIndex] = SizedLRU()
 _listed: SizedLRU[tuple[str, str], tuple["CatalogueEntry", ...]] = SizedLRU()
-_shrunk: SizedLRU[tuple[str, tuple[Catalogue, ...]], str] = SizedLRU()
+_shrunk: SizedLRU[tuple[str, tuple[CatalogueLayout, ...]], str] = SizedLRU()
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,7 +132,7 @@ class CatalogueEntry:
         return f"{self.kind} {self.name}: {self.about}" + (f" ({self.location})" if self.location else "")
 
 
-def _entries(text: str, catalogue: Catalogue) -> list[CatalogueEntry]:
+def _entries(text: str, catalogue: CatalogueLayout) -> list[CatalogueEntry]:
     groups = (match.groupdict("") for match in catalogue.entry.finditer(text))
     return [
         CatalogueEntry(catalogue.name, g["name"], " ".join(g["about"].split()), g.get("location", "")) for g in groups
@@ -148,7 +148,7 @@ def listed_by(client: DetectedClient) -> tuple[CatalogueEntry, ...]:
     return _listed.fetch((client.name, client.own_text), 4 * len(client.own_text), read)
 
 
-def shrunk_catalogues(text: str, catalogues: tuple[Catalogue, ...]) -> str:
+def shrunk_catalogues(text: str, catalogues: tuple[CatalogueLayout, ...]) -> str:
     """Replaces the entries of each catalogue in the text with a list of their names."""
 
     def shrink() -> str:
@@ -160,7 +160,7 @@ def shrunk_catalogues(text: str, catalogues: tuple[Catalogue, ...]) -> str:
     return _shrunk.fetch((text, catalogues), 4 * len(text), shrink)
 
 
-def _shrunk_catalogue(text: str, catalogue: Catalogue) -> str:
+def _shrunk_catalogue(text: str, catalogue: CatalogueLayout) -> str:
     """Lists the names grouped by their path pattern, so that the model can still open any entry itself."""
     groups: dict[str, list[str]] = {}
     for entry in _entries(text, catalogue):

@@ -15,7 +15,7 @@ from gateway.cli.context import CommandContext, with_context
 from gateway.cli.output import print_table, printable
 from gateway.errors import GatewayError
 from gateway.resources import BUNDLED
-from gateway.runtime.audit import Audit, Row, Status, audit, load_until_model
+from gateway.runtime.audit import Audit, AuditRow, Status, audit, load_until_model
 from gateway.runtime.auth import Caller
 from gateway.runtime.config import load_config
 from gateway.runtime.rewrite import preview
@@ -138,7 +138,7 @@ def _print_audit(found: Audit) -> None:
         click.echo(f"Warning: {printable(problem)}")
 
 
-def _cells(row: Row) -> tuple[str, ...]:
+def _cells(row: AuditRow) -> tuple[str, ...]:
     text = " ".join(row.text.split())
     text = text if len(text) <= _MAX_SHOWN_LENGTH else text[: _MAX_SHOWN_LENGTH - 1] + "…"
     sent = row.status + (" *" if row.light else "") + (" !" if row.missed_rule else "")

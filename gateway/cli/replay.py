@@ -16,7 +16,7 @@ from gateway.cli.output import print_remedies, print_table, printable
 from gateway.errors import GatewayError
 from gateway.replay.play import play, survey
 from gateway.replay.readers import usual_places
-from gateway.replay.report import SIDES, Report, Row, page_of
+from gateway.replay.report import SIDES, BillRow, ReplayReport, page_of
 from gateway.replay.transcript import name_of
 from gateway.runtime.spending import DAY
 from gateway.settings import Settings
@@ -78,7 +78,7 @@ def replay_command(
         click.echo("For charts, add --html report.html. To route the agent through the gateway, run `gateway setup`.")
 
 
-def _replayed(paths: Sequence[Path], settings: Settings, since: float, model: str) -> Report:
+def _replayed(paths: Sequence[Path], settings: Settings, since: float, model: str) -> ReplayReport:
     console = Console(stderr=True)
     columns = (TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
     with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
@@ -93,7 +93,7 @@ def _money(dollars: float, *, is_estimate: bool) -> str:
     return f"{'~' * is_estimate}${dollars:,.{2 if dollars >= 0.1 or not dollars else 4}f}"
 
 
-def _result(report: Report, side: str) -> str:
+def _result(report: ReplayReport, side: str) -> str:
     saved = report.total.dollars["direct"] - report.total.dollars[side]
     if abs(saved) < 5e-5:
         return "" if side == "direct" else "no change"
@@ -101,8 +101,8 @@ def _result(report: Report, side: str) -> str:
     return f"{'saves' if saved > 0 else 'LOSS of'} {amount} ({abs(1 - report.share(side)):.0%})"
 
 
-def _print_split(report: Report, heading: str, rows: Sequence[Row]) -> None:
-    def cells(row: Row) -> list[str]:
+def _print_split(report: ReplayReport, heading: str, rows: Sequence[BillRow]) -> None:
+    def cells(row: BillRow) -> list[str]:
         is_estimate = report.total.is_estimate if row.requests is None else row.is_estimate
         share = row.dollars["direct"] / (report.total.dollars["direct"] or 1)
         return [row.label, f"{share:.0%}", *(_money(row.dollars[side], is_estimate=is_estimate) for side in SIDES)]
@@ -110,7 +110,7 @@ def _print_split(report: Report, heading: str, rows: Sequence[Row]) -> None:
     print_table((heading, "Share", "Direct", "Gateway", "Lean"), map(cells, rows), range(1, 5))
 
 
-def _print(report: Report) -> None:
+def _print(report: ReplayReport) -> None:
     click.echo(report.headline())
     money, has_rate = partial(_money, is_estimate=report.total.is_estimate), report.a_month("direct") is not None
     bills = (

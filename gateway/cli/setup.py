@@ -18,6 +18,7 @@ from gateway.cli.context import config_option, open_context, state_option, works
 from gateway.cli.explain import open_tenant
 from gateway.cli.output import printable
 from gateway.doctor import examine
+from gateway.doctor.agents import check_agents
 from gateway.doctor.context import Finding
 from gateway.errors import GatewayError, SetupError
 from gateway.runtime.audit import audit, load_until_model
@@ -25,11 +26,9 @@ from gateway.runtime.process import Launch
 from gateway.settings.server import ServerSettings
 from gateway.setup.agents import AGENTS
 from gateway.setup.apply import agent_writes, apply_plan, check_can_apply, own_writes, undo
-from gateway.setup.check import check_agents
-from gateway.setup.plan import Options, Plan, make_plan
+from gateway.setup.plan import SetupFlags, SetupPlan, WorkspaceEntry, make_plan
 from gateway.setup.receipt import read_receipt, read_receipts, settings_files, setup_folder
 from gateway.setup.service import Service, find_service, service_environment
-from gateway.setup.settings_file import Section
 
 _FILE = click.Path(path_type=Path, dir_okay=False)
 
@@ -53,7 +52,7 @@ def setup_command(agent: str | None, yes: bool, undo: bool, no_service: bool, **
         _undo(agent, yes=yes)
         return
     name = agent or _choose(_installed(), yes=yes)
-    plan = make_plan(name, Options(**flags), None if yes else _Questions())
+    plan = make_plan(name, SetupFlags(**flags), None if yes else _Questions())
     _show_findings(plan)
     if not plan.wiring.routed and not agent_writes(plan):
         raise SetupError("No provider can go through the gateway, so nothing was changed.")
@@ -78,7 +77,7 @@ def setup_command(agent: str | None, yes: bool, undo: bool, no_service: bool, **
 
 
 class _Questions:
-    def owners(self, section: Section, candidates: Sequence[str]) -> list[str]:
+    def owners(self, section: WorkspaceEntry, candidates: Sequence[str]) -> list[str]:
         click.echo(f"An owner gets all the notes in {printable(str(section.workspace))}. These may write to its agent:")
         for sender in candidates:
             click.echo(f"  {printable(sender)}")
@@ -92,7 +91,7 @@ class _Questions:
         question = "Which are owners? Type their ids, or nothing for none"
         return list(click.prompt(question, default="", show_default=False, value_proc=chosen))
 
-    def share_with_all(self, section: Section) -> bool:
+    def share_with_all(self, section: WorkspaceEntry) -> bool:
         click.echo("Several people may write to this agent, and its requests do not always say who is writing.")
         return click.confirm(f"May all of them have the notes in {printable(str(section.workspace))}?", default=False)
 
@@ -127,7 +126,7 @@ def _row(label: str, text: str) -> None:
     click.echo(f"  {label:<11}{printable(text)}")
 
 
-def _show_findings(plan: Plan) -> None:
+def _show_findings(plan: SetupPlan) -> None:
     kind, wiring = AGENTS[plan.receipt.agent], plan.wiring
     click.echo(f"{kind.title}: {printable(plan.receipt.config)}")
     for section in plan.sections:
@@ -154,7 +153,7 @@ def _show_findings(plan: Plan) -> None:
         _row("Note", note)
 
 
-def _show_change(plan: Plan, service: Service | None) -> None:
+def _show_change(plan: SetupPlan, service: Service | None) -> None:
     """Lists the values that are set. A diff of the file would show the keys on the lines around them."""
     for file in plan.files:
         if file.wanted.data != file.now.data:
@@ -168,7 +167,7 @@ def _show_change(plan: Plan, service: Service | None) -> None:
             click.echo(f"It gets these from this shell: {', '.join(variables)}.")
 
 
-def _show_audit(plan: Plan) -> None:
+def _show_audit(plan: SetupPlan) -> None:
     """Audits by wording alone, in a scratch database, so nothing is downloaded or stored before the user agrees."""
     folder = plan.settings.workspace
     for assistant in plan.sections[0].assistants:
@@ -196,7 +195,7 @@ def _show_audit(plan: Plan) -> None:
     click.echo(f"{next(found.summary())} The embedding model may cut more; `gateway audit` lists each line.")
 
 
-def _show_result(plan: Plan, service: Service | None, *, is_running: bool, wanted_service: bool) -> None:
+def _show_result(plan: SetupPlan, service: Service | None, *, is_running: bool, wanted_service: bool) -> None:
     name = plan.receipt.agent
     click.echo(f"\nDone. The backup is in {printable(str(setup_folder(name)))}.")
     if is_running:
@@ -208,7 +207,7 @@ def _show_result(plan: Plan, service: Service | None, *, is_running: bool, wante
     click.echo(f"{AGENTS[name].restart} Check with `gateway doctor`; undo with `gateway setup {name} --undo`.")
 
 
-def _show_serve_command(plan: Plan) -> None:
+def _show_serve_command(plan: SetupPlan) -> None:
     program = ["gateway"] if shutil.which("gateway") else [sys.executable, "-m", "gateway"]
     serve = shlex.join([*program, "serve", "--config", plan.receipt.settings])
     click.echo(f"Start the gateway, and keep it running:\n\n  {serve}\n")

@@ -15,7 +15,7 @@ from gateway.assemble.fold.stubs import names_in
 from gateway.billing.prices import Prices, prices_for
 from gateway.errors import RequestError, TranscriptError
 from gateway.replay.readers import files_in, loaders_of
-from gateway.replay.report import PRESETS, Played, Report
+from gateway.replay.report import PRESETS, Played, ReplayReport
 from gateway.replay.requests import Openings, PromptCache, Requests, tokenizer_ratio
 from gateway.replay.transcript import Loader, ModelCall, Transcript
 from gateway.runtime.auth import Caller
@@ -143,9 +143,13 @@ class _Conversation:
     calls: Iterator[ModelCall]
 
 
-def play(found: Survey, settings: Settings, model: str = "", on_request: Callable[[], None] | None = None) -> Report:
+def play(
+    found: Survey, settings: Settings, model: str = "", on_request: Callable[[], None] | None = None
+) -> ReplayReport:
     """Replays what a survey found. `model` names the model of the transcripts that do not."""
-    report = Report(skipped_lines=found.skipped_lines, other_files=found.other_files, problems=list(found.problems))
+    report = ReplayReport(
+        skipped_lines=found.skipped_lines, other_files=found.other_files, problems=list(found.problems)
+    )
     with Gateways(settings) as gateways:
         player = _Player(gateways, settings.workspace, model, report)
         for conversation, call in player.in_order(found):
@@ -159,7 +163,7 @@ def play(found: Survey, settings: Settings, model: str = "", on_request: Callabl
 
 
 class _Player:
-    def __init__(self, gateways: Gateways, workspace: Path | None, model: str, report: Report) -> None:
+    def __init__(self, gateways: Gateways, workspace: Path | None, model: str, report: ReplayReport) -> None:
         self._gateways, self._workspace, self._model, self._report = gateways, workspace, model, report
         self._openings = Openings()
         self._caches = {side: PromptCache() for side in ("direct", *PRESETS)}

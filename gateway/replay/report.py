@@ -93,7 +93,7 @@ class Recorded:
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class BillRow:
     """Holds one line of a split: a source, a day, a model or a conversation."""
 
     name: str
@@ -106,7 +106,7 @@ class Row:
 
 
 @dataclass
-class Report:
+class ReplayReport:
     skipped_lines: int = 0
     other_files: int = 0
     problems: list[str] = field(default_factory=list)
@@ -162,23 +162,23 @@ class Report:
         days = (self.total.last - self.total.first) / DAY
         return self.total.dollars[side] * 30 / days if days >= _DAYS_FOR_A_RATE else None
 
-    def sources(self) -> list[Row]:
+    def sources(self) -> list[BillRow]:
         remedies = source_remedies(self.total.sources)
         rows = (
-            Row(name, label_of(name), dollars, about=about(name), remedy=remedies.get(name, ""))
+            BillRow(name, label_of(name), dollars, about=about(name), remedy=remedies.get(name, ""))
             for name, dollars in self._sources.items()
         )
         return sorted(rows, key=_costliest_first)
 
-    def days(self) -> list[Row]:
+    def days(self) -> list[BillRow]:
         return [_row(day, day, sums) for day, sums in sorted(self._days.items())]
 
-    def models(self) -> list[Row]:
+    def models(self) -> list[BillRow]:
         remedies = model_remedies({name: sums.dollars["direct"] for name, sums in self._models.items()})
         rows = (_row(name, name, sums, remedy=remedies.get(name, "")) for name, sums in self._models.items())
         return sorted(rows, key=_costliest_first)
 
-    def conversations(self) -> list[Row]:
+    def conversations(self) -> list[BillRow]:
         """Returns the conversations that cost the most."""
         costliest = sorted(self._conversations.items(), key=lambda item: -item[1].dollars["direct"])
         listed = {name: sums for (_, name), sums in costliest[:LISTED_CONVERSATIONS]}
@@ -237,7 +237,7 @@ class Report:
             yield f"Skipped: {', '.join(_counted(count, what) for what, count in skipped.items() if count)}."
 
     def as_json(self) -> dict[str, object]:
-        def listed(key: str, rows: list[Row]) -> list[dict[str, object]]:
+        def listed(key: str, rows: list[BillRow]) -> list[dict[str, object]]:
             return [
                 {key: row.name, "dollars": row.dollars, "remedy": row.remedy}
                 | ({} if row.requests is None else {"requests": row.requests, "estimate": row.is_estimate})
@@ -269,11 +269,11 @@ class Report:
         }
 
 
-def _row(name: str, label: str, sums: Sums, about: str = "", remedy: str = "") -> Row:
-    return Row(name, label, sums.dollars, sums.requests, sums.is_estimate, about, remedy)
+def _row(name: str, label: str, sums: Sums, about: str = "", remedy: str = "") -> BillRow:
+    return BillRow(name, label, sums.dollars, sums.requests, sums.is_estimate, about, remedy)
 
 
-def _costliest_first(row: Row) -> tuple[float, float]:
+def _costliest_first(row: BillRow) -> tuple[float, float]:
     return -row.dollars["direct"], -row.dollars["default"]
 
 
@@ -281,13 +281,13 @@ def _counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
-def page_of(report: Report) -> str:
+def page_of(report: ReplayReport) -> str:
     days = report.days()
     step, columns = _columns(days)
     return render("replay", report=report, days=days, step=step, columns=columns, style=style_sheet())
 
 
-def _columns(days: Sequence[Row]) -> tuple[int, dict[str, Mapping[str, float]]]:
+def _columns(days: Sequence[BillRow]) -> tuple[int, dict[str, Mapping[str, float]]]:
     """Returns how many days each column of the chart covers, and the columns by their first day, with no gaps."""
     first, last = (dt.date.fromisoformat(row.name) for row in (days[0], days[-1]))
     length = (last - first).days + 1

@@ -13,7 +13,7 @@ from pathlib import Path
 from gateway import tokens
 from gateway.billing.prices import Prices
 from gateway.errors import WorkspaceError
-from gateway.replay.transcript import Message, ModelCall, Transcript
+from gateway.replay.transcript import LinkedTurn, ModelCall, Transcript
 from gateway.resources import load_data
 from gateway.state.files import Folder
 from gateway.wire import CHAT
@@ -189,7 +189,7 @@ class Requests:
         first = next((call for call in transcript.calls if call.usage), None)
         self._prices = prices
         self._opening = openings.of(transcript, workspace, _opening_size(first) if first else None)
-        self._dropped: Message | None = None
+        self._dropped: LinkedTurn | None = None
         self._marker = _HOUR_MARKER if first and first.is_cached_for_an_hour else _MARKER
         if first and (usage := first.usage) and prices(first).needs_markers:
             is_uncached = usage.input >= prices(first).minimum and not (usage.cached or usage.written)
@@ -208,7 +208,7 @@ class Requests:
             return self._written(call, messages[start:], prices)
         return body
 
-    def _written(self, call: ModelCall, messages: Sequence[Message], prices: Prices) -> bytes:
+    def _written(self, call: ModelCall, messages: Sequence[LinkedTurn], prices: Prices) -> bytes:
         turns = as_array([self._opening.system, *(message.raw for message in messages)])
         fields = {"model": dump(call.model), "messages": turns, "tools": self._opening.tools}
         return as_object(fields | ({"cache_control": self._marker} if self._marker and prices.needs_markers else {}))

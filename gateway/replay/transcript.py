@@ -16,16 +16,16 @@ _MAX_NAME = 100
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
-class Message:
+class LinkedTurn:
     """Holds one turn, linked to the turn before it, so that the branches of a conversation share their start."""
 
     raw: bytes
-    previous: "Message | None"
+    previous: "LinkedTurn | None"
 
-    def history(self, after: "Message | None" = None) -> list["Message"]:
+    def history(self, after: "LinkedTurn | None" = None) -> list["LinkedTurn"]:
         """Returns the messages that lead to this one, itself included, oldest first."""
-        messages: list[Message] = []
-        message: Message | None = self
+        messages: list[LinkedTurn] = []
+        message: LinkedTurn | None = self
         while message and message is not after:
             messages.append(message)
             message = message.previous
@@ -38,7 +38,7 @@ class ModelCall:
 
     at: float
     model: str
-    reply: Message
+    reply: LinkedTurn
     usage: Usage | None = None
     provider: str = ""
     is_cached_for_an_hour: bool = False

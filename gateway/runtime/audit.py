@@ -31,7 +31,7 @@ _POLL_SECONDS = 0.05
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class AuditRow:
     path: str
     start: int
     end: int
@@ -53,7 +53,7 @@ class Row:
 
 @dataclass(frozen=True, slots=True)
 class Audit:
-    rows: tuple[Row, ...]
+    rows: tuple[AuditRow, ...]
     """Every line of MEMORY.md, then the rules and pins of other files, then the withheld lines."""
     file_tokens: int
     sent_tokens: int
@@ -143,7 +143,7 @@ def unmatched_in(config: Path | None, phrases: Sequence[Phrase]) -> Iterator[str
         yield f"{place}item {phrase.position + 1} of {'.'.join(setting)} matches no heading or line of {PATH}.{hint}"
 
 
-def _rows(context: RequestContext, prompt: str, *, has_light: bool) -> Iterator[Row]:
+def _rows(context: RequestContext, prompt: str, *, has_light: bool) -> Iterator[AuditRow]:
     selection = context.selection
     left_out, light = set(map(id, selection.left_out)), set(map(id, selection.light.lines))
     lines, running = {_bare(line) for line in prompt.split("\n")}, without_marks(prompt)
@@ -180,11 +180,11 @@ def _repeats(line: Line, sent: Sequence[Line]) -> bool:
     return any(each.chunk.text == line.chunk.text for each in sent)
 
 
-def _row(line: Line, status: Status, reason: str, *, is_light: bool) -> Row:
+def _row(line: Line, status: Status, reason: str, *, is_light: bool) -> AuditRow:
     chunk = line.chunk
     # A line that is a rule only in doubt needs no warning where the user's own settings keep it out.
     is_missed = line.is_rule if status == "left out" else status == "on demand" and line.is_clear_rule
-    return Row(
+    return AuditRow(
         chunk.path,
         chunk.start,
         chunk.end,
@@ -202,7 +202,7 @@ def _row(line: Line, status: Status, reason: str, *, is_light: bool) -> Row:
     )
 
 
-def _withheld_row(line: WithheldLine) -> Row:
+def _withheld_row(line: WithheldLine) -> AuditRow:
     chunk = line.chunk
     own = Line(chunk, Rank.ON_DEMAND, 0, "", (Piece(0, 0, chunk.text),))
     row = _row(own, "withheld", "you asked to have it forgotten", is_light=False)

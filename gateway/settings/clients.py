@@ -49,7 +49,7 @@ class LightLayout(Section):
     """The turn keeps the full prompt if the client's prompt matches one of these."""
 
 
-class Catalogue(Section):
+class CatalogueLayout(Section):
     """Describes a list in a client's prompt, such as its skills, that the lean preset can shrink."""
 
     name: str
@@ -80,7 +80,7 @@ class Profile(Section):
     """The profile applies if the system prompt matches one of these. If there are none, it applies to every request."""
     files: FileLayout | None = None
     light: LightLayout | None = None
-    catalogues: tuple[Catalogue, ...] = ()
+    catalogues: tuple[CatalogueLayout, ...] = ()
     carriers: tuple[str, ...] = ()
     """Lists the prefixes of texts that the client sends in the user's role and later moves or drops."""
     envelope: tuple[Pattern[str], ...] = ()

@@ -35,7 +35,7 @@ _MAX_PROBLEMS = 10
 
 
 @dataclass
-class Document:
+class YamlFile:
     """Holds a YAML file's values, and the line of each key for error messages."""
 
     file: Path
@@ -78,8 +78,8 @@ class Document:
         return inherited | values
 
 
-def read_document(file: Path) -> Document:
-    document = Document(file)
+def read_document(file: Path) -> YamlFile:
+    document = YamlFile(file)
     try:
         if file.stat().st_size > MAX_BYTES:
             raise SettingsError(f"{file} is larger than 1 MB, which no settings file needs to be.")
@@ -103,7 +103,7 @@ def read_document(file: Path) -> Document:
 
 def load_settings(file: Path | None = None, **flags: object) -> Settings:
     """Returns the validated settings. A flag that is not None overrides the file."""
-    document = read_document(file) if file else Document(Path())
+    document = read_document(file) if file else YamlFile(Path())
     values = _normalise(document.values, Settings, document, ())
     given = {FLAGS[name]: value for name, value in flags.items() if value is not None}
     for (*parents, key), value in given.items():
@@ -145,7 +145,7 @@ def _spelling(word: str) -> str:
     return word.strip().lower().replace("-", "_")
 
 
-def _normalise(value: Any, annotation: Any, document: Document, location: Location) -> Any:
+def _normalise(value: Any, annotation: Any, document: YamlFile, location: Location) -> Any:
     """Normalises values as people type them: letter case, dashes, 1,000, a single item for a list, and empty keys."""
     origin, section = get_origin(annotation), _section(annotation)
     if origin is dict and isinstance(value, dict):
@@ -167,7 +167,7 @@ def _normalise(value: Any, annotation: Any, document: Document, location: Locati
     return value
 
 
-def _normalise_section(values: dict[str, Any], section: type[BaseModel], document: Document, at: Location) -> Any:
+def _normalise_section(values: dict[str, Any], section: type[BaseModel], document: YamlFile, at: Location) -> Any:
     normalised: dict[str, Any] = {}
     for typed, value in values.items():
         key = _spelling(typed) if _spelling(typed) in section.model_fields else typed

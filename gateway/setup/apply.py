@@ -8,13 +8,18 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from gateway.errors import GatewayError, SetupError
-from gateway.setup import probe
 from gateway.setup.agents import AGENTS
-from gateway.setup.editing.file import PRIVATE, ConfigFile, check_writable, read_config, write_file
-from gateway.setup.plan import Plan
-from gateway.setup.receipt import Receipt, checksum, receipt_path, setup_folder
-from gateway.setup.restore import keys_that_point_at, without_gateway
-from gateway.setup.service import Service, find_service, service_environment
+from gateway.setup.editing import PRIVATE, ConfigFile, check_writable, read_config, write_file
+from gateway.setup.plan import SetupPlan
+from gateway.setup.receipt import (
+    SetupReceipt,
+    checksum,
+    keys_that_point_at,
+    receipt_path,
+    setup_folder,
+    without_gateway,
+)
+from gateway.setup.service import Answer, Service, find_service, service_environment
 
 START_SECONDS = 90.0
 _POLL_SECONDS = 0.25
@@ -22,7 +27,7 @@ _PRIVATE_PROGRAM = 0o700
 
 
 @dataclass(frozen=True)
-class Write:
+class FileWrite:
     path: Path
     data: bytes
     mode: int = PRIVATE
@@ -32,43 +37,44 @@ class Write:
         return not self.path.is_file() or self.path.read_bytes() != self.data
 
 
-def own_writes(plan: Plan, service: Service | None) -> list[Write]:
+def own_writes(plan: SetupPlan, service: Service | None) -> list[FileWrite]:
     """Returns the gateway's own files that must be written: its settings, its service and any script."""
-    writes = [Write(plan.settings_file.path, plan.settings_file.data)]
+    writes = [FileWrite(plan.settings_file.path, plan.settings_file.data)]
     for path, text in plan.wiring.own_files.items():
-        writes.append(Write(path, text.encode(), _PRIVATE_PROGRAM if text.startswith("#!") else PRIVATE))
+        writes.append(FileWrite(path, text.encode(), _PRIVATE_PROGRAM if text.startswith("#!") else PRIVATE))
     if service:
-        writes.append(Write(service.file, service.definition(plan.settings_file.path, service_environment())))
+        writes.append(FileWrite(service.file, service.definition(plan.settings_file.path, service_environment())))
     return [write for write in writes if write.is_needed]
 
 
-def agent_writes(plan: Plan) -> list[Write]:
-    return [Write(file.now.path, file.wanted.data) for file in plan.files if file.wanted.data != file.now.data]
+def agent_writes(plan: SetupPlan) -> list[FileWrite]:
+    return [FileWrite(file.now.path, file.wanted.data) for file in plan.files if file.wanted.data != file.now.data]
 
 
-def check_can_apply(plan: Plan, service: Service | None) -> probe.Answer:
+def check_can_apply(plan: SetupPlan, service: Service | None) -> Answer:
     """Raises `SetupError` for anything that would stop the change midway, and returns what answers on the port."""
-    for write in (*agent_writes(plan), *own_writes(plan, service), Write(receipt_path(plan.receipt.agent), b"")):
+    for write in (*agent_writes(plan), *own_writes(plan, service), FileWrite(receipt_path(plan.receipt.agent), b"")):
         check_writable(write.path)
-    if probe.is_free(plan.settings):
+    if plan.port.is_free():
         return "nothing"
     # Only a port that an earlier setup chose can hold this agent's gateway, so no other program is ever spoken to.
     is_known = plan.earlier is not None or plan.settings_file.path.exists()
-    answer = probe.ask(plan.settings, plan.receipt.settings, plan.wiring.upstreams) if is_known else "other"
+    answer = plan.port.ask(plan.receipt) if is_known else "other"
     if answer not in ("ours", "stale"):
-        port = plan.settings.server.port
+        port = plan.port.number
         raise SetupError(f"Port {port} is in use by another program. Stop it, or give --port. Nothing was changed.")
     return answer
 
 
-def apply_plan(plan: Plan, service: Service | None, *, start: bool) -> None:
+def apply_plan(plan: SetupPlan, service: Service | None, *, start: bool) -> None:
     """Writes the backups and the gateway's files, starts the service, then edits the agent. A failure undoes all."""
     name, folder = plan.receipt.agent, setup_folder(plan.receipt.agent)
-    service_file = str(service.file) if service else plan.earlier.service_file if plan.earlier else None
+    earlier_service = plan.earlier.service_file if plan.earlier else None
+    service_file = str(service.file) if service else earlier_service
     backups = [
-        Write(plan.receipt.backup_path(file.now.path), file.original.data) for file in plan.files if file.changes
+        FileWrite(plan.receipt.backup_path(file.now.path), file.original.data) for file in plan.files if file.changes
     ]
-    receipt = Write(receipt_path(name), replace(plan.receipt, service_file=service_file).encoded())
+    receipt = FileWrite(receipt_path(name), replace(plan.receipt, service_file=service_file).encoded())
     try:
         with ExitStack() as on_failure:
             if not folder.exists():
@@ -77,7 +83,7 @@ def apply_plan(plan: Plan, service: Service | None, *, start: bool) -> None:
             for write in (*backups, receipt, *own_writes(plan, service)):
                 _write(write, on_failure)
             if service and start:
-                if not (plan.earlier and plan.earlier.service_file):
+                if not earlier_service:
                     on_failure.callback(_stop_quietly, service)
                 service.start()
                 _wait_for_gateway(plan, service)
@@ -91,7 +97,7 @@ def apply_plan(plan: Plan, service: Service | None, *, start: bool) -> None:
         ) from None
 
 
-def _edit_agent(plan: Plan, on_failure: ExitStack) -> None:
+def _edit_agent(plan: SetupPlan, on_failure: ExitStack) -> None:
     """Writes the agent's files, and raises `SetupError` if the agent rejects a setting because of the change."""
     kind, config = AGENTS[plan.receipt.agent], Path(plan.receipt.config)
     refused_before = kind.refused_settings(config)
@@ -107,7 +113,7 @@ def _edit_agent(plan: Plan, on_failure: ExitStack) -> None:
         )
 
 
-def _write(write: Write, on_failure: ExitStack) -> None:
+def _write(write: FileWrite, on_failure: ExitStack) -> None:
     old = write.path.read_bytes() if write.path.exists() else None
     write_file(write.path, write.data, write.mode)
     if old is None:
@@ -128,18 +134,18 @@ def _stop_quietly(service: Service) -> None:
         service.stop()
 
 
-def _wait_for_gateway(plan: Plan, service: Service) -> None:
+def _wait_for_gateway(plan: SetupPlan, service: Service) -> None:
     deadline = time.monotonic() + START_SECONDS
-    while probe.ask(plan.settings, plan.receipt.settings, plan.wiring.upstreams) != "ours":
+    while plan.port.ask(plan.receipt) != "ours":
         if time.monotonic() > deadline:
             raise SetupError(
-                f"The service did not answer on port {plan.settings.server.port} within {START_SECONDS:g} seconds, so "
+                f"The service did not answer on port {plan.port.number} within {START_SECONDS:g} seconds, so "
                 f"the agent was left as it was. See `{service.logs}`, or give --no-service."
             )
         time.sleep(_POLL_SECONDS)
 
 
-def undo(receipt: Receipt) -> Iterator[str]:
+def undo(receipt: SetupReceipt) -> Iterator[str]:
     """Gives the agent its config back, then removes the service and the gateway's files. Yields what it did.
 
     Those stay, with the backup, while any of the agent's settings still points at the gateway.
@@ -177,7 +183,7 @@ def undo(receipt: Receipt) -> Iterator[str]:
         raise SetupError(f"{error.filename} cannot be changed: {error.strerror}. Mend that, and undo again.") from None
 
 
-def _check_nothing_is_left(receipt: Receipt, files: Iterable[ConfigFile]) -> None:
+def _check_nothing_is_left(receipt: SetupReceipt, files: Iterable[ConfigFile]) -> None:
     left = [f"{key} in {file.path}" for file in files for key in keys_that_point_at(receipt.address, file)]
     if left:
         # The changes are out, so the next undo must not look for them.
@@ -189,7 +195,7 @@ def _check_nothing_is_left(receipt: Receipt, files: Iterable[ConfigFile]) -> Non
         )
 
 
-def _remove_own_files(receipt: Receipt, config: ConfigFile, *, keeps_backups: bool) -> Iterator[str]:
+def _remove_own_files(receipt: SetupReceipt, config: ConfigFile, *, keeps_backups: bool) -> Iterator[str]:
     if receipt.service_file and Path(receipt.service_file).exists():
         if service := find_service(receipt.agent):
             service.stop()

@@ -1,19 +1,23 @@
-"""Runs the gateway as a per-user service that starts at login and restarts: systemd on Linux, launchd on macOS."""
+"""Runs the gateway as a user's service, with systemd or launchd, and finds out what listens on its port."""
 
 import os
 import plistlib
 import shutil
+import socket
 import subprocess
 import sys
 import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Protocol
+from typing import Literal, Protocol
+
+import httpx2
 
 from gateway.errors import SetupError
+from gateway.settings.server import ServerSettings
 from gateway.setup.agent import path_from
-from gateway.setup.receipt import setup_folder
+from gateway.setup.receipt import SetupReceipt, setup_folder
 
 _COMMAND_SECONDS = 60
 _STOP_SECONDS = 20
@@ -25,6 +29,11 @@ _PASSED_ON = (
     *("HF_ENDPOINT", "HF_HOME", "HF_HUB_CACHE", "HF_HUB_DISABLE_XET", "HF_HUB_OFFLINE"),
     *("HF_HUB_DOWNLOAD_TIMEOUT", "HF_HUB_ETAG_TIMEOUT"),
 )
+
+Answer = Literal["ours", "stale", "other", "nothing"]
+"""Says what is on the port. `stale` is this agent's gateway with other providers."""
+
+_ANSWER_SECONDS = 10
 
 
 class Service(Protocol):
@@ -187,3 +196,39 @@ def find_service(agent: str) -> Service | None:
     if shutil.which("systemctl") and _attempt("systemctl", "--user", "show-environment") is None:
         return Systemd(agent)
     return None
+
+
+@dataclass(frozen=True)
+class Port:
+    """Is the place where an agent's gateway listens, or would."""
+
+    host: str
+    number: int
+
+    @property
+    def address(self) -> str:
+        """Returns the URL by which the agent reaches it."""
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.host, self.host)
+        return ServerSettings(host=host, port=self.number).address
+
+    def is_free(self) -> bool:
+        with socket.socket(socket.AF_INET6 if ":" in self.host else socket.AF_INET) as listener:
+            listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, os.name == "posix")
+            try:
+                listener.bind((self.host, self.number))
+            except OSError:
+                return False
+        return True
+
+    def ask(self, receipt: SetupReceipt) -> Answer:
+        """Tells whether the gateway that runs on the receipt's settings answers, and knows its providers."""
+        try:
+            reply = httpx2.get(f"{self.address}/gateway/providers", timeout=_ANSWER_SECONDS, trust_env=False)
+            found = reply.json()
+            if found["config"] != os.path.realpath(receipt.settings):
+                return "other"
+            return "ours" if set(receipt.upstreams) <= set(found["providers"]) else "stale"
+        except httpx2.ConnectError:
+            return "nothing"
+        except (httpx2.HTTPError, ValueError, LookupError, TypeError):
+            return "other"

@@ -10,7 +10,7 @@ from click.testing import CliRunner
 
 from gateway.cli import main
 from gateway.settings.load import load_settings
-from gateway.setup.editing.file import read_config
+from gateway.setup.editing import read_config
 from tests.rig import free_port
 
 CONFIGS = {"openclaw": ".openclaw/openclaw.json", "nanobot": ".nanobot/config.json", "hermes": ".hermes/config.yaml"}

@@ -140,7 +140,7 @@ def test_a_linked_config_stays_a_link(home):
 
 
 def test_each_agent_gets_a_gateway_of_its_own(home, monkeypatch):
-    monkeypatch.setattr("gateway.setup.probe.is_free", lambda _: True)
+    monkeypatch.setattr("gateway.setup.service.Port.is_free", lambda _: True)
     home.write("openclaw", CONFIG)
     home.write("nanobot", {"providers": {"deepseek": {"apiKey": KEY}}})
     assert "Name one" in home.set_up(status=1)

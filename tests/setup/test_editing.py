@@ -7,8 +7,8 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gateway.setup.editing.changes import Change, Item, apply, at, revert
-from gateway.setup.editing.formats import DOTENV, JSON5, YAML, FormatError
+from gateway.setup.editing import Change, Item, apply, at, revert
+from gateway.setup.formats import DOTENV, JSON5, YAML, FormatError
 
 TEXTS = [
     (JSON5, '{"a": {"url": "old", "list": ["x"]}}'),

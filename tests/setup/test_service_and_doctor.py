@@ -11,9 +11,9 @@ from pathlib import Path
 
 import pytest
 
-from gateway.setup import apply, probe
-from gateway.setup.check import check_agents
-from gateway.setup.service import Systemd
+from gateway.doctor.agents import check_agents
+from gateway.setup import apply
+from gateway.setup.service import Port, Systemd
 from tests import rig
 from tests.agent import body
 
@@ -45,8 +45,8 @@ def manager(home, monkeypatch):
         def is_running():
             return state.exists() and state.stat().st_size
 
-        monkeypatch.setattr(probe, "ask", lambda *_: "ours" if is_running() else "nothing")
-        monkeypatch.setattr(probe, "is_free", lambda _: not is_running())
+        monkeypatch.setattr(Port, "ask", lambda *_: "ours" if is_running() else "nothing")
+        monkeypatch.setattr(Port, "is_free", lambda _: not is_running())
         return program
 
     return install
@@ -112,7 +112,7 @@ def test_a_service_that_fails_or_stays_silent_leaves_everything_as_it_was(home, 
     systemctl.with_suffix(".broken").touch()
     assert "Unit is masked" in home.set_up(status=1)
     systemctl.with_suffix(".broken").unlink()
-    monkeypatch.setattr(probe, "ask", lambda *_: "nothing")
+    monkeypatch.setattr(Port, "ask", lambda *_: "nothing")
     monkeypatch.setattr(apply, "START_SECONDS", -1)
     assert "journalctl" in home.set_up(status=1)
     assert "disable --now" in orders(systemctl)[-1]
@@ -145,7 +145,7 @@ def test_doctor_follows_the_wiring_from_the_agents_config_to_its_last_request(ho
 
     with ExitStack() as running:
         gateway = running.enter_context(rig.in_thread(model, settings, {}))
-        running.enter_context(pytest.MonkeyPatch.context()).setattr(probe, "ask", asking(gateway))
+        running.enter_context(pytest.MonkeyPatch.context()).setattr(Port, "ask", asking(gateway))
         gateway.trace(gateway.client.post("/providers/a/v1/chat/completions", json=body("chat", "Count.")))
         assert found("warning") + found("failed") == ""
         assert "Its last request came through" in home.run("doctor")
@@ -156,14 +156,11 @@ def test_doctor_follows_the_wiring_from_the_agents_config_to_its_last_request(ho
         assert "sends a past the gateway" in home.run("doctor", status=1)
 
 
-def asking(gateway, ask=probe.ask):
+def asking(gateway, ask=Port.ask):
     """Returns the real probe, aimed at the port that the test's gateway was given."""
     port = int(gateway.url.rpartition(":")[2])
 
-    def at_port(settings, *rest):
-        return ask(settings.model_copy(update={"server": settings.server.model_copy(update={"port": port})}), *rest)
-
-    return at_port
+    return lambda own, receipt: ask(Port(own.host, port), receipt)
 
 
 def test_doctor_tells_another_program_on_the_port_from_the_gateway(home, model):

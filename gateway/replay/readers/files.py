@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from gateway.errors import TranscriptError
-from gateway.replay.transcript import Message, ModelCall, Transcript, reply_turn, result_turn, time_of, user_turn
+from gateway.replay.transcript import LinkedTurn, ModelCall, Transcript, reply_turn, result_turn, time_of, user_turn
 from gateway.wire.chat.deltas import calls_of
 from gateway.wire.content import texts_of
 from gateway.wire.rawjson import Json, objects_of, text_of
@@ -95,7 +95,7 @@ class ChatReader:
         self.transcript = transcript
         self._model = model
         self._time = start
-        self._last: Message | None = None
+        self._last: LinkedTurn | None = None
 
     def start_again(self) -> None:
         """Empties the history, as a compaction does."""
@@ -108,12 +108,12 @@ class ChatReader:
         images = [block.get("image_url") for block in objects_of(content) if block.get("type") == "image_url"]
         self._time = time_of(message.get("timestamp")) or self._time
         if role == "user":
-            self._last = Message(user_turn(text, images), self._last)
+            self._last = LinkedTurn(user_turn(text, images), self._last)
         elif role == "tool":
-            self._last = Message(result_turn(text_of(message.get("tool_call_id")), text, images), self._last)
+            self._last = LinkedTurn(result_turn(text_of(message.get("tool_call_id")), text, images), self._last)
         elif role != "assistant" or self._time is None:
             self.transcript.skipped += role != "system"
         elif text or calls:
-            self._last = Message(reply_turn(text, calls), self._last)
+            self._last = LinkedTurn(reply_turn(text, calls), self._last)
             if is_call and self._last.previous:
                 self.transcript.calls.append(ModelCall(self._time, self._model, self._last))

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from gateway.replay.readers.files import Entry, entries_of, entry_of, rows_in
 from gateway.replay.transcript import (
+    LinkedTurn,
     Loader,
-    Message,
     ModelCall,
     Transcript,
     count_of,
@@ -66,7 +66,7 @@ def _event_in(row: Json) -> Iterable[Entry]:
 
 
 def read(entries: Iterable[Entry], file: Path, session_key: str = "") -> Transcript:
-    reader = _Reader(Transcript("openclaw", name_of(file.name.partition(".")[0])), session_key)
+    reader = _EventReader(Transcript("openclaw", name_of(file.name.partition(".")[0])), session_key)
     for entry in _unwrapped(entries):
         try:
             is_read = entry is not None and reader.add(entry)
@@ -101,14 +101,14 @@ def _is_workspace(folder: Path) -> bool:
         return False
 
 
-class _Reader:
+class _EventReader:
     def __init__(self, transcript: Transcript, session_key: str) -> None:
         self.transcript = transcript
         self.folder = ""
         self._session_key = session_key
-        self._last: Message | None = None
-        self._before: dict[str, Message | None] = {}
-        self._after: dict[str, Message | None] = {}
+        self._last: LinkedTurn | None = None
+        self._before: dict[str, LinkedTurn | None] = {}
+        self._after: dict[str, LinkedTurn | None] = {}
         """Holds the history after each entry, by the entry's id. `_before` holds the history before it."""
         self._time: float | None = None
         self._model = ""
@@ -139,11 +139,11 @@ class _Reader:
         """Replaces the history with the summary, if there is one, and the messages that were kept."""
         first_kept, summary = text_of(entry.get("firstKeptEntryId")), text_of(entry.get("summary"))
         kept = self._last.history(after=self._before[first_kept]) if self._last and first_kept in self._before else []
-        self._last = Message(user_turn(_FORMAT["summary"] + summary), None) if summary else None
+        self._last = LinkedTurn(user_turn(_FORMAT["summary"] + summary), None) if summary else None
         # A later compaction may start at one of the kept entries, so they must lead to the new messages.
         moved = {kept[0].previous: self._last} if kept else {}
         for message in kept:
-            self._last = moved[message] = Message(message.raw, self._last)
+            self._last = moved[message] = LinkedTurn(message.raw, self._last)
         self._before = {name: moved[message] for name, message in self._before.items() if message in moved}
 
     def _add_words(self, content: object) -> None:
@@ -152,7 +152,7 @@ class _Reader:
             signs = f"{self._session_key}\n{text[:2000]}"
             self.transcript.kind = next((kind for kind, pattern in _KINDS.items() if pattern.search(signs)), "main")
         if text or images:
-            self._last = Message(user_turn(text, images), self._last)
+            self._last = LinkedTurn(user_turn(text, images), self._last)
 
     def _add_message(self, message: Json) -> bool:
         role, content = text_of(message.get("role")), message.get("content")
@@ -162,7 +162,7 @@ class _Reader:
             return self._add_reply(message)
         if role == "toolResult":
             call_id = text_of(message.get("toolCallId"))
-            self._last = Message(result_turn(call_id, _text(content), _images(content)), self._last)
+            self._last = LinkedTurn(result_turn(call_id, _text(content), _images(content)), self._last)
         elif role in ("user", "custom", "bashExecution"):
             self._add_words(content or message.get("output"))
         else:
@@ -185,7 +185,7 @@ class _Reader:
             return False
         signatures = (text_of(block.get("thinkingSignature")) for block in blocks)
         signature = "".join(signatures) if message.get("api") == "anthropic-messages" else ""
-        reply = Message(reply_turn(text, calls, signature), self._last)
+        reply = LinkedTurn(reply_turn(text, calls, signature), self._last)
         if self._last:
             provider, is_long = name_of(message.get("provider")), count_of(recorded.get("cacheWrite1h")) > 0
             self.transcript.calls.append(ModelCall(self._time, model, reply, usage, provider, is_long))

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from gateway.setup.agent import Agent, path_from
 from gateway.setup.agents import hermes, nanobot, openclaw
-from gateway.setup.agents.openclaw.roster import state_folder
-from gateway.setup.editing.file import ConfigFile
+from gateway.setup.agents.openclaw.installation import state_folder
+from gateway.setup.editing import ConfigFile
 
 
 @dataclass(frozen=True)

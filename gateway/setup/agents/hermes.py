@@ -10,10 +10,19 @@ from urllib.parse import urlsplit
 
 from gateway.resources import load_data
 from gateway.setup import agent
-from gateway.setup.agent import Assistant, LeftDirectError, Wiring, list_at, mapping_at, text_at
-from gateway.setup.editing.changes import Item, Step
-from gateway.setup.editing.file import ConfigFile
-from gateway.setup.senders import VARIABLE, AllowList, Senders, allow_list
+from gateway.setup.agent import (
+    VARIABLE,
+    AllowList,
+    Assistant,
+    LeftDirectError,
+    Senders,
+    Wiring,
+    allow_list,
+    list_at,
+    mapping_at,
+    text_at,
+)
+from gateway.setup.editing import ConfigFile, Item, Step
 
 _FACTS = load_data("agents")["hermes"]
 _TWIN = "gateway" + agent.TWIN_SUFFIX

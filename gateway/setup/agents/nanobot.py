@@ -11,10 +11,18 @@ from pydantic.alias_generators import to_camel, to_snake
 from gateway.network import is_loopback
 from gateway.resources import load_data
 from gateway.setup import agent
-from gateway.setup.agent import Assistant, LeftDirectError, Wiring, list_at, mapping_at, text_at
-from gateway.setup.editing.changes import Item
-from gateway.setup.editing.file import ConfigFile
-from gateway.setup.senders import VARIABLE, Senders, allow_list
+from gateway.setup.agent import (
+    VARIABLE,
+    Assistant,
+    LeftDirectError,
+    Senders,
+    Wiring,
+    allow_list,
+    list_at,
+    mapping_at,
+    text_at,
+)
+from gateway.setup.editing import ConfigFile, Item
 
 _FACTS = load_data("agents")["nanobot"]
 _OPENAI = "https://api.openai.com/v1"

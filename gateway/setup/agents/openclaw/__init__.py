@@ -12,11 +12,9 @@ from urllib.parse import urlsplit
 from gateway.errors import SetupError
 from gateway.setup import agent
 from gateway.setup.agent import TWIN_SUFFIX, Assistant, LeftDirectError, Wiring, list_at, mapping_at, text_at
-from gateway.setup.agents.openclaw.catalog import read_catalog
+from gateway.setup.agents.openclaw.installation import Roster, read_catalog, state_folder
 from gateway.setup.agents.openclaw.providers import PROVIDERS, Providers
-from gateway.setup.agents.openclaw.roster import Roster, state_folder
-from gateway.setup.editing.changes import Item, Step, at
-from gateway.setup.editing.file import ConfigFile, read_config
+from gateway.setup.editing import ConfigFile, Item, Step, at, read_config
 
 __all__ = ["OpenClaw", "other_files", "refused_settings", "state_folder"]
 

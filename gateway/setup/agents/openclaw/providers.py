@@ -12,10 +12,8 @@ from urllib.parse import urlsplit
 from gateway.setup import agent
 from gateway.setup.agent import TWIN_SUFFIX, LeftDirectError, Wiring, list_at, mapping_at, text_at
 from gateway.setup.agents.openclaw import key_reader
-from gateway.setup.agents.openclaw.catalog import FACTS, host_quirks, known_model, plugin_files
-from gateway.setup.agents.openclaw.roster import Roster
-from gateway.setup.editing.changes import Item, Step, at
-from gateway.setup.editing.file import ConfigFile
+from gateway.setup.agents.openclaw.installation import FACTS, Roster, host_quirks, known_model, plugin_files
+from gateway.setup.editing import ConfigFile, Item, Step, at
 
 PROVIDERS = ("models", "providers")
 _SECRET_PROVIDER = "context-gateway"

@@ -6,13 +6,11 @@ from pathlib import Path
 
 from gateway.doctor.context import Finding
 from gateway.errors import GatewayError
-from gateway.settings import Settings
-from gateway.setup import probe
 from gateway.setup.agents import AGENTS
-from gateway.setup.editing.file import read_config
-from gateway.setup.plan import Options, Plan, make_plan
-from gateway.setup.receipt import Receipt, read_receipt
-from gateway.setup.service import find_service
+from gateway.setup.editing import read_config
+from gateway.setup.plan import SetupFlags, SetupPlan, make_plan
+from gateway.setup.receipt import SetupReceipt, read_receipt
+from gateway.setup.service import Port, find_service
 from gateway.state import open_database
 from gateway.state.locations import settings_by_tenant, tenant_row_key
 from gateway.state.trace import Trace
@@ -27,7 +25,7 @@ def check_agents(port: int) -> Iterator[Finding]:
     for name, kind in AGENTS.items():
         try:
             if receipt := read_receipt(name):
-                findings = list(_check_wiring(receipt, make_plan(name, Options())))
+                findings = list(_check_wiring(receipt, make_plan(name, SetupFlags())))
             elif kind.config_path().exists() and f":{port}".encode() not in read_config(kind.config_path()).data:
                 findings = [Finding("warning", f"It bypasses the gateway. Run `gateway setup {name}`.")]
             else:
@@ -37,7 +35,7 @@ def check_agents(port: int) -> Iterator[Finding]:
         yield from (Finding(finding.verdict, f"{kind.title}: {finding.message}") for finding in findings)
 
 
-def _check_wiring(receipt: Receipt, plan: Plan) -> Iterator[Finding]:
+def _check_wiring(receipt: SetupReceipt, plan: SetupPlan) -> Iterator[Finding]:
     again = f"Run `gateway setup {receipt.agent}` again."
     text = "".join(file.now.text for file in plan.files)
     bypassing = [name for name, url in plan.wiring.addresses.items() if url not in text]
@@ -56,28 +54,29 @@ def _check_wiring(receipt: Receipt, plan: Plan) -> Iterator[Finding]:
         )
     if any(not file.exists() for file in plan.wiring.own_files) and is_current:
         yield Finding("failed", f"A script or plugin that setup wrote for it is gone. {again}")
-    yield from _check_server(receipt, plan.settings)
+    yield from _check_server(receipt, plan.port)
     yield from _check_traffic(receipt, plan)
 
 
-def _check_server(receipt: Receipt, settings: Settings) -> Iterator[Finding]:
-    address, service = probe.address_of(settings), find_service(receipt.agent) if receipt.service_file else None
+def _check_server(receipt: SetupReceipt, port: Port) -> Iterator[Finding]:
+    address = port.address
+    service = find_service(receipt.agent) if receipt.service_file else None
     start = f"See `{service.logs}`." if service else f"Start it: gateway serve --config {receipt.settings}"
-    match probe.ask(settings, receipt.settings, receipt.upstreams):
+    match port.ask(receipt):
         case "ours":
             yield Finding("ok", f"The gateway answers at {address}, and knows its providers.")
         case "nothing":
             yield Finding("failed", f"Nothing answers at {address}. {start}")
         case "stale":
             yield Finding("failed", f"The gateway at {address} lacks one of its providers. Restart the gateway.")
-        case "locked" | "other":
+        case "other":
             remedy = f"Stop that, or run `gateway setup {receipt.agent} --port N`."
             yield Finding("failed", f"Another program or gateway answers at {address}, and gets its keys. {remedy}")
     if receipt.service_file and not (Path(receipt.service_file).exists() and service and service.is_running()):
         yield Finding("warning", f"The service is not running. `gateway setup {receipt.agent}` starts it.")
 
 
-def _check_traffic(receipt: Receipt, plan: Plan) -> Iterator[Finding]:
+def _check_traffic(receipt: SetupReceipt, plan: SetupPlan) -> Iterator[Finding]:
     """Notices an agent that has had a conversation which the gateway never saw, whatever its config says."""
     traces: list[Trace] = []
     with open_database(plan.settings.state) as database:

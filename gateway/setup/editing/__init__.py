@@ -1,1 +1,0 @@
-"""Edits another program's config file in place, leaving every other byte as it was."""
