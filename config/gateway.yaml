@@ -1,5 +1,5 @@
 # Every setting, with its default. To change one, delete the # before its name. The rest follow each new release.
-# A flag wins over this file, and edits take effect while the gateway runs.
+# A flag wins over this file, and edits take effect while the gateway runs. Relative paths start at its folder.
 
 upstream:
   # Gives the model server's base URL, as its SDK takes it. /v1 is added to a bare host, and for Anthropic's API.
@@ -30,7 +30,7 @@ upstream:
   # url + /X.
   #providers: []
 
-# Names the folder with MEMORY.md and memory/. A relative path starts at this file's folder.
+# Names the folder with MEMORY.md and memory/.
 #workspace: null
 
 # Lists who gets memory when a request names its sender (by id) or its end user (by id, address or name).
@@ -143,13 +143,13 @@ forget:
   #strategy: balanced
   # Sets the weights of the custom strategy. They are scaled to add up to 1.
   weights:
-    # Sets the weight of a memory's type.
+    # Weighs a memory's type.
     #type: 0.2
-    # Sets the weight of how often it is used.
+    # Weighs how often it is used.
     #access: 0.3
-    # Sets the weight of its relevance to current work.
+    # Weighs its relevance to current work.
     #relevance: 0.3
-    # Sets the weight of its links to other memories.
+    # Weighs its links to other memories.
     #links: 0.2
   # Forgetting starts when more memories than this are recorded. With null, nothing is forgotten automatically.
   #max_memories: 5000

@@ -28,10 +28,13 @@ config_option = click.option(
     type=click.Path(path_type=Path),
     default=lambda: os.environ.get(CONFIG_VARIABLE) or None,
     metavar="FILE",
-    help=f"The settings file. By default, the one that {CONFIG_VARIABLE} names.",
+    help=f"The settings file. By default, {CONFIG_VARIABLE}, or else the one that `setup` wrote.",
 )
 state_option = click.option(
-    "--state", envvar="GATEWAY_STATE", metavar="DIR|URL", help="The state folder, or a postgresql:// URL."
+    "--state",
+    envvar="GATEWAY_STATE",
+    metavar="DIR|URL",
+    help="The state folder or postgresql:// URL; also GATEWAY_STATE.",
 )
 agent_option = click.option(
     "--agent", default=DEFAULT_TENANT, metavar="NAME", help="One of the agents in the settings."

@@ -35,7 +35,7 @@ def _folder_or_url(location: str, info: ValidationInfo) -> str:
 class Settings(Section):
     upstream: UpstreamSettings = Field(default_factory=UpstreamSettings)
     workspace: LocalPath | None = None
-    """Names the folder with MEMORY.md and memory/. A relative path starts at this file's folder."""
+    """Names the folder with MEMORY.md and memory/."""
     owner: Strings = ()
     """Lists who gets memory when a request names its sender (by id) or its end user (by id, address or name)."""
     unnamed_sender: UnnamedSender = "owner"

@@ -123,13 +123,13 @@ def _folder_or_url(location: str, info: ValidationInfo) -> str:
 
 class ValueWeights(Section):
     type: float = Field(default=0.2, ge=0, le=1)
-    """Sets the weight of a memory's type."""
+    """Weighs a memory's type."""
     access: float = Field(default=0.3, ge=0, le=1)
-    """Sets the weight of how often it is used."""
+    """Weighs how often it is used."""
     relevance: float = Field(default=0.3, ge=0, le=1)
-    """Sets the weight of its relevance to current work."""
+    """Weighs its relevance to current work."""
     links: float = Field(default=0.2, ge=0, le=1)
-    """Sets the weight of its links to other memories."""
+    """Weighs its links to other memories."""
 
     @model_validator(mode="after")
     def _not_all_zero(self) -> Self:

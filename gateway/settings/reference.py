@@ -18,7 +18,7 @@ from gateway.settings.section import Section
 
 _TITLE = """\
 # Every setting, with its default. To change one, delete the # before its name. The rest follow each new release.
-# A flag wins over this file, and edits take effect while the gateway runs."""
+# A flag wins over this file, and edits take effect while the gateway runs. Relative paths start at its folder."""
 
 
 def reference(chosen: Mapping[str, object] | None = None) -> str:
@@ -27,7 +27,7 @@ def reference(chosen: Mapping[str, object] | None = None) -> str:
 
 
 def _lines(section: BaseModel, path: str, chosen: Mapping[str, object]) -> Iterator[str]:
-    defaults, comments = section.model_dump(mode="json"), _docstrings(type(section))
+    defaults, comments = section.model_dump(mode="json"), docstrings_of(type(section))
     indent = "  " * path.count(".")
     for name in type(section).model_fields:
         if not indent:
@@ -39,17 +39,17 @@ def _lines(section: BaseModel, path: str, chosen: Mapping[str, object]) -> Itera
             yield f"{indent}{name}:"
             yield from _lines(value, f"{path}{name}.", chosen)
         elif path + name in chosen:
-            yield f"{indent}{name}: {_on_one_line(chosen[path + name])}"
+            yield f"{indent}{name}: {on_one_line(chosen[path + name])}"
         else:
             # No space follows the #, so deleting it cannot leave the key wrongly indented.
-            yield f"{indent}#{name}: {_on_one_line(defaults[name])}"
+            yield f"{indent}#{name}: {on_one_line(defaults[name])}"
 
 
-def _on_one_line(value: object) -> str:
+def on_one_line(value: object) -> str:
     return yaml.safe_dump(value, default_flow_style=True, allow_unicode=True, width=math.inf).splitlines()[0]
 
 
-def _docstrings(section: type[BaseModel]) -> dict[str, str]:
+def docstrings_of(section: type[BaseModel]) -> dict[str, str]:
     """Returns each field's docstring. Pydantic can do this too, but it would read the source at every start."""
     sources = (inspect.getsource(each) for each in reversed(section.__mro__) if issubclass(each, Section))
     definitions = ast.parse("".join(sources)).body

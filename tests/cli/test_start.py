@@ -77,3 +77,19 @@ def test_serve_says_why_it_cannot_start(tmp_path, arguments, message):
         command = [sys.executable, "-m", "gateway", "serve", "--port", str(free_port()), *words]
         result = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=120)
     assert (result.returncode, message in result.stderr, "Traceback" in result.stderr) == (1, True, False)
+
+
+@pytest.mark.parametrize(
+    ("words", "unused"),
+    [
+        ("--help", ["pydantic", "rich", "yaml"]),
+        ("init --help", ["aiohttp", "numpy", "uvicorn"]),
+    ],
+)
+@pytest.mark.slow
+def test_a_command_does_not_load_what_only_others_use(words, unused):
+    command = [sys.executable, "-X", "importtime", "-m", "gateway", *words.split()]
+    printed = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+    loaded = {line.rpartition("|")[2].strip() for line in printed.splitlines()}
+    assert "click" in loaded
+    assert loaded.isdisjoint(unused)
