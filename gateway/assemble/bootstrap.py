@@ -1,12 +1,14 @@
 """Chooses and builds what is forwarded before the first turn: the system prompt and the tools."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 
 from gateway import tokens
 from gateway.assemble import lean
 from gateway.assemble.classify import Verdict, classify
 from gateway.assemble.context import RequestContext
+from gateway.assemble.draft import Draft
 from gateway.assemble.hooks import HookRun, run_hooks
 from gateway.assemble.light_prompt import RULES_NAME, kept_sections, light_files, names_in
 from gateway.assemble.prompt_cache import light_pays
@@ -16,7 +18,6 @@ from gateway.hook_api import BootstrapContext, BootstrapFile, Kind, MemoryView
 from gateway.ledger.quotes import ending_of
 from gateway.ledger.records import Bootstrap
 from gateway.memory.core.condense import Condenser
-from gateway.memory.core.source import Core
 from gateway.memory.index.ranking import rank
 from gateway.memory.tools import RECORDING_TOOL, TOOLS
 from gateway.state.trace import Part
@@ -35,39 +36,116 @@ _instructions: SizedLRU[tuple[object, ...], tuple[str, ...]] = SizedLRU()
 
 # If the provider stores turns that the gateway never saw, assume that the assistant asked a question.
 _UNSEEN_REPLY = "Shall I?"
-_INHERITED = "the provider keeps the system prompt and tools of the first request"
 
 
-@dataclass(frozen=True, slots=True)
-class BootstrapResult:
-    bootstrap: Bootstrap
-    hook_runs: tuple[HookRun, ...] = ()
+def choose_bootstrap(draft: Draft) -> None:
+    """Keeps the conversation's bootstrap where it must or may, and otherwise builds a light or a full one."""
+    if kept := _kept_bootstrap(draft):
+        draft.bootstrap, draft.reason = kept
+        return
+    draft.reason = "a task" if draft.verdict.kind == "task" else _against_light(draft)
+    if not draft.reason:
+        _build_light(draft)
+        pays, draft.reason = light_pays(draft)
+        if pays:
+            return
+    _build_full(draft)
+
+
+def free_bound_prefix(draft: Draft) -> None:
+    """Builds a full bootstrap for a conversation whose prefix had to stay as it was, once its reasoning is dropped."""
+    if draft.bootstrap.untouchable and (draft.is_reasoning_refused or draft.folding.drops_reasoning):
+        _build_full(draft)
+        draft.reason = "the reasoning that bound the prefix is dropped"
+
+
+def drop_light_reasoning(draft: Draft) -> None:
+    """Leaves out reasoning that was signed on a light turn, since the full bootstrap makes its signature invalid."""
+    leaves_light = draft.earlier and draft.earlier.bootstrap.light and not draft.bootstrap.light
+    if leaves_light and (signed := signed_positions(draft.context)):
+        draft.edits += map(DropReasoning, signed)
+        draft.notes.append("the light turn's reasoning is left out, as it is bound to the light prefix")
 
 
 def as_it_came(request: Request, reason: str) -> Bootstrap:
-    size = sum(turn.tokens for turn in request.opening)
-    parts = (Part("system prompt", size, size, reason), Part("tools", request.tool_tokens, request.tool_tokens))
-    return Bootstrap(parts=parts)
+    """Returns the bootstrap that leaves the client's system prompt and tools alone."""
+    prompt = Part("system prompt", request.opening_tokens, request.opening_tokens, reason)
+    return Bootstrap(parts=(prompt, Part("tools", request.tool_tokens, request.tool_tokens)))
 
 
-def full_bootstrap(context: RequestContext, kind: Kind) -> BootstrapResult:
+def _kept_bootstrap(draft: Draft) -> tuple[Bootstrap, str] | None:
+    """Returns the bootstrap and the reason for it, if no new one is to be built."""
+    context, earlier = draft.context, draft.earlier
+    request = context.profiled.request
+    if request.inherits_prefix:
+        reason = "the provider keeps the system prompt and tools of the first request"
+        own = as_it_came(request, reason)
+        if earlier:  # there is nothing to write, but the tools and the core are the same
+            return replace(earlier.bootstrap, instructions=None, parts=own.parts), reason
+        return own, reason
+    is_signed = bool(signed_positions(context))
+    is_untouchable = earlier.bootstrap.untouchable if earlier else is_signed
+    if is_untouchable:
+        reason = "first met with signed reasoning in it, so its prefix stays as it is"
+        return replace(as_it_came(request, reason), untouchable=True), reason
+    if earlier is None or earlier.bootstrap.light or context.match.fresh_start:
+        return None
+    if is_signed and earlier.entry.client == context.profiled.client.digest:
+        return earlier.bootstrap, "signed reasoning binds the prefix"
+    if not (context.is_human_turn or draft.is_core_outdated) and earlier.entry.head == context.head:
+        return earlier.bootstrap, "as on the turn before"
+    return None
+
+
+def _against_light(draft: Draft) -> str:
+    """Returns why a casual turn cannot have the light bootstrap, or an empty string."""
+    context, earlier = draft.context, draft.earlier
+    profiled, request = context.profiled, context.profiled.request
+    embedded, layout = profiled.client.embedded, profiled.client.profile.light
+    has_calls = any(turn.calls or turn.results for turn in request.turns)
+    has_hidden_calls = draft.hidden_round or (earlier and earlier.edits_of(Splice))
+    has_reasoning = request.thinking or signed_positions(context)
+    needs_tools = layout and any(pattern.search(profiled.client.own_text) for pattern in layout.unless)
+    keeps_prompt = request.fixes_prefix or (request.stored and embedded and embedded.slot)
+    obstacles = (
+        (not context.settings.bootstrap.casual_light, "bootstrap.casual_light is off"),
+        (not context.texts, "there are no bootstrap files"),
+        (context.access.source == "none", "a group chat or sub-agent"),
+        (request.tool_forced, "a tool is forced"),
+        (has_calls or has_hidden_calls, "the history holds tool calls"),
+        (earlier and earlier.has_folds, "folded history needs the tool that restores it"),
+        (has_reasoning, "signed reasoning would bind the conversation to the light prefix"),
+        (request.continues, "the provider holds the earlier turns"),
+        (keeps_prompt, "the provider would keep the light prompt for later turns"),
+        (needs_tools, "the client's prompt needs its tools for any reply"),
+    )
+    return next((reason for stands, reason in obstacles if stands), "")
+
+
+def _build_full(draft: Draft) -> None:
     """Runs every file through the hooks. They see MEMORY.md as it was when this conversation first replaced it."""
-    settings, parent = context.settings, context.match.parent
-    frozen = parent.bootstrap.frozen if parent else None
-    core, rules = _core(context)
+    context, settings = draft.context, draft.context.settings
+    frozen = draft.earlier.bootstrap.frozen if draft.earlier else None
+    core = draft.fixed_core
+    if core and draft.earlier:
+        rules = draft.earlier.bootstrap.rules  # a later rule arrives with a turn instead
+    else:
+        core = context.selection.core
+        rules = tuple(rule.text for rule in draft.rules)
     tools = offered_tools(context)
     came = context.files()
     given = [replace(file, content=frozen) if frozen and file.name == MEMORY else file for file in came]
     memory = _content(given, MEMORY)
     condenser = Condenser(core, memory or "")
     searchable = context.searches or not _READING_TOOLS.isdisjoint(tools)
-    files, runs = _hooked(context, given, kind, condenser, searchable=searchable)
+    files, draft.hook_runs = _hooked(context, given, draft.verdict.kind, condenser, searchable=searchable)
     left_out = len(core.left_out) + core.others_left_out
     if memory == _content(files, MEMORY):
         files = [replace(file, content=_content(came, MEMORY) or "") if file.name == MEMORY else file for file in files]
         # No hook placed the core. If there are no files at all, the provider stores MEMORY.md from an earlier turn.
         missing, left_out = condenser.missing_from(tuple(file.content for file in files) if came else (core.text,))
-        files, memory = [*files, *_rules_files(missing)], None
+        files += _rules_files(missing)
+        memory = None
     is_lean = settings.preset == "lean" and settings.lean.budget_tokens > 0
     named = [file for file in files if is_lean and lean.is_named(file.name, settings.lean.files)]
     shelved = tuple((file.name, file.content) for file in named)
@@ -75,41 +153,42 @@ def full_bootstrap(context: RequestContext, kind: Kind) -> BootstrapResult:
         file.content = lean.shrunk_file(file.name, file.content)
     catalogues = context.profiled.client.profile.catalogues if is_lean else ()
     instructions = _written(context, files, ("lean", catalogues), lambda t: lean.shrunk_catalogues(t, catalogues))
-    frozen = memory or (frozen if MEMORY not in context.texts else None)
-    bootstrap = Bootstrap(instructions, tools=tools, frozen=frozen, rules=rules, lean=is_lean, shelved=shelved)
-    bootstrap = replace(bootstrap, core=core, left_out=left_out)
-    return BootstrapResult(_with_parts(bootstrap, context, came, files, runs), runs)
+    if memory or MEMORY in context.texts:
+        frozen = memory or None
+    bootstrap = Bootstrap(
+        instructions,
+        tools=tools,
+        frozen=frozen,
+        rules=rules,
+        lean=is_lean,
+        shelved=shelved,
+        core=core,
+        left_out=left_out,
+    )
+    draft.bootstrap = _with_parts(bootstrap, context, came, files, draft.hook_runs)
 
 
-def light_bootstrap(context: RequestContext) -> BootstrapResult:
+def _build_light(draft: Draft) -> None:
     """Builds the small-talk prompt from IDENTITY.md, USER.md and the standing rules.
 
     A client with a profile also loses its tools and most of its own prompt.
     """
-    parent, layout = context.match.parent, context.profiled.client.profile.light
+    context, client = draft.context, draft.context.profiled.client
     came, rules = context.files(), context.selection.light
-    given = [file for file in light_files(came) if file.name in context.texts]
-    files, runs = _hooked(context, given + _rules_files(rules.text), "casual", Condenser(rules.core), searchable=True)
-    sections = layout.sections if layout and context.profiled.client.embedded else None
-    cut = (lambda text: text) if sections is None else (lambda text: kept_sections(text, sections))
+    given = [file for file in light_files(came) if file.name in context.texts] + _rules_files(rules.text)
+    files, draft.hook_runs = _hooked(context, given, "casual", Condenser(rules.core), searchable=True)
+    sections = client.profile.light.sections if client.profile.light and client.embedded else None
+    cut = str if sections is None else partial(kept_sections, wanted=sections)
     instructions = _written(context, files, ("light", repr(sections)), cut)
     bootstrap = Bootstrap(instructions, light=True, without_tools=sections is not None, left_out=rules.left_out)
-    if parent:
-        earlier = parent.bootstrap
-        bootstrap = replace(bootstrap, frozen=earlier.frozen, rules=earlier.rules, core=earlier.core)
-    return BootstrapResult(_with_parts(bootstrap, context, came, files, runs), runs)
+    if draft.earlier:
+        before = draft.earlier.bootstrap
+        bootstrap = replace(bootstrap, frozen=before.frozen, rules=before.rules, core=before.core)
+    draft.bootstrap = _with_parts(bootstrap, context, came, files, draft.hook_runs)
 
 
 def _content(files: Sequence[BootstrapFile], name: str) -> str | None:
     return next((file.content for file in files if file.name == name), None)
-
-
-def _core(context: RequestContext) -> tuple[Core, tuple[str, ...]]:
-    """Returns the conversation's core and the text of its rules. A later rule arrives with a turn instead."""
-    parent = context.match.parent
-    if parent and context.fixed_core:
-        return context.fixed_core, parent.bootstrap.rules
-    return context.selection.core, tuple(rule.text for rule in context.rules)
 
 
 def _rules_files(content: str) -> list[BootstrapFile]:
@@ -147,9 +226,8 @@ def _hooked(
         return [hit.chunk.text for each in context.corpora for hit in rank(each, query, context.now, _HOOK_RESULTS)]
 
     def read(path: str) -> str | None:
-        workspace = context.tenant.workspace if context.access.source == "workspace" else None
         try:
-            return workspace.read(path) if workspace else None
+            return context.workspace.read(path) if context.workspace else None
         except WorkspaceError:
             return context.texts.get(path)
 
@@ -195,19 +273,24 @@ def _with_parts(
     request, is_added = context.profiled.request, context.access.adds_files
     parts = []
     for name in dict.fromkeys(file.name for file in (*came, *files)):
-        before, after = (sum(tokens.count(f.content) for f in group if f.name == name) for group in (came, files))
+        before = sum(tokens.count(file.content) for file in came if file.name == name)
+        after = sum(tokens.count(file.content) for file in files if file.name == name)
         hooks = [run.name for run in runs if _content(run.before, name) != _content(run.after, name)]
         reasons = [f"from the workspace ({before:,} tokens whole)"] if is_added and before else []
         reasons += [f"hook {hook}" for hook in hooks] or [_why(bootstrap, before, after)]
         parts.append(Part(name, 0 if is_added else before, after, "; ".join(filter(None, reasons))))
-    before = sum(turn.tokens for turn in request.opening) - sum(part.before for part in parts)
+    before = request.opening_tokens - sum(part.before for part in parts)
     after = sum(map(tokens.count, bootstrap.instructions or request.instructions)) - sum(part.after for part in parts)
     is_cut = bootstrap.without_tools or (bootstrap.lean and context.profiled.client.profile.catalogues)
     own = Part("client's prompt", before, after, _why(bootstrap, before, after) if is_cut else "")
     tools = map(tool_definitions(bootstrap.tools).__getitem__, bootstrap.tools)
     added = sum(tokens.count(dump([tool.name, tool.description, tool.parameters]).decode()) for tool in tools)
     size = 0 if bootstrap.without_tools else request.tool_tokens + added
-    reason = "memory tools added" if added else "withheld on a light turn" if size < request.tool_tokens else ""
+    reason = ""
+    if added:
+        reason = "memory tools added"
+    elif size < request.tool_tokens:
+        reason = "left out on a light turn"
     return replace(bootstrap, parts=(own, Part("tools", request.tool_tokens, size, reason), *parts))
 
 
@@ -254,59 +337,3 @@ def signed_positions(context: RequestContext) -> list[int]:
         return []
     dropped = {edit.at for edit in parent.edits_of(DropReasoning)} if parent else set()
     return [n for n in range(len(profiled.chain)) if profiled.turn(n).signed and n not in dropped]
-
-
-def _inherited(context: RequestContext) -> Bootstrap:
-    """Returns the bootstrap of a request that has none of its own: nothing to write, but the same tools and core."""
-    own, parent = as_it_came(context.profiled.request, _INHERITED), context.match.parent
-    return replace(parent.bootstrap, instructions=None, parts=own.parts) if parent else own
-
-
-def choose_bootstrap(
-    context: RequestContext, verdict: Verdict, *, is_outdated: bool = False
-) -> tuple[BootstrapResult, str]:
-    """Returns the bootstrap for this request, and the reason for choosing it.
-
-    `is_outdated` says that the previous request's shows memory which has since changed.
-    """
-    profiled, parent = context.profiled, context.match.parent
-    if profiled.request.inherits_prefix:
-        return BootstrapResult(_inherited(context)), _INHERITED
-    is_signed = bool(signed_positions(context))
-    if parent.bootstrap.untouchable if parent else is_signed:
-        reason = "first met with signed reasoning in it, so its prefix stays as it is"
-        return BootstrapResult(replace(as_it_came(profiled.request, reason), untouchable=True)), reason
-    if parent and not parent.bootstrap.light and not context.match.fresh_start:
-        if is_signed and parent.entry.client == profiled.client.digest:
-            return BootstrapResult(parent.bootstrap), "signed reasoning binds the prefix"
-        if not (context.is_human_turn or is_outdated) and parent.entry.head == context.head:
-            return BootstrapResult(parent.bootstrap), "as on the turn before"
-    reason = "a task" if verdict.kind == "task" else _against_light(context, is_signed=is_signed)
-    if not reason:
-        light = light_bootstrap(context)
-        pays, reason = light_pays(context, light.bootstrap)
-        if pays:
-            return light, reason
-    return full_bootstrap(context, verdict.kind), reason
-
-
-def _against_light(context: RequestContext, *, is_signed: bool) -> str:
-    profiled, request, match = context.profiled, context.profiled.request, context.match
-    embedded, layout = profiled.client.embedded, profiled.client.profile.light
-    has_calls = any(turn.calls or turn.results for turn in request.turns)
-    has_hidden_calls = (match.parent and match.parent.edits_of(Splice)) or (match.reply and match.reply.splice)
-    needs_tools = layout and any(pattern.search(profiled.client.own_text) for pattern in layout.unless)
-    keeps_prompt = request.fixes_prefix or (request.stored and embedded and embedded.slot)
-    obstacles = (
-        (not context.settings.bootstrap.casual_light, "bootstrap.casual_light is off"),
-        (not context.texts, "there are no bootstrap files"),
-        (context.access.source == "none", "a group chat or sub-agent"),
-        (request.tool_forced, "a tool is forced"),
-        (has_calls or has_hidden_calls, "the history holds tool calls"),
-        (match.parent and match.parent.has_folds, "folded history needs the tool that restores it"),
-        (is_signed or request.thinking, "signed reasoning would bind the conversation to the light prefix"),
-        (request.continues, "the provider holds the earlier turns"),
-        (keeps_prompt, "the provider would keep the light prompt for later turns"),
-        (needs_tools, "the client's prompt needs its tools for any reply"),
-    )
-    return next((reason for stands, reason in obstacles if stands), "")

@@ -3,7 +3,7 @@
 import datetime as dt
 import secrets
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from random import Random
 from typing import Any, Generic, Literal, TypeVar
 
@@ -15,12 +15,10 @@ from gateway.billing.prices import Prices, prices_for, with_learned_lifetime
 from gateway.digest import digest
 from gateway.errors import RequestError
 from gateway.hook_api import BootstrapFile
-from gateway.language.chunk import Chunk
 from gateway.ledger.lookup import Ledger
 from gateway.ledger.records import Conversation, LedgerMatch
 from gateway.memory.core.selection import Selection, select
-from gateway.memory.core.source import Core, joined, keys_of
-from gateway.memory.core.standing import with_context
+from gateway.memory.core.source import joined
 from gateway.memory.index.corpus import Corpus
 from gateway.memory.index.registry import CorpusRegistry
 from gateway.memory.index.workspace import Workspace
@@ -168,42 +166,9 @@ class RequestContext:
         """Returns the core that a conversation would get if it started now."""
         return select(self.memory_text, self.corpora, self.settings.bootstrap)
 
-    @_once
-    def fixed_core(self) -> Core | None:
-        """Returns the core of this conversation's earlier turns, unless MEMORY.md was sent whole and has changed."""
-        parent = self.match.parent
-        core = parent.bootstrap.core if parent and parent.entry.source == self.access.source else None
-        return core if parent and core and (parent.bootstrap.frozen or core.text == self.memory_text) else None
-
-    @_once
-    def rules(self) -> tuple[Chunk, ...]:
-        """Returns the standing rules for this turn.
-
-        One that is newer than the conversation's core carries its heading.
-        """
-        fixed, parent = self.fixed_core, self.match.parent
-        if not (fixed and parent):
-            return tuple(line.chunk for line in self.selection.rules)
-        began, rules = set(parent.bootstrap.rules), []
-        for line in self.selection.rules:
-            if line.chunk.text in began:
-                rules.append(line.chunk)
-            elif line.is_chosen or line.chunk.key not in keys_of(fixed.text):  # otherwise only its score changed
-                text = with_context(line.chunk)
-                rules.append(line.chunk if text == line.chunk.text else replace(line.chunk, text=text))
-        return tuple(rules)
-
-    @_once
-    def history(self) -> History:
-        """Holds the turns with the edits that were made before this request."""
-        parent = None if self.match.fresh_start else self.match.parent
-        return history_of(self.profiled, parent.edits if parent else ())
-
     def history_with(self, edits: Sequence[TurnEdit]) -> History:
-        """Returns the turns with these edits. Most requests add none, so that the work is done once."""
-        parent = self.match.parent
-        is_same = parent and edits is parent.edits and not self.match.fresh_start
-        return self.history if is_same else history_of(self.profiled, edits)
+        """Returns the request's turns with these edits."""
+        return history_of(self.profiled, edits)
 
     @property
     def searches(self) -> bool:

@@ -1,11 +1,11 @@
 """Writes the block that sends corrections together with the lines that they correct."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 from gateway import tokens
 from gateway.assemble import lean
 from gateway.assemble.context import RequestContext
+from gateway.assemble.draft import ChangeNotice
 from gateway.digest import digest
 from gateway.language.chunk import Chunk, without_marks
 from gateway.language.sentences import cut
@@ -13,17 +13,6 @@ from gateway.memory.write.editor import NOTICES, Correction, corrections_in, pla
 
 TAG = "corrections"
 _OLD_LENGTH, _NEW_LENGTH = 100, 600
-
-
-@dataclass(frozen=True, slots=True)
-class Block:
-    """Holds text that the gateway adds about changes to memory."""
-
-    text: str = ""
-    chunks: tuple[Chunk, ...] = ()
-    """Holds the lines of memory that the text quotes."""
-    markers: tuple[str, ...] = ()
-    """Holds a key for each statement in the text, so that a conversation is sent each one only once."""
 
 
 def corrected_keys(context: RequestContext) -> set[str]:
@@ -43,7 +32,7 @@ def is_shown(chunk: Chunk, instructions: Iterable[str]) -> bool:
     return bool(opening) and any(opening in text for text in instructions)
 
 
-def corrections_block(corrections: Sequence[Correction], budget: int) -> Block:
+def corrections_block(corrections: Sequence[Correction], budget: int) -> ChangeNotice:
     """Returns as many of the corrections as fit `budget` tokens. The others are due again on the next turn."""
     lines, sent = [NOTICES["corrections"]], list[Correction]()
     for each in corrections:
@@ -52,7 +41,7 @@ def corrections_block(corrections: Sequence[Correction], budget: int) -> Block:
             lines += own
             sent.append(each)
     chunks = tuple(chunk for each in sent for chunk in (each.line, each.memory) if chunk)
-    return Block(lean.block(TAG, lines), chunks, tuple(map(_marker, sent))) if sent else Block()
+    return ChangeNotice(lean.block(TAG, lines), chunks, tuple(map(_marker, sent))) if sent else ChangeNotice()
 
 
 def _corrections(context: RequestContext) -> Sequence[Correction]:

@@ -1,26 +1,26 @@
 """Builds the text before the newest human message: new standing rules, snippets, lean entries and a recall."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 
 from gateway import tokens
 from gateway.assemble import lean
-from gateway.assemble.bootstrap import previous_words
+from gateway.assemble.bootstrap import previous_words, signed_positions
 from gateway.assemble.context import RequestContext
-from gateway.assemble.corrections import Block, corrected_keys, corrections_block, due
-from gateway.assemble.fold.excerpts import Excerpts, find_excerpts
-from gateway.assemble.fold.history import history_of
+from gateway.assemble.corrections import corrected_keys, corrections_block, due
+from gateway.assemble.draft import ChangeNotice, Draft
+from gateway.assemble.fold.excerpts import find_excerpts
 from gateway.assemble.light_prompt import user_name
 from gateway.assemble.recall.choice import Recall, RecallQuery, choose_recall
 from gateway.assemble.search_pass import Query, SearchResult, search_pass
-from gateway.assemble.updates import TAG as UPDATE
+from gateway.assemble.updates import UPDATE_TAG, is_live, preface_of
 from gateway.cache import SizedLRU
-from gateway.hook_api import Kind
 from gateway.language.chunk import Chunk, without_marks
 from gateway.language.markdown import chunk_markdown
-from gateway.ledger.records import Bootstrap
+from gateway.ledger.records import Bootstrap, Conversation, unfolded, with_edits
 from gateway.memory.index.corpus import Corpus
+from gateway.wire.edits import Fold, Omit
 from gateway.wire.embedded import MEMORY
 
 CORRECTIONS_WITHOUT_SEARCH = 300
@@ -30,102 +30,143 @@ _BULLET = " \t>*+-"
 _shown: SizedLRU[tuple[object, ...], tuple[object, frozenset[str]]] = SizedLRU()
 
 
-@dataclass(frozen=True, slots=True)
-class Injection:
-    rules: str = ""
-    found: SearchResult = field(default_factory=SearchResult)
-    recall: Recall | None = None
-    on_demand: str = ""
-    loaded: tuple[Chunk, ...] = ()
-    """The chunks in `rules` and `on_demand`."""
-    excerpts: Excerpts = field(default_factory=Excerpts)
-    new_rules: tuple[Chunk, ...] = ()
-    """The chunks in `rules`."""
-    changes: Block = field(default_factory=Block)
-    """What was forgotten or declined on this turn, and the retraction of what was sent earlier. It is never cut."""
-    corrections: Block = field(default_factory=Block)
-
-    @property
-    def lines(self) -> tuple[Chunk, ...]:
-        """Returns the lines of memory in the text, and those that source plugins supplied."""
-        recalled = self.recall.chunks if self.recall else ()
-        found = (snippet.chunk for snippet in self.found.snippets)
-        return (*self.changes.chunks, *self.new_rules, *found, *self.corrections.chunks, *recalled)
-
-    @property
-    def told(self) -> tuple[str, ...]:
-        """Returns the keys of what `changes` and `corrections` say, so that none of it is said again."""
-        blocks = (self.changes, self.corrections)
-        return tuple(key for each in blocks for key in (*(chunk.key for chunk in each.chunks), *each.markers))
-
-    @property
-    def text(self) -> str:
-        recall = self.recall.block if self.recall else ""
-        memory = (self.changes.text, self.rules, self.found.block, self.corrections.text)
-        return "\n\n".join(filter(None, (*memory, self.on_demand, self.excerpts.block, recall)))
-
-
-def inject(context: RequestContext, kind: Kind, bootstrap: Bootstrap, retraction: Block) -> Injection:
-    """Returns the text to inject. Each part may use what the earlier parts left of `search.budget_tokens`."""
+def inject_memory(draft: Draft) -> None:
+    """Puts a preface before a new human message. Each part may use what the earlier parts left of the budget."""
+    context, injection = draft.context, draft.injection
+    if obstacle := _against_injection(context):
+        injection.found = SearchResult(reason=obstacle)
+        return
     for text in (context.profiled.prompt, context.texts.get("USER.md", "")):
         context.tenant.registry.expect_language(context.corpora, text)
-    injection = Injection(changes=_changes(context, retraction))
-    in_context = keys_in_view(context, bootstrap).union(chunk.key for chunk in injection.changes.chunks)
-    injection = _with_new_rules(context, bootstrap, injection, in_context)
-    in_context = in_context.union(rule.key for rule in context.rules if rule.text in bootstrap.rules or bootstrap.light)
-    in_context = in_context.union(chunk.key for chunk in injection.loaded)
-    injection = _with_snippets(context, kind, bootstrap, injection, in_context)
-    if kind == "task" and bootstrap.lean:
-        injection = _with_on_demand(context, injection, dict(bootstrap.shelved), in_context)
-    if kind == "task" and (parent := context.match.parent) and parent.has_folds:
-        budget = context.settings.history.search_tokens
-        excerpts = find_excerpts(
-            history_of(context.profiled, parent.edits), context.profiled.prompt, in_context, budget
-        )
-        injection = replace(injection, excerpts=excerpts)
-    # A corrected line is out of date, so it is never brought up unprompted.
-    in_context = in_context.union((chunk.key for chunk in injection.lines), corrected_keys(context))
-    recall = _recall(context, kind, in_context, _room(context, injection))
-    return replace(injection, recall=recall)
+    draft.in_view = keys_in_view(context, draft.bootstrap, _after_folding(draft))
+    for add_part in (_add_changes, _add_new_rules, _add_snippets, _add_on_demand, _add_excerpts, _add_recall):
+        add_part(draft)
+    if injection.text:
+        keys = (*injection.snippet_keys, *injection.recalled_keys, *injection.other_keys)
+        lines = [line for line in injection.lines if is_live(context, line.key)]
+        lines += context.plain_request.quoted  # a line that has just gone is named once, and not replayed
+        draft.edits.append(preface_of(context.profiled.human or 0, injection.text, keys, lines, injection.new_rules))
 
 
-def _changes(context: RequestContext, retraction: Block) -> Block:
-    outcome = context.plain_request
-    text = "\n\n".join(filter(None, (lean.block(UPDATE, outcome.told), retraction.text)))
-    return Block(text, (*outcome.quoted, *retraction.chunks), retraction.markers)
+def _against_injection(context: RequestContext) -> str:
+    human = context.profiled.human
+    if human is None or not context.is_human_turn:
+        return "a tool-result turn gets no new search" if context.profiled.in_tool_loop else "no new human turn"
+    if any(position > human for position in signed_positions(context)):
+        return "signed reasoning follows the human's turn"
+    return ""
 
 
-def _with_snippets(
-    context: RequestContext, kind: Kind, bootstrap: Bootstrap, injection: Injection, in_context: frozenset[str]
-) -> Injection:
+def _after_folding(draft: Draft) -> Conversation | None:
+    """Returns the earlier turns with this request's folds made, since what those hide is no longer in view."""
+    if draft.earlier is None:
+        return None
+    return with_edits(unfolded(draft.earlier) if draft.folding.unfolds else draft.earlier, draft.folding.edits)
+
+
+def _room(draft: Draft) -> int:
+    """Returns how many tokens are left of `search.budget_tokens`."""
+    text = draft.injection.text
+    used = tokens.count(text) + 1 if text else 0
+    return draft.context.settings.search.budget_tokens - used
+
+
+def _add_changes(draft: Draft) -> None:
+    """Says what was forgotten or declined on this turn, and retracts what no longer holds."""
+    outcome, retraction = draft.context.plain_request, draft.retraction
+    text = "\n\n".join(filter(None, (lean.block(UPDATE_TAG, outcome.told), retraction.text)))
+    chunks = (*outcome.quoted, *retraction.chunks)
+    draft.injection.changes = ChangeNotice(text, chunks, retraction.markers)
+    draft.in_view |= {chunk.key for chunk in chunks}
+
+
+def _add_new_rules(draft: Draft) -> None:
+    """Adds the rules made since the conversation's system prompt was frozen."""
+    bootstrap, injection = draft.bootstrap, draft.injection
+    rules = draft.rules
+    if not (bootstrap.light or bootstrap.untouchable):
+        new = [(rule, f"- {without_marks(rule.text)}") for rule in rules if rule.text not in bootstrap.rules]
+        injection.rules, injection.new_rules = _fitted("standing_rules", new, draft.in_view, _room(draft))
+        injection.loaded = injection.new_rules
+    draft.in_view |= {rule.key for rule in rules if bootstrap.light or rule.text in bootstrap.rules}
+    draft.in_view |= {rule.key for rule in injection.new_rules}
+
+
+def _add_snippets(draft: Draft) -> None:
     """Adds the search's snippets, and the corrections of all lines in view. Snippets give way to corrections."""
-    instructions, room = bootstrap.instructions or context.profiled.request.instructions, _room(context, injection)
-
+    context, injection = draft.context, draft.injection
+    room = _room(draft)
+    injection.found = search(draft, draft.in_view, room)
+    untold = due(context, draft.instructions, draft.in_view.union(injection.snippet_keys))
     allowed = room if context.settings.search.budget_tokens else CORRECTIONS_WITHOUT_SEARCH
-    found = search(context, kind, in_context, room)
-    corrections = corrections_block(due(context, instructions, in_context | _keys_of(found)), allowed)
-    if corrections.text and found.snippets:
+    injection.corrections = corrections_block(untold, allowed)
+    if injection.corrections.text and injection.found.snippets:
         # The smaller search repeats no correction, and adds no outdated line whose correction is not in the block.
-        quoted, outdated = {chunk.key for chunk in corrections.chunks}, corrected_keys(context)
-        skipped = in_context | (quoted ^ outdated)
-        found = search(context, kind, skipped, max(0, room - tokens.count(corrections.text) - 2))
-    return replace(injection, found=found, corrections=corrections)
+        quoted = {chunk.key for chunk in injection.corrections.chunks}
+        skipped = draft.in_view | (quoted ^ corrected_keys(context))
+        injection.found = search(draft, skipped, max(0, room - tokens.count(injection.corrections.text) - 2))
 
 
-def _keys_of(found: SearchResult) -> frozenset[str]:
-    return frozenset(snippet.chunk.key for snippet in found.snippets)
+def _add_on_demand(draft: Draft) -> None:
+    """Adds the skills, tools and parts of files that lean left out, and that the prompt needs."""
+    context, injection = draft.context, draft.injection
+    if draft.verdict.kind != "task" or not draft.bootstrap.lean:
+        return
+    entries, files = lean.listed_by(context.profiled.client), dict(draft.bootstrap.shelved)
+    if not (entries or files):
+        return
+    corpus_of = partial(context.tenant.registry.corpus, tenant=context.tenant.row_key)
+    previous = previous_words(context)[0]
+    needed = lean.needed(corpus_of, entries, files, context.profiled.prompt, context.now, previous=previous)
+    budget = min(context.settings.lean.budget_tokens, _room(draft))
+    injection.on_demand, chunks = _fitted("on_demand", needed, draft.in_view, budget)
+    injection.loaded += chunks
 
 
-def _room(context: RequestContext, injection: Injection) -> int:
-    return context.settings.search.budget_tokens - (tokens.count(injection.text) + 1 if injection.text else 0)
+def _add_excerpts(draft: Draft) -> None:
+    """Adds the lines of folded history that fit the prompt."""
+    context, earlier = draft.context, _after_folding(draft)
+    edits = earlier.edits if earlier else draft.folding.edits
+    if draft.verdict.kind == "task" and any(isinstance(edit, Fold | Omit) for edit in edits):
+        history, budget = context.history_with(edits), context.settings.history.search_tokens
+        draft.injection.excerpts = find_excerpts(history, context.profiled.prompt, draft.in_view, budget)
 
 
-def keys_in_view(context: RequestContext, bootstrap: Bootstrap) -> frozenset[str]:
-    """Returns the keys of the chunks that the model can see without a new snippet."""
-    parent = context.match.parent
+def _add_recall(draft: Draft) -> None:
+    """Now and then, asks the model to mention a memory that nobody asked for."""
+    context, injection = draft.context, draft.injection
+    if reason := _against_recall(context):
+        injection.recall = Recall("", (), 0, 0, None, reason)
+        return
+    # A corrected line is out of date, so it is never brought up unprompted.
+    skipped = draft.in_view.union((chunk.key for chunk in injection.lines), corrected_keys(context))
+    earlier, is_forced = previous_words(context)[1], context.options.recall == "force"
+    kind, listener = draft.verdict.kind, listener_of(context)
+    query = RecallQuery(context.profiled.prompt, earlier, kind, listener, skipped, context.now, is_forced)
+    recall = choose_recall(context.corpora[0], query, context.tenant.recalls, context.settings.recall, context.random)
+    if recall.block and tokens.count(recall.block) + 2 > _room(draft):
+        recall = replace(recall, block="", chunks=(), reason="the turn's budget is spent")
+    injection.recall = recall
+
+
+def _against_recall(context: RequestContext) -> str:
+    profiled = context.profiled
+    obstacles = (
+        (not context.settings.recall.enabled, "recall.enabled is off"),
+        (context.options.recall == "off", "the request turned recall off"),
+        (not context.corpora, "there is no memory"),
+        (profiled.in_tool_loop or profiled.request.tool_forced, "a tool loop"),
+        (profiled.request.structured, "structured output"),
+        (profiled.is_automated, "a background job"),
+    )
+    return next((reason for applies, reason in obstacles if applies), "")
+
+
+def keys_in_view(context: RequestContext, bootstrap: Bootstrap, earlier: Conversation | None = None) -> frozenset[str]:
+    """Returns the keys of the lines that the system prompt shows, and of those that `earlier` turns were sent."""
     instructions = bootstrap.instructions or context.profiled.request.instructions
     shown = (_shown_in(instructions, corpus) for corpus in context.corpora)
-    return frozenset(parent.keys if parent else ()).union(*shown)
+    return frozenset(earlier.keys if earlier else ()).union(*shown)
 
 
 def _shown_in(instructions: tuple[str, ...], corpus: Corpus) -> frozenset[str]:
@@ -141,43 +182,36 @@ def _shown_in(instructions: tuple[str, ...], corpus: Corpus) -> frozenset[str]:
     return _shown.fetch((instructions, id(chunks)), 2 * sum(map(len, instructions)) + 100 * len(chunks), find)[1]
 
 
-def _with_new_rules(
-    context: RequestContext, bootstrap: Bootstrap, injection: Injection, in_context: frozenset[str]
-) -> Injection:
-    """Adds the rules made since the conversation's system prompt was frozen."""
-    if bootstrap.light or bootstrap.untouchable:
-        return injection
-    new = ((rule, f"- {without_marks(rule.text)}") for rule in context.rules if rule.text not in bootstrap.rules)
-    block, chunks = _fitted("standing_rules", new, in_context, _room(context, injection))
-    return replace(injection, rules=block, loaded=chunks, new_rules=chunks)
-
-
 def _fitted(
-    tag: str, candidates: Iterable[tuple[Chunk, str]], in_context: frozenset[str], budget: int
+    tag: str, candidates: Iterable[tuple[Chunk, str]], in_view: frozenset[str], budget: int
 ) -> tuple[str, tuple[Chunk, ...]]:
     chosen: dict[str, Chunk] = {}
     for chunk, line in candidates:
-        if chunk.key not in in_context and tokens.count(lean.block(tag, [*chosen, line])) + 2 <= budget:
+        if chunk.key not in in_view and tokens.count(lean.block(tag, [*chosen, line])) + 2 <= budget:
             chosen[line] = chunk
     return lean.block(tag, list(chosen)), tuple(chosen.values())
 
 
-def search(context: RequestContext, kind: Kind, in_context: frozenset[str], room: int) -> SearchResult:
-    if not context.corpora or not context.profiled.prompt:
-        return SearchResult(
-            reason="there is no memory to search" if context.profiled.prompt else "there is no text to search by"
-        )
-    if kind == "casual" or not context.searches:
-        return SearchResult(reason="a casual turn" if kind == "casual" else "the settings turn the search pass off")
-    parent = context.match.parent
+def search(draft: Draft, in_view: frozenset[str], room: int) -> SearchResult:
+    """Returns the snippets that fit the prompt and `room` tokens, or the reason why there is no search."""
+    context = draft.context
+    if not context.profiled.prompt:
+        return SearchResult(reason="there is no text to search by")
+    if not context.corpora:
+        return SearchResult(reason="there is no memory to search")
+    if draft.verdict.kind == "casual":
+        return SearchResult(reason="a casual turn")
+    if not context.searches:
+        return SearchResult(reason="the settings turn the search pass off")
+    parent = _after_folding(draft)
     query = Query(
         context.profiled.prompt,
         context.now,
         room,
         previous_words(context)[1],
-        exclude=in_context,
+        exclude=in_view,
         introduced=parent is not None and parent.introduced,
-        in_prefix=in_context.difference(parent.keys if parent else ()),
+        in_prefix=in_view.difference(parent.keys if parent else ()),
         checklist=_checklist(context),
         is_scheduled=context.profiled.is_automated,
     )
@@ -193,38 +227,5 @@ def _checklist(context: RequestContext) -> tuple[str, ...]:
     return tuple(chunk.text for chunk in chunk_markdown(_HEARTBEAT, text))
 
 
-def _with_on_demand(
-    context: RequestContext, injection: Injection, files: Mapping[str, str], in_context: frozenset[str]
-) -> Injection:
-    tenant, settings = context.tenant, context.settings.lean
-    entries = lean.listed_by(context.profiled.client)
-    if not (entries or files):
-        return injection
-    corpus_of, previous = partial(tenant.registry.corpus, tenant=tenant.row_key), previous_words(context)[0]
-    needed = lean.needed(corpus_of, entries, files, context.profiled.prompt, context.now, previous=previous)
-    block, chunks = _fitted("on_demand", needed, in_context, min(settings.budget_tokens, _room(context, injection)))
-    return replace(injection, on_demand=block, loaded=(*injection.loaded, *chunks))
-
-
 def listener_of(context: RequestContext) -> str | None:
     return context.options.listener or user_name(context.texts.get("USER.md", ""))
-
-
-def _recall(context: RequestContext, kind: Kind, in_context: frozenset[str], room: int) -> Recall:
-    profiled, settings = context.profiled, context.settings.recall
-    silences: Sequence[tuple[object, str]] = (
-        (not settings.enabled, "recall.enabled is off"),
-        (context.options.recall == "off", "the request turned recall off"),
-        (not context.corpora, "there is no memory"),
-        (profiled.in_tool_loop or profiled.request.tool_forced, "a tool loop"),
-        (profiled.request.structured, "structured output"),
-        (profiled.is_automated, "a background job"),
-    )
-    if reason := next((reason for applies, reason in silences if applies), ""):
-        return Recall("", (), 0, 0, None, reason)
-    earlier, force = previous_words(context)[1], context.options.recall == "force"
-    query = RecallQuery(profiled.prompt, earlier, kind, listener_of(context), in_context, context.now, force)
-    recall = choose_recall(context.corpora[0], query, context.tenant.recalls, settings, context.random)
-    if recall.block and tokens.count(recall.block) + 2 > room:
-        return replace(recall, block="", chunks=(), reason="the turn's budget is spent")
-    return recall

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from gateway import tokens
 from gateway.assemble.context import RequestContext
+from gateway.assemble.draft import Draft
 from gateway.billing.prices import Prices
-from gateway.ledger.records import Bootstrap, Entry
+from gateway.ledger.records import Bootstrap, Conversation, Entry
 from gateway.wire.embedded import MEMORY
 
 USUAL_INDEX_TOKENS = 300
@@ -46,34 +47,31 @@ def _if_warm(context: RequestContext, entry: Entry | None) -> Entry | None:
     return entry if entry and entry.head == context.head and _age(context, entry.created) is not None else None
 
 
-def _opening_tokens(context: RequestContext) -> int:
-    request = context.profiled.request
-    return request.tool_tokens + sum(turn.tokens for turn in request.opening)
-
-
 def common_tokens(context: RequestContext) -> int:
     """Returns the length of the prefix that all of this client's conversations share, as the client sends it."""
+    request = context.profiled.request
     if context.prices.needs_markers:  # clients mark the end of their files, not what varies after it
-        return context.profiled.request.tool_tokens + context.profiled.client.stable_tokens
-    return _opening_tokens(context)
+        return request.tool_tokens + context.profiled.client.stable_tokens
+    return request.tool_tokens + request.opening_tokens
 
 
 def added_by(context: RequestContext, bootstrap: Bootstrap) -> int:
     """Returns how many tokens the bootstrap adds to the client's own. It is negative for a saving."""
-    return bootstrap.tokens - _opening_tokens(context)
+    request = context.profiled.request
+    return bootstrap.tokens - request.tool_tokens - request.opening_tokens
 
 
-def cached_tokens(context: RequestContext, bootstrap: Bootstrap, bootstrap_id: str, *, is_retry: bool) -> CachedTokens:
-    match = context.match
-    conversation = match.retry if is_retry else match.parent
-    last = _if_warm(context, conversation.entry if conversation else None)
+def cached_tokens(context: RequestContext, conversation: Conversation, previous: Conversation | None) -> CachedTokens:
+    """Estimates the cache hits of a conversation's newest request. `previous` is what was sent before it."""
+    match, bootstrap = context.match, conversation.bootstrap
+    last = _if_warm(context, previous.entry if previous else None)
     is_shared = _age(context, match.full_used) is not None
     if last or is_shared or _age(context, match.light_used) is not None:
         direct = last.tokens_before if last else common_tokens(context)
         whole = direct + context.added_tokens
     else:
         direct = whole = 0
-    if last and last.bootstrap == bootstrap_id:
+    if last and last.bootstrap == conversation.entry.bootstrap:
         return CachedTokens(direct, whole, last.tokens_after)
     if bootstrap.light:
         return CachedTokens(direct, whole)
@@ -82,13 +80,13 @@ def cached_tokens(context: RequestContext, bootstrap: Bootstrap, bootstrap_id: s
     return CachedTokens(direct, whole, common_tokens(context) + added_by(context, bootstrap) if is_shared else 0)
 
 
-def light_pays(context: RequestContext, light: Bootstrap) -> tuple[bool, str]:
-    """Returns whether a casual turn should use the light bootstrap, and why.
+def light_pays(draft: Draft) -> tuple[bool, str]:
+    """Returns whether a casual turn should keep the draft's light bootstrap, and why.
 
     It must be cheaper now, and a following task must not make the conversation cost more than going direct.
     """
-    prices, parent = context.prices, context.match.parent
-    sizes = _sizes(context, light)
+    context, parent = draft.context, draft.earlier
+    prices, sizes = context.prices, _sizes(draft)
     was_light = _if_warm(context, parent.entry) if parent and parent.bootstrap.light else None
     last_full = _if_warm(context, parent.last_full if parent else None)
     cached, lapse = (last_full.tokens_after, 0.0) if last_full else _shared_cache(context, sizes)
@@ -107,16 +105,18 @@ def light_pays(context: RequestContext, light: Bootstrap) -> tuple[bool, str]:
     return True, costs
 
 
-def _sizes(context: RequestContext, light: Bootstrap) -> _Sizes:
-    request, parent = context.profiled.request, context.match.parent
-    injected, whole = parent.injected if parent else 0, request.tokens + context.added_tokens
+def _sizes(draft: Draft) -> _Sizes:
+    context, parent = draft.context, draft.earlier
+    request = context.profiled.request
+    injected = parent.injected if parent else 0
+    whole = request.tokens + context.added_tokens
     if parent and parent.last_full:
         full = request.tokens + parent.last_full.tokens_after - parent.last_full.tokens_before
     else:
         is_replaced = context.tenant.hooks and context.corpora and context.settings.search.enabled
         memory = tokens.count(context.texts.get(MEMORY, "")) if is_replaced else 0
         full = whole + injected - max(0, memory - context.selection.size - USUAL_INDEX_TOKENS)
-    return _Sizes(whole, full, request.tokens + added_by(context, light) + injected)
+    return _Sizes(whole, full, request.tokens + added_by(context, draft.bootstrap) + injected)
 
 
 def _shared_cache(context: RequestContext, sizes: _Sizes) -> tuple[int, float]:

@@ -9,14 +9,16 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from gateway.assemble import lean
+from gateway.assemble.bootstrap import signed_positions
 from gateway.assemble.context import RequestContext
-from gateway.assemble.corrections import Block, is_shown
+from gateway.assemble.corrections import is_shown
+from gateway.assemble.draft import ChangeNotice, Draft
 from gateway.cache import SizedLRU
 from gateway.digest import digest
 from gateway.language.chunk import Chunk, without_marks
 from gateway.language.sentences import cut
 from gateway.language.terms import terms
-from gateway.ledger.records import Bootstrap, Conversation, Revision, revised
+from gateway.ledger.records import Bootstrap, Conversation, Revision
 from gateway.memory.core.source import document_of, keys_of
 from gateway.memory.core.standing import with_context
 from gateway.memory.index import block
@@ -35,14 +37,103 @@ _MEMORY_LINE = re.compile(
     r"|- \([^()\n]*\) |- \S+:\d+ |- |(?:Memory|Linked|  newer) \(.*?\): )(.*)"
 )
 
-TAG = "memory_update"
+UPDATE_TAG = "memory_update"
 MAX_RETRACTED = 30
 """More lines than this are retracted over several turns."""
 _QUOTED_LENGTH = 200
 _RETRACTED = "retracted:"
 
 
-def shows_gone_lines(context: RequestContext, bootstrap: Bootstrap) -> bool:
+@dataclass(frozen=True, slots=True)
+class _Update:
+    """Holds the edits that bring a conversation up to date with memory."""
+
+    revision: Revision | None = None
+    bootstrap: Bootstrap | None = None
+    """Holds the conversation's bootstrap without its outdated core, or None if the core is still current."""
+    retraction: ChangeNotice = field(default_factory=ChangeNotice)
+
+
+def update_memory(draft: Draft) -> None:
+    """Takes back what the conversation was sent of memory that has since been changed or forgotten."""
+    context, earlier = draft.context, draft.earlier
+    if not context.is_human_turn and (earlier is None or earlier.entry.memory == context.memory_state):
+        return  # in a tool loop, the same memory was checked on the turn before
+    update = _plan_update(draft, earlier)
+    if earlier and update.bootstrap:
+        draft.earlier = replace(earlier, bootstrap=update.bootstrap)
+        draft.is_core_outdated = True
+        draft.notes.append("memory has changed, so the core is chosen again")
+    draft.take_back(update.revision)
+    if update.revision and (count := len(update.revision.withdrawn)):
+        draft.notes.append(f"memory has changed, so what was added to {count} earlier turn(s) is revised")
+    draft.retraction = update.retraction
+    if update.retraction.text:
+        draft.notes.append(
+            "memory has changed, and signed reasoning or the provider holds the old text, so it is retracted"
+        )
+
+
+def is_outdated(draft: Draft, conversation: Conversation) -> bool:
+    """Returns whether a conversation shows memory that has since changed."""
+    update = _plan_update(draft, conversation)
+    return bool(update.revision or update.bootstrap or update.retraction.text)
+
+
+def drop_outdated_memory(draft: Draft, conversation: Conversation) -> None:
+    """Drops whatever quotes a line that is gone, and puts nothing in its place. It serves when assembly has failed."""
+    if not _is_indexed(draft.context):
+        return
+    prefaces = conversation.edits_of(Preface)
+    quoting = _rounds(draft, conversation) | {each.at: each.lines for each in prefaces}
+    if withdrawn := _with_gone_keys(draft.context, quoting):
+        released = tuple(key for each in prefaces if each.at in withdrawn for key in each.keys)
+        draft.take_back(Revision(withdrawn, released=released))
+
+
+def _plan_update(draft: Draft, conversation: Conversation | None) -> _Update:
+    context, request = draft.context, draft.context.profiled.request
+    if not _is_indexed(context):
+        return _Update()
+    is_signed = bool(signed_positions(context))
+    if conversation is None:
+        lines = _gone_lines(context, Bootstrap()) if is_signed else []
+        return _Update(retraction=_retraction({_marker(line): line for line in lines}, frozenset()))
+    bootstrap = conversation.bootstrap
+    prefaces = [each for each in (*conversation.stored, *conversation.edits_of(Preface)) if _gone_keys(context, each)]
+    rounds = _rounds(draft, conversation)
+    has_reasoning = is_signed or (request.thinking and bool(rounds))
+    is_bound = bootstrap.untouchable or (has_reasoning and not bootstrap.light)
+    if is_bound or request.continues:
+        if not context.is_human_turn:
+            return _Update()
+        return _retracted(draft, conversation, prefaces, [*rounds.values()], is_bound=is_bound)
+    revision = None
+    if withdrawn := (*(each.at for each in prefaces), *_with_gone_keys(context, rounds)):
+        replacements = tuple(new for old in prefaces if (new := _reworded(draft, old)))
+        revision = Revision(withdrawn, replacements, tuple(key for each in prefaces for key in each.keys))
+    return _Update(revision, _renewed(context, bootstrap))
+
+
+def _is_indexed(context: RequestContext) -> bool:
+    """Returns whether there is an index to ask. Until it is built, every line would seem to be gone."""
+    return bool(context.corpora) and (context.workspace is None or context.workspace.indexed.is_set())
+
+
+def _rounds(draft: Draft, conversation: Conversation) -> dict[int, tuple[str, ...]]:
+    """Maps the position of each hidden round to the keys of the lines that it quotes."""
+    rounds = {each.at: each.turns.keys for each in conversation.edits_of(Splice)}
+    if conversation is draft.earlier and draft.hidden_round:
+        rounds[draft.context.match.length] = draft.hidden_round.keys
+    return rounds
+
+
+def _with_gone_keys(context: RequestContext, quoted: Mapping[int, Sequence[str]]) -> tuple[int, ...]:
+    """Returns the positions that quote a line which memory no longer has."""
+    return tuple(at for at, keys in quoted.items() if not all(is_live(context, key) for key in keys))
+
+
+def _shows_gone_lines(context: RequestContext, bootstrap: Bootstrap) -> bool:
     """Returns whether the core or the index has any wording of a line that MEMORY.md no longer has.
 
     A new line, or a change to a line of which nothing is shown, leaves the cache as it is.
@@ -65,7 +156,7 @@ def shows_gone_lines(context: RequestContext, bootstrap: Bootstrap) -> bool:
     return _outdated.fetch((instructions, text), 2 * (len(text) + sum(map(len, instructions))), compare)
 
 
-def gone_lines(context: RequestContext, bootstrap: Bootstrap) -> list[str]:
+def _gone_lines(context: RequestContext, bootstrap: Bootstrap) -> list[str]:
     """Returns the lines of the user's files that the system prompt shows, and that were since changed or withheld."""
     instructions, sent = bootstrap.instructions or context.profiled.request.instructions, _core_keys(bootstrap)
     withheld = context.workspace.withheld_lines() if context.workspace else ()
@@ -76,7 +167,7 @@ def gone_lines(context: RequestContext, bootstrap: Bootstrap) -> list[str]:
     return [text for text in dict.fromkeys(shown) if text not in current]
 
 
-def gone_rules(context: RequestContext, bootstrap: Bootstrap) -> list[str]:
+def _gone_rules(context: RequestContext, bootstrap: Bootstrap) -> list[str]:
     """Returns the core's rules and pins from other files that were edited, forgotten or unpinned."""
     if not (bootstrap.core and bootstrap.core.others):
         return []
@@ -84,8 +175,8 @@ def gone_rules(context: RequestContext, bootstrap: Bootstrap) -> list[str]:
     return [rule for rule in bootstrap.core.others if rule not in current]
 
 
-def current_lines(context: RequestContext) -> list[str]:
-    """Returns every line that a system prompt may show, worded as `gone_lines` and `gone_rules` would give it."""
+def _current_lines(context: RequestContext) -> list[str]:
+    """Returns every line that a system prompt may show, worded as `_gone_lines` and `_gone_rules` would give it."""
     own = (chunk.text for text in (context.memory_text, *context.texts.values()) for chunk in document_of(text).chunks)
     return [*dict.fromkeys(own), *(with_context(line.chunk) for line in context.selection.others)]
 
@@ -114,7 +205,7 @@ def is_live(context: RequestContext, key: str) -> bool:
     return any(corpus.holds(key) for corpus in context.corpora)
 
 
-def gone_keys(context: RequestContext, preface: Preface) -> list[str]:
+def _gone_keys(context: RequestContext, preface: Preface) -> list[str]:
     """Returns the keys of the preface's lines that have changed, or are no longer rules."""
     gone = [key for key in preface.lines if not is_live(context, key)]
     if not preface.rules:
@@ -123,32 +214,37 @@ def gone_keys(context: RequestContext, preface: Preface) -> list[str]:
     return [*gone, *(key for key in preface.rules if key not in rules)]
 
 
-def outdated_lines(context: RequestContext, preface: Preface) -> list[str]:
+def _outdated_lines(draft: Draft, preface: Preface) -> list[str]:
     """Returns the lines of memory in a preface's text that have since changed or been removed."""
-    openings = [_opening(chunk.text) for chunk in (*_standing(context, preface), *context.rules)]
+    openings = [_opening(chunk.text) for chunk in (*_standing(draft.context, preface), *draft.rules)]
     lines = (line for _, text in _MEMORY_BLOCK.findall(preface.text) for line in _MEMORY_LINE.findall(text))
     return [line for line in lines if not any(_is_same(without_marks(line), each) for each in openings)]
 
 
-def successors(context: RequestContext, preface: Preface) -> Iterator[Chunk]:
+def _successors(draft: Draft, preface: Preface) -> Iterator[Chunk]:
     """Yields the new wording of each of the preface's lines that was edited or moved."""
+    context = draft.context
     if workspace := context.workspace:
         recorded = recorded_memories(workspace.corpus)
         for chunk in (recorded[id] for id in preface.memories if id in recorded):
             if chunk.key not in preface.lines and is_current(chunk):
                 yield chunk
-    for line in outdated_lines(context, preface):
+    for line in _outdated_lines(draft, preface):
         old = set(terms(line))
         alike = (chunk for corpus in context.corpora for chunk in sharing_terms(corpus, old) if not chunk.traits)
-        shares = {chunk: len(old & (new := set(terms(chunk.text)))) / len(old | new) for chunk in alike}
+        shares = {}
+        for chunk in alike:
+            new = set(terms(chunk.text))
+            shares[chunk] = len(old & new) / len(old | new)
         if shares and max(shares.values()) >= SAME_LINE:
             yield max(shares, key=shares.__getitem__)
 
 
-def reworded(context: RequestContext, preface: Preface) -> Preface | None:
+def _reworded(draft: Draft, preface: Preface) -> Preface | None:
     """Returns the preface with its lines as they are now, or None if nothing is left of it."""
-    current = {chunk.key: chunk for chunk in (*_standing(context, preface), *successors(context, preface))}
-    rules = [rule for rule in context.rules if rule.key in current and preface.rules]
+    context = draft.context
+    current = {chunk.key: chunk for chunk in (*_standing(context, preface), *_successors(draft, preface))}
+    rules = [rule for rule in draft.rules if rule.key in current and preface.rules]
     snippets = [chunk for key, chunk in current.items() if key not in _keys(rules)]
     blocks = (
         lean.block("standing_rules", [f"- {without_marks(rule.text)}" for rule in rules]),
@@ -165,7 +261,7 @@ def _keys(chunks: Iterable[Chunk]) -> tuple[str, ...]:
 
 def _standing(context: RequestContext, preface: Preface) -> list[Chunk]:
     """Returns the preface's lines that are unchanged in memory."""
-    gone = gone_keys(context, preface)
+    gone = _gone_keys(context, preface)
     keys = (key for key in preface.lines if key not in gone)
     return [chunk for key in keys for corpus in context.corpora if (chunk := with_key(corpus, key))]
 
@@ -180,125 +276,46 @@ def _is_same(shown: str, current: str) -> bool:
     return shown.endswith(current) or (len(shown) >= _COMPARED_LENGTH and current.startswith(shown))
 
 
-@dataclass(frozen=True, slots=True)
-class Update:
-    """Holds the edits that bring a conversation up to date with memory."""
-
-    revision: Revision | None = None
-    bootstrap: Bootstrap | None = None
-    """Holds the conversation's bootstrap without its outdated core, or None if the core is still current."""
-    retraction: Block = field(default_factory=Block)
-
-    @property
-    def is_needed(self) -> bool:
-        return bool(self.revision or self.bootstrap or self.retraction.text)
-
-    def notes(self) -> Iterator[str]:
-        """Describes the update for the trace."""
-        if self.bootstrap:
-            yield "memory has changed, so the core is chosen again"
-        if self.revision and self.revision.withdrawn:
-            yield f"memory has changed, so what was added to {len(self.revision.withdrawn)} earlier turn(s) is revised"
-        if self.retraction.text:
-            yield "memory has changed, and signed reasoning or the provider holds the old text, so it is retracted"
-
-    def applied_to(self, context: RequestContext) -> RequestContext:
-        """Returns the context as if the outdated text had never been sent."""
-        match, parent, revision = context.match, context.match.parent, self.revision or Revision()
-        if parent is None or not (self.revision or self.bootstrap):
-            return context
-        parent = replace(revised(parent, revision), bootstrap=self.bootstrap or parent.bootstrap)
-        if match.reply and match.length in revision.withdrawn:
-            match = replace(match, reply=replace(match.reply, splice=None))
-        return replace(context, match=replace(match, parent=parent))
-
-
-NO_UPDATE = Update()
-
-
-def may_be_outdated(context: RequestContext) -> bool:
-    """Returns False for a tool-loop turn if memory is as it was on the turn before, which was checked."""
-    parent = context.match.parent
-    return context.is_human_turn or (parent is not None and parent.entry.memory != context.memory_state)
-
-
-def plan_update(context: RequestContext, conversation: Conversation | None, *, is_signed: bool) -> Update:
-    """Returns what must change in `conversation`. `is_signed` means that signed reasoning forbids edits."""
-    if not context.corpora or (context.workspace and not context.workspace.indexed.is_set()):
-        return NO_UPDATE
-    if conversation is None:
-        lines = gone_lines(context, Bootstrap()) if is_signed else []
-        return Update(retraction=_retraction({_marker(line): line for line in lines}, frozenset()))
-    bootstrap, request = conversation.bootstrap, context.profiled.request
-    prefaces = [each for each in (*conversation.stored, *conversation.edits_of(Preface)) if gone_keys(context, each)]
-    rounds = _rounds(context, conversation)
-    is_bound = bootstrap.untouchable or (not bootstrap.light and (is_signed or (request.thinking and bool(rounds))))
-    if is_bound or request.continues:
-        if not context.is_human_turn:
-            return NO_UPDATE
-        return _retracted(context, conversation, prefaces, [*rounds.values()], is_bound=is_bound)
-    dropped = (at for at, keys in rounds.items() if not all(is_live(context, key) for key in keys))
-    replacements = tuple(new for old in prefaces if (new := reworded(context, old)))
-    released = tuple(key for each in prefaces for key in each.keys)
-    revision = Revision((*(each.at for each in prefaces), *dropped), replacements, released)
-    return Update(revision if revision.withdrawn else None, _renewed(context, bootstrap))
-
-
-def withdrawal(context: RequestContext, conversation: Conversation) -> Revision | None:
-    """Returns a revision that only drops whatever quotes a line that is gone. It serves when planning has failed."""
-    if not context.corpora or (context.workspace and not context.workspace.indexed.is_set()):
-        return None
-    prefaces = conversation.edits_of(Preface)
-    quoting = _rounds(context, conversation) | {each.at: each.lines for each in prefaces}
-    withdrawn = tuple(at for at, keys in quoting.items() if not all(is_live(context, key) for key in keys))
-    released = tuple(key for each in prefaces if each.at in withdrawn for key in each.keys)
-    return Revision(withdrawn, released=released) if withdrawn else None
-
-
-def _rounds(context: RequestContext, conversation: Conversation) -> dict[int, tuple[str, ...]]:
-    """Maps the position of each hidden round to the keys of the lines that it quotes."""
-    match, rounds = context.match, {each.at: each.turns.keys for each in conversation.edits_of(Splice)}
-    if conversation is match.parent and match.reply and match.reply.splice:
-        rounds[match.length] = match.reply.splice.keys
-    return rounds
-
-
 def _renewed(context: RequestContext, bootstrap: Bootstrap) -> Bootstrap | None:
-    rules = gone_rules(context, bootstrap)
+    rules = _gone_rules(context, bootstrap)
     if not context.texts:  # the provider stores the files, so only the rules beside them can be sent anew
-        core = bootstrap.core
-        kept = tuple(rule for rule in core.others if rule not in rules) if core else ()
-        return replace(bootstrap, core=replace(core, others=kept)) if core and rules else None
-    is_outdated = rules or shows_gone_lines(context, bootstrap)
-    return replace(bootstrap, core=None, frozen=None, rules=()) if is_outdated else None
+        if not (bootstrap.core and rules):
+            return None
+        kept = tuple(rule for rule in bootstrap.core.others if rule not in rules)
+        return replace(bootstrap, core=replace(bootstrap.core, others=kept))
+    if rules or _shows_gone_lines(context, bootstrap):
+        return replace(bootstrap, core=None, frozen=None, rules=())
+    return None
 
 
 def _retracted(
-    context: RequestContext,
+    draft: Draft,
     conversation: Conversation,
     prefaces: Sequence[Preface],
     rounds: Sequence[Sequence[str]],
     *,
     is_bound: bool,
-) -> Update:
-    bootstrap, told, stored = conversation.bootstrap, conversation.keys, context.match.provider_stored
+) -> _Update:
+    """Returns the update for text that cannot be edited, which tells the model what no longer holds."""
+    context, stored = draft.context, draft.context.match.provider_stored
+    bootstrap, told = conversation.bootstrap, conversation.keys
     # A provider stores a system message with the turns, but not the `instructions` field.
     embedded = context.profiled.client.embedded
     is_held = is_bound or not context.texts or bool(embedded and embedded.slot)
-    in_core = [*gone_lines(context, bootstrap), *gone_rules(context, bootstrap)] if is_held else []
+    in_core = [*_gone_lines(context, bootstrap), *_gone_rules(context, bootstrap)] if is_held else []
     lines = {_marker(line): line for line in in_core}
-    lines |= {digest(each.text, line): line for each in prefaces for line in outdated_lines(context, each)}
+    lines |= {digest(each.text, line): line for each in prefaces for line in _outdated_lines(draft, each)}
     newest = stored.splice.keys if stored and stored.splice else ()
     results = (key for keys in (*rounds, conversation.stored_results, newest) for key in keys)
-    lines |= {digest(TAG, key): "" for key in results if not is_live(context, key)}
-    new = {chunk.key: chunk for each in prefaces for chunk in successors(context, each) if chunk.key not in told}
+    lines |= {digest(UPDATE_TAG, key): "" for key in results if not is_live(context, key)}
+    new = {chunk.key: chunk for each in prefaces for chunk in _successors(draft, each) if chunk.key not in told}
     is_retracting = any(key.startswith(_RETRACTED) for key in told)
-    restored = [line for line in current_lines(context) if _marker(line) in told] if is_retracting else []
+    restored = [line for line in _current_lines(context) if _marker(line) in told] if is_retracting else []
     retraction = _retraction(lines, told, [*new.values()], restored)
-    gone = (key for each in prefaces for key in gone_keys(context, each) if key in told)
+    gone = (key for each in prefaces for key in _gone_keys(context, each) if key in told)
     released = (*gone, *map(_marker, restored))
     revision = Revision(released=released) if retraction.text and released else None
-    return Update(revision, None if is_bound else _renewed(context, bootstrap), retraction)
+    return _Update(revision, None if is_bound else _renewed(context, bootstrap), retraction)
 
 
 def _marker(line: str) -> str:
@@ -308,16 +325,16 @@ def _marker(line: str) -> str:
 
 def _retraction(
     lines: Mapping[str, str], told: frozenset[str], new: Sequence[Chunk] = (), restored: Sequence[str] = ()
-) -> Block:
+) -> ChangeNotice:
     """Returns the block that retracts `lines`, which are keyed by marker. An empty line stands for tool results."""
     untold = dict([(marker, line) for marker, line in lines.items() if marker not in told][:MAX_RETRACTED])
     text = _listed(NOTICES["retraction"], "✗", [line for line in dict.fromkeys(untold.values()) if line])
     text += [NOTICES["retracted_results"]] if "" in untold.values() else []
     text += _listed(NOTICES["restored"], "✓", restored)
     if not text:
-        return Block()
+        return ChangeNotice()
     current = [block.render(new, introduced=True)] if new else []
-    return Block("\n\n".join([lean.block(TAG, text), *current]), tuple(new), tuple(untold))
+    return ChangeNotice("\n\n".join([lean.block(UPDATE_TAG, text), *current]), tuple(new), tuple(untold))
 
 
 def _listed(heading: str, mark: str, lines: Sequence[str]) -> list[str]:

@@ -98,6 +98,11 @@ class Request:
     """The bytes of each of `turns`, which are quick to hash and compare."""
 
     @property
+    def opening_tokens(self) -> int:
+        """Returns the size of the system prompt."""
+        return sum(turn.tokens for turn in self.opening)
+
+    @property
     def inherits_prefix(self) -> bool:
         """Returns whether the system prompt and tools are an earlier request's, and so cannot be edited."""
         return self.fixes_prefix and bool(self.continues)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from gateway.assemble import pipeline
+from gateway.assemble import updates
 from tests.agent import APIS, KEY_LINE, KEY_QUESTION, Agent, body, message
 from tests.model import Says
 from tests.prefix import extends
@@ -69,10 +69,10 @@ def test_a_forgotten_snippet_is_not_replayed_even_after_a_restart_and_the_cache_
 
 
 def test_a_change_reaches_a_tool_loop_which_otherwise_checks_nothing(serve, sample, memories, monkeypatch):
-    agent, checks, plan = Agent(), [], pipeline.plan_update
+    agent, checks, plan = Agent(), [], updates._plan_update
     locker, gateway = memories.add(LOCKER), started(serve, sample)
     gateway.send(agent.say(WHICH_LOCKER))
-    monkeypatch.setattr(pipeline, "plan_update", lambda *given, **more: checks.append(1) or plan(*given, **more))
+    monkeypatch.setattr(updates, "_plan_update", lambda *given, **more: checks.append(1) or plan(*given, **more))
     assert ("number 214" in gateway.send(agent.use_tool()).text, checks) == (True, [])
     memories.forget(locker.id)
     memory_of(gateway).workspace.refresh()

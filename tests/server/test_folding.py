@@ -236,7 +236,7 @@ def test_shadow_mode_prices_a_fold_without_making_it(serve):
 def test_if_folding_fails_the_request_goes_with_the_edits_already_made(serve, monkeypatch):
     talk, _, fold_id = folded_talk(serve(None, COLD))
     talk.work(filler(5))
-    monkeypatch.setattr(pipeline, "plan_folding", lambda *_: 1 / 0)
+    monkeypatch.setattr(pipeline, "STAGES", [lambda draft: 1 / 0])
     sent = talk.ask("Go on.")
     assert (stub_ids(sent.text), results_in("chat", sent.raw)[1]) == ([fold_id], filler(5))
     assert "context_restore" in json.dumps(sent.body["tools"])

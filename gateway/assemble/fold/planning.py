@@ -12,6 +12,7 @@ from itertools import groupby, pairwise
 from gateway import tokens
 from gateway.assemble.bootstrap import signed_positions
 from gateway.assemble.context import RequestContext
+from gateway.assemble.draft import Draft, Folding
 from gateway.assemble.fold.history import History, break_even, followed_reads, working_reads
 from gateway.assemble.fold.restore import RESTORE, refolded, restored_tokens
 from gateway.assemble.fold.stubs import USUAL_STUB_TOKENS, Names, range_id, start_of, stub_for, transcript
@@ -160,21 +161,6 @@ def _outline_line(history: History, exchange: range) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Folding:
-    """Describes what folding does to one request."""
-
-    reason: str = ""
-    """Why it folds now, or why not."""
-    edits: tuple[TurnEdit, ...] = ()
-    offers_tool: bool = False
-    unfolds: bool = False
-
-    @property
-    def drops_reasoning(self) -> bool:
-        return any(isinstance(edit, DropReasoning) for edit in self.edits)
-
-
-@dataclass(frozen=True, slots=True)
 class _Choice:
     """Holds the pieces and the runs of whole turns that could be folded."""
 
@@ -194,11 +180,22 @@ class _Choice:
         return _Choice([each for each in self.pieces if each.at >= start], idle, old)
 
 
-def plan_folding(context: RequestContext, bootstrap: Bootstrap) -> Folding:
-    """Returns the new folds. Between folds it adds nothing, so that each request begins with the one before."""
-    parent = None if context.match.fresh_start else context.match.parent
+def fold_history(draft: Draft) -> None:
+    """Decides on new folds. Between folds it adds nothing, so that each request begins with the one before."""
+    draft.folding = _folding(draft)
+
+
+def offer_restore_tool(draft: Draft) -> None:
+    """Adds the tool that gives folded turns back, if folding needs it now or may need it later."""
+    if draft.folding.offers_tool:
+        draft.bootstrap = with_restore_tool(draft.bootstrap)
+
+
+def _folding(draft: Draft) -> Folding:
+    context, bootstrap = draft.context, draft.bootstrap
+    parent = None if context.match.fresh_start else draft.earlier
     edits, had_tool = parent.edits if parent else (), bool(parent and RESTORE.name in parent.bootstrap.tools)
-    signed = _signed(context, edits)
+    signed = _signed(draft, edits)
     if obstacle := _against_folding(context, bootstrap):
         return _without_folding(context, obstacle, signed, had_tool=had_tool and not bootstrap.light)
     is_warm = _is_warm(context, with_restore_tool(bootstrap) if had_tool else bootstrap)
@@ -214,7 +211,7 @@ def plan_folding(context: RequestContext, bootstrap: Bootstrap) -> Folding:
         return replace(waiting, reason="signed reasoning allows a fold only at a human turn")
     if is_warm and context.profiled.in_tool_loop and not _is_time_to_check(context):
         return replace(waiting, reason="the cache is warm, and no fold paid a few turns ago")
-    history = context.history
+    history = context.history_with(edits)
     choice, reason = _due(context, history, signed, 0 if had_tool else bootstrap.tokens, is_warm=is_warm)
     new = tuple(_edits(context, history, choice)) if choice else ()
     if not new:
@@ -256,11 +253,12 @@ def _is_time_to_check(context: RequestContext) -> bool:
     return len(context.profiled.chain) // CHECK_EVERY_TURNS != context.match.length // CHECK_EVERY_TURNS
 
 
-def _signed(context: RequestContext, edits: Sequence[TurnEdit]) -> list[int]:
+def _signed(draft: Draft, edits: Sequence[TurnEdit]) -> list[int]:
     """Returns the positions of reasoning that is signed over everything before it, hidden rounds included."""
+    context = draft.context
     dropped = {edit.at for edit in edits if isinstance(edit, DropReasoning)}
     hidden = {edit.at for edit in edits if isinstance(edit, Splice)}
-    if context.match.reply and context.match.reply.splice:
+    if draft.hidden_round:
         hidden.add(context.match.length)
     return sorted({*signed_positions(context), *(hidden if context.profiled.request.thinking else ())} - dropped)
 
