@@ -18,8 +18,8 @@ from pathlib import Path
 from benchmarks.year.world import END, World
 from gateway.digest import digest
 from gateway.memory.store import MemoryStore
-from gateway.memory.store.backups import Backups, ColdStorage
-from gateway.memory.upkeep.operations import Forgetting
+from gateway.memory.store.backups import Backups
+from gateway.memory.upkeep.operations import Upkeep
 from gateway.memory.write.recorder import Recorder
 from gateway.settings import Settings
 from gateway.state import open_database
@@ -43,13 +43,13 @@ def compressing(forgetting, _):
 def forgetting_half(forgetting, _):
     later = END + dt.timedelta(days=200)
     forgetting.sweep(MEMORIES // 3, later)
-    cold = ColdStorage(forgetting.settings.forget.cold_storage)
+    cold = forgetting.cold_storage
     Backups(forgetting.store.files, cold).move_to_cold(dt.date.max)
 
 
 def opened(context, database):
     settings = Settings.model_validate({"forget": {"cold_storage": str(context / "cold")}})
-    return Forgetting(MemoryStore(Folder(context / "workspace")), database, "default", settings)
+    return Upkeep(MemoryStore(Folder(context / "workspace")), database, "default", settings)
 
 
 def run(job, context, seconds):

@@ -27,7 +27,7 @@ from gateway.memory.index.corpus import Corpus
 from gateway.memory.index.kind import is_standing
 from gateway.memory.index.lines import with_every_word
 from gateway.memory.index.question import read_question
-from gateway.memory.store import EmotionChange, Entry, Memory, Thought, page
+from gateway.memory.store import EmotionChange, Memory, StoredMemory, Thought, page
 from gateway.memory.store.backups import Backup, read_backup
 from gateway.memory.store.changes import locate, reference_to
 from gateway.memory.store.page import chunk_memories
@@ -158,14 +158,14 @@ def memories(data):
 
 
 @target(
-    [Backup(Entry("a1", PATH, 1, ENTRY.encode()), NOW, "merged", "b2").line()],
+    [Backup(StoredMemory("a1", PATH, 1, ENTRY.encode()), NOW, "merged", "b2").line()],
     "memory/store/backups.py",
     is_json=True,
 )
 def backups(data):
     if backup := read_backup(data):
         assert backup.key.startswith(backup.entry.id) and isinstance(backup.text, str)
-    written = Backup(Entry("a1", PATH, 0, data), NOW, "forgotten")
+    written = Backup(StoredMemory("a1", PATH, 0, data), NOW, "forgotten")
     assert written.line().count(b"\n") == 1
     assert read_backup(written.line()) == written
 

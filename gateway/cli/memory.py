@@ -15,10 +15,10 @@ from gateway.language.sentences import cut
 from gateway.memory.api import Memories, Memory
 from gateway.memory.core.selection import selection_of
 from gateway.memory.index.registry import CorpusRegistry
-from gateway.memory.store import MemoryStore, UnknownMemoryError
+from gateway.memory.store import MemoryStore
 from gateway.memory.store.fields import unescape
 from gateway.memory.store.page import render
-from gateway.memory.upkeep.round import explain_value
+from gateway.memory.upkeep.operations import Upkeep
 from gateway.memory.write.editor import is_place
 
 LEFT_OUT = "It is left out of the core, which is full. Raise bootstrap.core_tokens, or unpin another."
@@ -75,9 +75,7 @@ def _row(memory: Memory, *, is_left_out: bool) -> str:
 def show_command(context: CommandContext, id: str, as_json: bool) -> None:
     """Show one memory in full, with the value that decides whether it is forgotten."""
     store = MemoryStore(context.workspace())
-    memory = store.get(id)
-    if memory is None:
-        raise UnknownMemoryError(id)
+    memory = store.require(id)
     is_left_out = memory.id in pins_left_out(context)
     if as_json:
         print_json(as_object(memory) | {"left_out": is_left_out})
@@ -88,7 +86,7 @@ def show_command(context: CommandContext, id: str, as_json: bool) -> None:
     lines += [f"file: {entry.path}" for entry in store.entries([id])]
     if is_left_out:
         lines.append(LEFT_OUT)
-    lines += explain_value(memory, store, context.database, context.row_key, context.settings, now())
+    lines += Upkeep(store, context.database, context.row_key, context.settings).explain_value(memory, now())
     click.echo("\n".join(map(harmless, lines)))
 
 

@@ -16,11 +16,10 @@ from gateway.memory.api import Memories
 from gateway.memory.store import Memory, MemoryStore, page
 from gateway.memory.store.backups import Backup
 from gateway.memory.store.changes import id_of, is_line_id, read_log, release
-from gateway.memory.upkeep.compression import Change
-from gateway.memory.upkeep.operations import Forgetting
+from gateway.memory.upkeep.operations import Upkeep
 from gateway.memory.upkeep.split import FULL, INDEX, Split, propose_split
 from gateway.memory.write.editor import Editor, is_place
-from gateway.memory.write.edits import ASKED
+from gateway.memory.write.edits import ASKED, Revision
 from gateway.state.files import Folder
 
 _SHOWN = 100
@@ -32,8 +31,9 @@ _ALL = "all"
 _FIRST_YEAR = 1970
 
 
-def open_forgetting(context: CommandContext, dry_run: bool) -> Forgetting:
-    return Forgetting(MemoryStore(context.workspace()), context.database, context.row_key, context.settings, dry_run)
+def open_upkeep(context: CommandContext, dry_run: bool) -> Upkeep:
+    store = MemoryStore(context.workspace())
+    return Upkeep(store, context.database, context.row_key, context.settings, dry_run=dry_run)
 
 
 def now() -> dt.datetime:
@@ -46,7 +46,7 @@ def show(id: str, text: str, reason: str) -> None:
     click.echo(f"{id}  {cut(line, _SHOWN) or line[:_SHOWN]}\n    {one_line(reason)}")
 
 
-def show_forgotten(change: Change) -> None:
+def show_forgotten(change: Revision) -> None:
     show(change.originals[0].id, change.originals[0].text, f"forget: {change.reason}")
 
 
@@ -71,13 +71,13 @@ def compress_command(
     """Merge similar memories and shorten their context, or shorten one memory. The originals are backed up."""
     if (id is None and length) or (id is not None and (target or older_than)):
         raise click.UsageError("--length goes with an ID; --target and --older-than go without one.")
-    forgetting = open_forgetting(context, dry_run)
-    count = len(forgetting.store.all())
+    upkeep = open_upkeep(context, dry_run)
+    count = len(upkeep.store.all())
     if id is not None:
-        change = forgetting.compress_one(id, length or context.settings.forget.compress_length, now())
+        change = upkeep.compress_one(id, length or context.settings.forget.compress_length, now())
         changes = [change] if change else []
     else:
-        changes = forgetting.compress(now(), older_than, target)
+        changes = upkeep.compress(now(), older_than, target)
     for change in changes:
         _show_compressed(change)
     originals = [memory for change in changes for memory in change.originals]
@@ -91,7 +91,7 @@ def compress_command(
     conclude(summary if changes else "Nothing to compress.", dry_run)
 
 
-def _show_compressed(change: Change) -> None:
+def _show_compressed(change: Revision) -> None:
     assert change.result
     merged = len(change.originals) > 1
     for memory in change.originals:
@@ -121,49 +121,50 @@ def forget_command(
     # An empty ID, as from an unset shell variable, must not start a sweep.
     if (id is None and purge) or (id is not None and size is not None):
         raise click.UsageError("--purge goes with an ID, and --size without one.")
-    forgetting = open_forgetting(context, dry_run)
+    upkeep = open_upkeep(context, dry_run)
     if id is not None and is_place(id):
         if purge:
             raise click.UsageError("The gateway never edits your own files. Delete the line in your editor.")
-        _withhold(forgetting, id)
+        _withhold(upkeep, id)
     elif id is not None and purge:
-        _purge(forgetting, id, ask=not yes and sys.stdin.isatty())
+        _purge(upkeep, id, ask=not yes and sys.stdin.isatty())
     elif id is not None:
-        show_forgotten(forgetting.forget(id, now()))
+        (memory,) = upkeep.forget([id], now())
+        show(memory.id, memory.text, f"forget: {ASKED}")
         conclude(f"Forgot 1 memory. `gateway memory restore {id}` brings it back.", dry_run)
     else:
-        _sweep(forgetting, context.settings.forget.max_memories if size is None else size)
+        _sweep(upkeep, context.settings.forget.max_memories if size is None else size)
 
 
-def _withhold(forgetting: Forgetting, place: str) -> None:
-    editor = Editor.of(forgetting.store)
+def _withhold(upkeep: Upkeep, place: str) -> None:
+    editor = Editor.of(upkeep.store, upkeep.settings)
     line = editor.at(place)
     show(id_of(line), line.text, "forget" if line.traits else f"withhold: it stays in {line.path}")
-    if not forgetting.dry_run:
+    if not upkeep.dry_run:
         for other in editor.forget(line, now(), ASKED)[1:]:
             show(id_of(other), other.text, "forget too: it is a copy or a correction of that line")
-    conclude(f"Forgot 1 line. `gateway memory restore {id_of(line)}` brings it back.", forgetting.dry_run)
+    conclude(f"Forgot 1 line. `gateway memory restore {id_of(line)}` brings it back.", upkeep.dry_run)
 
 
-def _sweep(forgetting: Forgetting, size: int | None) -> None:
-    count = len(forgetting.store.all())
+def _sweep(upkeep: Upkeep, size: int | None) -> None:
+    count = len(upkeep.store.all())
     if size is None or count <= size:
         limit = "no size is set" if size is None else f"its size is {size:,}"
         click.echo(f"Nothing to forget: the store holds {memories(count)}, and {limit}.")
         return
-    sweep = forgetting.sweep(size, now())
+    sweep = upkeep.sweep(size, now())
     for change in sweep.going:
         show_forgotten(change)
     for change in sweep.waiting:
         show(change.originals[0].id, change.originals[0].text, f"important, so it waits for review: {change.reason}")
     if sweep.excess:
         click.echo(f"The store stays {sweep.excess:,} past its size: too few memories may go unasked.", err=True)
-    conclude(f"Forgot {memories(len(sweep.going))} of {count:,}; {len(sweep.waiting):,} to review.", forgetting.dry_run)
+    conclude(f"Forgot {memories(len(sweep.going))} of {count:,}; {len(sweep.waiting):,} to review.", upkeep.dry_run)
 
 
-def _purge(forgetting: Forgetting, id: str, *, ask: bool) -> None:
-    ask = ask and not forgetting.dry_run
-    plan = (replace(forgetting, dry_run=True) if ask else forgetting).purge(id)
+def _purge(upkeep: Upkeep, id: str, *, ask: bool) -> None:
+    ask = ask and not upkeep.dry_run
+    plan = (replace(upkeep, dry_run=True) if ask else upkeep).purge(id)
     texts = plan.texts
     for erased, why in plan.erased.items():
         show(erased, texts.get(erased, ""), f"erase: {why}")
@@ -174,8 +175,8 @@ def _purge(forgetting: Forgetting, id: str, *, ask: bool) -> None:
     for repeating in plan.repeating:
         show(repeating, "", "stays, though its text holds the same words: purge it too if you want them gone")
     if ask and click.confirm("This cannot be undone. Go on?", abort=True):
-        plan = forgetting.purge(id)
-    conclude(f"Erased {memories(len(plan.erased))} for good.", forgetting.dry_run)
+        plan = upkeep.purge(id)
+    conclude(f"Erased {memories(len(plan.erased))} for good.", upkeep.dry_run)
     click.echo("\n- ".join(["Not reached:", *plan.unreached]))
 
 
@@ -188,24 +189,24 @@ def review_command(context: CommandContext, confirm: tuple[str, ...], keep: tupl
     """List the important memories that need your confirmation to be forgotten, and confirm or keep them."""
     if both := set(confirm) & set(keep):
         raise click.UsageError(f"{min(both)} cannot be both confirmed and kept.")
-    forgetting = open_forgetting(context, dry_run)
+    upkeep = open_upkeep(context, dry_run)
     if not (confirm or keep):
-        _list_waiting(forgetting)
+        _list_waiting(upkeep)
         return
-    queue = [each.memory.id for each in forgetting.waiting()]
+    queue = [each.memory.id for each in upkeep.waiting()]
     if unknown := {*confirm, *keep} - {*queue, _ALL}:
         raise click.UsageError(f"{min(unknown)} does not wait for confirmation. Run this with no flag to see which do.")
     kept = [id for id in queue if id in keep or (_ALL in keep and id not in confirm)]
     confirmed = [id for id in queue if id in confirm or (_ALL in confirm and id not in keep)]
     for id in kept:
-        show(id, forgetting.keep(id, now()).text, "keep: it is left alone for a year")
+        show(id, upkeep.keep(id, now()).text, "keep: it is left alone for a year")
     for id in confirmed:
-        show_forgotten(forgetting.confirm(id, now()))
+        show_forgotten(upkeep.confirm(id, now()))
     conclude(f"Kept {memories(len(kept))} and forgot {len(confirmed):,}.", dry_run)
 
 
-def _list_waiting(forgetting: Forgetting) -> None:
-    queue = forgetting.waiting()
+def _list_waiting(upkeep: Upkeep) -> None:
+    queue = upkeep.waiting()
     for each in queue:
         show(each.memory.id, each.memory.text, f"importance {each.memory.importance:g}; {each.reason}")
     click.echo(
@@ -225,17 +226,17 @@ def restore_command(
     """Bring back a forgotten, edited, compressed or superseded memory, or a withheld line. With no ID, list them."""
     if id is not None and since:
         raise click.UsageError("Give an ID or --since, not both.")
-    forgetting = open_forgetting(context, dry_run)
+    upkeep = open_upkeep(context, dry_run)
     if id is not None and is_line_id(id):
         released = release(context.workspace(), id, dry_run=dry_run)
         conclude(f"Restored 1 line of {one_line(released.path)}.", dry_run)
         return
     if since:
-        restoration = forgetting.restore_since(_local(since), now())
+        restoration = upkeep.restore_since(_local(since), now())
     elif id is not None:
-        restoration = forgetting.restore(id, now())
+        restoration = upkeep.restore(id, now())
     else:
-        _list_backups(forgetting, cold)
+        _list_backups(upkeep, cold)
         return
     for backup in restoration.returning:
         show(backup.entry.id, backup.text, f"restore the backup of {_describe(backup)}")
@@ -252,13 +253,13 @@ def _local(since: dt.datetime) -> dt.datetime:
     return since.astimezone()
 
 
-def _list_backups(forgetting: Forgetting, cold: bool) -> None:
-    backups, files = forgetting.backups(cold=cold), forgetting.store.files
+def _list_backups(upkeep: Upkeep, cold: bool) -> None:
+    backups, files = upkeep.restorable(cold=cold), upkeep.store.files
     for line in Memories(files).withheld() if read_log(files).withheld else ():
         show(line.id, line.chunk.text, f"withheld: it still stands at {line.chunk.path}:{line.chunk.start}")
     for backup in reversed(backups):
         show(backup.key, backup.text, _describe(backup))
-    elsewhere = " --cold adds those in cold storage." if forgetting.settings.forget.cold_storage and not cold else ""
+    elsewhere = " --cold adds those in cold storage." if upkeep.settings.forget.cold_storage and not cold else ""
     click.echo(f"Backups: {len(backups):,}.{elsewhere}")
 
 

@@ -15,7 +15,7 @@ from gateway.memory.index.models import Models
 from gateway.memory.index.registry import CorpusRegistry
 from gateway.memory.index.workspace import Workspace
 from gateway.memory.store import MemoryStore
-from gateway.memory.store.backups import Backups, ColdStorage
+from gateway.memory.store.backups import Backups
 from gateway.memory.write.editor import place_of, quoted
 from gateway.runtime.audit import Audit, audit, load_until_model
 from gateway.runtime.auth import Caller
@@ -50,7 +50,7 @@ def _guesses(workspace: Workspace, files: Files) -> Iterator[tuple[str, str, str
         if line.id in guessed_ids:
             yield f"withheld {place_of(line.chunk)},", quoted(line.chunk), f"restore {line.id}"
     store, seen = MemoryStore(files), set[str]()
-    for backup in Backups(files, ColdStorage(None)).newest_first(cold=False):
+    for backup in Backups(files).newest_first(cold=False):
         id = backup.entry.id
         if id not in seen and backup.reason == _GUESSED_REQUEST and store.get(id) is None:
             yield "forgot", " ".join(backup.text.split()), f"restore {id}"

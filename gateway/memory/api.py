@@ -2,20 +2,16 @@
 
 import datetime as dt
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
-from gateway.errors import GatewayError, WorkspaceError
-from gateway.memory.store import EmotionChange, Memory, MemoryStore, Thought, UnknownMemoryError
-from gateway.memory.store.backups import Backups, ColdStorage
+from gateway.errors import GatewayError
+from gateway.memory.store import EmotionChange, Memory, MemoryStore, Thought
 from gateway.memory.store.changes import WithheldLine, id_of, is_line_id, release
 from gateway.memory.write.editor import Editor, is_place
-from gateway.memory.write.edits import ASKED, edit_memory, forget_memories, plan_restore, restore
+from gateway.memory.write.edits import ASKED, Reviser, writing
 from gateway.memory.write.recorder import Recorder
 from gateway.settings.memory import MemorySettings
-from gateway.state.files import OWN_FOLDER, Files, Folder
+from gateway.state.files import Files, Folder
 
 __all__ = ["EmotionChange", "GatewayError", "Memories", "Memory", "Thought", "WithheldLine"]
 
@@ -29,6 +25,7 @@ class Memories:
     def __init__(self, workspace: str | os.PathLike[str] | Files) -> None:
         files = Folder(Path(workspace).expanduser()) if isinstance(workspace, str | os.PathLike) else workspace
         self._store = MemoryStore(files)
+        self._reviser = Reviser(self._store)
         self._recorder = Recorder(self._store, MemorySettings())
 
     def list(self) -> tuple[Memory, ...]:
@@ -37,10 +34,7 @@ class Memories:
 
     def get(self, id: str) -> Memory:
         """Returns the memory with this id, or raises `GatewayError` if there is none."""
-        memory = self._store.get(id)
-        if memory is None:
-            raise UnknownMemoryError(id)
-        return memory
+        return self._store.require(id)
 
     def add(
         self, text: str, *, pinned: bool = False, importance: float | None = None, time: dt.datetime | None = None
@@ -49,12 +43,12 @@ class Memories:
 
         A repeated fact returns the existing memory. Two facts that conflict both stay, each with its date.
         """
-        with _writing():
+        with writing():
             return self._recorder.add(text, time or _now(), pinned=pinned, importance=importance)
 
     def edit(self, id: str, text: str) -> Memory:
         """Replaces a memory's text, with any secrets removed. The old text is backed up."""
-        return edit_memory(self._store, id, text, _now())
+        return self._reviser.edit(id, text, _now())
 
     def update(self, id: str, text: str) -> Memory:
         """Edits a memory, or corrects the line of your own files at PATH:LINE. Returns the memory with the new text.
@@ -68,12 +62,13 @@ class Memories:
 
     def forget(self, *ids: str) -> tuple[Memory, ...]:
         """Moves memories to the backups, and returns them. What they superseded becomes current again."""
-        return tuple(forget_memories(self._store, ids, _now()))
+        return tuple(self._reviser.forget(ids, _now()))
 
     def withhold(self, place: str) -> str:
         """Keeps the line at PATH:LINE from the model without editing its file. Returns the id that restores it."""
         editor = Editor.of(self._store)
-        editor.forget(line := editor.at(place), _now(), ASKED)
+        line = editor.at(place)
+        editor.forget(line, _now(), ASKED)
         return id_of(line)
 
     def withheld(self) -> tuple[WithheldLine, ...]:
@@ -88,21 +83,16 @@ class Memories:
         if is_line_id(id):
             release(self._store.files, id)
             return ()
-        backups = Backups(self._store.files, ColdStorage(None))
-        with _writing():
-            restoration = plan_restore(self._store, backups, id)
-            restore(self._store, backups, restoration, _now())
+        restoration = self._reviser.restore(id, _now())
         returned = [*(backup.entry.id for backup in restoration.returning), *restoration.revived]
         return tuple(map(self.get, returned))
 
     def pin(self, id: str) -> Memory:
         """Pins a memory, which makes it a standing rule that is never compressed or forgotten."""
-        with _writing():
-            return self._store.update(id, lambda memory: replace(memory, pinned=True))
+        return self._reviser.pin([id])[0]
 
     def unpin(self, id: str) -> Memory:
-        with _writing():
-            return self._store.update(id, lambda memory: replace(memory, pinned=False))
+        return self._reviser.pin([id], pinned=False)[0]
 
     def emotion_triggers(self, limit: int = 10) -> tuple[tuple[str, int], ...]:
         """Returns the most frequent triggers of emotion changes, with their counts."""
@@ -111,12 +101,3 @@ class Memories:
 
 def _now() -> dt.datetime:
     return dt.datetime.now().astimezone()
-
-
-@contextmanager
-def _writing() -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        cause = error.strerror or error
-        raise WorkspaceError(f"{OWN_FOLDER}/ cannot be written: {cause}. Check its permissions and disk.") from error

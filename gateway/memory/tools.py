@@ -50,7 +50,7 @@ _CLOSING_TOKENS = 20
 
 
 @dataclass(frozen=True, slots=True)
-class Tool:
+class MemoryTool:
     name: str
     description: str
     parameters: dict[str, Any]
@@ -77,7 +77,7 @@ class ToolResult:
     """The keys of the memories that the call wrote, whose words are in its arguments."""
 
 
-TOOLS: tuple[Tool, ...] = tuple(Tool(name, **definition) for name, definition in load_data("tools").items())
+TOOLS: tuple[MemoryTool, ...] = tuple(MemoryTool(name, **definition) for name, definition in load_data("tools").items())
 
 _Share = Annotated[float, Field(ge=0, le=1)]
 _Name = Annotated[str, Field(min_length=1, max_length=64)]
@@ -267,7 +267,7 @@ class MemoryTools:
         if not (self._workspace and self._recorder):
             raise GatewayError("Nothing was changed: recording is off, or there is no workspace.")
         self._workspace.refresh()
-        return Editor(self._workspace, self._recorder.store)
+        return Editor(self._workspace, self._recorder.store, by="model")
 
     def _keys_of(self, id: str) -> tuple[str, ...]:
         if self._workspace:

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gateway.memory.upkeep.operations import Forgetting
+from gateway.memory.upkeep.operations import Upkeep
 from gateway.runtime import bodies as cleaning
 from gateway.runtime.bodies import NO_ROOM, Cleaner, load_bodies
 from gateway.runtime.config import key_hash
@@ -186,7 +186,7 @@ def test_a_purge_reaches_the_bodies_and_a_resent_conversation_does_not_bring_it_
     assert word.encode() in load_bodies(tenant.traces, trace).received
     assert word in gateway.client.get("/gateway/").text
     (memory,) = eventually(tenant.memory.store.all)
-    Forgetting(tenant.memory.store, database, tenant.context.row_key, tenant.context.settings).purge(memory.id)
+    Upkeep(tenant.memory.store, database, tenant.context.row_key, tenant.context.settings).purge(memory.id)
     assert word not in stored(database)
     assert load_bodies(tenant.traces, trace) is None
     assert word not in gateway.client.get("/gateway/").text

@@ -10,8 +10,8 @@ import pytest
 
 from gateway.memory.api import Memories
 from gateway.memory.store import MemoryStore
-from gateway.memory.store.backups import Backups, ColdStorage
-from gateway.memory.upkeep.operations import Forgetting
+from gateway.memory.store.backups import Backups
+from gateway.memory.upkeep.operations import Upkeep
 from gateway.state import is_postgresql
 from gateway.state.locations import open_files
 from tests import long_talk
@@ -35,7 +35,7 @@ class Talk:
         context = self.gateway.runtime.config.tenants["default"].context
         self.store = MemoryStore(open_files(database, "default", folder.root))
         self.memories = Memories(self.store.files)
-        self.forgetting = Forgetting(self.store, database, context.row_key, context.settings)
+        self.forgetting = Upkeep(self.store, database, context.row_key, context.settings)
 
     def say(self, history, prompt, answer="Noted."):
         history.append({"role": "user", "content": prompt})
@@ -79,7 +79,7 @@ def test_no_wording_is_left_after_edits_a_compression_a_purge_and_a_resend(
     assert second in talk.say([], f"{question} ", "Let me see.")
     later = dt.datetime.now().astimezone() + dt.timedelta(days=400)
     assert talk.forgetting.compress(later, target=1)
-    Backups(talk.store.files, ColdStorage(str(talk.tmp_path / "cold"))).move_to_cold(dt.date.max)
+    Backups(talk.store.files, str(talk.tmp_path / "cold")).move_to_cold(dt.date.max)
     database.execute("ANALYZE")
     assert (second, "ledger_entries") in talk.holders(second)
 
@@ -114,7 +114,7 @@ def test_of_two_facts_in_one_turn_only_the_other_stays(talk, gone, kept):
 def test_the_report_warns_that_a_clients_own_file_is_stored_again(serve, sample, database):
     memories, gateway = Memories(files := open_files(database, "default", sample)), serve(sample)
     context = gateway.runtime.config.tenants["default"].context
-    report = Forgetting(MemoryStore(files), database, context.row_key, context.settings).purge(memories.add(SAID).id)
+    report = Upkeep(MemoryStore(files), database, context.row_key, context.settings).purge(memories.add(SAID).id)
     agent = Agent()
     agent.files["USER.md"] += f"\n- {SAID}"
     gateway.trace(gateway.send(agent.say("Draft a limerick about the allotment.")).reply)
@@ -137,7 +137,7 @@ def test_the_stub_of_a_folded_result_is_stored_without_the_wording(serve, folder
     memories = Memories(files := open_files(database, "default", folder.root))
     gateway = serve(folder.root, long_talk.COLD)
     context = gateway.runtime.config.tenants["default"].context
-    Forgetting(MemoryStore(files), database, context.row_key, context.settings).purge(memories.add(SAID).id)
+    Upkeep(MemoryStore(files), database, context.row_key, context.settings).purge(memories.add(SAID).id)
     talk = long_talk.Talk("chat", gateway=gateway)
     talk.work(f"{SAID}\n{long_talk.filler(1)}\n{long_talk.filler(2)}")
     (stub,) = long_talk.results_in("chat", talk.ask("Now draft a limerick.").raw)
@@ -170,7 +170,7 @@ def test_a_fact_that_was_recorded_by_a_tool_corrected_and_forgotten_in_chat_leav
     ids = [memory.id for memory in store.all()]
     say("Forget that my therapist is Dr Abubakar.", "Done.")
     assert len(store.all()) < len(ids) == 2
-    Forgetting(store, gateway.runtime.database, tenant.context.row_key, tenant.context.settings).purge(*ids)
+    Upkeep(store, gateway.runtime.database, tenant.context.row_key, tenant.context.settings).purge(*ids)
     for request, replies in requests:
         send(request, replies[-1:])
     gateway.stop()

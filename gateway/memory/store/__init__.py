@@ -1,6 +1,6 @@
 """Stores recorded memories as Markdown under `memory/gateway/`."""
 
 from gateway.memory.store.memory import EmotionChange, Memory, Thought, new_id
-from gateway.memory.store.store import Entry, MemoryStore, UnknownMemoryError
+from gateway.memory.store.store import MemoryStore, StoredMemory, UnknownMemoryError
 
-__all__ = ["EmotionChange", "Entry", "Memory", "MemoryStore", "Thought", "UnknownMemoryError", "new_id"]
+__all__ = ["EmotionChange", "Memory", "MemoryStore", "StoredMemory", "Thought", "UnknownMemoryError", "new_id"]

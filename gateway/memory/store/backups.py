@@ -12,19 +12,20 @@ import os
 import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from gateway.digest import digest
 from gateway.errors import GatewayError, WorkspaceError
-from gateway.memory.store import Entry
+from gateway.memory.store import Memory, StoredMemory
 from gateway.state.files import OWN_FOLDER, Files
-
-FORMAT = 1
 
 log = logging.getLogger(__name__)
 
+Author = Literal["user", "model", "upkeep"]
+
+FORMAT = 1
 FOLDER = f"{OWN_FOLDER}/.backups"
 FULL_BYTES = 128 * 1024
 
@@ -37,13 +38,15 @@ _COLD_NAME = re.compile(r"[\w-]+")
 class Backup:
     """Holds a memory's exact bytes, with when and why they were removed from the store."""
 
-    entry: Entry
+    entry: StoredMemory
     time: dt.datetime
     reason: str
     into: str | None = None
     """Holds the id of the memory that this one was merged into."""
     replaced: tuple[str, ...] = ()
     """Lists the memories that this one had superseded."""
+    by: str = ""
+    """Names the `Author` of the change. It is empty in the backups of earlier releases."""
 
     @property
     def key(self) -> str:
@@ -55,17 +58,27 @@ class Backup:
         memory = self.entry.memory
         return memory.text if memory else ""
 
+    def holds(self, memory: Memory | None) -> bool:
+        """Returns whether this is the very version. Being superseded depends on other memories, so it is ignored."""
+        saved = self.entry.memory
+        if saved is None or memory is None:
+            return False
+        return replace(saved, superseded_by=memory.superseded_by) == memory
+
     def line(self) -> bytes:
-        fields = {
+        fields: dict[str, object] = {
             "format": FORMAT,
             "id": self.entry.id,
             "time": self.time.isoformat(),
             "reason": self.reason,
+            "by": self.by,
             "into": self.into,
             "path": self.entry.path,
             "position": self.entry.position,
             "entry": self.entry.data.decode("utf-8", "surrogateescape"),
-        } | ({"replaced": self.replaced} if self.replaced else {})
+        }
+        if self.replaced:
+            fields["replaced"] = self.replaced
         return json.dumps(fields, ensure_ascii=False).encode("utf-8", "surrogateescape") + b"\n"
 
 
@@ -76,10 +89,11 @@ def read_backup(line: bytes) -> Backup | None:
         if fields["format"] != FORMAT:
             return None
         data = fields["entry"].encode("utf-8", "surrogateescape")
-        entry = Entry(str(fields["id"]), str(fields["path"]), int(fields["position"]), data)
+        entry = StoredMemory(str(fields["id"]), str(fields["path"]), int(fields["position"]), data)
         time = dt.datetime.fromisoformat(fields["time"]).astimezone(dt.UTC)
         replaced = tuple(map(str, fields.get("replaced", ())))
-        return Backup(entry, time, str(fields["reason"]), fields["into"] and str(fields["into"]), replaced)
+        into = fields["into"] and str(fields["into"])
+        return Backup(entry, time, str(fields["reason"]), into, replaced, str(fields.get("by", "")))
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
         return None
 
@@ -144,9 +158,9 @@ class ColdStorage:
 class Backups:
     """Reads and writes one workspace's backups, including those in cold storage."""
 
-    def __init__(self, files: Files, cold: ColdStorage) -> None:
+    def __init__(self, files: Files, cold_storage: str | None = None) -> None:
         self._files = files
-        self._cold = cold
+        self._cold = ColdStorage(cold_storage)
         self._open_file = (dt.date.min, 1)
 
     def save(self, backups: Sequence[Backup]) -> None:
@@ -175,9 +189,14 @@ class Backups:
     def about(self, memory_id: str, *, cold: bool = True) -> list[Backup]:
         """Returns the backups of a memory and of the memories merged into it, oldest first."""
         quoted_id = json.dumps(memory_id, ensure_ascii=False).encode("utf-8", "replace")
-        readable = (name for name, kinds in self._names().items() if cold or _FILE in kinds)
-        names = (name for name in readable if quoted_id in (self._read(name, _FILE) or self._read(name, _STUB) or b""))
-        return [each for name in names for each in self._backups(name) if memory_id in (each.entry.id, each.into)]
+        found = []
+        for name, kinds in self._names().items():
+            if not cold and _FILE not in kinds:
+                continue
+            # A stub lists the ids in its file, so only the files that matter are fetched.
+            if quoted_id in (self._read(name, _FILE) or self._read(name, _STUB) or b""):
+                found += [each for each in self._backups(name) if memory_id in (each.entry.id, each.into)]
+        return found
 
     def rewrite(self, change: Callable[[bytes], bytes]) -> None:
         """Passes every line through `change`. A file in cold storage that changes is moved back to the workspace."""

@@ -39,7 +39,7 @@ _IMPORTED_IDS = re.compile(r"<!-- imported [0-9a-f ]+-->")
 
 
 @dataclass(frozen=True, slots=True)
-class Block:
+class PageBlock:
     """Holds one entry and the blank line above it or, if `memory` is None, one line between entries."""
 
     parts: list[Part]
@@ -51,7 +51,7 @@ class Block:
 
 
 # The catalogue, the index and the next write each read a file that was just written.
-_recent: SizedLRU[tuple[str, str], list[Block]] = SizedLRU()
+_recent: SizedLRU[tuple[str, str], list[PageBlock]] = SizedLRU()
 
 
 def is_newer(text: str) -> bool:
@@ -64,13 +64,13 @@ def without_header(text: str) -> str:
     return _HEADER.sub("", text)
 
 
-def parse(path: str, text: str) -> list[Block]:
+def parse(path: str, text: str) -> list[PageBlock]:
     return list(_recent.fetch((path, text), _BYTES_PER_CHARACTER * len(text), lambda: _parse(path, text)))
 
 
-def _parse(path: str, text: str) -> list[Block]:
+def _parse(path: str, text: str) -> list[PageBlock]:
     lines: list[str] = _LINE.findall(text)
-    blocks: list[Block] = []
+    blocks: list[PageBlock] = []
     day, done = _day_of(path), 0
     for start, line in enumerate(lines):
         heading = _HEADING.match(line) if line.startswith(_HASH) else None
@@ -82,16 +82,16 @@ def _parse(path: str, text: str) -> list[Block]:
     return blocks + _strays(lines[done:])
 
 
-def render(memory: Memory) -> Block:
+def render(memory: Memory) -> PageBlock:
     """Formats a memory as a new entry."""
     if not ID.fullmatch(memory.id):
         raise ValueError(f"{memory.id!r} cannot be an id: use up to 64 letters, digits, - and _.")
     parts = [(HEADING, ["", f"## Memory `{memory.id}`"]), (STRAY, [""]), (TEXT, quote(memory.text)), (STRAY, [""])]
     parts += [(name, fields.write_field(name, memory)) for name in fields.NAMES]
-    return Block([(name, [f"{line}\n" for line in lines]) for name, lines in parts if lines], memory)
+    return PageBlock([(name, [f"{line}\n" for line in lines]) for name, lines in parts if lines], memory)
 
 
-def revise(block: Block, memory: Memory, before: Memory | None = None) -> Block:
+def revise(block: PageBlock, memory: Memory, before: Memory | None = None) -> PageBlock:
     """Rewrites only the changed fields, so that every other line stays as it was typed.
 
     `before` is the memory that was changed, if the block is only a copy of it.
@@ -108,16 +108,16 @@ def revise(block: Block, memory: Memory, before: Memory | None = None) -> Block:
     terminated = [
         (name, [line if line.endswith(_ENDINGS) else line + ending for line in lines]) for name, lines in parts
     ]
-    return Block(terminated, memory)
+    return PageBlock(terminated, memory)
 
 
-def join(blocks: list[Block]) -> str:
+def join(blocks: list[PageBlock]) -> str:
     sources = [block.source for block in blocks]
     return "".join([*(text if text.endswith(_ENDINGS) else f"{text}\n" for text in sources[:-1]), *sources[-1:]])
 
 
-def _strays(lines: list[str]) -> list[Block]:
-    return [Block([(STRAY, [line])]) for line in lines]
+def _strays(lines: list[str]) -> list[PageBlock]:
+    return [PageBlock([(STRAY, [line])]) for line in lines]
 
 
 def _field_index(name: str, parts: list[Part]) -> int:
@@ -129,7 +129,7 @@ def _field_index(name: str, parts: list[Part]) -> int:
     return next((index for index, label in enumerate(names) if label in later), len(names))
 
 
-def _read_entry(parts: list[Part], lines: list[str], start: int, id: str, day: dt.datetime) -> Block:
+def _read_entry(parts: list[Part], lines: list[str], start: int, id: str, day: dt.datetime) -> PageBlock:
     values: dict[str, Any] = {}
     has_second_quotation = False
     for name, value, group in _groups(lines, start):
@@ -144,7 +144,7 @@ def _read_entry(parts: list[Part], lines: list[str], start: int, id: str, day: d
         parts.append((name if is_read else STRAY, group))
     while parts[-1][0] == STRAY:
         parts.pop()
-    return Block(parts, Memory(**{"id": id, "time": day, **values}) if TEXT in values else None)
+    return PageBlock(parts, Memory(**{"id": id, "time": day, **values}) if TEXT in values else None)
 
 
 def _is_of_next_entry(name: str, values: dict[str, Any], *, after_quotation: bool) -> bool:
@@ -214,11 +214,11 @@ def order(memory: Memory) -> tuple[float, str]:
     return memory.time.timestamp(), memory.id
 
 
-def memories(blocks: list[Block]) -> tuple[Memory, ...]:
+def memories(blocks: list[PageBlock]) -> tuple[Memory, ...]:
     return tuple(block.memory for block in blocks if block.memory)
 
 
-def places(blocks: list[Block], ids: set[str]) -> dict[str, int]:
+def places(blocks: list[PageBlock], ids: set[str]) -> dict[str, int]:
     """Maps each of `ids` to the index of its first block."""
     found: dict[str, int] = {}
     for index, block in enumerate(blocks):
@@ -227,12 +227,12 @@ def places(blocks: list[Block], ids: set[str]) -> dict[str, int]:
     return found
 
 
-def offsets(blocks: list[Block]) -> list[int]:
+def offsets(blocks: list[PageBlock]) -> list[int]:
     """Returns the character offset at which each block starts, followed by the total length."""
     return list(accumulate((len(block.source) for block in blocks), initial=0))
 
 
-def insert(blocks: list[Block], block: Block, position: int | None = None) -> None:
+def insert(blocks: list[PageBlock], block: PageBlock, position: int | None = None) -> None:
     """Inserts a block in time order, so a restored entry returns to its old place whatever else has changed.
 
     Among lines that the user typed, it goes as near to the offset `position` as possible, or else after them.

@@ -4,16 +4,15 @@ import logging
 import re
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from itertools import count
 
 from gateway.errors import GatewayError, WorkspaceError
 from gateway.memory.store import page
-from gateway.memory.store import page as layout
 from gateway.memory.store.memory import Memory
-from gateway.memory.store.page import Block
+from gateway.memory.store.page import PageBlock
 from gateway.state.files import OWN_FOLDER, Files, holds_memories
 
 log = logging.getLogger(__name__)
@@ -29,12 +28,44 @@ class _ParsedFile:
     has_room: bool = False
 
 
-class Catalogue:
-    """Caches the parsed memory files. It is thread-safe, and each lookup first checks the files for changes."""
+class UnknownMemoryError(GatewayError):
+    """Signals that no memory has this id."""
 
-    def __init__(self, files: Files) -> None:
-        self._files = files
-        self._lock = threading.Lock()
+    def __init__(self, id: str) -> None:
+        super().__init__(f"No memory has the id {id!r}. `gateway memory list` shows the ids.")
+
+
+@dataclass(frozen=True, slots=True)
+class StoredMemory:
+    """Holds a memory exactly as it is stored, which is all that `MemoryStore.restore` needs."""
+
+    id: str
+    path: str
+    position: int
+    """Gives the entry's offset in the file, in characters."""
+    data: bytes
+
+    @property
+    def memory(self) -> Memory | None:
+        """Returns the parsed memory, or None if the bytes contain none, as in a damaged backup."""
+        return next(iter(page.memories(page.parse(self.path, page.decode(self.data)))), None)
+
+    def holding(self, memory: Memory) -> "StoredMemory":
+        """Returns an entry for another memory, at the same place."""
+        return StoredMemory(memory.id, self.path, self.position, page.render(memory).source.encode())
+
+
+class MemoryStore:
+    """Reads and writes the memories of one workspace.
+
+    It is safe across threads and processes, and each call sees edits made by hand. A write may raise `OSError`.
+    """
+
+    def __init__(self, files: Files, only: Collection[str] | None = None) -> None:
+        """With `only`, the store sees just those files, and so need not check all the others on every call."""
+        self.files = files
+        self._only = only
+        self._cache_lock = threading.Lock()
         self._parsed: dict[str, _ParsedFile] = {}
         self._live: dict[str, Memory] = {}
         self._paths: dict[str, str] = {}
@@ -43,54 +74,186 @@ class Catalogue:
         self._listing: dict[str, str] | None = None
         """The stamps that `_parsed` reflects, or None if a file must be read again whatever its stamp."""
         self._trusting: int | None = None
-        """The thread that is inside `listed_once`."""
+        """The thread that is inside `brief_lock`."""
+
+    def lock(self) -> AbstractContextManager[object]:
+        """Returns the write lock. Hold it to make several calls atomic with respect to other writers."""
+        return self.files.lock()
 
     @contextmanager
-    def listed_once(self) -> Iterator[None]:
-        """Lists the files now. This thread's lookups then skip that, until `invalidate`. Hold the write lock."""
-        with self._lock:
-            self._refresh()
-        self._trusting = threading.get_ident()
-        try:
-            yield
-        finally:
-            self._trusting = None
+    def brief_lock(self) -> Iterator[None]:
+        """Holds the write lock, and looks for other writers' changes only on entry. All writes must use this store."""
+        with self.lock():
+            with self._cache():
+                self._trusting = threading.get_ident()
+            try:
+                yield
+            finally:
+                self._trusting = None
 
-    def memories(self) -> list[Memory]:
-        with self._lock:
-            self._refresh()
-            return list(self._live.values())
+    def all(self) -> tuple[Memory, ...]:
+        """Returns every memory, including superseded ones, oldest first."""
+        return tuple(sorted(self.by_id().values(), key=page.order))
+
+    def by_id(self) -> dict[str, Memory]:
+        with self._cache():
+            return dict(self._live)
 
     def by_file(self) -> dict[str, tuple[Memory, ...]]:
-        with self._lock:
-            self._refresh()
+        """Returns each file's memories.
+
+        A tuple stays the same object until its file changes, so callers can use it as a cache key.
+        """
+        with self._cache():
             return {path: parsed.memories for path, parsed in self._parsed.items()}
 
     def get(self, id: str) -> Memory | None:
-        with self._lock:
-            self._refresh()
+        with self._cache():
             return self._live.get(id)
+
+    def require(self, id: str) -> Memory:
+        return self.require_all([id])[0]
+
+    def require_all(self, ids: Iterable[str]) -> list[Memory]:
+        """Returns the memories with these ids, once each. Raises `UnknownMemoryError` if one is not in the store."""
+        wanted = dict.fromkeys(ids)
+        with self._cache():
+            try:
+                return [self._live[id] for id in wanted]
+            except KeyError as error:
+                raise UnknownMemoryError(error.args[0]) from None
 
     def edited_away(self, digests: Iterable[str]) -> set[str]:
         """Returns those of these wordings' digests that some memory had before an edit."""
-        with self._lock:
-            self._refresh()
+        with self._cache():
             return {each for each in digests if self._edited_from[each]}
 
-    def select(self, ids: Iterable[str]) -> dict[str, Memory]:
-        """Returns the memories with these ids as they were at the last refresh."""
-        with self._lock:
+    def add(self, *memories: Memory) -> None:
+        """Writes each memory to the file for its day, skipping ids that are already stored."""
+        with self.lock():
+            new = {memory.id: memory for memory in memories}
+            for id in self._stored(new):
+                del new[id]
+            days: defaultdict[str, list[PageBlock]] = defaultdict(list)
+            for memory in sorted(new.values(), key=page.order, reverse=True):
+                days[memory.time.date().isoformat()].append(page.render(memory))
+            for day, pending in days.items():
+                self._append_to_day(day, pending)
+
+    def replace(self, *memories: Memory) -> None:
+        """Updates the stored memories with the same ids, and their copies, rewriting only the fields that differ."""
+        wanted = {memory.id: memory for memory in memories}
+        with self.lock():
+            before = self._stored(wanted)
+            if missing := wanted.keys() - before.keys():
+                raise UnknownMemoryError(min(missing))
+            for path, ids in self._locate(wanted).items():
+                blocks = self._open(path)
+                for id, index in page.places(blocks, ids).items():
+                    blocks[index] = page.revise(blocks[index], wanted[id], before[id])
+                self._save(path, blocks)
+
+    def update(self, id: str, change: Callable[[Memory], Memory]) -> Memory:
+        """Replaces a memory with `change(memory)` atomically, and returns the result."""
+        with self.lock():
+            changed = change(self.require(id))
+            self.replace(changed)
+            return changed
+
+    def entries(self, ids: Iterable[str]) -> list[StoredMemory]:
+        """Returns the stored form of each id that exists, after any copies of it in other files.
+
+        Under `lock()`, this is exactly what `remove` would delete.
+        """
+        found = []
+        for path, ids_in_file in self._locate(ids).items():
+            blocks = self._open(path)
+            offsets = page.offsets(blocks)
+            for id, index in page.places(blocks, ids_in_file).items():
+                found.append(StoredMemory(id, path, offsets[index], page.encode(blocks[index].source)))
+        return found
+
+    def remove(self, ids: Iterable[str]) -> None:
+        """Deletes entries with one write per file, and makes no backup. Unknown ids are ignored."""
+        with self.lock():
+            for path, ids_in_file in self._locate(ids).items():
+                blocks = self._open(path)
+                removed = set(page.places(blocks, ids_in_file).values())
+                self._save(path, [block for index, block in enumerate(blocks) if index not in removed])
+
+    def restore(self, entries: Iterable[StoredMemory]) -> None:
+        """Puts entries back byte for byte, in any order, skipping ids that are already stored."""
+        wanted = {entry.id: entry for entry in entries}
+        with self.lock():
+            live = self._stored(wanted)
+            by_path: defaultdict[str, list[StoredMemory]] = defaultdict(list)
+            for entry in sorted(wanted.values(), key=lambda entry: entry.position):
+                if entry.id not in live:
+                    by_path[entry.path].append(entry)
+            for path, restored in by_path.items():
+                blocks = self._open(path)
+                for entry in restored:
+                    verbatim = PageBlock([(page.STRAY, [page.decode(entry.data)])], entry.memory)
+                    page.insert(blocks, verbatim, entry.position)
+                self._save(path, blocks)
+
+    def emotion_triggers(self, limit: int = 10) -> list[tuple[str, int]]:
+        """Returns the most frequent triggers of emotion changes, with their counts."""
+        changes = (change for memory in self.all() for change in memory.emotion_changes)
+        return Counter(change.trigger for change in changes).most_common(limit)
+
+    def _append_to_day(self, day: str, pending: list[PageBlock]) -> None:
+        """Pops the blocks, from the end of the list, into those of the day's files that have room."""
+        paths = (f"{OWN_FOLDER}/{day}{f'_{number}' if number > 1 else ''}.md" for number in count(1))
+        while pending:
+            path = next(paths)
+            parsed = self._parsed.get(path)
+            if parsed is None or parsed.has_room:
+                blocks = self._open(path)
+                size = len(page.encode(page.join(blocks)))
+                while pending and size < FULL_BYTES:
+                    size += len(page.encode(pending[-1].source))
+                    page.insert(blocks, pending.pop())
+                self._save(path, blocks)
+
+    def _open(self, path: str) -> list[PageBlock]:
+        """Reads and parses a file for editing, bypassing the cache."""
+        try:
+            text = page.decode(self.files.read(path))
+        except FileNotFoundError:
+            text = ""
+        if page.is_newer(text):
+            raise WorkspaceError(f"{path} was written by a newer gateway. Upgrade this one to change it.")
+        return page.parse(path, text or page.HEADER)
+
+    def _save(self, path: str, blocks: list[PageBlock]) -> None:
+        text = page.join(blocks)
+        if text in ("", page.HEADER):
+            self.files.delete(path)
+        else:
+            self.files.write(path, page.encode(text))
+        # Two quick writes can produce the same stamp, so the file is read again whatever its stamp.
+        with self._cache_lock:
+            self._listing = None
+            if path in self._parsed:
+                self._parsed[path] = replace(self._parsed[path], stamp=None)
+
+    def _stored(self, ids: Collection[str]) -> dict[str, Memory]:
+        if not ids:
+            return {}
+        with self._cache():
             return {id: self._live[id] for id in ids if id in self._live}
 
-    def locate(self, ids: Iterable[str]) -> dict[str, set[str]]:
+    def _locate(self, ids: Iterable[str]) -> dict[str, set[str]]:
         """Groups the given ids by the file that contains them, omitting unknown ids.
 
         An id is also listed under each conflict copy of its file. Those come first.
         """
-        found: defaultdict[str, set[str]] = defaultdict(set)
         wanted = list(ids)
-        with self._lock:
-            self._refresh()
+        if not wanted:
+            return {}
+        found: defaultdict[str, set[str]] = defaultdict(set)
+        with self._cache():
             for id in self._duplicate_ids.intersection(wanted, self._paths):
                 for path in self._copies(id):
                     found[path].add(id)
@@ -105,26 +268,24 @@ class Catalogue:
         named = (path for path in sorted(self._parsed) if is_copy(_stem(path)))
         return [path for path in named if any(memory.id == id for memory in self._parsed[path].memories)]
 
-    def has_room(self, path: str) -> bool:
-        """Returns whether the file could take another entry at the last refresh."""
-        parsed = self._parsed.get(path)
-        return parsed is None or parsed.has_room
+    @contextmanager
+    def _cache(self) -> Iterator[None]:
+        """Brings the parsed files up to date, and keeps other threads from changing them."""
+        with self._cache_lock:
+            is_trusted = self._listing is not None and self._trusting == threading.get_ident()
+            if not is_trusted and (listing := self._list()) != self._listing:
+                self._listing = None
+                self._follow(listing)
+                self._listing = listing
+            yield
 
-    def invalidate(self, path: str) -> None:
-        """Forces the next refresh to re-read this file, because two quick writes can produce the same stamp."""
-        with self._lock:
-            self._listing = None
-            if path in self._parsed:
-                self._parsed[path] = replace(self._parsed[path], stamp=None)
-
-    def _refresh(self) -> None:
-        if self._listing is not None and self._trusting == threading.get_ident():
-            return
-        listing = self._files.stamps(OWN_FOLDER)
-        if listing != self._listing:
-            self._listing = None
-            self._follow(listing)
-            self._listing = listing
+    def _list(self) -> dict[str, str]:
+        if self._only is None:
+            return self.files.stamps(OWN_FOLDER)
+        stamps: dict[str, str] = {}
+        for path in self._only:
+            stamps |= self.files.stamps(path)
+        return stamps
 
     def _follow(self, stamps: dict[str, str]) -> None:
         stale = [path for path, parsed in self._parsed.items() if parsed.stamp != stamps.get(path, "")]
@@ -160,17 +321,17 @@ class Catalogue:
 
     def _read(self, path: str, stamp: str) -> _ParsedFile:
         try:
-            data = self._files.read(path)
+            data = self.files.read(path)
         except (OSError, WorkspaceError) as error:
             log.warning("The memories in %s are skipped: %s", path, error)
             return _ParsedFile(stamp)
-        text = layout.decode(data)
+        text = page.decode(data)
         if page.is_newer(text):
             log.warning("%s was written by a newer gateway: it is searched, but never changed.", path)
             return _ParsedFile(stamp)
         # The index skips a file in another encoding, so a memory that was added to one would never be found.
         has_room = len(data) < FULL_BYTES and _is_utf8_text(data)
-        return _ParsedFile(stamp, layout.memories(page.parse(path, text)), has_room)
+        return _ParsedFile(stamp, page.memories(page.parse(path, text)), has_room)
 
 
 def _stem(path: str) -> str:
@@ -182,175 +343,3 @@ def _is_utf8_text(data: bytes) -> bool:
         return "\0" not in data.decode()
     except UnicodeDecodeError:
         return False
-
-
-class UnknownMemoryError(GatewayError):
-    """Signals that no memory has this id."""
-
-    def __init__(self, id: str) -> None:
-        super().__init__(f"No memory has the id {id!r}. `gateway memory list` shows the ids.")
-
-
-@dataclass(frozen=True, slots=True)
-class Entry:
-    """Holds a memory exactly as it is stored, which is all that `MemoryStore.restore` needs."""
-
-    id: str
-    path: str
-    position: int
-    """Gives the entry's offset in the file, in characters."""
-    data: bytes
-
-    @property
-    def memory(self) -> Memory | None:
-        """Returns the parsed memory, or None if the bytes contain none, as in a damaged backup."""
-        return next(iter(layout.memories(page.parse(self.path, layout.decode(self.data)))), None)
-
-
-class MemoryStore:
-    """Reads and writes the memories of one workspace.
-
-    It is safe across threads and processes, and each call sees edits made by hand. A write may raise `OSError`.
-    """
-
-    def __init__(self, files: Files) -> None:
-        self.files = files
-        self._catalogue = Catalogue(files)
-
-    def lock(self) -> AbstractContextManager[object]:
-        """Returns the write lock. Hold it to make several calls atomic with respect to other writers."""
-        return self.files.lock()
-
-    @contextmanager
-    def brief_lock(self) -> Iterator[None]:
-        """Holds the write lock, and looks for other writers' changes only on entry. All writes must use this store."""
-        with self.lock(), self._catalogue.listed_once():
-            yield
-
-    def all(self) -> tuple[Memory, ...]:
-        """Returns every memory, including superseded ones, oldest first."""
-        return tuple(sorted(self._catalogue.memories(), key=layout.order))
-
-    def by_file(self) -> dict[str, tuple[Memory, ...]]:
-        """Returns each file's memories.
-
-        A tuple stays the same object until its file changes, so callers can use it as a cache key.
-        """
-        return self._catalogue.by_file()
-
-    def get(self, id: str) -> Memory | None:
-        return self._catalogue.get(id)
-
-    def edited_away(self, digests: Iterable[str]) -> set[str]:
-        """Returns those of these wordings' digests that some memory had before an edit."""
-        return self._catalogue.edited_away(digests)
-
-    def add(self, *memories: Memory) -> None:
-        """Writes each memory to the file for its day, skipping ids that are already stored."""
-        with self.lock():
-            stored = self._catalogue.locate(memory.id for memory in memories)
-            taken = {id for ids in stored.values() for id in ids}
-            days: defaultdict[str, list[Block]] = defaultdict(list)
-            for memory in sorted({memory.id: memory for memory in memories}.values(), key=layout.order, reverse=True):
-                if memory.id not in taken:
-                    days[memory.time.date().isoformat()].append(page.render(memory))
-            for day, pending in days.items():
-                self._append_to_day(day, pending)
-
-    def replace(self, *memories: Memory) -> None:
-        """Updates the stored memories with the same ids, and their copies, rewriting only the fields that differ."""
-        wanted = {memory.id: memory for memory in memories}
-        with self.lock():
-            stored = self._catalogue.locate(wanted)
-            if missing := set(wanted).difference(*stored.values()):
-                raise UnknownMemoryError(min(missing))
-            before = self._catalogue.select(wanted)
-            for path, ids in stored.items():
-                blocks = self._open(path)
-                for id, index in layout.places(blocks, ids).items():
-                    blocks[index] = page.revise(blocks[index], wanted[id], before[id])
-                self._save(path, blocks)
-
-    def update(self, id: str, change: Callable[[Memory], Memory]) -> Memory:
-        """Replaces a memory with `change(memory)` atomically, and returns the result."""
-        with self.lock():
-            memory = self.get(id)
-            if memory is None:
-                raise UnknownMemoryError(id)
-            changed = change(memory)
-            self.replace(changed)
-            return changed
-
-    def entries(self, ids: Iterable[str]) -> list[Entry]:
-        """Returns the stored form of each id that exists, after any copies of it in other files.
-
-        Under `lock()`, this is exactly what `remove` would delete.
-        """
-        found = []
-        for path, ids_in_file in self._catalogue.locate(ids).items():
-            blocks = self._open(path)
-            offsets = layout.offsets(blocks)
-            for id, index in layout.places(blocks, ids_in_file).items():
-                found.append(Entry(id, path, offsets[index], layout.encode(blocks[index].source)))
-        return found
-
-    def remove(self, ids: Iterable[str]) -> None:
-        """Deletes entries with one write per file, and makes no backup. Unknown ids are ignored."""
-        with self.lock():
-            for path, ids_in_file in self._catalogue.locate(ids).items():
-                blocks = self._open(path)
-                removed = set(layout.places(blocks, ids_in_file).values())
-                self._save(path, [block for index, block in enumerate(blocks) if index not in removed])
-
-    def restore(self, entries: Iterable[Entry]) -> None:
-        """Puts entries back byte for byte, in any order, skipping ids that are already stored."""
-        wanted = {entry.id: entry for entry in entries}
-        with self.lock():
-            live = {id for ids in self._catalogue.locate(wanted).values() for id in ids}
-            by_path: defaultdict[str, list[Entry]] = defaultdict(list)
-            for entry in sorted(wanted.values(), key=lambda entry: entry.position):
-                if entry.id not in live:
-                    by_path[entry.path].append(entry)
-            for path, restored in by_path.items():
-                blocks = self._open(path)
-                for entry in restored:
-                    layout.insert(
-                        blocks, Block([(page.STRAY, [layout.decode(entry.data)])], entry.memory), entry.position
-                    )
-                self._save(path, blocks)
-
-    def emotion_triggers(self, limit: int = 10) -> list[tuple[str, int]]:
-        """Returns the most frequent triggers of emotion changes, with their counts."""
-        changes = (change for memory in self.all() for change in memory.emotion_changes)
-        return Counter(change.trigger for change in changes).most_common(limit)
-
-    def _append_to_day(self, day: str, pending: list[Block]) -> None:
-        """Pops the blocks, from the end of the list, into those of the day's files that have room."""
-        paths = (f"{OWN_FOLDER}/{day}{f'_{number}' if number > 1 else ''}.md" for number in count(1))
-        while pending:
-            path = next(paths)
-            if self._catalogue.has_room(path):
-                blocks = self._open(path)
-                size = len(layout.encode(page.join(blocks)))
-                while pending and size < FULL_BYTES:
-                    size += len(layout.encode(pending[-1].source))
-                    layout.insert(blocks, pending.pop())
-                self._save(path, blocks)
-
-    def _open(self, path: str) -> list[Block]:
-        """Reads and parses a file for editing, bypassing the cache."""
-        try:
-            text = layout.decode(self.files.read(path))
-        except FileNotFoundError:
-            text = ""
-        if page.is_newer(text):
-            raise WorkspaceError(f"{path} was written by a newer gateway. Upgrade this one to change it.")
-        return page.parse(path, text or page.HEADER)
-
-    def _save(self, path: str, blocks: list[Block]) -> None:
-        text = page.join(blocks)
-        if text in ("", page.HEADER):
-            self.files.delete(path)
-        else:
-            self.files.write(path, layout.encode(text))
-        self._catalogue.invalidate(path)

@@ -19,7 +19,7 @@ import psutil
 
 from gateway.errors import GatewayError
 from gateway.memory.store import MemoryStore
-from gateway.memory.upkeep.round import Report, Round
+from gateway.memory.upkeep.round import Round, RoundReport
 from gateway.state.files import Changed, Files
 
 # This is not the lowest priority, which on a busy machine would starve the child while it
@@ -28,7 +28,7 @@ _LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
 _STOP_CHECK_SECONDS = 0.2
 
 
-def run_in_child(round: Round, files: Files, stop: threading.Event, pause: float, *, daily: bool) -> Report:
+def run_in_child(round: Round, files: Files, stop: threading.Event, pause: float, *, daily: bool) -> RoundReport:
     """Runs the round in a child process, serves its file operations, and returns its report."""
     command = [sys.executable, "-P", "-c", f"import {__name__} as child; child.main()"]
     # A separate process group sends a terminal's Ctrl-C only to the parent, which then stops the child. A separate
@@ -43,7 +43,7 @@ def run_in_child(round: Round, files: Files, stop: threading.Event, pause: float
         return _serve(files, child.stdout, child.stdin)
     except (EOFError, BrokenPipeError, pickle.UnpicklingError) as error:
         if stop.is_set():
-            return Report()
+            return RoundReport()
         raise GatewayError("The process that compresses and forgets ended early. No memory is lost.") from error
     finally:
         child.kill()
@@ -60,7 +60,7 @@ def _kill_on_stop(child: subprocess.Popen[bytes], stop: threading.Event) -> None
             return
 
 
-def _serve(files: Files, requests: IO[bytes], answers: IO[bytes]) -> Report:
+def _serve(files: Files, requests: IO[bytes], answers: IO[bytes]) -> RoundReport:
     """Answers the child's requests until it sends its report or an error."""
     with ExitStack() as locks:
         calls: dict[str, Any] = {
@@ -72,7 +72,7 @@ def _serve(files: Files, requests: IO[bytes], answers: IO[bytes]) -> Report:
             "unlock": locks.close,
             "log": lambda name, level, message: logging.getLogger(name).log(level, "%s", message),
         }
-        while not isinstance(request := pickle.load(requests), Report):
+        while not isinstance(request := pickle.load(requests), RoundReport):
             if isinstance(request, Exception):
                 raise request
             try:

@@ -168,7 +168,7 @@ def _chinese_details(text: str) -> Iterator[Detail]:
 
 
 @dataclass(frozen=True, slots=True)
-class Statement:
+class Comparable:
     """Holds a memory together with the normalised forms used to compare it."""
 
     memory: Memory
@@ -191,16 +191,16 @@ class Statement:
         """Returns a key that is equal for duplicates, and only for them."""
         return self.wording, self.figures, self.day
 
-    def includes(self, other: "Statement") -> bool:
+    def includes(self, other: "Comparable") -> bool:
         """Returns whether this statement contains all of the other's sentences, and more."""
         longer = len(self.wording) > len(other.wording)
         return longer and other.wording in self.wording and other.figures <= self.figures and self.day == other.day
 
 
-def read_statement(memory: Memory, now: dt.datetime) -> Statement:
+def read_statement(memory: Memory, now: dt.datetime) -> Comparable:
     found = details(memory.text, memory.people)
     is_transient = memory.type in TRANSIENT_TYPES or has_relative_date(found, memory.text)
-    return Statement(
+    return Comparable(
         memory,
         decayed_weight(memory, now),
         tuple(found),

@@ -8,7 +8,7 @@ from contextlib import suppress
 from gateway.errors import WorkspaceError
 from gateway.memory.store import MemoryStore
 from gateway.memory.upkeep.child import run_in_child
-from gateway.memory.upkeep.round import Report, Round
+from gateway.memory.upkeep.round import Round, RoundReport
 from gateway.memory.upkeep.sweep import interval
 from gateway.settings import Settings
 from gateway.state.database import Database
@@ -43,12 +43,12 @@ class MaintenanceJob:
     def interval(self) -> float:
         return interval(self._count())
 
-    def run(self, stop: threading.Event, now: dt.datetime, load: float) -> Report:
+    def run(self, stop: threading.Event, now: dt.datetime, load: float) -> RoundReport:
         """Runs one round, stopping early if `stop` is set. After an `OSError` or `GatewayError` it is safe to retry."""
         now, count, size = now.astimezone(), self._count(), self._settings.forget.max_memories
         daily = self._last_daily is None or abs(now - self._last_daily) >= _DAY
         if stop.is_set() or not (daily or (size is not None and count > size and count != self._count_left)):
-            return Report()
+            return RoundReport()
         round = Round.at(now, self._database, self._tenant, self._settings, load)
         pause = PAUSE_SECONDS * (1 + count / MEMORIES_PER_EXTRA_PAUSE)
         if count > MAX_MEMORIES_IN_THREAD:
@@ -73,7 +73,7 @@ class MaintenanceJob:
         return sum(count for _, count in counts.values())
 
 
-def _log_report(report: Report) -> None:
+def _log_report(report: RoundReport) -> None:
     if report.compressed or report.forgotten:
         log.info(
             "Compressed %d memories and forgot %d. `gateway memory restore` lists their backups.",

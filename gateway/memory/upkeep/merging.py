@@ -10,7 +10,7 @@ from gateway.digest import digest
 from gateway.language.sentences import cut, join, sentences, share
 from gateway.language.terms import chinese_share
 from gateway.memory.store import Memory, Thought
-from gateway.memory.upkeep.details import TRANSIENT_TYPES, Detail, Statement, details, keys_in, missing
+from gateway.memory.upkeep.details import TRANSIENT_TYPES, Comparable, Detail, details, keys_in, missing
 from gateway.resources import load_data
 
 SIMILAR = 0.5
@@ -21,7 +21,7 @@ _RAREST_TERMS = 4
 _MAX_CANDIDATES = 12
 _MAX_WORDINGS = 4
 
-Group = list[Statement]
+Group = list[Comparable]
 _Allowed = Callable[[list[Group], Group], bool]
 
 MIN_DAYS = 3
@@ -53,14 +53,14 @@ class _Cluster:
     """Holds the terms of the first group."""
 
 
-def group_by(statements: Iterable[Statement], key: Callable[[Statement], Hashable]) -> list[Group]:
+def group_by(statements: Iterable[Comparable], key: Callable[[Comparable], Hashable]) -> list[Group]:
     groups: defaultdict[Hashable, Group] = defaultdict(list)
     for statement in statements:
         groups[key(statement)].append(statement)
     return list(groups.values())
 
 
-def similar_groups(statements: Sequence[Statement]) -> list[Group]:
+def similar_groups(statements: Sequence[Comparable]) -> list[Group]:
     """Groups duplicates, and near-duplicates with the same names, numbers and dates. The rest form groups of one."""
     found = []
     for alike in group_by(statements, lambda each: (each.memory.superseded, each.figures, each.day)):
@@ -159,7 +159,7 @@ def pattern_text(pattern: Group) -> str:
     return join([newest.memory.text, f"{_RECURS['english']}{'; '.join(listed)}."])
 
 
-def _shape(statement: Statement) -> tuple[object, ...]:
+def _shape(statement: Comparable) -> tuple[object, ...]:
     """Returns a key that is equal for statements that differ only in their digits and their day."""
     return statement.memory.superseded, _NUMBER.sub("0", statement.wording), len(statement.figures)
 
@@ -172,7 +172,7 @@ def _runs(alike: Group) -> Iterator[Group]:
             yield run
 
 
-def _occurrence(statement: Statement, constant: frozenset[str]) -> str:
+def _occurrence(statement: Comparable, constant: frozenset[str]) -> str:
     own = [detail.written for detail in statement.details if detail.kind != "name" and detail.key not in constant]
     return f"{statement.day} ({', '.join(own)})" if own else str(statement.day)
 

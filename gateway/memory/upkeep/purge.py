@@ -13,17 +13,15 @@ from gateway.language.markdown import chunk_markdown, plain
 from gateway.language.sentences import sentences
 from gateway.language.terms import letters
 from gateway.memory.index.embedder import erase_embeddings
-from gateway.memory.store import Entry, Memory, MemoryStore, UnknownMemoryError
-from gateway.memory.store.backups import Backup, Backups, read_backup
+from gateway.memory.store import Memory, StoredMemory, UnknownMemoryError
+from gateway.memory.store.backups import Backup, read_backup
 from gateway.memory.store.erased import add_erased
 from gateway.memory.store.memory import context_of, without_context
 from gateway.memory.store.page import chunk_memories
-from gateway.memory.store.review import Review
 from gateway.memory.upkeep.details import read_statement
-from gateway.memory.upkeep.round import entry_like
 from gateway.memory.upkeep.value import UsageTracker
 from gateway.memory.upkeep.wordings import Wordings, telling_words, wordings_of
-from gateway.memory.write.edits import DISPLACED, make_current, predecessors
+from gateway.memory.write.edits import DISPLACED, Reviser, require_unpinned
 from gateway.memory.write.queue import TurnQueue
 from gateway.memory.write.turn import CompletedTurn
 from gateway.state.counts import RecallHistory
@@ -96,7 +94,7 @@ class Purge:
 
     erased: Mapping[str, str]
     """Maps each id to be erased to the reason."""
-    versions: tuple[Entry, ...]
+    versions: tuple[StoredMemory, ...]
     """Holds every version of those memories, live or backed up."""
     returning: tuple[Backup, ...]
     """Holds the other memories that were merged into an erased one, which will be restored."""
@@ -117,20 +115,16 @@ class Purge:
         return {entry.id: memory.text for entry in reversed(self.versions) if (memory := entry.memory)}
 
 
-def plan_purge(store: MemoryStore, backups: Backups, database: Database, tenant: str, ids: Sequence[str]) -> Purge:
-    saved = list(backups.newest_first())[::-1]
+def plan_purge(reviser: Reviser, database: Database, tenant: str, ids: Sequence[str]) -> Purge:
+    store = reviser.store
+    saved = list(reviser.backups.newest_first())[::-1]
     live = {memory.id: memory for memory in store.all()}
     known = [*filter(None, (backup.entry.memory for backup in saved)), *live.values()]
     latest = {memory.id: memory for memory in known}
     if unknown := set(ids) - latest.keys() - {backup.into for backup in saved}:
         raise UnknownMemoryError(min(unknown))
-    sources, targets = _merges(saved)
-    asked = dict.fromkeys(ids, "you asked")
-    asked |= dict.fromkeys(sorted(_reachable(asked, sources) - asked.keys()), "it was merged into that one")
-    copies = _duplicates(asked, known, latest.values())
-    asked |= dict.fromkeys(sorted(_reachable(copies, sources) - asked.keys()), "it is a duplicate")
-    merged = sorted(_reachable(asked, targets) - asked.keys())
-    erased = asked | dict.fromkeys(merged, "it was merged from one that goes")
+    asked, erased = _all_that_go(ids, saved, known, latest.values())
+    require_unpinned(memory for id, memory in live.items() if id in erased)
     wordings, same_exchange = _wordings(asked, erased, known, Traces(database, tenant))
     notes, others = read_notes(store.files), [memory for memory in known if memory.id not in erased]
     # A correction may name the old value, so a word in it must still count as revealing the erased memory.
@@ -164,15 +158,25 @@ def _reachable(starts: Iterable[str], edges: Mapping[str, set[str]]) -> set[str]
     return reached
 
 
-def _merges(saved: Iterable[Backup]) -> tuple[dict[str, set[str]], dict[str, set[str]]]:
-    """Returns what each memory was merged from, and what each was merged into."""
+def _all_that_go(
+    ids: Sequence[str], saved: Iterable[Backup], known: Iterable[Memory], latest: Iterable[Memory]
+) -> tuple[dict[str, str], dict[str, str]]:
+    """Returns the memories whose words must go, and then those with what they were merged into. Each has its reason."""
     sources: defaultdict[str, set[str]] = defaultdict(set)
     targets: defaultdict[str, set[str]] = defaultdict(set)
     for backup in saved:
         if backup.into:
             sources[backup.into].add(backup.entry.id)
             targets[backup.entry.id].add(backup.into)
-    return sources, targets
+    asked = dict.fromkeys(ids, "you asked")
+    for id in sorted(_reachable(asked, sources)):
+        asked.setdefault(id, "it was merged into that one")
+    for id in sorted(_reachable(_duplicates(asked, known, latest), sources)):
+        asked.setdefault(id, "it is a duplicate")
+    erased = dict(asked)
+    for id in sorted(_reachable(asked, targets)):
+        erased.setdefault(id, "it was merged from one that goes")
+    return asked, erased
 
 
 def _duplicates(asked: Collection[str], known: Iterable[Memory], latest: Iterable[Memory]) -> list[str]:
@@ -213,22 +217,27 @@ def _meaning(memory: Memory) -> object:
     return read_statement(memory, memory.time).meaning
 
 
-def purge(store: MemoryStore, backups: Backups, database: Database, tenant: str, plan: Purge) -> None:
-    """Carries out a purge. Hold the same lock as when planning it, and scrub the database afterwards."""
-    wordings = plan.wordings
+def purge(reviser: Reviser, database: Database, tenant: str, plan: Purge) -> None:
+    """Carries out a purge. Hold the same lock as when planning it, and scrub the database afterwards.
+
+    This is the one change that makes no backup. The memory that was asked for goes last, so that a purge that was cut
+    short can be run again.
+    """
+    store = reviser.store
     add_erased(store.files, plan.phrases)
-    _erase_from_database(database, tenant, plan, wordings)
-    replaced = predecessors(store, (memory for memory in store.all() if memory.id in plan.erased))
+    _erase_from_database(database, tenant, plan)
+    going = [memory for memory in store.all() if memory.id in plan.erased]
+    revived = {memory.id for memory in reviser.revived_without(going)}
     store.restore(backup.entry for backup in plan.returning)
-    store.replace(*(_cleared(memory, wordings) for memory in store.all() if memory.id in plan.cleared))
-    Review(store.files).resolve(plan.erased)
-    make_current(store, [id for ids in replaced.values() for id in ids])
+    store.replace(*(_cleared(memory, plan.wordings) for memory in store.all() if memory.id in plan.cleared))
+    reviser.review.resolve(plan.erased)
+    store.replace(*(replace(memory, superseded_by=None) for memory in store.require_all(revived)))
     asked, *others = plan.erased
     store.remove(others)
-    backups.rewrite(partial(_purged_line, plan, wordings))
+    reviser.backups.rewrite(partial(_purged_line, plan))
     while store.entries(plan.erased):  # copy and paste can duplicate an id
         store.remove([asked, *others])
-    _erase_from_database(database, tenant, plan, wordings)  # again, to cover requests answered in the meantime
+    _erase_from_database(database, tenant, plan)  # again, to cover requests answered in the meantime
 
 
 def purge_queue(queue: TurnQueue, wordings: Wordings) -> None:
@@ -259,7 +268,8 @@ def _purged_turn(wordings: Wordings, turn: CompletedTurn) -> CompletedTurn:
     )
 
 
-def _erase_from_database(database: Database, tenant: str, plan: Purge, wordings: Wordings) -> None:
+def _erase_from_database(database: Database, tenant: str, plan: Purge) -> None:
+    wordings = plan.wordings
     stored = [(entry.path, memory) for entry in plan.versions if (memory := entry.memory)]
     chunks = [
         Chunk(path, 1, 1, memory.text, date=memory.stated.date(), traits=replace(memory.traits, superseded=superseded))
@@ -278,16 +288,18 @@ def _erase_from_database(database: Database, tenant: str, plan: Purge, wordings:
     erase_requests(database, tenant, sent.are_quoted_in, sent.are_repeated_in)
 
 
-def _purged_line(plan: Purge, wordings: Wordings, line: bytes) -> bytes:
+def _purged_line(plan: Purge, line: bytes) -> bytes:
+    wordings = plan.wordings
     backup = read_backup(line)
     if backup is None:
         text = line.decode(errors="replace").replace("\\n", "\n")
-        return b"" if any(f'"{id}"' in text for id in plan.erased) or wordings.exact.occur_in(text) else line
+        is_erased = any(f'"{id}"' in text for id in plan.erased) or wordings.exact.occur_in(text)
+        return b"" if is_erased else line
     id, memory = backup.entry.id, backup.entry.memory
     if id in plan.erased or (id not in plan.repeating and backup.text in wordings.exact):
         return b""
     if id in plan.cleared and memory:
-        return replace(backup, entry=entry_like(backup.entry, _cleared(memory, wordings))).line()
+        return replace(backup, entry=backup.entry.holding(_cleared(memory, wordings))).line()
     return line
 
 

@@ -10,8 +10,8 @@ from gateway.language.chunk import Chunk
 from gateway.memory.index.kind import is_standing
 from gateway.memory.store import Memory
 from gateway.memory.store.changes import CORRECTION_OF_NOTES
-from gateway.memory.upkeep.compression import Change
 from gateway.memory.upkeep.value import Appraiser
+from gateway.memory.write.edits import Revision
 
 BASE = 0.5
 LOAD_SWING = 0.1
@@ -59,9 +59,9 @@ def interval(memories: int) -> float:
 class Sweep:
     """Describes which memories to forget and which to queue for review."""
 
-    going: tuple[Change, ...] = ()
+    going: tuple[Revision, ...] = ()
     """Holds the memories to forget, lowest value first."""
-    waiting: tuple[Change, ...] = ()
+    waiting: tuple[Revision, ...] = ()
     """Holds the important memories that need confirmation first, as many as it takes to reach the size."""
     excess: int = 0
     """Counts how far the store remains over its size limit, because too few memories qualify."""
@@ -94,12 +94,12 @@ def choose(
     queue = [(appraiser.value(memory).total, index) for index, memory in enumerate(memories)]
     heapq.heapify(queue)
     excess = max(0, len(memories) - size)
-    going: list[Change] = []
-    waiting: list[Change] = []
+    going: list[Revision] = []
+    waiting: list[Revision] = []
     while queue and len(going) < excess and queue[0][0] < threshold:
         memory = memories[heapq.heappop(queue)[1]]
         if not protection(memory, kept):
             reason = f"{appraiser.value(memory)} is below {threshold:.2f}, in a store past {size} memories"
-            (waiting if memory.importance >= important else going).append(Change((memory,), None, reason))
+            (waiting if memory.importance >= important else going).append(Revision((memory,), None, reason))
     excess -= len(going)
     return Sweep(tuple(going), tuple(waiting[: min(excess, MAX_WAITING)]), excess, size)

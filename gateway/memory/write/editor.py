@@ -1,4 +1,4 @@
-"""Forgets or corrects one line. Plain requests, tools, commands and the Python API all come here."""
+"""Finds the line of memory that a place or some words name, and forgets or corrects it, whoever wrote it."""
 
 import datetime as dt
 import re
@@ -14,8 +14,9 @@ from gateway.memory.index import lines
 from gateway.memory.index.corpus import Corpus
 from gateway.memory.index.kind import is_protected
 from gateway.memory.index.lines import is_current, recorded_memories, time_of
-from gateway.memory.index.workspace import PROFILE, Workspace
+from gateway.memory.index.workspace import PROFILE, Workspace, excluded_files
 from gateway.memory.store import Memory, MemoryStore
+from gateway.memory.store.backups import Author
 from gateway.memory.store.changes import (
     CORRECTION_OF_NOTES,
     LineReference,
@@ -27,9 +28,10 @@ from gateway.memory.store.changes import (
     word_digests,
 )
 from gateway.memory.write.compose import from_fact
-from gateway.memory.write.edits import checked_text, edit_memory, forget_memories, writing
+from gateway.memory.write.edits import Reviser, checked_text, writing
 from gateway.memory.write.turn import Fact
 from gateway.resources import load_data
+from gateway.settings import Settings
 
 NOTICES: dict[str, str] = load_data("notices")
 """Holds what the model is told about changes."""
@@ -95,11 +97,13 @@ class Editor:
 
     workspace: Workspace
     store: MemoryStore
+    by: Author = "user"
 
     @classmethod
-    def of(cls, store: MemoryStore) -> "Editor":
+    def of(cls, store: MemoryStore, settings: Settings | None = None) -> "Editor":
         """Reads the store's workspace once, for a caller that has no running gateway."""
-        workspace = Workspace(store.files, {}, Corpus(), lambda *_: None, None)
+        excluded = excluded_files(settings.search.exclude, settings.clients) if settings else None
+        workspace = Workspace(store.files, {}, Corpus(), lambda *_: None, None, excluded)
         workspace.load()
         return cls(workspace, store)
 
@@ -145,30 +149,32 @@ class Editor:
         same = [line, *(each for each in copies if _is_copy(line, each) and each != line)]
         newer = [correction.memory for each in same for correction in corrections_of(self.workspace, each)]
         going = [line, *(each for each in (*same[1:], *newer) if not is_protected(each))]
-        store = self.store
         if ids := [id_of(each) for each in going if each.traits]:
-            forget_memories(store, ids, now, reason)
+            self._reviser.forget(ids, now, reason)
         if own := [each for each in going if not each.traits]:
-            withhold(store.files, [reference_to(each, self.workspace.lines_of(each.path)) for each in own], now)
+            withhold(self.store.files, [reference_to(each, self.workspace.lines_of(each.path)) for each in own], now)
         self.workspace.refresh()
         return going
 
     def update(self, line: Chunk, text: str, now: dt.datetime) -> Memory:
         """Edits a recorded memory. For a line of the user's own, it records a correction that travels with the line."""
-        store = self.store
         if line.traits:
-            memory = edit_memory(store, id_of(line), text, now)
+            memory = self._reviser.edit(id_of(line), text, now)
         else:
             reference = reference_to(line, self.workspace.lines_of(line.path))
             with writing():
                 if earlier := corrections_of(self.workspace, line):
-                    memory = edit_memory(store, id_of(earlier[-1].memory), text, now)
+                    memory = self._reviser.edit(id_of(earlier[-1].memory), text, now)
                 else:
                     memory = from_fact(Fact(checked_text(text), 1.0, CORRECTION_OF_NOTES), now)
-                    store.add(memory)
-            update_log(store.files, lambda log: {"updates": log.updates | {memory.id: reference}})
+                    self.store.add(memory)
+            update_log(self.store.files, lambda log: {"updates": log.updates | {memory.id: reference}})
         self.workspace.refresh()
         return memory
+
+    @property
+    def _reviser(self) -> Reviser:
+        return Reviser(self.store, by=self.by)
 
     def _corpora(self) -> tuple[Corpus, Corpus]:
         """Returns the searched memory, and USER.md, which is not part of it."""

@@ -12,7 +12,7 @@ from gateway.memory.index.lines import recorded_memories, time_of
 from gateway.memory.store import Memory, MemoryStore
 from gateway.memory.store.changes import ChangeLog, Receipt, id_of, read_log, update_log, word_digests
 from gateway.memory.write.editor import NOTICES, Editor, candidate_lines, refusal, removal_lines
-from gateway.memory.write.edits import forget_memories
+from gateway.memory.write.edits import Reviser
 from gateway.state.files import Files
 
 REASON = "you said to forget it"
@@ -80,7 +80,7 @@ def forget_overtaken(store: MemoryStore, memories: Sequence[Memory]) -> None:
         said_before = (each for each in memories if each.time < receipt.time < each.time + RESEND_WINDOW)
         named = [each for each in said_before if word_digests(each.text).issuperset(receipt.words)]
         if receipt.words and len(named) == 1 and store.get(named[0].id) and not _is_kept_from_chat(named[0]):
-            forget_memories(store, [named[0].id], receipt.time, REASON)
+            Reviser(store).forget([named[0].id], receipt.time, REASON)
 
 
 def _is_kept_from_chat(memory: Memory) -> bool:

@@ -243,7 +243,7 @@ class Recorder:
         if is_protected(line) and (text is None or line.traits):
             log.info("memory.model may not change %s: it concerns safety or is pinned.", id_of(line))
             return
-        editor = Editor(self._workspace, self.store)
+        editor = Editor(self._workspace, self.store, by="model")
         try:
             if text is None:
                 editor.forget(line, now, FORGOTTEN_BY_MODEL)

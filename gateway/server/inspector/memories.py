@@ -18,8 +18,6 @@ from gateway.memory.index.ranking import rank
 from gateway.memory.store import Memory, UnknownMemoryError
 from gateway.memory.store.origin import origin_of
 from gateway.memory.upkeep.purge import Purge
-from gateway.memory.upkeep.round import explain_value
-from gateway.memory.write.edits import edit_memory, stored
 from gateway.server.inspector.page_request import PageRequest, explained, requests_sent
 from gateway.state.files import is_own
 
@@ -42,15 +40,14 @@ def left_out(page_request: PageRequest) -> frozenset[str]:
 
 
 def one(page_request: PageRequest, status: int = 200, problem: str = "") -> Response:
-    store, context = page_request.memory.store, page_request.tenant.context
-    everything = {memory.id: memory for memory in store.all()}
+    everything = {memory.id: memory for memory in page_request.memory.store.all()}
     if (memory := everything.get(page_request.id)) is None:
         raise UnknownMemoryError(page_request.id)
     links = [("Replaced by", id) for id in filter(None, [memory.superseded_by])]
     links += [("Replaces", other.id) for other in everything.values() if other.superseded_by == memory.id]
     links += [("Links to", id) for id in memory.links]
     links += [("Linked from", other.id) for other in everything.values() if memory.id in other.links]
-    history, traces = page_request.forgetting.history(memory.id), page_request.tenant.traces
+    history, traces = page_request.upkeep.history(memory.id), page_request.tenant.traces
     return page_request.page(
         "memory",
         status,
@@ -61,9 +58,7 @@ def one(page_request: PageRequest, status: int = 200, problem: str = "") -> Resp
         sent=requests_sent([memory.text, *(backup.text for backup in history)], traces),
         version=digest(memory.text),
         links=[(relation, id, everything.get(id)) for relation, id in links],
-        value=explain_value(
-            memory, store, page_request.runtime.database, context.row_key, context.settings, page_request.now
-        ),
+        value=page_request.upkeep.explain_value(memory, page_request.now),
         problem=problem,
     )
 
@@ -82,7 +77,7 @@ def saving_first(handler: Handler) -> Handler:
 @saving_first
 def pin(page_request: PageRequest) -> Response:
     pinned = page_request.form.get("pinned") == "yes"
-    page_request.memory.store.update(page_request.id, lambda memory: replace(memory, pinned=pinned))
+    page_request.upkeep.pin([page_request.id], pinned=pinned)
     return page_request.done(f"memories/{page_request.id}", "pinned" if pinned else "unpinned")
 
 
@@ -96,7 +91,7 @@ def _save(page_request: PageRequest) -> Response | None:
     try:
         with store.lock():
             _check_unchanged(store.get(page_request.id), page_request.form.get("version", ""))
-            edit_memory(store, page_request.id, text, page_request.now)
+            page_request.upkeep.edit(page_request.id, text, page_request.now)
     except UnknownMemoryError as error:
         status, message = explained(error)
         return page_request.page("error", status, message=f"{message}\n\nYou had typed: {text}")
@@ -189,21 +184,21 @@ def _day(page_request: PageRequest, name: str) -> dt.date | None:
 
 @saving_first
 def forget(page_request: PageRequest) -> Response:
-    page_request.forgetting.forget(page_request.id, page_request.now)
+    page_request.upkeep.forget([page_request.id], page_request.now)
     return page_request.done("backups", "forgotten", **({"undo": page_request.id} if page_request.back else {}))
 
 
 def queue(page_request: PageRequest) -> Response:
-    return page_request.page("review", **page_request.paged("waiting", page_request.forgetting.waiting()))
+    return page_request.page("review", **page_request.paged("waiting", page_request.upkeep.waiting()))
 
 
 def decide(page_request: PageRequest) -> Response:
     match page_request.form:
         case {"keep": memory_id}:
-            page_request.forgetting.keep(memory_id, page_request.now)
+            page_request.upkeep.keep(memory_id, page_request.now)
             return page_request.done("review", "kept", skip=page_request.asked("skip"))
         case {"forget": memory_id}:
-            page_request.forgetting.confirm(memory_id, page_request.now)
+            page_request.upkeep.confirm(memory_id, page_request.now)
             return page_request.done("review", "forgotten", skip=page_request.asked("skip"))
         case _:
             raise RequestError(400, "The form says neither to keep nor to forget.")
@@ -211,35 +206,34 @@ def decide(page_request: PageRequest) -> Response:
 
 def backups(page_request: PageRequest) -> Response:
     words = fold(page_request.asked("q")).split()
-    found = page_request.forgetting.backups()
+    found = page_request.upkeep.restorable()
     found = [each for each in found if all(word in fold(f"{each.text} {each.key}") for word in words)]
     return page_request.page("backups", **page_request.paged("backups", found))
 
 
 def restore(page_request: PageRequest) -> Response:
-    returning = page_request.forgetting.restore(page_request.form.get("key", ""), page_request.now).returning
+    returning = page_request.upkeep.restore(page_request.form.get("key", ""), page_request.now).returning
     return page_request.done(f"memories/{returning[0].entry.id}" if returning else "memories", "restored")
 
 
 def act(page_request: PageRequest) -> Response:
     """Changes all of the ticked memories or none, and returns to the same page of the list."""
-    store, action = page_request.memory.store, page_request.form.get("action")
+    action = page_request.form.get("action")
     keys = [name.removeprefix(_TICKED) for name in page_request.form if name.startswith(_TICKED)]
     ids = list(dict.fromkeys(key.partition("@")[0] for key in keys))
     if not ids:
         return page_request.done("memories", "nothing")
     match action:
         case "pin" | "unpin":
-            with store.lock():
-                store.replace(*(replace(memory, pinned=action == "pin") for memory in stored(store, ids)))
+            page_request.upkeep.pin(ids, pinned=action == "pin")
             return page_request.done("memories", f"{action}ned")
         case "forget":
             _require_unpinned(page_request, ids)
-            page_request.forgetting.forget_all(ids, page_request.now)
+            page_request.upkeep.forget(ids, page_request.now)
             return page_request.done("memories", "forgotten", undo=" ".join(ids))
         case "restore":
             for key in reversed(keys):  # the list is newest first, and the newest version of a memory should stay
-                page_request.forgetting.restore(key, page_request.now)
+                page_request.upkeep.restore(key, page_request.now)
             return page_request.done("memories", "restored")
         case "erase":
             query = urlencode({"ids": " ".join(ids), "back": page_request.back})
@@ -251,17 +245,17 @@ def act(page_request: PageRequest) -> Response:
 def confirm_erasing(page_request: PageRequest, status: int = 200) -> Response:
     """Shows what would be erased. It changes nothing."""
     ids = _ids(page_request)
-    plan = replace(page_request.forgetting, dry_run=True).purge(*ids)
+    plan = replace(page_request.upkeep, dry_run=True).purge(*ids)
     kept = {memory.id: memory for memory in page_request.memory.store.all()}
     return page_request.page("erase", status, ids=ids, plan=plan, version=_version(plan), kept=kept)
 
 
 def erase(page_request: PageRequest) -> Response:
     """Erases what the confirmation showed. If that has changed since, it asks again."""
-    ids, forgetting = _ids(page_request), page_request.forgetting
-    if _version(replace(forgetting, dry_run=True).purge(*ids)) != page_request.form.get("version"):
+    ids, upkeep = _ids(page_request), page_request.upkeep
+    if _version(replace(upkeep, dry_run=True).purge(*ids)) != page_request.form.get("version"):
         return confirm_erasing(page_request, 409)
-    plan = forgetting.purge(*ids)
+    plan = upkeep.purge(*ids)
     page_request.memory.workspace.refresh()
     return page_request.page("erased", plan=plan)
 

@@ -16,7 +16,7 @@ from gateway.cache import MEGABYTE
 from gateway.errors import GatewayError, RequestError, StateError, WorkspaceError
 from gateway.memory.store import Memory, UnknownMemoryError
 from gateway.memory.store.origin import was_recorded_by
-from gateway.memory.upkeep.operations import Forgetting
+from gateway.memory.upkeep.operations import Upkeep
 from gateway.runtime.auth import Caller
 from gateway.runtime.limits import WARNING_SHARE, all_limits, limits_for, warning_for
 from gateway.runtime.process import Runtime
@@ -107,9 +107,9 @@ class PageRequest:
         return self.tenant.memory
 
     @property
-    def forgetting(self) -> Forgetting:
+    def upkeep(self) -> Upkeep:
         context = self.tenant.context
-        return Forgetting(self.memory.store, self.runtime.database, context.row_key, context.settings)
+        return Upkeep(self.memory.store, self.runtime.database, context.row_key, context.settings)
 
     @property
     def back(self) -> str:

@@ -5,7 +5,7 @@ import psutil
 import pytest
 
 from gateway.memory.store import Memory, MemoryStore
-from gateway.memory.upkeep.operations import Forgetting
+from gateway.memory.upkeep.operations import Upkeep
 from gateway.settings import Settings
 from tests.leftovers import files_that_hold
 
@@ -41,7 +41,7 @@ def add(store, now):
 @pytest.fixture
 def configured(store, database):
     def configured(**forget):
-        return Forgetting(store, database, "default", Settings.model_validate({"forget": forget}))
+        return Upkeep(store, database, "default", Settings.model_validate({"forget": forget}))
 
     return configured
 

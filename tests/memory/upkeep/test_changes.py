@@ -6,9 +6,11 @@ from click.testing import CliRunner
 from gateway.cli import main
 from gateway.errors import GatewayError
 from gateway.memory.api import Memories
-from gateway.memory.write.edits import forget_memories
+from gateway.memory.write.editor import Editor
+from gateway.memory.write.edits import Reviser
 from gateway.memory.write.recorder import Recorder
 from gateway.memory.write.turn import CompletedTurn
+from gateway.settings import Settings
 from gateway.settings.memory import MemorySettings
 
 
@@ -67,13 +69,29 @@ def test_a_superseded_memory_is_current_again_when_it_is_restored_or_its_success
     assert sorted(current(memories)) == [lent.text, owes.text]
 
 
-def test_nothing_is_forgotten_if_one_id_is_unknown_or_pinned(add, memories, store, now):
+def test_nothing_is_forgotten_if_one_id_is_unknown_or_pinned(add, memories):
     plain, pinned = add("Rent is due."), add("Clay is dear.", pinned=True)
     for other, cause in (("nope", "No memory"), (pinned.id, "pinned")):
         with pytest.raises(GatewayError, match=cause):
             memories.forget(plain.id, other)
-    assert forget_memories(store, [pinned.id], now, even_pinned=True) == [pinned]
-    assert memories.list() == (plain,)
+    assert set(memories.list()) == {plain, pinned}
+
+
+def test_a_backup_names_who_made_the_change(add, store, forgetting, now):
+    edited, forgotten, swept = add("Rent is due."), add("Clay is dear."), add("The stall is 23.", 900)
+    Reviser(store).edit(edited.id, "Tax is due.", now)
+    Reviser(store, by="model").forget([forgotten.id], now)
+    forgetting.sweep(1, now)
+    authors = {backup.entry.id: backup.by for backup in forgetting.restorable()}
+    assert authors == {edited.id: "user", forgotten.id: "model", swept.id: "upkeep"}
+
+
+def test_a_command_finds_no_line_in_an_excluded_file(folder, store):
+    (folder.root / "memory").mkdir()
+    (folder.root / "memory/drafts.md").write_text("- Rent is due.")
+    assert Editor.of(store).matching("rent")
+    settings = Settings.model_validate({"search": {"exclude": ["memory/drafts.md"]}})
+    assert not Editor.of(store, settings).matching("rent")
 
 
 @pytest.mark.parametrize("suffix", [" (conflicted copy)", ".sync-conflict-20260601", " 2"])

@@ -8,7 +8,7 @@ import pytest
 
 from gateway.errors import GatewayError
 from gateway.memory.store import Memory, MemoryStore
-from gateway.memory.store.backups import Backups, ColdStorage
+from gateway.memory.store.backups import Backups
 from gateway.memory.upkeep.round import Round
 from gateway.memory.upkeep.value import UsageTracker, Use
 from gateway.state.files import Folder
@@ -44,7 +44,7 @@ def test_pinned_memories_standing_rules_and_the_users_files_are_never_touched(ad
     (folder.root / "MEMORY.md").write_text("- Went skating.\n- Went skating.\n")
     before = on_disk()
     assert (forgetting.compress(now, target=1), forgetting.sweep(0, now).excess) == ([], 3)
-    for attempt in (lambda: forgetting.forget(pinned.id, now), lambda: forgetting.purge(pinned.id)):
+    for attempt in (lambda: forgetting.forget([pinned.id], now), lambda: forgetting.purge(pinned.id)):
         with pytest.raises(GatewayError, match="pinned"):
             attempt()
     assert on_disk() == before
@@ -70,7 +70,7 @@ def test_the_queue_asks_about_no_more_than_the_store_is_over_its_size(add, confi
     assert len(forgetting.sweep(7, now).waiting) == len(forgetting.waiting()) == 5
     assert configured(max_memories=12).waiting() == []
     queued = {each.memory for each in forgetting.waiting()}
-    forgetting.forget_all([memory.id for memory in important if memory not in queued][:3], now)
+    forgetting.forget([memory.id for memory in important if memory not in queued][:3], now)
     assert len(forgetting.waiting()) == 2
 
 
@@ -83,13 +83,13 @@ def test_a_backup_is_hidden_dated_reasoned_and_restores_a_hand_edited_entry_exac
         b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n").replace(b"- type", b"* Type") + b"\xff"
     )
     before = on_disk()
-    forgetting.forget(memory.id, now)
-    (backup,) = forgetting.backups()
+    forgetting.forget([memory.id], now)
+    (backup,) = forgetting.restorable()
     assert (backup.time, backup.reason, backup.text) == (now, "you asked", memory.text)
     assert list(folder.stamps()) == [file.relative_to(folder.root).as_posix()]
     assert list(on_disk()) == list(before)
     forgetting.restore(memory.id, now)
-    assert (on_disk(), forgetting.backups()) == (before, [])
+    assert (on_disk(), forgetting.restorable()) == (before, [])
 
 
 def test_a_restored_memory_is_not_forgotten_again_by_the_next_round(add, forgetting, store, now):
@@ -104,7 +104,7 @@ def test_a_restored_memory_is_not_forgotten_again_by_the_next_round(add, forgett
 def test_each_restore_goes_one_step_back_and_loses_no_edit(add, forgetting, store, now):
     first = add("The stall is 23.", output=PROSE)
     (change,) = forgetting.compress(now)
-    forgetting.forget(first.id, now)
+    forgetting.forget([first.id], now)
     forgetting.restore(first.id, now)
     assert store.all() == (change.result,)
     forgetting.restore(first.id, now)
@@ -116,7 +116,7 @@ def test_each_restore_goes_one_step_back_and_loses_no_edit(add, forgetting, stor
     forgetting.restore(first.id, now)
     edited = store.update(first.id, lambda memory: replace(memory, text="The stall is 24."))
     forgetting.restore(first.id, now)
-    forgetting.restore(forgetting.backups()[0].key, now)
+    forgetting.restore(forgetting.restorable()[0].key, now)
     assert store.all() == (edited,)
 
 
@@ -146,10 +146,10 @@ def test_a_sweep_goes_fifty_at_a_time_and_stops_when_told(forgetting, store, dat
 
 def test_a_damaged_backup_line_costs_no_other_backup(add, forgetting, folder, store, now, caplog):
     first, second = add("One crate."), add("Two crates.")
-    forgetting.forget(first.id, now)
+    forgetting.forget([first.id], now)
     (file,) = folder.root.rglob("*.jsonl")
     file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"\n", b"\r\n") + b'{"format": 1, "id"')
-    forgetting.forget(second.id, now)
+    forgetting.forget([second.id], now)
     forgetting.restore_since(now, now)
     assert set(store.all()) == {first, second}
     assert "Line 2 of the backup" in caplog.text
@@ -159,11 +159,11 @@ def test_a_damaged_backup_line_costs_no_other_backup(add, forgetting, folder, st
 def test_old_backups_move_to_cold_storage_and_still_restore(add, configured, folder, on_disk, tmp_path, now, place):
     forgetting = configured(cold_storage=place.format(folder=tmp_path))
     memory, before = add("The stall is 23."), on_disk()
-    forgetting.forget(memory.id, now)
-    backups = Backups(folder, ColdStorage(forgetting.settings.forget.cold_storage))
+    forgetting.forget([memory.id], now)
+    backups = Backups(folder, forgetting.settings.forget.cold_storage)
     assert (backups.move_to_cold(now.date()), backups.move_to_cold(dt.date.max)) == (0, 1)
     assert not any(b"stall" in path.read_bytes() for path in folder.root.rglob("*") if path.is_file())
-    assert (len(forgetting.backups()), len(forgetting.backups(cold=True))) == (0, 1)
+    assert (len(forgetting.restorable()), len(forgetting.restorable(cold=True))) == (0, 1)
     with pytest.raises(GatewayError, match=r"Set forget\.cold_storage"):
         configured().restore(memory.id, now)
     forgetting.restore(memory.id, now)
@@ -202,7 +202,7 @@ def test_a_stop_before_any_one_write_leaves_everything_restorable(add, configure
         try:
             failing.compress(now)
             failing.sweep(0, now)
-            Backups(files, ColdStorage(str(cold))).move_to_cold(dt.date.max)
+            Backups(files, str(cold)).move_to_cold(dt.date.max)
             failing.restore_since(now, now)
         except (GatewayError, OSError):
             configured(cold_storage=str(cold)).restore_since(now, now)

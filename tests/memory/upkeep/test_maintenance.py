@@ -9,7 +9,7 @@ from gateway.errors import GatewayError
 from gateway.memory.store import Memory
 from gateway.memory.upkeep import maintenance
 from gateway.memory.upkeep.maintenance import MaintenanceJob
-from gateway.memory.upkeep.round import Report
+from gateway.memory.upkeep.round import RoundReport
 
 GO_ON = threading.Event()
 
@@ -28,15 +28,15 @@ def crates(store, now):
 
 def test_a_round_compresses_only_what_is_old_enough(make, add, store, now):
     add("The stall is 23.", 90), add("The stall is 23!", 40), add("The stall is 23", 5)
-    assert make(compress_after_days=None).run(GO_ON, now, 0) == Report()
-    assert make().run(GO_ON, now, 0) == Report(compressed=2)
+    assert make(compress_after_days=None).run(GO_ON, now, 0) == RoundReport()
+    assert make().run(GO_ON, now, 0) == RoundReport(compressed=2)
     assert make().interval() == 3580
 
 
 def test_a_full_ram_alone_forgets_nothing(make, add, ram, now):
     add("Went skating.", type="event")
     ram.percent = 100
-    assert make(max_memories=1).run(GO_ON, now, 1) == Report()
+    assert make(max_memories=1).run(GO_ON, now, 1) == RoundReport()
 
 
 def test_an_empty_workspace_stays_empty(make, folder, now):
@@ -48,7 +48,7 @@ def test_a_store_that_outgrows_its_size_between_daily_rounds_is_swept(make, add,
     job = make(max_memories=1)
     job.run(GO_ON, now, 0)
     add("Went skating.", type="event"), add("The stall is 23.")
-    assert job.run(GO_ON, now + dt.timedelta(minutes=1), 0) == Report(forgotten=1)
+    assert job.run(GO_ON, now + dt.timedelta(minutes=1), 0) == RoundReport(forgotten=1)
 
 
 def test_too_few_that_qualify_is_one_warning_and_not_one_a_minute(make, add, now, caplog):
@@ -59,30 +59,30 @@ def test_too_few_that_qualify_is_one_warning_and_not_one_a_minute(make, add, now
 
 
 def test_backups_move_to_cold_storage_and_expire_only_if_a_period_is_set(make, add, forgetting, tmp_path, now):
-    forgetting.forget(add("The stall is 23.").id, now)
+    forgetting.forget([add("The stall is 23.").id], now)
     cold, later = tmp_path / "cold", now + dt.timedelta(days=9000)
-    assert make().run(GO_ON, later, 0) == Report()
-    assert make(cold_storage=str(cold)).run(GO_ON, now + dt.timedelta(days=89), 0) == Report()
-    assert make(cold_storage=str(cold)).run(GO_ON, later, 0) == Report(backups_moved=1)
+    assert make().run(GO_ON, later, 0) == RoundReport()
+    assert make(cold_storage=str(cold)).run(GO_ON, now + dt.timedelta(days=89), 0) == RoundReport()
+    assert make(cold_storage=str(cold)).run(GO_ON, later, 0) == RoundReport(backups_moved=1)
     assert len(list(cold.rglob("*.gz"))) == 1
-    assert make(cold_storage=str(cold), purge_after_days=365).run(GO_ON, later, 0) == Report(backups_expired=1)
-    assert (list(cold.rglob("*.gz")), forgetting.backups(cold=True)) == ([], [])
+    assert make(cold_storage=str(cold), purge_after_days=365).run(GO_ON, later, 0) == RoundReport(backups_expired=1)
+    assert (list(cold.rglob("*.gz")), forgetting.restorable(cold=True)) == ([], [])
 
 
 def test_a_wrong_cold_storage_is_a_warning_and_costs_no_backup(make, add, forgetting, tmp_path, now, caplog):
     memory, later = add("The stall is 23."), now + dt.timedelta(days=100)
-    forgetting.forget(memory.id, now)
+    forgetting.forget([memory.id], now)
     make(cold_storage="nosuchkind://user:hunter2@bucket").run(GO_ON, later, 0)
     assert "Check forget.cold_storage" in caplog.text and "hunter2" not in caplog.text
-    assert [backup.text for backup in forgetting.backups()] == [memory.text]
+    assert [backup.text for backup in forgetting.restorable()] == [memory.text]
     assert forgetting.purge(memory.id).erased
 
 
 @pytest.mark.usefixtures("crates")
 @pytest.mark.slow
 def test_a_large_store_is_swept_by_a_child_whose_warnings_reach_the_log(make, store, forgetting, now, caplog):
-    assert make(max_memories=180, summarise=True).run(GO_ON, now, 0) == Report(forgotten=120)
-    assert (len(store.all()), len(forgetting.backups())) == (180, 120)
+    assert make(max_memories=180, summarise=True).run(GO_ON, now, 0) == RoundReport(forgotten=120)
+    assert (len(store.all()), len(forgetting.restorable())) == (180, 120)
     assert "memory.model is set" in caplog.text
 
 

@@ -11,8 +11,8 @@ from gateway.cli import main
 from gateway.errors import GatewayError
 from gateway.memory.api import Memories
 from gateway.memory.store import Memory, MemoryStore, Thought
-from gateway.memory.store.backups import Backups, ColdStorage
-from gateway.memory.upkeep.operations import Forgetting
+from gateway.memory.store.backups import Backups
+from gateway.memory.upkeep.operations import Upkeep
 from gateway.memory.upkeep.value import UsageTracker, Use
 from gateway.memory.write.queue import TurnQueue
 from gateway.settings import Settings
@@ -32,7 +32,7 @@ def test_purging_an_original_erases_its_merges_and_brings_back_the_others(
     secret, others = add(SECRET), {add("Rent is due.", 150), add("Clay is dear.", 100)}
     forgetting.compress(now, target=2)
     forgetting.compress(now, target=1)
-    Backups(folder, ColdStorage(str(tmp_path / "cold"))).move_to_cold(dt.date.max)
+    Backups(folder, str(tmp_path / "cold")).move_to_cold(dt.date.max)
     assert len(holders(b"zanzibar")) == 2
     forgetting.purge(secret.id)
     assert holders(b"zanzibar") == []
@@ -54,7 +54,7 @@ def test_other_memories_lose_a_context_that_quotes_it_and_keep_their_own_text(ad
     quoting = add("Clay is dear.", 9, thoughts=(Thought(f"They said: {SECRET.lower()}"),))
     unrelated = add("Glaze crawls.", 9, output="Fire it slowly.")
     secret = add(SECRET, links=(same_exchange.id,))
-    forgetting.forget(quoting.id, now)
+    forgetting.forget([quoting.id], now)
     forgetting.purge(secret.id)
     forgetting.restore(quoting.id, now)
     assert holders(b"zanzibar") == []
@@ -78,7 +78,7 @@ def test_its_usage_goes_with_it(add, forgetting, database, now):
 def test_a_purge_that_cannot_reach_cold_storage_does_not_claim_success(add, configured, store, folder, tmp_path, now):
     secret = add(SECRET, output="word " * 200)
     configured().compress(now)
-    Backups(folder, ColdStorage(str(tmp_path / "cold"))).move_to_cold(dt.date.max)
+    Backups(folder, str(tmp_path / "cold")).move_to_cold(dt.date.max)
     with pytest.raises(GatewayError, match="cold storage"):
         configured(cold_storage=str(tmp_path / "elsewhere")).purge(secret.id)
     assert store.get(secret.id)
@@ -146,14 +146,14 @@ def test_it_says_so_if_a_reader_keeps_sqlites_log_from_being_emptied(add, store,
     with open_database(tmp_path / "sqlite") as database, closing(sqlite3.connect(database.name)) as reader:
         reader.execute("BEGIN")
         reader.execute("SELECT * FROM traces").fetchall()
-        assert "write-ahead log" in Forgetting(store, database, "t", Settings()).purge(add(SECRET).id).unreached[0]
+        assert "write-ahead log" in Upkeep(store, database, "t", Settings()).purge(add(SECRET).id).unreached[0]
 
 
 @pytest.mark.slow
 def test_a_purge_beside_a_running_gateway_leaves_no_byte_of_the_memory(serve, folder, state, database, holders):
     store = MemoryStore(open_files(database, "default", folder.root))
     (folder.root / "MEMORY.md").write_text("".join(f"- Crate {n} holds spare glaze.\n" for n in range(400)))
-    gateway = serve(folder.root, command=True)
+    gateway = serve(folder.root, {"traces": {"on_disk": True}}, command=True)
 
     tries = itertools.count(1)  # the same prompt again would be a retry, and get the same bytes
 

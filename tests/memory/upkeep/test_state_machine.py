@@ -8,8 +8,7 @@ import pytest
 
 from gateway.memory.api import Memories
 from gateway.memory.store import MemoryStore
-from gateway.memory.upkeep.operations import Forgetting
-from gateway.memory.write.edits import edit_memory
+from gateway.memory.upkeep.operations import Upkeep
 from gateway.memory.write.recorder import Recorder
 from gateway.memory.write.turn import CompletedTurn
 from gateway.settings import Settings
@@ -38,7 +37,7 @@ class Machine:
         self.database = open_database(self.state)
         self.store = MemoryStore(open_files(self.database, "default", self.root))
         self.recorder = Recorder(self.store, Settings().memory)
-        self.forgetting = Forgetting(self.store, self.database, "default", Settings())
+        self.forgetting = Upkeep(self.store, self.database, "default", Settings())
 
     def wording(self, fact=None):
         fact = fact or self.random.choice(FACTS)
@@ -67,18 +66,18 @@ class Machine:
     def edit(self, *, to_any_fact=False):
         if id := self.one_of(self.live):
             text = self.wording(None if to_any_fact else self.facts[self.store.get(id).text])
-            self.wordings[id].add(edit_memory(self.store, id, text, next(self.times)).text)
+            self.wordings[id].add(self.forgetting.edit(id, text, next(self.times)).text)
 
     def reword(self):
         self.edit(to_any_fact=True)
 
     def forget(self):
         if id := self.one_of(self.live):
-            self.forgetting.forget(id, next(self.times))
+            self.forgetting.forget([id], next(self.times))
             self.live.remove(id)
 
     def restore(self):
-        if backups := self.forgetting.backups():
+        if backups := self.forgetting.restorable():
             backup = self.random.choice(backups)
             self.forgetting.restore(backup.key, next(self.times))
             self.live.add(backup.entry.id)
@@ -95,7 +94,7 @@ class Machine:
         stored = self.store.all()
         assert {memory.id for memory in stored} == self.live
         assert not any(memory.superseded for memory in stored)
-        kept = {(each.id, each.text) for each in stored} | {(b.entry.id, b.text) for b in self.forgetting.backups()}
+        kept = {(each.id, each.text) for each in stored} | {(b.entry.id, b.text) for b in self.forgetting.restorable()}
         assert kept == {(id, text) for id, texts in self.wordings.items() for text in texts}
 
 

@@ -3,7 +3,7 @@ import datetime as dt
 import pytest
 from pydantic import ValidationError
 
-from gateway.memory.upkeep.round import explain_value
+from gateway.memory.upkeep.operations import Upkeep
 from gateway.memory.upkeep.sweep import Conditions, interval, ram_pressure
 from gateway.memory.upkeep.value import WORK_DAYS, Appraiser, Factors, UsageTracker, Use, Value, weights_of
 from gateway.settings import Settings
@@ -99,7 +99,9 @@ def test_usage_is_bounded_private_and_apart_for_each_tenant(usage, database, now
 
 
 def test_a_value_is_explained_factor_by_factor(add, store, database, now):
-    lines = explain_value(add("The stall is 23.", 900, importance=0.9), store, database, "default", Settings(), now)
+    lines = Upkeep(store, database, "default", Settings()).explain_value(
+        add("The stall is 23.", 900, importance=0.9), now
+    )
     assert lines[0] == "value: 0.23 (balanced)"
     assert "0.90 × 0.25" in lines[1]
     assert "wait for your confirmation" in lines[-1]
