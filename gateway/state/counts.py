@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from gateway.cache import SizedLRU
 from gateway.errors import StateError
-from gateway.state.database import Database, placeholders
+from gateway.state.database import Database
 
 KEPT_SHARE = 0.9
 """Each new observation leaves this share of its bucket's counts, so a provider that changes is learned anew."""
@@ -85,10 +85,8 @@ class RecallHistory:
     def read(self, keys: Sequence[str]) -> dict[str, Recalled]:
         if not keys:
             return {}
-        rows = self._database.query(
-            f"SELECT chunk, recalled_at, welcome FROM recalls WHERE tenant = ? AND chunk IN ({placeholders(keys)})",
-            (self._tenant, *keys),
-        )
+        sql = "SELECT chunk, recalled_at, welcome FROM recalls WHERE tenant = ? AND chunk IN (?)"
+        rows = self._database.query(sql, (self._tenant, list(keys)))
         return {key: Recalled(dt.datetime.fromtimestamp(at, dt.UTC), welcome) for key, at, welcome in rows}
 
     def add(self, keys: Iterable[str], now: dt.datetime) -> None:
@@ -113,9 +111,7 @@ class RecallHistory:
         )
 
     def erase(self, keys: Iterable[str]) -> None:
-        self._database.execute_many(
-            "DELETE FROM recalls WHERE tenant = ? AND chunk = ?", [(self._tenant, key) for key in sorted(keys)]
-        )
+        self._database.delete("recalls", self._tenant, "chunk", sorted(keys))
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,9 +144,7 @@ class UsageTables:
         )
 
     def erase_weights(self, memory_ids: Iterable[str]) -> None:
-        self._database.execute_many(
-            "DELETE FROM memory_use WHERE tenant = ? AND memory_id = ?", [(self._tenant, each) for each in memory_ids]
-        )
+        self._database.delete("memory_use", self._tenant, "memory_id", memory_ids)
 
     def days(self, first: int, last: int) -> list[DayUse]:
         rows = self._database.query(

@@ -1,20 +1,43 @@
-"""Defines the interface that SQLite and PostgreSQL share. SQL is written once, with `?` for parameters."""
+"""Defines the interface that SQLite and PostgreSQL share.
+
+SQL is written once, with `?` for each parameter. A list stands for all its values, as in `id IN (?)` or `VALUES (?)`.
+"""
 
 import threading
 from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
-from typing import Any, ClassVar, Literal, Self
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from typing import Any, ClassVar, Literal, Self, TypeVar
 
 from gateway.errors import StateError
 
 Row = tuple[Any, ...]
 
 
-def placeholders(values: Sequence[object]) -> str:
-    """Returns one `?` placeholder per value, as for an `IN (...)` clause."""
-    return ",".join("?" * len(values))
+T = TypeVar("T")
+
+BATCH = 400
+"""One statement takes at most this many rows, so that requests can write in between."""
+
+
+def batches(values: Iterable[T]) -> Iterator[list[T]]:
+    listed = list(values)
+    for start in range(0, len(listed), BATCH):
+        yield listed[start : start + BATCH]
+
+
+def _expanded(sql: str, parameters: Sequence[object]) -> tuple[str, Sequence[object]]:
+    """Gives each value of a list its own `?`."""
+    if list not in map(type, parameters):
+        return sql, parameters
+    expanded, *pieces = sql.split("?")
+    values: list[object] = []
+    for parameter, piece in zip(parameters, pieces, strict=True):
+        own = parameter if isinstance(parameter, list) else [parameter]
+        values += own
+        expanded += ",".join("?" * len(own)) + piece
+    return expanded, values
 
 
 class Database(ABC):
@@ -36,12 +59,29 @@ class Database(ABC):
 
     def query(self, sql: str, parameters: Sequence[object] = ()) -> list[Row]:
         with self._connection() as connection:
-            return list(self._run(connection, sql, parameters).fetchall())
+            return list(self._run(connection, *_expanded(sql, parameters)).fetchall())
 
     def execute(self, sql: str, parameters: Sequence[object] = ()) -> int:
         """Runs a statement that writes, and returns the number of rows that it changed."""
         with self._write_lock(), self._connection() as connection:
-            return int(self._run(connection, sql, parameters).rowcount)
+            return int(self._run(connection, *_expanded(sql, parameters)).rowcount)
+
+    def first(self, sql: str, parameters: Sequence[object] = ()) -> Row | None:
+        rows = self.query(f"{sql} LIMIT 1", parameters)
+        return rows[0] if rows else None
+
+    def scan(self, table: str, tenant: str) -> Iterator[tuple[str, str]]:
+        """Yields the id and body of each of a tenant's rows, without loading them all."""
+        sql = f"SELECT id, body FROM {table} WHERE tenant = ? AND id > ? ORDER BY id LIMIT {BATCH}"
+        last = ""
+        while rows := self.query(sql, (tenant, last)):
+            yield from rows
+            last = rows[-1][0]
+
+    def delete(self, table: str, tenant: str, column: str, values: Iterable[str]) -> None:
+        """Deletes a tenant's rows that have one of these values in `column`."""
+        for batch in batches(values):
+            self.execute(f"DELETE FROM {table} WHERE tenant = ? AND {column} IN (?)", (tenant, batch))
 
     def execute_many(self, sql: str, rows: Iterable[Sequence[object]]) -> None:
         with self.transaction(), self._connection() as connection:
@@ -94,11 +134,7 @@ class Database(ABC):
                 if self._closed.is_set():
                     self._close_idle()
         except self._driver_error as error:
-            self._on_error(error)
-            raise StateError(self._explain(error)) from error
-
-    def _explain(self, error: Exception) -> str:
-        return f"The database at {self.name} failed: {' '.join(str(error).split())}"
+            raise StateError(self._failed(error)) from error
 
     def _acquire(self) -> Any:
         try:
@@ -142,11 +178,11 @@ class Database(ABC):
     @abstractmethod
     def _connect(self) -> Any: ...
 
-    @abstractmethod
-    def _translate(self, sql: str) -> str: ...
+    def _translate(self, sql: str) -> str:
+        return sql
 
-    @abstractmethod
-    def _write_lock(self) -> AbstractContextManager[object]: ...
+    def _write_lock(self) -> AbstractContextManager[object]:
+        return nullcontext()
 
     @abstractmethod
     def _begin(self, connection: Any) -> None: ...
@@ -154,5 +190,6 @@ class Database(ABC):
     @abstractmethod
     def _lock(self, connection: Any, name: str) -> None: ...
 
-    @abstractmethod
-    def _on_error(self, error: Exception) -> None: ...
+    def _failed(self, error: Exception) -> str:
+        """Reacts to an error of the driver, and returns what the user is told."""
+        return f"The database at {self.name} failed: {' '.join(str(error).split())}"

@@ -98,8 +98,8 @@ class SharedFiles:
 
     def stored(self, path: str) -> bytes | None:
         """Returns the database's copy of a file, or None if it has none."""
-        rows = self._database.query("SELECT data FROM files WHERE tenant = ? AND path = ?", (self._tenant, path))
-        return bytes(rows[0][0]) if rows else None
+        row = self._database.first("SELECT data FROM files WHERE tenant = ? AND path = ?", (self._tenant, path))
+        return bytes(row[0]) if row else None
 
     def write(self, path: str, data: bytes) -> None:
         self._put(str(checked(path, writing=True)), data)
@@ -230,7 +230,7 @@ class SharedFiles:
         return sorted(self._rows().keys() - {_ORIGINS})
 
     def is_empty(self) -> bool:
-        return not self._database.query("SELECT 1 FROM files WHERE tenant = ? LIMIT 1", (self._tenant,))
+        return not self._database.first("SELECT 1 FROM files WHERE tenant = ?", (self._tenant,))
 
 
 def was_imported(origins: Mapping[str, Origin], path: str, data: bytes | None) -> bool:

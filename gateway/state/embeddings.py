@@ -1,16 +1,15 @@
 """Stores embeddings, so that after a restart only changed text is embedded again."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from gateway.state.database import Database, placeholders
+from gateway.state.database import Database, batches
 
 _DAY = 86_400
 KEPT_UNUSED_SECONDS = 90 * _DAY
-_BATCH = 500
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,11 +32,9 @@ class Embeddings:
     def load(self, model: str, passages: Sequence[str], now: float) -> dict[str, Embedding]:
         """Returns the stored embeddings of `passages`, and refreshes their last-used time if it is over a week old."""
         found: dict[str, Embedding] = {}
-        for batch in _batches(passages):
-            where, values = (
-                f"tenant = ? AND model = ? AND passage IN ({placeholders(batch)})",
-                (self._tenant, model, *batch),
-            )
+        for batch in batches(passages):
+            where = "tenant = ? AND model = ? AND passage IN (?)"
+            values = (self._tenant, model, batch)
             rows = self._database.query(f"SELECT passage, embedding, words, used FROM embeddings WHERE {where}", values)
             found |= {passage: Embedding(_decode(codes), bytes(words)) for passage, codes, words, _ in rows}
             if any(used < now - 7 * _DAY for *_, used in rows):
@@ -51,9 +48,7 @@ class Embeddings:
         )
 
     def discard(self, passages: Sequence[str]) -> None:
-        for batch in _batches(passages):
-            sql = f"DELETE FROM embeddings WHERE tenant = ? AND passage IN ({placeholders(batch)})"
-            self._database.execute(sql, (self._tenant, *batch))
+        self._database.delete("embeddings", self._tenant, "passage", passages)
 
     def discard_unused(self, now: float) -> None:
         """Deletes long-unused vectors: those of old models, and of notes removed while the gateway was not running."""
@@ -68,7 +63,3 @@ def _decode(stored: bytes | str) -> NDArray[np.int8]:
     if isinstance(stored, str):
         return np.array(stored.strip("[]").split(","), np.float32).astype(np.int8)
     return np.frombuffer(stored, np.int8)
-
-
-def _batches(passages: Sequence[str]) -> Iterator[Sequence[str]]:
-    return (passages[start : start + _BATCH] for start in range(0, len(passages), _BATCH))

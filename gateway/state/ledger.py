@@ -1,11 +1,10 @@
 """Reads and writes the ledger's tables. `ledger/records.py` defines the records that they store."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
-from gateway.state.database import Database, placeholders
+from gateway.state.database import BATCH, Database
 
-_BATCH = 400
 _ROW_OVERHEAD = 600
 _RECENT_LINKS = 12
 # An embedded MEMORY.md could belong to anyone.
@@ -71,10 +70,8 @@ class LedgerTables:
                 self.database.execute(sql, (self.tenant, row.bootstrap, bootstrap))
                 self.add(row, None)
         else:
-            self.database.execute(
-                f"INSERT INTO ledger_entries VALUES (?, {placeholders(row)}) ON CONFLICT DO NOTHING",
-                (self.tenant, *row),
-            )
+            sql = "INSERT INTO ledger_entries VALUES (?, ?) ON CONFLICT DO NOTHING"
+            self.database.execute(sql, (self.tenant, list(row)))
 
     def add_replies(self, rows: Sequence[tuple[str, str, float, str]]) -> None:
         """Stores replies. Each row contains a reply's name, its entry's id, a time and a body."""
@@ -98,14 +95,14 @@ class LedgerTables:
         while end > 0:
             batch = links[max(0, end - step) : end]
             if row := self._first(
-                f"SELECT id, length, memory FROM ledger_entries WHERE tenant = ? AND link IN ({placeholders(batch)}) "
+                "SELECT id, length, memory FROM ledger_entries WHERE tenant = ? AND link IN (?) "
                 f"AND {_SAME_PERSON} ORDER BY length DESC, memory = ? DESC, created DESC",
-                *batch,
+                list(batch),
                 *person,
                 person.memory,
             ):
                 return row[0], int(row[1]), row[2]
-            end, step = end - step, _BATCH
+            end, step = end - step, BATCH
         return None
 
     def latest(self, link: str, person: Person, since: float) -> str | None:
@@ -151,9 +148,10 @@ class LedgerTables:
 
     def erase(self, mentions: Callable[[str], bool]) -> int:
         """Deletes every conversation with a stored body that `mentions` accepts, and returns the number deleted."""
-        bootstraps = {key for key, body in self._scan("ledger_bootstraps", "id") if mentions(body)}
-        entries = {key for key, body in self._scan("ledger_replies", "entry") if mentions(body)}
-        entries |= {key for key, body in self._scan("ledger_entries", "id") if mentions(body)}
+        bootstraps = {key for key, body in self.database.scan("ledger_bootstraps", self.tenant) if mentions(body)}
+        replies = self.database.query("SELECT entry, body FROM ledger_replies WHERE tenant = ?", (self.tenant,))
+        entries = {key for key, body in replies if mentions(body)}
+        entries |= {key for key, body in self.database.scan("ledger_entries", self.tenant) if mentions(body)}
         rows = self.database.query(
             "SELECT id, bootstrap, conversation FROM ledger_entries WHERE tenant = ?", (self.tenant,)
         )
@@ -162,19 +160,13 @@ class LedgerTables:
         self._drop_orphans()
         return len(dropped)
 
-    def _scan(self, table: str, key: str) -> Iterator[tuple[str, str]]:
-        yield from self.database.query(f"SELECT {key}, body FROM {table} WHERE tenant = ?", (self.tenant,))
-
     def _drop(self, conversations: Collection[str]) -> None:
         if not conversations:
             return
         unwanted = set(conversations)
         rows = self.database.query("SELECT id, conversation FROM ledger_entries WHERE tenant = ?", (self.tenant,))
         ids = [key for key, conversation in rows if conversation in unwanted]
-        for start in range(0, len(ids), _BATCH):  # short transactions let requests write in between
-            batch = ids[start : start + _BATCH]
-            sql = f"DELETE FROM ledger_entries WHERE tenant = ? AND id IN ({placeholders(batch)})"
-            self.database.execute(sql, (self.tenant, *batch))
+        self.database.delete("ledger_entries", self.tenant, "id", ids)
         self._drop_orphans()
 
     def _drop_orphans(self) -> None:
@@ -190,5 +182,4 @@ class LedgerTables:
         )
 
     def _first(self, sql: str, *parameters: object) -> tuple[str, ...] | None:
-        rows = self.database.query(sql + " LIMIT 1", (self.tenant, *parameters))
-        return rows[0] if rows else None
+        return self.database.first(sql, (self.tenant, *parameters))

@@ -57,9 +57,9 @@ def tenant_row_key(database: Database, tenant: str, workspace: Path | None) -> s
     return tenant
 
 
-def readable_row_keys(row_key: str) -> tuple[str, ...]:
+def readable_row_keys(row_key: str) -> list[str]:
     """Returns the keys of a tenant's traces and totals: its own, and those from before it was given a workspace."""
-    return (row_key, DEFAULT_TENANT) if row_key.startswith(f"{DEFAULT_TENANT}:") else (row_key,)
+    return [row_key, DEFAULT_TENANT] if row_key.startswith(f"{DEFAULT_TENANT}:") else [row_key]
 
 
 def queue_place(database: Database, rows: str) -> Path:

@@ -9,11 +9,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from gateway.errors import StateError
-from gateway.state.database import Database, placeholders
+from gateway.state.database import BATCH, Database
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 
-_BATCH = 500
 _NOT_COPIED = ("migrations", "files")
 
 
@@ -72,8 +71,8 @@ def _copy_table(source: Database, target: Database, table: str, old: str, new: s
     )
     names, kinds = ", ".join(name for name, _ in columns), [kind for _, kind in columns]
     # The unary plus stops SQLite from using the tenant index, which would make it sort all rows for each batch.
-    select = f"SELECT rowid, {names} FROM {table} WHERE +tenant = ? AND rowid > ? ORDER BY rowid LIMIT {_BATCH}"
-    insert = f"INSERT INTO {table} (tenant, {names}) VALUES (?, {placeholders(columns)}) ON CONFLICT DO NOTHING"
+    select = f"SELECT rowid, {names} FROM {table} WHERE +tenant = ? AND rowid > ? ORDER BY rowid LIMIT {BATCH}"
+    insert = f"INSERT INTO {table} (tenant, {names}) VALUES (?{', ?' * len(columns)}) ON CONFLICT DO NOTHING"
     last = 0
     while rows := source.query(select, (old, last)):
         target.execute_many(insert, [(new, *map(_converted, row[1:], kinds)) for row in rows])

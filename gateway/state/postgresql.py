@@ -225,9 +225,6 @@ class PostgreSQL(Database):
     def _translate(self, sql: str) -> str:
         return sql.replace("%", "%%").replace("?", "%s")
 
-    def _write_lock(self) -> AbstractContextManager[object]:
-        return nullcontext()
-
     def _begin(self, connection: Any) -> None:
         connection.execute("BEGIN")
 
@@ -242,13 +239,11 @@ class PostgreSQL(Database):
         connection.execute("SET LOCAL lock_timeout = '10min'")
         connection.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", (name,))
 
-    def _on_error(self, error: Exception) -> None:
+    def _failed(self, error: Exception) -> str:
         """Opens the circuit breaker if the error means that the server is unreachable."""
-        is_lost = isinstance(error, psycopg.OperationalError) and not (error.sqlstate or "").startswith(
-            _STATEMENT_ERROR_CLASSES
-        )
-        if is_lost:
+        if isinstance(error, psycopg.OperationalError) and (error.sqlstate or "")[:2] not in _STATEMENT_ERROR_CLASSES:
             self._open_breaker()
+        return super()._failed(error)
 
     def _open_breaker(self) -> None:
         if self._down.acquire(blocking=False):

@@ -11,13 +11,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from weakref import WeakKeyDictionary
 
 from gateway.cache import MEGABYTE
-from gateway.state.database import Database, placeholders
+from gateway.state.database import Database, batches
 from gateway.state.locations import readable_row_keys
 
 MAX_HELD = 8 * MEGABYTE
 """A process holds this many bytes of compressed texts, for all its tenants together."""
 _HELD_OVERHEAD = 300
-_BATCH = 500
 _ROW_OVERHEAD = 100
 
 
@@ -45,10 +44,10 @@ class RequestTexts:
     def renew(self, ids: Sequence[str], now: float) -> set[str]:
         """Marks texts as used at `now`, which keeps them from being trimmed. Returns the ids of those that exist."""
         found = {key for (key,) in self._select("id", self._tenant, ids)}
-        for batch in _batches(sorted(found)):
-            sql = f"UPDATE request_texts SET used = ? WHERE tenant = ? AND id IN ({placeholders(batch)})"
+        for batch in batches(sorted(found)):
+            sql = "UPDATE request_texts SET used = ? WHERE tenant = ? AND id IN (?)"
             with self._database.transaction(lock=self._lock):
-                self._database.execute(sql, (now, self._tenant, *batch))
+                self._database.execute(sql, (now, self._tenant, batch))
         return found
 
     def get(self, ids: Sequence[str]) -> dict[str, str]:
@@ -60,11 +59,13 @@ class RequestTexts:
 
         Returns the size of those that stay.
         """
-        is_ours, kept = f"tenant IN ({placeholders(self._keys)})", 0
-        sql = f"SELECT used, SUM(size) FROM request_texts WHERE {is_ours} GROUP BY used ORDER BY used DESC"
-        for used, size in self._database.query(sql, self._keys):
+        kept = 0
+        sql = "SELECT used, SUM(size) FROM request_texts WHERE tenant IN (?) GROUP BY used ORDER BY used DESC"
+        for used, size in self._database.query(sql, (self._keys,)):
             if used <= oldest or kept + size > max_bytes:
-                self._database.execute(f"DELETE FROM request_texts WHERE {is_ours} AND used <= ?", (*self._keys, used))
+                self._database.execute(
+                    "DELETE FROM request_texts WHERE tenant IN (?) AND used <= ?", (self._keys, used)
+                )
                 break
             kept += size
         return kept
@@ -72,14 +73,12 @@ class RequestTexts:
     def clear(self) -> None:
         """Deletes every text."""
         with self._database.transaction(lock=self._lock):
-            self._database.execute(
-                f"DELETE FROM request_texts WHERE tenant IN ({placeholders(self._keys)})", self._keys
-            )
+            self._database.execute("DELETE FROM request_texts WHERE tenant IN (?)", (self._keys,))
 
     def _select(self, columns: str, tenant: str, ids: Sequence[str]) -> Iterator[tuple[str, ...]]:
-        for batch in _batches(ids):
-            sql = f"SELECT {columns} FROM request_texts WHERE tenant = ? AND id IN ({placeholders(batch)})"
-            yield from self._database.query(sql, (tenant, *batch))
+        for batch in batches(ids):
+            sql = f"SELECT {columns} FROM request_texts WHERE tenant = ? AND id IN (?)"
+            yield from self._database.query(sql, (tenant, batch))
 
 
 class _Ram:
@@ -159,7 +158,3 @@ class HeldTexts:
             with self._ram.lock:
                 if self._ram.markers.get(self._tenant) == marker:
                     self._ram.drop_all(self._tenant)
-
-
-def _batches(ids: Sequence[str]) -> Iterator[Sequence[str]]:
-    return (ids[start : start + _BATCH] for start in range(0, len(ids), _BATCH))

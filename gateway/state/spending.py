@@ -8,12 +8,13 @@ import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from gateway.state.database import Database, placeholders
+from gateway.state.database import Database
 from gateway.state.trace import Trace
 
 HOUR = 3600
 
 _DAYS_KEPT = 7
+_PERIOD = "tenant IN (?) AND hour > ? AND shadow = ?"
 
 
 class ConversationTotals(NamedTuple):
@@ -53,9 +54,10 @@ def add_spending(database: Database, tenant: str, traces: Iterable[Trace]) -> No
 
 def adding(table: str, key: Sequence[str], figures: Sequence[str]) -> str:
     """Returns the SQL that inserts a row, or adds its figures to the row that has the same key."""
-    columns, sums = (*key, *figures), (f"{name} = {table}.{name} + excluded.{name}" for name in figures)
+    columns = (*key, *figures)
+    sums = (f"{name} = {table}.{name} + excluded.{name}" for name in figures)
     return (
-        f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({placeholders(columns)}) "
+        f"INSERT INTO {table} ({', '.join(columns)}) VALUES ({', '.join('?' * len(columns))}) "
         f"ON CONFLICT ({', '.join(key)}) DO UPDATE SET {', '.join(sums)}"
     )
 
@@ -72,8 +74,9 @@ def by_source(
     database: Database, tenants: Sequence[str], since: float, *, shadow: bool
 ) -> dict[str, tuple[float, float]]:
     """Returns each source's dollars, direct and sent, from the hour that holds `since`."""
-    sql = f"SELECT source, SUM(direct), SUM(sent) FROM source_totals WHERE {_period(tenants)} GROUP BY source"
-    return {name: (direct, sent) for name, direct, sent in database.query(sql, (*tenants, since - HOUR, int(shadow)))}
+    sql = f"SELECT source, SUM(direct), SUM(sent) FROM source_totals WHERE {_PERIOD} GROUP BY source"
+    rows = database.query(sql, (list(tenants), since - HOUR, int(shadow)))
+    return {name: (direct, sent) for name, direct, sent in rows}
 
 
 def costliest_conversations(
@@ -82,15 +85,11 @@ def costliest_conversations(
     timers = ", ".join(f"SUM(CASE WHEN timer = '{name}' THEN sent ELSE 0 END)" for name in ("heartbeats", "scheduled"))
     rows = database.query(
         f"SELECT conversation, MIN(hour), SUM(requests), SUM(tokens), SUM(direct), SUM(sent), {timers} "
-        f"FROM conversation_totals WHERE {_period(tenants)} GROUP BY conversation ORDER BY 6 DESC, 1 LIMIT ?",
-        (*tenants, since - HOUR, int(shadow), limit),
+        f"FROM conversation_totals WHERE {_PERIOD} GROUP BY conversation ORDER BY 6 DESC, 1 LIMIT ?",
+        (list(tenants), since - HOUR, int(shadow), limit),
     )
     # PostgreSQL sums integers as decimals.
     return [ConversationTotals(name, hour, int(count), int(size), *rest) for name, hour, count, size, *rest in rows]
-
-
-def _period(tenants: Sequence[str]) -> str:
-    return f"tenant IN ({placeholders(tenants)}) AND hour > ? AND shadow = ?"
 
 
 def trim_conversations(database: Database, tenant: str, oldest: float) -> None:

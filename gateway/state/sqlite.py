@@ -82,9 +82,6 @@ class SQLite(Database):
             raise
         return connection
 
-    def _translate(self, sql: str) -> str:
-        return sql
-
     def _run(self, connection: Any, sql: str, parameters: Sequence[object]) -> Any:
         """Retries while another process holds the lock. SQLite's own timeout would start anew for each statement."""
         while True:
@@ -124,9 +121,9 @@ class SQLite(Database):
     def _begin(self, connection: Any) -> None:
         self._run(connection, "BEGIN IMMEDIATE", ())
 
-    def _explain(self, error: Exception) -> str:
+    def _failed(self, error: Exception) -> str:
         if _code(error) not in (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB):
-            return super()._explain(error)
+            return super()._failed(error)
         return (
             f"The database at {self.name} is damaged ({error}). Stop the gateway, move {FILE_NAME} and any "
             f"{FILE_NAME}-wal and {FILE_NAME}-shm out of that folder, and start it again. No memory is lost: only "
@@ -135,9 +132,6 @@ class SQLite(Database):
 
     def _lock(self, connection: Any, name: str) -> None:
         """Does nothing, because an immediate transaction already excludes every other writer."""
-
-    def _on_error(self, error: Exception) -> None:
-        """Does nothing, because one connection's failure does not affect the others."""
 
 
 def _code(error: Exception) -> int:

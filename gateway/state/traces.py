@@ -1,20 +1,26 @@
 """Stores traces, limited by age and size, and the hourly totals that are kept after the traces are deleted."""
 
+import datetime as dt
 import json
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from gateway.state.codec import decode, encode
-from gateway.state.database import Database, placeholders
+from gateway.state.codec import decode, encode, strings_in
+from gateway.state.database import Database
+from gateway.state.ledger import LedgerTables
 from gateway.state.locations import readable_row_keys
 from gateway.state.request_texts import HeldTexts, RequestTexts
 from gateway.state.spending import HOUR as HOUR
 from gateway.state.spending import add_spending, adding, hour_of, trim_conversations
 from gateway.state.trace import Trace
 
-_BATCH = 500
+# A memory's time is stored to the millisecond.
+_MEMORY_PRECISION = 0.0011
+_LONGEST_REQUEST_SECONDS = 900
+_MAX_ORIGINS = 50
 _MAX_MODEL_NAME = 100
 _ID = re.compile(r"[0-9a-f]{24}")
 
@@ -82,7 +88,6 @@ class Traces:
         self._database = database
         self._tenant = tenant
         self._keys = readable_row_keys(tenant)
-        self._is_ours = f"tenant IN ({placeholders(self._keys)})"
         self.stored_texts = RequestTexts(database, tenant)
         self.held_texts = HeldTexts(database, tenant)
 
@@ -117,8 +122,8 @@ class Traces:
 
     def get(self, trace_id: str, *, waiting: bool = False) -> Trace | None:
         """Returns a trace. That of a request in flight is returned only with `waiting`."""
-        sql = f"SELECT body FROM traces WHERE {self._is_ours} AND id = ? AND waiting <= ?"
-        rows = self._database.query(sql, (*self._keys, trace_id, int(waiting)))
+        sql = "SELECT body FROM traces WHERE tenant IN (?) AND id = ? AND waiting <= ?"
+        rows = self._database.query(sql, (self._keys, trace_id, int(waiting)))
         return self._with_words([decode(rows[0][0], Trace)])[0] if rows else None
 
     def newest(
@@ -164,7 +169,7 @@ class Traces:
 
     def diff(self, diff_id: str) -> str | None:
         rows = self._database.query(
-            f"SELECT body FROM trace_diffs WHERE {self._is_ours} AND id = ?", (*self._keys, diff_id)
+            "SELECT body FROM trace_diffs WHERE tenant IN (?) AND id = ?", (self._keys, diff_id)
         )
         return str(json.loads(rows[0][0])) if rows else None
 
@@ -183,25 +188,68 @@ class Traces:
         # A diff's last-used time is refreshed at most once an hour, so it gets an extra hour.
         ((first_over,),) = self._database.query(
             "SELECT MAX(created) FROM (SELECT created, SUM(size) OVER (ORDER BY created DESC) AS total FROM ("
-            f"SELECT created, size FROM traces WHERE {self._is_ours} "
-            f"UNION ALL SELECT used + {HOUR}, LENGTH(body) FROM trace_diffs WHERE {self._is_ours}"
+            f"SELECT created, size FROM traces WHERE tenant IN (?) "
+            f"UNION ALL SELECT used + {HOUR}, LENGTH(body) FROM trace_diffs WHERE tenant IN (?)"
             ") sizes) totals WHERE total > ?",
-            (*self._keys * 2, max_bytes),
+            (self._keys, self._keys, max_bytes),
         )
         oldest = max(oldest, first_over or oldest)
-        old = f"SELECT id FROM traces WHERE {self._is_ours} AND created <= ?"
-        self._delete("traces", [key for (key,) in self._database.query(old, (*self._keys, oldest))])
-        self._database.execute(
-            f"DELETE FROM trace_diffs WHERE {self._is_ours} AND used + {HOUR} <= ?", (*self._keys, oldest)
-        )
+        for key in self._keys:
+            old = self._database.query("SELECT id FROM traces WHERE tenant = ? AND created <= ?", (key, oldest))
+            self._database.delete("traces", key, "id", (id for (id,) in old))
+            self._database.execute(f"DELETE FROM trace_diffs WHERE tenant = ? AND used + {HOUR} <= ?", (key, oldest))
 
-    def _delete(self, table: str, ids: Sequence[str]) -> int:
-        for start in range(0, len(ids), _BATCH):
-            batch = ids[start : start + _BATCH]
-            self._database.execute(
-                f"DELETE FROM {table} WHERE {self._is_ours} AND id IN ({placeholders(batch)})", (*self._keys, *batch)
-            )
-        return len(ids)
+    def origin_of(self, recorded: dt.datetime) -> Trace | None:
+        """Returns the trace of the request that recorded a memory at this time, if there was one and it is kept."""
+        before = _id_at(recorded.timestamp() + _MEMORY_PRECISION)
+        after = _id_at(recorded.timestamp() - _LONGEST_REQUEST_SECONDS)
+        candidates = self.newest(_MAX_ORIGINS, before=before, after=after)
+        return next((trace for trace in candidates if is_origin(trace, recorded)), None)
+
+    def erase(self, is_quoted_in: Callable[[str], bool], is_repeated_in: Callable[[str], bool]) -> None:
+        """Deletes each trace and ledger conversation that quotes a purged wording.
+
+        A conversation in which it was said or injected loses all its traces, since its other turns may speak of it.
+        The texts of all requests go, in RAM too, because conversations share their parts.
+        """
+
+        def quotes(body: str) -> bool:
+            return is_quoted_in("\n".join(strings_in(json.loads(body))))
+
+        database = self._database
+        self.stored_texts.clear()
+        self.held_texts.catch_up()
+        for key in self._keys:
+            LedgerTables(database, key).erase(quotes)
+            database.delete("traces", key, "id", self._giving_away(key, quotes, is_repeated_in))
+            diffs = [id for id, body in database.scan("trace_diffs", key) if quotes(body)]
+            database.delete("trace_diffs", key, "id", diffs)
+
+    def _giving_away(self, key: str, quotes: Callable[[str], bool], is_repeated_in: Callable[[str], bool]) -> set[str]:
+        by_conversation = defaultdict(list)
+        speaking_of_it, found = set(), set()
+        for id, body in self._database.scan("traces", key):
+            trace = json.loads(body)
+            conversation = trace.get("conversation") or id
+            by_conversation[conversation].append(id)
+            said = [trace.get("prompt", ""), *strings_in([trace.get("snippets"), trace.get("recall")])]
+            if is_repeated_in("\n".join(said)):
+                speaking_of_it.add(conversation)
+            elif quotes(body):
+                found.add(id)
+        for conversation in speaking_of_it:
+            found.update(by_conversation[conversation])
+        return found
+
+
+def is_origin(trace: Trace, recorded: dt.datetime) -> bool:
+    """Returns whether a memory of this time has the request's own time, or the model recorded it in the request."""
+    delay = recorded.timestamp() - trace.created
+    return abs(delay) < _MEMORY_PRECISION or ("record_to_memory" in trace.tool_calls and 0 < delay <= trace.seconds)
+
+
+def _id_at(timestamp: float) -> str:
+    return f"{max(0, int(timestamp * 1e6)):014x}"
 
 
 def _words_id(trace: Trace) -> str:

@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from gateway.cli.spending import stats_command
-from gateway.state.erase import erase_requests
+from gateway.state.traces import Traces
 from tests.agent import KEY_QUESTION, Agent, body
 from tests.model import Says, chat_reply
 
@@ -123,5 +123,5 @@ def test_requests_from_before_a_workspace_stay_and_can_still_be_erased(serve, sa
     assert [trace.id for trace in traces.newest(5)] == [late.id, early.id]
     assert stats("--json", "--workspace", str(sample))["requests"] == stats("--json")["requests"] == 2
     row_key = gateway.runtime.config.tenants["default"].context.row_key
-    erase_requests(gateway.runtime.database, row_key, lambda text: KEY_QUESTION in text, lambda text: False)
+    Traces(gateway.runtime.database, row_key).erase(lambda text: KEY_QUESTION in text, lambda text: False)
     assert traces.newest(5) == [late]

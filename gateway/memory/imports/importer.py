@@ -111,7 +111,7 @@ def _clipped(text: str, length: int) -> str:
 
 
 @dataclass
-class Report:
+class ImportReport:
     found: int = 0
     """Counts the conversations in the export."""
     conversations: int = 0
@@ -127,7 +127,7 @@ class Report:
 
 def import_export(
     path: Path, files: Files, *, whole: bool = False, dry_run: bool = False, progress: Progress = lambda *_: None
-) -> Report:
+) -> ImportReport:
     """Adds the export's new messages to the workspace. After an interruption, running it again adds the rest."""
     with open_export(path) as sources, tempfile.TemporaryFile() as scratch:
         with _writing():
@@ -156,7 +156,7 @@ class _Import:
     """Keeps new sections in a scratch file until they are written, so that only their ids take memory."""
 
     def __init__(self, files: Files, scratch: IO[bytes], progress: Progress, *, whole: bool) -> None:
-        self.report = Report()
+        self.report = ImportReport()
         self._files, self._scratch, self._progress, self._whole = files, scratch, progress, whole
         self._places: defaultdict[str, list[tuple[int, int]]] = defaultdict(list)
         """Maps each note's path, without its suffix, to the offset and size of its sections in the scratch file."""

@@ -50,7 +50,7 @@ class PageBlock:
         return "".join(line for _, lines in self.parts for line in lines)
 
 
-# The catalogue, the index and the next write each read a file that was just written.
+# The store, the index and the next write each read a file that was just written.
 _recent: SizedLRU[tuple[str, str], list[PageBlock]] = SizedLRU()
 
 

@@ -27,7 +27,6 @@ from gateway.memory.write.turn import CompletedTurn
 from gateway.state.counts import RecallHistory
 from gateway.state.database import Database
 from gateway.state.database_files import SharedFiles
-from gateway.state.erase import erase_requests
 from gateway.state.files import Files, is_own
 from gateway.state.locations import index_folder
 from gateway.state.traces import Traces
@@ -285,7 +284,7 @@ def _erase_from_database(database: Database, tenant: str, plan: Purge) -> None:
     UsageTracker(database, tenant).erase(plan.erased, wordings.phrases)
     # A merged memory may have been sent cut short, or worded differently from its originals.
     sent = Wordings([*wordings.texts, *(memory.text for _, memory in stored)], wordings.phrases, wordings.telling)
-    erase_requests(database, tenant, sent.are_quoted_in, sent.are_repeated_in)
+    Traces(database, tenant).erase(sent.are_quoted_in, sent.are_repeated_in)
 
 
 def _purged_line(plan: Purge, line: bytes) -> bytes:

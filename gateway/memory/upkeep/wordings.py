@@ -10,7 +10,6 @@ from gateway.language.sentences import sentences
 from gateway.language.terms import HAN, fold, letters, terms
 from gateway.memory.store import Memory
 from gateway.memory.store.memory import context_of, prompt_of
-from gateway.memory.store.origin import origin_of
 from gateway.memory.write.decider import Decider
 from gateway.memory.write.turn import CompletedTurn
 from gateway.settings.memory import MemorySettings
@@ -81,7 +80,7 @@ def wordings_of(
     is kept, as `letters` normalises it.
     An edit in a text editor leaves no backup, so a lost first wording is read again from the message that stated it.
     """
-    origins = filter(None, (origin_of(memory, traces) for memory in {each.time: each for each in versions}.values()))
+    origins = filter(None, map(traces.origin_of, {memory.time for memory in versions}))
     kept = [prompt_of(memory) for memory in (*versions, *same_exchange)]
     prompts = {each.removesuffix("…") for each in (*kept, *(trace.prompt for trace in origins))}
     texts = [memory.text for memory in versions]

@@ -16,7 +16,6 @@ from gateway.memory.store.changes import (
     update_log,
 )
 from gateway.memory.store.memory import context_of
-from gateway.memory.store.origin import origin_of
 from gateway.state.traces import Traces
 
 # What `update_memory` and `gateway memory update` stored was at least this important.
@@ -55,7 +54,7 @@ def _was_asked_for(memory: Memory, traces: Traces) -> bool:
     if memory.reason != CORRECTION_OF_NOTES or memory.importance < _REQUESTED_IMPORTANCE or context_of(memory):
         return False
     is_statement = not any(part.asks or part.commands for parts in own_sentences(memory.text) for part in parts)
-    return is_statement and origin_of(memory, traces) is None
+    return is_statement and traces.origin_of(memory.time) is None
 
 
 def _reference(workspace: Workspace, place: str) -> LineReference:

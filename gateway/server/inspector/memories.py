@@ -16,7 +16,6 @@ from gateway.language.terms import fold
 from gateway.memory.core.selection import selection_of
 from gateway.memory.index.ranking import rank
 from gateway.memory.store import Memory, UnknownMemoryError
-from gateway.memory.store.origin import origin_of
 from gateway.memory.upkeep.purge import Purge
 from gateway.server.inspector.page_request import PageRequest, explained, requests_sent
 from gateway.state.files import is_own
@@ -54,7 +53,7 @@ def one(page_request: PageRequest, status: int = 200, problem: str = "") -> Resp
         memory=memory,
         left_out=left_out(page_request),
         history=history,
-        origin=origin_of(memory, traces),
+        origin=traces.origin_of(memory.time),
         sent=requests_sent([memory.text, *(backup.text for backup in history)], traces),
         version=digest(memory.text),
         links=[(relation, id, everything.get(id)) for relation, id in links],

@@ -15,7 +15,6 @@ from gateway.assemble.tracing import MAX_SNIPPET_LENGTH
 from gateway.cache import MEGABYTE
 from gateway.errors import GatewayError, RequestError, StateError, WorkspaceError
 from gateway.memory.store import Memory, UnknownMemoryError
-from gateway.memory.store.origin import was_recorded_by
 from gateway.memory.upkeep.operations import Upkeep
 from gateway.runtime.auth import Caller
 from gateway.runtime.limits import WARNING_SHARE, all_limits, limits_for, warning_for
@@ -26,7 +25,7 @@ from gateway.server.pages import home_of
 from gateway.state.files import is_own
 from gateway.state.locations import DEFAULT_TENANT, is_operators
 from gateway.state.trace import Trace
-from gateway.state.traces import Traces
+from gateway.state.traces import Traces, is_origin
 
 MAX_SCANNED = 1000
 _MAX_SHOWN = 10
@@ -60,7 +59,7 @@ def requests_sent(texts: Collection[str], traces: Traces) -> list[Trace]:
 def memories_of(trace: Trace, memories: Sequence[Memory]) -> list[tuple[str, Memory]]:
     """Returns the memories that a request recorded or was sent, each with the label `Recorded` or `Sent`."""
     injected = set(_injected(trace))
-    recorded = (("Recorded", memory) for memory in memories if was_recorded_by(memory, trace))
+    recorded = (("Recorded", memory) for memory in memories if is_origin(trace, memory.time))
     return [*recorded, *(("Sent", memory) for memory in memories if memory.text[:MAX_SNIPPET_LENGTH] in injected)]
 
 
