@@ -1,7 +1,9 @@
 """Defines the `gateway` command. It imports a command's module only to run that command, so that help is quick."""
 
 import gc
+import sys
 from importlib import import_module
+from types import ModuleType
 from typing import Any
 
 import click
@@ -30,6 +32,18 @@ _COMMANDS = {
 }
 
 
+def _imported(name: str) -> ModuleType:
+    """Imports a module out of the garbage collector's sight. What it makes lives until exit."""
+    if name not in sys.modules:
+        gc.disable()
+        try:
+            import_module(name)
+        finally:
+            gc.freeze()
+            gc.enable()
+    return sys.modules[name]
+
+
 class _LazyGroup(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
@@ -41,11 +55,7 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in _COMMANDS:
             return None
-        gc.disable()  # what is imported lives until exit, so looking for garbage in it is wasted time
-        try:
-            module = import_module(f"{__name__}.{_COMMANDS[cmd_name][0]}")
-        finally:
-            gc.enable()
+        module = _imported(f"{__name__}.{_COMMANDS[cmd_name][0]}")
         command: click.Command = getattr(module, f"{cmd_name}_command")
         return command
 

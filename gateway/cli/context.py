@@ -2,7 +2,7 @@
 
 import functools
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +10,6 @@ from typing import Any
 
 import click
 
-from gateway import tokens
 from gateway.errors import GatewayError, SettingsError, WorkspaceError
 from gateway.settings import Settings
 from gateway.settings.load import load_settings
@@ -42,6 +41,9 @@ agent_option = click.option(
 tenant_option = click.option(
     "--tenant", default=DEFAULT_TENANT, metavar="NAME", help="One of the tenants in the settings."
 )
+json_option = click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+days_option = click.option("--days", type=click.FloatRange(min=0, min_open=True), help="Only the last so many days.")
+dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
 
 
 @dataclass(frozen=True)
@@ -82,14 +84,17 @@ def settings_file(config: Path | None) -> Path | None:
 def _chosen(settings: Settings, tenant: str, agent: str) -> str:
     """Returns the name of the tenant that the flags ask for."""
     if tenant != DEFAULT_TENANT:
-        kind, name, known = "tenant", tenant, list(settings.tenants)
-    elif agent != DEFAULT_TENANT and agent not in settings.agent_ids:
-        kind, name, known = "agent", agent, list(settings.agents)
-    else:
+        _check_known("tenant", tenant, settings.tenants)
+        return tenant
+    if agent == DEFAULT_TENANT or agent in settings.agent_ids:
         return DEFAULT_TENANT
+    _check_known("agent", agent, settings.agents)
+    return tenant_of_agent(agent)
+
+
+def _check_known(kind: str, name: str, known: Collection[str]) -> None:
     if name not in known:
         raise SettingsError(f"There is no {kind} named {name}. The settings have: {', '.join(known) or 'none'}.")
-    return name if kind == "tenant" else tenant_of_agent(name)
 
 
 def _agent_with(workspace: Path, config: Path | None) -> str:
@@ -132,7 +137,6 @@ def with_context(function: Callable[..., None]) -> Callable[..., None]:
         workspace: Path | None, config: Path | None, state: str | None, agent: str, tenant: str, **arguments: Any
     ) -> None:
         with open_context(workspace, config, state, tenant, agent) as context:
-            tokens.load_vocabulary()
             function(context=context, **arguments)
 
     return command

@@ -1,7 +1,6 @@
 """Implements `eval`, which measures how much of what some questions need is injected, and for how many tokens."""
 
 import datetime as dt
-import json
 import math
 import re
 from collections.abc import Sequence
@@ -15,8 +14,8 @@ from pydantic import BeforeValidator, Field, ValidationError
 
 from gateway import tokens
 from gateway.assemble.search_pass import Query, search_pass
-from gateway.cli.context import CommandContext, with_context
-from gateway.cli.output import print_table, printable
+from gateway.cli.context import CommandContext, json_option, with_context
+from gateway.cli.output import print_json, print_table, printable, writing
 from gateway.cli.search import indexed
 from gateway.errors import GatewayError, SettingsError
 from gateway.language.terms import fold
@@ -112,11 +111,11 @@ def evaluate(corpus: Corpus, cases: Sequence[Case], budget: int, now: dt.datetim
         shown = _letters_only(found.block)
         chunks = sorted((snippet.chunk for snippet in found.snippets), key=lambda chunk: (chunk.path, chunk.start))
         sent = _letters_only(" ".join(chunk.text for chunk in chunks))
-        lacking = [
-            n
-            for n in case.needs
-            if _letters_only(n) not in sent or (len(chunks) == 1 and _letters_only(n) not in shown)
-        ]
+        lacking = []
+        for need in case.needs:
+            is_cut = len(chunks) == 1 and _letters_only(need) not in shown
+            if is_cut or _letters_only(need) not in sent:
+                lacking.append(need)
         misses += [Miss(case.ask, need, "outranked" if found.block else found.reason) for need in lacking]
         shares.append(1 - len(lacking) / len(case.needs))
         sizes.append(tokens.count(found.block))
@@ -162,7 +161,7 @@ def _label(x: int, y: int, text: str) -> str:
 @click.option("--budget", "budgets", type=click.IntRange(1), multiple=True, help="A budget to try; may be repeated.")
 @click.option("--on", type=click.DateTime(["%Y-%m-%d"]), help="The day on which the questions are asked.")
 @click.option("--plot", type=click.Path(path_type=Path), metavar="FILE.svg", help="Also draw recall against budget.")
-@click.option("--json", "as_json", is_flag=True, help="Print the results as a list of objects.")
+@json_option
 @with_context
 def eval_command(
     context: CommandContext,
@@ -179,7 +178,9 @@ def eval_command(
       - {ask: "Where did I leave my spare key?", needs: "Mr Abara"}
       - {ask: "Tell me a joke"}     # should get nothing
     """
-    cases, settings, now = read_cases(questions), context.settings.search, (on or dt.datetime.now()).astimezone()
+    cases = read_cases(questions)
+    settings = context.settings.search
+    now = (on or dt.datetime.now()).astimezone()
     if plot and plot.suffix.lower() != ".svg":
         raise GatewayError(f"The plot is an SVG image. Name it {plot.stem}.svg.")
     with indexed(context) as (workspace, registry):
@@ -189,13 +190,14 @@ def eval_command(
         tried = sorted(set(budgets or (*_BUDGETS, settings.budget_tokens)))
         results = [evaluate(corpus, cases, budget, now, settings) for budget in tried]
     if as_json:
-        click.echo(json.dumps(list(map(asdict, results)), ensure_ascii=False, indent=2).encode("utf-8", "replace"))
+        print_json(list(map(asdict, results)))
     else:
         counted = "" if tokens.is_exact() else " (estimated)"
         click.echo(f"{len(cases)} prompts, {corpus.tokens:,} tokens of memory{counted}. {printable(registry.meaning)}")
         _print_results(results)
     if plot:
-        _draw(plot, results)
+        with writing(plot):
+            plot.write_text(recall_chart([(each.budget, each.recall or 0) for each in results]), encoding="utf-8")
 
 
 def _print_results(results: list[Result]) -> None:
@@ -213,10 +215,3 @@ def _print_results(results: list[Result]) -> None:
     if misses := results[-1].misses:
         click.echo(f"Missed at {results[-1].budget:,} tokens: {len(misses)}")
         print_table(("Question", "Needs", "Why"), [(m.ask, m.needs, m.reason) for m in misses[:_MISSES_SHOWN]], ())
-
-
-def _draw(file: Path, results: list[Result]) -> None:
-    try:
-        file.write_text(recall_chart([(result.budget, result.recall or 0) for result in results]), encoding="utf-8")
-    except OSError as error:
-        raise GatewayError(f"{file} cannot be written: {error.strerror}. Choose another path.") from error

@@ -5,63 +5,68 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from itertools import groupby
-from pathlib import Path
 from typing import BinaryIO
 
 import click
 import msgspec
 
-from gateway.cli.context import CommandContext, with_context
-from gateway.cli.output import print_table, printable
-from gateway.errors import GatewayError
+from gateway import tokens
+from gateway.cli.context import CommandContext, json_option, with_context
+from gateway.cli.output import print_json, print_table, printable
+from gateway.errors import GatewayError, RequestError
 from gateway.resources import BUNDLED
-from gateway.runtime.audit import Audit, AuditRow, Status, audit, load_until_model
-from gateway.runtime.auth import Caller
-from gateway.runtime.config import load_config
+from gateway.runtime.audit import Audit, AuditRow, Status, load_and_audit, open_caller
 from gateway.runtime.rewrite import preview
-from gateway.server.proxy.downstream import MAX_BODY, decoded
+from gateway.settings.server import MAX_BODY
 from gateway.state.trace import Trace
 from gateway.wire import ADAPTERS
 
 _SAMPLE = BUNDLED / "config/request.json"
 
 _MAX_SHOWN_LENGTH = 100
-_LABELS: dict[Status, str] = {"always": "Always sent", "on demand": "On demand", "left out": "Left out by the cap"}
+_LABELS: dict[Status, str] = {
+    "always": "Always sent",
+    "on demand": "On demand",
+    "left out": "Left out by the cap",
+    "withheld": "Withheld",
+}
 _COLUMNS = ("Line", "Sent", "Tokens", "Text", "Why", "To overrule")
 
 
 @contextmanager
-def open_tenant(context: CommandContext) -> Iterator[Caller]:
-    """Yields the chosen tenant as an authenticated caller. Its workspace is not loaded yet."""
-    config = load_config(context.settings, context.database, only=context.name)
+def _saved_request(file: BinaryIO | None) -> Iterator[bytes | None]:
+    """Yields the file's bytes, and names the file in the error if the server would refuse them."""
+    if file is None:
+        yield None
+        return
+    raw = file.read(MAX_BODY + 1)
+    if len(raw) > MAX_BODY:
+        raise GatewayError(f"{file.name}: The request body is larger than {MAX_BODY >> 20} MB.")
     try:
-        yield Caller(config, config.tenants[context.name], {})
-    finally:
-        config.close()
+        yield raw
+    except RequestError as error:
+        raise GatewayError(f"{file.name}: {error}") from error
 
 
 @click.command("explain")
 @click.argument("request", type=click.File("rb"), required=False, metavar="[REQUEST.json]")
 @click.option("--api", type=click.Choice(list(ADAPTERS)), help="The request's API, if its shape does not tell.")
-@click.option("--json", "as_json", is_flag=True, help="Print the trace and the forwarded request as JSON.")
+@json_option
 @with_context
 def explain_command(context: CommandContext, request: BinaryIO | None, api: str | None, as_json: bool) -> None:
     """Show what would be forwarded for a request, and why. With no file, use a bundled one."""
-    raw = request.read(MAX_BODY + 1) if request else _SAMPLE.read_bytes()
-    with open_tenant(context) as caller:
+    tokens.load_vocabulary()
+    adapter = ADAPTERS.get(api or "")
+    with open_caller(context.settings, context.database, context.name) as caller, _saved_request(request) as saved:
+        raw = _SAMPLE.read_bytes() if saved is None else saved
         for tenant_memory in caller.config.memories():
             tenant_memory.workspace.load()
-        try:
-            raw = decoded(raw, "identity")
-            # this first run starts embedding any MEMORY.md in the request
-            preview(caller, raw, ADAPTERS.get(api or ""))
-        except GatewayError as error:
-            raise GatewayError(f"{Path(request.name) if request else _SAMPLE}: {error}") from error
+        preview(caller, raw, adapter)  # this starts the embedding of a MEMORY.md in the request
         caller.config.registry.wait()
-        shown = preview(caller, raw, ADAPTERS.get(api or ""))
+        shown = preview(caller, raw, adapter)
     if as_json:
         document = msgspec.to_builtins(shown.trace) | {"forwarded": json.loads(shown.rewritten.body)}
-        click.echo(json.dumps(document, ensure_ascii=False, indent=2).encode("utf-8", "backslashreplace"))
+        print_json(document)
     else:
         _print_trace(shown.trace, shown.rewritten.plan.injection.text)
 
@@ -99,24 +104,14 @@ def _print_trace(trace: Trace, injected: str) -> None:
 
 @click.command("audit")
 @click.argument("request", type=click.File("rb"), required=False, metavar="[REQUEST.json]")
-@click.option("--json", "as_json", is_flag=True, help="Print the totals and every line as JSON.")
+@json_option
 @with_context
 def audit_command(context: CommandContext, request: BinaryIO | None, as_json: bool) -> None:
     """Show which lines of memory are always sent, and why. Reads the workspace, or a saved request's MEMORY.md."""
-    raw = None
-    with open_tenant(context) as caller:
-        for tenant_memory in caller.config.memories():
-            load_until_model(tenant_memory.workspace)
-        if request:
-            try:
-                raw = decoded(request.read(MAX_BODY + 1), "identity")
-                preview(caller, raw)  # which starts the embedding of a MEMORY.md in the request
-            except GatewayError as error:
-                raise GatewayError(f"{Path(request.name)}: {error}") from error
-            caller.config.registry.wait()
-        found = audit(caller, click.get_current_context().params["config"], raw)
+    with open_caller(context.settings, context.database, context.name) as caller, _saved_request(request) as saved:
+        found = load_and_audit(caller, click.get_current_context().params["config"], saved)
     if as_json:
-        click.echo(json.dumps(asdict(found), ensure_ascii=False, indent=2).encode("utf-8", "backslashreplace"))
+        print_json(asdict(found))
     else:
         _print_audit(found)
 
@@ -130,9 +125,8 @@ def _print_audit(found: Audit) -> None:
             table += map(_cells, section)
         print_table(_COLUMNS, table, (0, 2))
     for status, label in _LABELS.items():
-        click.echo(f"{label + ':':<21}{found.count(status):>5,} lines, {found.tokens(status):>6,} tokens")
-    if found.count("withheld"):
-        click.echo(f"{'Withheld:':<21}{found.count('withheld'):>5,} lines, {found.tokens('withheld'):>6,} tokens")
+        if status != "withheld" or found.count(status):
+            click.echo(f"{label + ':':<21}{found.count(status):>5,} lines, {found.tokens(status):>6,} tokens")
     click.echo("\n".join(["", "* on light turns too; ! a rule or pin that is not sent", *found.summary()]))
     for problem in found.problems:
         click.echo(f"Warning: {printable(problem)}")

@@ -6,8 +6,9 @@ from typing import Any
 
 import click
 
+from gateway import tokens
 from gateway.cli import upkeep
-from gateway.cli.context import CommandContext, with_context
+from gateway.cli.context import CommandContext, json_option, with_context
 from gateway.cli.output import harmless, one_line, print_json
 from gateway.cli.upkeep import now
 from gateway.language.secrets import REDACTED
@@ -39,6 +40,7 @@ def as_object(memory: Memory) -> dict[str, Any]:
 
 def pins_left_out(context: CommandContext) -> frozenset[str]:
     """Returns their ids. Which pins fit does not depend on the embedding model, so none is loaded."""
+    tokens.load_vocabulary()
     with closing(CorpusRegistry(context.settings.search.model_copy(update={"meaning": False}), None)) as library:
         workspace = library.workspace(context.workspace(), context.row_key, extras=False)
         workspace.load()
@@ -47,7 +49,7 @@ def pins_left_out(context: CommandContext) -> frozenset[str]:
 
 @memory_command.command("list")
 @click.option("--pinned", is_flag=True, help="Only pinned memories.")
-@click.option("--json", "as_json", is_flag=True, help="Print every field, as a list of objects.")
+@json_option
 @with_context
 def list_command(context: CommandContext, pinned: bool, as_json: bool) -> None:
     """List the recorded memories, oldest first."""
@@ -70,7 +72,7 @@ def _row(memory: Memory, *, is_left_out: bool) -> str:
 
 @memory_command.command("show")
 @click.argument("id")
-@click.option("--json", "as_json", is_flag=True, help="Print its fields as an object.")
+@json_option
 @with_context
 def show_command(context: CommandContext, id: str, as_json: bool) -> None:
     """Show one memory in full, with the value that decides whether it is forgotten."""

@@ -1,18 +1,16 @@
 """Implements `gateway replay`."""
 
-import json
 import time
 from collections.abc import Sequence
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 import click
-from rich.console import Console
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from gateway import tokens
-from gateway.cli.context import config_option, workspace_option
-from gateway.cli.output import print_remedies, print_table, printable
+from gateway.cli.context import config_option, days_option, json_option, workspace_option
+from gateway.cli.output import print_json, print_remedies, print_table, printable, progress, writing
 from gateway.errors import GatewayError
 from gateway.replay.play import play, survey
 from gateway.replay.readers import usual_places
@@ -29,14 +27,14 @@ _LISTED_DAYS = 14
 
 @click.command("replay")
 @click.argument("paths", nargs=-1, type=click.Path(path_type=Path), metavar="[PATH]...")
-@click.option("--days", type=click.FloatRange(min=0, min_open=True), help="Only the last so many days.")
+@days_option
 @click.option("--model", default="", metavar="NAME", help="The model of transcripts that do not name theirs.")
 @click.option(
     "--html",
     type=click.Path(dir_okay=False, writable=True, path_type=Path),
     help="Also write a report with charts. It holds no conversation text.",
 )
-@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+@json_option
 @workspace_option
 @config_option
 def replay_command(
@@ -55,8 +53,9 @@ def replay_command(
     settings = load_settings(config, workspace=workspace)
     if settings.workspace:
         Folder(settings.workspace)  # this raises if the folder does not exist
-    if missing := next((path for path in (*paths, *([html.parent] if html else [])) if not path.exists()), None):
-        raise GatewayError(f"{missing} does not exist. Check the path.")
+    for path in (*paths, html.parent) if html else paths:
+        if not path.exists():
+            raise GatewayError(f"{path} does not exist. Check the path.")
     if html and html.exists() and html.suffix.lower() not in (".html", ".htm"):
         raise GatewayError(f"--html would overwrite {html}, which is not a report. Give a name such as report.html.")
     report = _replayed(paths or usual_places(), settings, time.time() - days * DAY if days else 0, name_of(model))
@@ -65,28 +64,23 @@ def replay_command(
     if not report.total.requests:
         raise GatewayError(" ".join(["No request could be replayed.", *report.notes()]))
     if as_json:
-        click.echo(json.dumps(report.as_json(), indent=2))
+        print_json(report.as_json())
     else:
         _print(report)
     if html:
-        try:
+        with writing(html):
             html.write_text(page_of(report), encoding="utf-8")
-        except OSError as error:
-            raise GatewayError(f"{html} cannot be written: {error.strerror}. Choose another place.") from error
         click.echo(f"The report is in {html}.", err=as_json)
     elif not as_json:
         click.echo("For charts, add --html report.html. To route the agent through the gateway, run `gateway setup`.")
 
 
 def _replayed(paths: Sequence[Path], settings: Settings, since: float, model: str) -> ReplayReport:
-    console = Console(stderr=True)
-    columns = (TextColumn("{task.description}"), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as progress:
-        reading = progress.add_task("Reading files", total=None)
-        found = survey(paths, since, lambda done, files: progress.update(reading, completed=done, total=files))
+    with progress() as show:
+        found = survey(paths, since, partial(show, "Reading files"))
         tokens.load_vocabulary(wait=30)
-        playing = progress.add_task("Playing requests", total=found.requests)
-        return play(found, settings, model, partial(progress.advance, playing))
+        played = count(1)
+        return play(found, settings, model, lambda: show("Playing requests", next(played), found.requests))
 
 
 def _money(dollars: float, *, is_estimate: bool) -> str:
@@ -112,12 +106,15 @@ def _print_split(report: ReplayReport, heading: str, rows: Sequence[BillRow]) ->
 
 def _print(report: ReplayReport) -> None:
     click.echo(report.headline())
-    money, has_rate = partial(_money, is_estimate=report.total.is_estimate), report.a_month("direct") is not None
-    bills = (
-        [name, money(report.total.dollars[side]), *[money(report.a_month(side) or 0)] * has_rate, _result(report, side)]
-        for side, name in _NAMES.items()
-    )
-    print_table(["", "Bill", *["A month at this rate"] * has_rate, ""], bills, range(1, 2 + has_rate))
+    money = partial(_money, is_estimate=report.total.is_estimate)
+    headings = ["", "Bill"]
+    bills = {side: [name, money(report.total.dollars[side])] for side, name in _NAMES.items()}
+    if report.a_month("direct") is not None:
+        headings.append("A month at this rate")
+        for side, cells in bills.items():
+            cells.append(money(report.a_month(side) or 0))
+    rows = ([*cells, _result(report, side)] for side, cells in bills.items())
+    print_table([*headings, ""], rows, range(1, len(headings)))
     click.echo(report.nearness())
     sources, models, conversations, days = report.sources(), report.models(), report.conversations(), report.days()
     _print_split(report, "What spent it", sources)
@@ -127,6 +124,6 @@ def _print(report: ReplayReport) -> None:
     if len(conversations) > 1:
         _print_split(report, "Costliest conversations", conversations)
     named = (("", sources), ("Conversation ", conversations), ("Model ", models))
-    print_remedies({prefix + row.label: row.remedy for prefix, rows in named for row in rows})
+    print_remedies({prefix + row.label: row.remedy for prefix, split in named for row in split})
     for note in report.notes():
         click.echo(note)

@@ -1,4 +1,7 @@
-"""Implements the commands that prepare and run a gateway: `init`, `key`, `serve` and `mcp`."""
+"""Implements the commands that prepare and run a gateway: `init`, `key`, `serve` and `mcp`.
+
+Each imports its own libraries when it runs, because they have none in common.
+"""
 
 import asyncio
 import gc
@@ -9,6 +12,7 @@ from pathlib import Path
 
 import click
 
+from gateway import tokens
 from gateway.cli.context import (
     CommandContext,
     config_option,
@@ -17,7 +21,7 @@ from gateway.cli.context import (
     with_context,
     workspace_option,
 )
-from gateway.errors import GatewayError, SettingsError
+from gateway.errors import SettingsError
 from gateway.resources import BUNDLED
 from gateway.settings import Settings
 from gateway.settings.load import load_settings
@@ -31,6 +35,8 @@ _HOOK = "hooks/example.py"
 @click.argument("folder", type=click.Path(path_type=Path, file_okay=False), default=".", metavar="[DIR]")
 def init_command(folder: Path) -> None:
     """Write a settings file, a sample workspace and an example hook. Nothing that exists is changed."""
+    from gateway.cli.output import writing
+
     settings = reference({"workspace": "workspace", "bootstrap.hooks": [*Settings().bootstrap.hooks, _HOOK]})
     writers = {
         "gateway.yaml": lambda path: path.write_text(settings, encoding="utf-8"),
@@ -42,13 +48,11 @@ def init_command(folder: Path) -> None:
     for name, write in writers.items():
         path = folder / name
         click.echo(f"{'kept   ' if path.exists() else 'written'}  {path}")
-        try:
-            if not path.exists():
+        if not path.exists():
+            with writing(path):
                 path.parent.mkdir(parents=True, exist_ok=True)
                 write(path)  # type: ignore[no-untyped-call]
                 path.chmod(0o700 if path.is_dir() else 0o600)  # settings and notes are no other account's to read
-        except OSError as error:
-            raise GatewayError(f"{path} cannot be written: {error.strerror}. Choose another folder.") from error
     config, request = (shlex.quote(str(folder / name)) for name in ("gateway.yaml", "request.json"))
     click.echo(f"\nSee the saving:  gateway explain {request} --config {config}")
     click.echo(f"Then serve:      gateway serve --config {config} --upstream https://api.openai.com/v1")
@@ -101,11 +105,12 @@ def serve_command(config: Path | None, **flags: object) -> None:
 @with_context
 def mcp_command(context: CommandContext) -> None:
     """Serve the memory tools over MCP, on standard input and output."""
-    from gateway.cli.explain import open_tenant
+    from gateway.runtime.audit import open_caller
     from gateway.server.mcp import serve_stdio
 
     context.workspace()
-    with open_tenant(context) as caller:
+    tokens.load_vocabulary()
+    with open_caller(context.settings, context.database, context.name) as caller:
         (tenant_memory,) = caller.config.memories()
         tenant_memory.workspace.start()
         tenant_memory.workspace.refresh()

@@ -5,30 +5,27 @@ import logging
 import shlex
 import shutil
 import sys
-import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import click
 
-from gateway.cli.context import config_option, open_context, state_option, workspace_option
-from gateway.cli.explain import open_tenant
-from gateway.cli.output import printable
+from gateway.cli.context import config_option, json_option, state_option, workspace_option
+from gateway.cli.output import print_json, printable
 from gateway.doctor import examine
-from gateway.doctor.agents import check_agents
-from gateway.doctor.context import Finding
 from gateway.errors import GatewayError, SetupError
-from gateway.runtime.audit import audit, load_until_model
-from gateway.runtime.process import Launch
-from gateway.settings.server import ServerSettings
+from gateway.runtime.audit import load_and_audit, open_caller, scratch_database
+from gateway.settings import Settings
+from gateway.settings.memory import SearchSettings
 from gateway.setup.agents import AGENTS
 from gateway.setup.apply import agent_writes, apply_plan, check_can_apply, own_writes, undo
 from gateway.setup.plan import SetupFlags, SetupPlan, WorkspaceEntry, make_plan
-from gateway.setup.receipt import read_receipt, read_receipts, settings_files, setup_folder
+from gateway.setup.receipt import read_receipt, read_receipts, setup_folder
 from gateway.setup.service import Service, find_service, service_environment
+from gateway.state.locations import DEFAULT_TENANT
 
 _FILE = click.Path(path_type=Path, dir_okay=False)
 
@@ -176,19 +173,17 @@ def _show_audit(plan: SetupPlan) -> None:
     if not (folder and (folder / "MEMORY.md").is_file()):
         click.echo("\nThere is no MEMORY.md to audit yet.")
         return
-    logging.disable(logging.WARNING)
+    settings = Settings(workspace=folder, search=SearchSettings(meaning=False))
     try:
-        with tempfile.TemporaryDirectory() as scratch:
-            (settings := Path(scratch, "audit.yaml")).write_text("search: {meaning: false}")
-            with open_context(folder, settings, scratch, "default") as context, open_tenant(context) as caller:
-                for tenant_memory in caller.config.memories():
-                    load_until_model(tenant_memory.workspace)
-                found = audit(caller, None)
+        with (
+            _without_warnings(),
+            scratch_database() as database,
+            open_caller(settings, database, DEFAULT_TENANT) as caller,
+        ):
+            found = load_and_audit(caller, None)
     except GatewayError as error:
         click.echo(f"\nThe memory could not be audited: {error}")
         return
-    finally:
-        logging.disable(logging.NOTSET)
     click.echo(
         f"\nMemory: {found.count('always'):,} lines are always sent, and {found.count('on demand'):,} on demand."
     )
@@ -215,38 +210,34 @@ def _show_serve_command(plan: SetupPlan) -> None:
 
 @click.command("doctor")
 @click.option("--upstream", metavar="URL", help="The model server, as given to `gateway serve`.")
-@click.option("--json", "as_json", is_flag=True, help="Print the findings as a list of objects.")
+@json_option
 @workspace_option
 @config_option
 @state_option
 def doctor_command(config: Path | None, as_json: bool, **flags: object) -> None:
     """Check the set-up, and say how to fix what is wrong. Exits with 1 if a check fails."""
     rows = []
-    logging.disable(logging.WARNING)  # each warning is also reported as a finding
-    try:
-        for name, finding in _findings(config, flags):
+    with _without_warnings():  # each is also reported as a finding
+        for name, finding in examine(config, flags):
             rows.append({"check": name} | asdict(finding))
             if not as_json:
                 _print_finding(**rows[-1])
-    finally:
-        logging.disable(logging.NOTSET)
     verdicts = [row["verdict"] for row in rows]
-    summary = f"\nFailures: {verdicts.count('failed')}. Warnings: {verdicts.count('warning')}."
-    click.echo(json.dumps(rows, indent=2) if as_json else summary)
+    if as_json:
+        print_json(rows)
+    else:
+        click.echo(f"\nFailures: {verdicts.count('failed')}. Warnings: {verdicts.count('warning')}.")
     if "failed" in verdicts:
         raise SystemExit(1)
 
 
-def _findings(config: Path | None, flags: dict[str, object]) -> Iterator[tuple[str, Finding]]:
-    """Examines the gateway that the flags describe, or else each one that `gateway setup` made, and then the agents."""
-    is_described = config or flags["upstream"] or flags["workspace"]
-    port = ServerSettings().port
-    files: list[Path | None] = [] if is_described else [*settings_files()]
-    for file in files or [config]:
-        yield from examine(launch := Launch(file, flags))
-        with suppress(GatewayError):  # reported just now
-            port = launch.settings().server.port
-    yield from (("agents", finding) for finding in check_agents(port))
+@contextmanager
+def _without_warnings() -> Iterator[None]:
+    logging.disable(logging.WARNING)
+    try:
+        yield
+    finally:
+        logging.disable(logging.NOTSET)
 
 
 def _print_finding(check: str, verdict: str, message: str) -> None:

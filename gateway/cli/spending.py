@@ -1,15 +1,14 @@
 """Implements `stats` and `limit`, which show what was spent and what may be."""
 
 import datetime as dt
-import json
 import math
 import time
 from collections.abc import Iterable, Mapping
 
 import click
 
-from gateway.cli.context import CommandContext, with_context
-from gateway.cli.output import print_remedies, print_table
+from gateway.cli.context import CommandContext, days_option, json_option, with_context
+from gateway.cli.output import print_json, print_remedies, print_table
 from gateway.runtime.limits import SpendCounter, all_limits, money
 from gateway.runtime.spending import DAY, Spending, label_of, spending_of
 from gateway.state import spending
@@ -24,8 +23,8 @@ limit_command = click.Group("limit", help="Show the daily spending limits, or li
 
 
 @click.command("stats")
-@click.option("--days", type=click.FloatRange(min=0, min_open=True), help="Only the last so many days.")
-@click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+@days_option
+@json_option
 @with_context
 def stats_command(context: CommandContext, days: float | None, as_json: bool) -> None:
     """Show where the money went, and what was saved against the unmodified requests, with caching counted."""
@@ -36,7 +35,7 @@ def stats_command(context: CommandContext, days: float | None, as_json: bool) ->
         for report in reports:
             for name, rows in _lists(report).items():
                 lists[name] += [row | {"shadow": report.shadow} for row in rows]
-        click.echo(json.dumps(_figures(real) | lists, indent=2))
+        print_json(_figures(real) | lists)
         return
     if not reports:
         click.echo("No request has been answered yet. If one has, give the --state and --workspace that served it.")
@@ -148,7 +147,7 @@ def _print_spending(report: Spending) -> None:
 
 
 @limit_command.command("show")
-@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@json_option
 @with_context
 def limit_show(context: CommandContext, as_json: bool) -> None:
     """Show what has been spent today against each limit."""
@@ -188,7 +187,7 @@ def _print_limits(context: CommandContext, *, as_json: bool) -> None:
             | {"spent": limit.spent, "limit": None if math.isinf(limit.dollars) else limit.dollars}
             for limit in limits
         ]
-        click.echo(json.dumps({"spent": spent, "limits": listed}, indent=2))
+        print_json({"spent": spent, "limits": listed})
     elif limits:
         rows = [
             (

@@ -3,23 +3,18 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
 
 import click
-from rich.console import Console
-from rich.progress import Progress
 
 from gateway.cli.context import (
     CommandContext,
-    agent_option,
     config_option,
-    open_context,
+    dry_run_option,
     state_option,
-    tenant_option,
     with_context,
     workspace_option,
 )
-from gateway.cli.output import printable
+from gateway.cli.output import printable, progress
 from gateway.errors import StateError, WorkspaceError
 from gateway.memory.imports import importer
 from gateway.memory.imports.archive import ExportError
@@ -33,8 +28,6 @@ from gateway.state.migrate import copy_rows, tenant_keys
 from gateway.state.sqlite import FILE_NAME
 
 _MAX_LISTED = 10
-_LINES_WHEN_PIPED = 4
-_QUIET_BELOW = {"Reading": 10 << 20, "Writing": 100}
 
 state_command = click.Group("state", help="Move to PostgreSQL, and take Markdown in and out of it.")
 
@@ -45,21 +38,16 @@ folder_argument = click.argument("folder", required=False, type=click.Path(path_
 @click.command("import")
 @click.argument("path", type=click.Path(path_type=Path))
 @click.option("--whole", is_flag=True, help="Keep long messages and replies whole, not only their beginnings.")
-@click.option("--dry-run", is_flag=True, help="Say what would be added, and write nothing.")
-@workspace_option
-@config_option
-@state_option
-@agent_option
-@tenant_option
-def import_command(path: Path, whole: bool, dry_run: bool, **place: Any) -> None:
+@dry_run_option
+@with_context
+def import_command(context: CommandContext, path: Path, whole: bool, dry_run: bool) -> None:
     """Turn a ChatGPT or Claude data export into searchable notes.
 
     PATH is the zip archive, its unpacked folder, or a conversations.json. A second import adds only what is new.
     """
     try:
-        # Unlike `with_context`, this does not load the tokenizer, which would double the memory needed.
-        with open_context(**place) as context, _progress() as progress:
-            report = importer.import_export(path, context.workspace(), whole=whole, dry_run=dry_run, progress=progress)
+        with progress(Reading=10 << 20, Writing=100) as show:
+            report = importer.import_export(path, context.workspace(), whole=whole, dry_run=dry_run, progress=show)
     except ExportError as error:
         raise ExportError(f"{printable(str(error))} Nothing was changed.") from error
     for problem in report.unreadable[:_MAX_LISTED]:
@@ -91,44 +79,27 @@ def _counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-@contextmanager
-def _progress() -> Iterator[importer.Progress]:
-    """Shows progress on stderr: a bar on a terminal, and otherwise a few lines for each long step."""
-    console, reported = Console(stderr=True), set[tuple[str, int]]()
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Opening", total=None)
-
-        def show(step: str, done: int, total: int) -> None:
-            bar.update(task, description=step, completed=done, total=total)
-            part = done * _LINES_WHEN_PIPED // max(total, 1)
-            if part and total >= _QUIET_BELOW[step] and not console.is_terminal and (step, part) not in reported:
-                reported.add((step, part))
-                click.echo(f"{step}: {done / total:.0%}", err=True)
-
-        yield show
-
-
-def shared_files(context: CommandContext) -> SharedFiles:
+def _shared_files(context: CommandContext) -> SharedFiles:
     if context.database.dialect == "sqlite":
         raise StateError("With SQLite, the workspace folder is the Markdown itself. Give --state postgresql://...")
     return SharedFiles(context.database, context.name)
 
 
-def chosen_folder(context: CommandContext, *given: Path | None) -> Path:
+def _chosen_folder(context: CommandContext, *given: Path | None) -> Path:
     if folder := next(filter(None, (*given, context.settings.workspace)), None):
         return folder
     raise click.UsageError("Name the folder.")
 
 
 @contextmanager
-def copying() -> Iterator[None]:
+def _copying() -> Iterator[None]:
     try:
         yield
     except OSError as error:
         raise WorkspaceError(f"{error.filename!r} cannot be copied: {error.strerror}.") from error
 
 
-def report(transfer: Transfer) -> str:
+def _counts(transfer: Transfer) -> str:
     left = f" {transfer.outdated} left out: changed or removed in the database since their import (see --overwrite)."
     return f"Files: {transfer.copied} copied, {transfer.same} already there." + (left if transfer.outdated else "")
 
@@ -140,9 +111,9 @@ def report(transfer: Transfer) -> str:
 @with_context
 def state_import(context: CommandContext, folder: Path | None, source: Path | None, overwrite: bool) -> None:
     """Copy a folder's Markdown, recorded memories and backups into PostgreSQL. By default, the workspace's."""
-    with copying():
-        shared = shared_files(context)
-        click.echo(report(import_folder(Folder(chosen_folder(context, folder, source)), shared, overwrite=overwrite)))
+    with _copying():
+        shared = _shared_files(context)
+        click.echo(_counts(import_folder(Folder(_chosen_folder(context, folder, source)), shared, overwrite=overwrite)))
 
 
 @state_command.command("export")
@@ -152,9 +123,9 @@ def state_import(context: CommandContext, folder: Path | None, source: Path | No
 @with_context
 def state_export(context: CommandContext, folder: Path | None, target: Path | None, overwrite: bool) -> None:
     """Write the Markdown, recorded memories and backups in PostgreSQL to a folder. By default, the workspace."""
-    with copying():
+    with _copying():
         click.echo(
-            report(export_folder(shared_files(context), chosen_folder(context, folder, target), overwrite=overwrite))
+            _counts(export_folder(_shared_files(context), _chosen_folder(context, folder, target), overwrite=overwrite))
         )
 
 
@@ -179,13 +150,13 @@ def state_migrate(
     settings = load_settings(config, workspace=workspace, state=state)
     folder, url = _source_and_target(source, target, [*places, *filter(None, [settings.state])])
     workspaces = {name: own.workspace for name, own in settings_by_tenant(settings).items()}
-    with copying(), open_database(folder) as old, open_database(url) as new, old.transaction(), new.transaction():
+    with _copying(), open_database(folder) as old, open_database(url) as new, old.transaction(), new.transaction():
         owners, lines = _tenant_renames(old, settings.workspace)
         for name, root in workspaces.items():
             if root:
                 owners[tenant_row_key(old, name, root)] = name
                 transfer = import_folder(Folder(root), SharedFiles(new, name), overwrite=overwrite)
-                lines.append(f"Workspace of {name}. {report(transfer)}")
+                lines.append(f"Workspace of {name}. {_counts(transfer)}")
         added = copy_rows(old, new, owners)
     click.echo("\n".join([*lines, *(f"{table}: {count:,} new rows" for table, count in added.items())]))
     click.echo(f"Done. Serve with --state set to the URL of {new.name}.")

@@ -8,8 +8,8 @@ from pathlib import Path
 import click
 
 from gateway import tokens
-from gateway.cli.context import CommandContext, with_context
-from gateway.cli.output import one_line
+from gateway.cli.context import CommandContext, dry_run_option, with_context
+from gateway.cli.output import one_line, writing
 from gateway.errors import WorkspaceError
 from gateway.language.sentences import cut
 from gateway.memory.api import Memories
@@ -24,7 +24,6 @@ from gateway.state.files import Folder
 
 _SHOWN = 100
 
-dry_run_option = click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
 
 _ALL = "all"
 
@@ -71,6 +70,7 @@ def compress_command(
     """Merge similar memories and shorten their context, or shorten one memory. The originals are backed up."""
     if (id is None and length) or (id is not None and (target or older_than)):
         raise click.UsageError("--length goes with an ID; --target and --older-than go without one.")
+    tokens.load_vocabulary()
     upkeep = open_upkeep(context, dry_run)
     count = len(upkeep.store.all())
     if id is not None:
@@ -275,6 +275,7 @@ def _describe(backup: Backup) -> str:
 def split_command(context: CommandContext, folder: Path | None, characters: int) -> None:
     """Propose a short MEMORY.md and a MEMORY_FULL.md, as new files in FOLDER. With no FOLDER, print the index."""
     files = context.workspace()
+    tokens.load_vocabulary()
     split = propose_split(files, characters)
     if folder is None:
         click.echo("\n".join(map(one_line, split.index.splitlines())))
@@ -294,15 +295,14 @@ def _is_searched(folder: Path, workspace: Path) -> bool:
 
 def _write(split: Split, folder: Path) -> None:
     contents = {folder / FULL: split.full, folder / INDEX: split.index.encode()}
-    try:
-        if taken := next((path for path in contents if path.exists()), None):
-            raise WorkspaceError(f"{taken} exists, and split replaces nothing. Choose another folder.")
+    with writing(folder):
+        for path in contents:
+            if path.exists():
+                raise WorkspaceError(f"{path} exists, and split replaces nothing. Choose another folder.")
         folder.mkdir(parents=True, exist_ok=True)
         for path, data in contents.items():
             path.touch(0o600, exist_ok=False)
             path.write_bytes(data)
-    except OSError as error:
-        raise WorkspaceError(f"{folder} cannot be written: {error.strerror}. Choose another folder.") from error
 
 
 COMMANDS = (compress_command, forget_command, review_command, restore_command, split_command)

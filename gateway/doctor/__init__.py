@@ -1,59 +1,64 @@
 """Runs the checks of `gateway doctor`. Each runs even if others fail."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
-from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from gateway.doctor import clients, memory, serving
-from gateway.doctor import memory as core
-from gateway.doctor import serving as upstream
+from gateway.doctor import agents, clients, memory, serving
 from gateway.doctor.context import DoctorContext, Finding
 from gateway.errors import GatewayError
-from gateway.runtime.process import Launch
+from gateway.runtime.audit import scratch_database
+from gateway.settings import Settings
+from gateway.settings.load import load_settings
+from gateway.setup.receipt import settings_files
 from gateway.state import open_database
 
-Check = Callable[[], Iterable[Finding]]
+
+def examine(config: Path | None, flags: Mapping[str, object]) -> Iterator[tuple[str, Finding]]:
+    """Yields each check's name and findings as soon as they are known.
+
+    It examines the gateway that the flags describe, or else each one that `gateway setup` made, and then the agents.
+    """
+    is_described = config or flags["upstream"] or flags["workspace"]
+    made_by_setup: list[Path | None] = [] if is_described else [*settings_files()]
+    settings = Settings()
+    for file in made_by_setup or [config]:
+        try:
+            settings = load_settings(file, **flags)
+        except GatewayError as error:
+            yield "settings", Finding("failed", str(error))
+            yield from _named("vocabulary", serving.vocabulary())
+            yield "the rest", Finding("skipped", "The other checks need settings that load.")
+        else:
+            yield "settings", Finding("ok", f"{file} is valid." if file else "No file: the defaults serve.")
+            yield from _examine_gateway(settings, file)
+    yield from _named("agents", agents.check_agents(settings.server.port))
 
 
-def examine(launch: Launch) -> Iterator[tuple[str, Finding]]:
-    """Yields each check's name and findings as soon as they are known."""
-    try:
-        settings = launch.settings()
-    except GatewayError as error:
-        yield "settings", Finding("failed", str(error))
-        yield from _run("vocabulary", serving.vocabulary)
-        yield "the rest", Finding("skipped", "The other checks need settings that load.")
-        return
-    yield "settings", Finding("ok", f"{launch.config} is valid." if launch.config else "No file: the defaults serve.")
+def _examine_gateway(settings: Settings, file: Path | None) -> Iterator[tuple[str, Finding]]:
     with ExitStack() as opened:
-        scratch = opened.enter_context(open_database(Path(opened.enter_context(TemporaryDirectory()))))
         try:
             database = opened.enter_context(open_database(settings.state))
         except GatewayError as error:
             database = None
             yield "state", Finding("failed", f"{str(error).rstrip('.')}. Check --state, or `state` in the settings.")
-        context = DoctorContext(settings, database, scratch)
-        checks: dict[str, Callable[[DoctorContext], Iterable[Finding]]] = {
-            "state": serving.state,
-            "start-up": serving.start_up,
-            "upstream": upstream.reachable,
-            "workspace": memory.workspaces,
-            "hooks": serving.hooks,
-            "vocabulary": lambda _: serving.vocabulary(),
-            "model": memory.model,
-            "core": partial(core.rules_sent, config=launch.config),
-            "spans": lambda _: serving.spans(),
-            "clients": clients.recent_requests,
-        }
-        for name, check in checks.items():
-            yield from _run(name, partial(check, context))
+        context = DoctorContext(settings, file, database, opened.enter_context(scratch_database()))
+        yield from _named("state", serving.state(context))
+        yield from _named("start-up", serving.start_up(context))
+        yield from _named("upstream", serving.reachable(context))
+        yield from _named("workspace", context.for_each_tenant(memory.notes))
+        yield from _named("hooks", serving.hooks(context))
+        yield from _named("vocabulary", serving.vocabulary())
+        yield from _named("model", memory.model(context))
+        yield from _named("core", context.for_each_tenant(memory.rules_sent))
+        yield from _named("spans", serving.spans())
+        yield from _named("clients", clients.recent_requests(context))
 
 
-def _run(name: str, check: Check) -> Iterator[tuple[str, Finding]]:
+def _named(name: str, check: Iterable[Finding]) -> Iterator[tuple[str, Finding]]:
+    """Runs a check, which is a generator, and turns its failure into one more finding."""
     try:
-        for finding in check():
+        for finding in check:
             yield name, finding
     except GatewayError as error:
         yield name, Finding("failed", str(error))

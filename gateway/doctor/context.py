@@ -1,15 +1,18 @@
 """Holds the set-up that the checks examine, and defines what they find."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
+from gateway.errors import GatewayError
 from gateway.runtime.config import LoadedConfig, load_config
 from gateway.settings import Settings
 from gateway.state import Database
 from gateway.state.locations import DEFAULT_TENANT, label_of_tenant, settings_by_tenant
+
+Verdict = Literal["ok", "warning", "failed", "skipped"]
 
 FOR_A_SERVICE = "If `gateway setup` started the gateway, run it again in a shell that has these variables."
 
@@ -18,13 +21,15 @@ FOR_A_SERVICE = "If `gateway setup` started the gateway, run it again in a shell
 class Finding:
     """Holds one result. The message of a warning or a failure ends with what to do about it."""
 
-    verdict: Literal["ok", "warning", "failed", "skipped"]
+    verdict: Verdict
     message: str
 
 
 @dataclass(frozen=True)
 class DoctorContext:
     settings: Settings
+    file: Path | None
+    """The settings file."""
     database: Database | None
     """None if it cannot be opened."""
     scratch: Database
@@ -43,6 +48,18 @@ class DoctorContext:
             return ""
         return f"{label_of_tenant(tenant)}: "
 
+    def for_each_tenant(self, check: "Callable[[DoctorContext, str], Iterator[Finding]]") -> Iterator[Finding]:
+        for tenant in self.folders:
+            try:
+                findings = list(check(self, tenant))
+            except GatewayError as error:
+                findings = [Finding("failed", str(error))]
+            yield from (Finding(each.verdict, self.whose(tenant) + each.message) for each in findings)
+
+    def database_of(self, tenant: str) -> Database:
+        """Returns the scratch database for a folder: PostgreSQL would copy it in, for every replica to serve."""
+        return self.database if self.database and not self.folders[tenant] else self.scratch
+
     @contextmanager
     def bare_config(self, *, with_hooks: bool = False) -> Iterator[LoadedConfig]:
         """Loads the server's configuration without memory and hooks, whose errors other checks report."""
@@ -53,8 +70,5 @@ class DoctorContext:
             "search": settings.search.model_copy(update={"meaning": False}),
             "bootstrap": settings.bootstrap.model_copy(update={} if with_hooks else {"hooks": (), "options": {}}),
         }
-        config = load_config(settings.model_copy(update=bare), self.scratch)
-        try:
+        with closing(load_config(settings.model_copy(update=bare), self.scratch)) as config:
             yield config
-        finally:
-            config.close()

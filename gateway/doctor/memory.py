@@ -1,13 +1,13 @@
-"""Checks of the workspaces, and of the model that searches them by meaning."""
+"""Checks the workspaces, the rules that are sent from them, and the model that searches them by meaning."""
 
 import datetime as dt
 import os
 import shlex
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from gateway.doctor.context import FOR_A_SERVICE, DoctorContext, Finding
+from gateway.doctor.context import FOR_A_SERVICE, DoctorContext, Finding, Verdict
 from gateway.errors import GatewayError
 from gateway.language.sentences import cut
 from gateway.memory.index.lines import recorded_memories
@@ -17,22 +17,72 @@ from gateway.memory.index.workspace import Workspace
 from gateway.memory.store import MemoryStore
 from gateway.memory.store.backups import Backups
 from gateway.memory.write.editor import place_of, quoted
-from gateway.runtime.audit import Audit, audit, load_until_model
-from gateway.runtime.auth import Caller
-from gateway.runtime.config import load_config
+from gateway.runtime.audit import AuditRow, load_and_audit, open_caller
 from gateway.state import is_postgresql
 from gateway.state.files import OWN_FOLDER, Files
 from gateway.state.locations import DEFAULT_TENANT, open_files
 
-# The reason in the backup of a memory that those rules forgot.
+# The reason in the backup of a memory that an earlier release's rules forgot.
 _GUESSED_REQUEST = "you asked in chat"
 _QUOTED_LENGTH = 100
 
 _MAX_NAMED = 5
 
 
-def guesses(workspace: Workspace, files: Files, folder: Path | None) -> Iterator[Finding]:
-    """Yields a warning for each guess that still stands. The workspace must be loaded."""
+def rules_sent(context: DoctorContext, tenant: str) -> Iterator[Finding]:
+    try:
+        with open_caller(context.settings, context.database_of(tenant), tenant) as caller:
+            if not caller.config.memories():
+                return
+            found = load_and_audit(caller, context.file)
+    except GatewayError:
+        yield Finding("skipped", "It needs the workspace and the hooks to load.")
+        return
+    yield from _first_few("warning", found.problems, "`gateway audit` lists {:,} more such mistakes.")
+    missed = [_missed_rule(row) for row in found.rows if row.missed_rule]
+    yield from _first_few("warning", missed, "{:,} more rules are not sent. `gateway audit` lists them.")
+    if not missed:
+        sent = f"{found.count('always'):,} of {len(found.rows):,} lines"
+        yield Finding("ok", f"Every task carries {sent}, with all that look like rules. `gateway audit` lists them.")
+
+
+def _missed_rule(row: AuditRow) -> str:
+    what = "is pinned" if row.kind == "pinned" else "looks like a rule"
+    return f"{row.path}, line {row.start} {what}, and is not always sent ({row.reason}). To send it: {row.overrule}."
+
+
+def _first_few(verdict: Verdict, messages: Sequence[str], the_rest: str) -> Iterator[Finding]:
+    yield from (Finding(verdict, message) for message in messages[:_MAX_NAMED])
+    if len(messages) > _MAX_NAMED:
+        yield Finding(verdict, the_rest.format(len(messages) - _MAX_NAMED))
+
+
+def notes(context: DoctorContext, tenant: str) -> Iterator[Finding]:
+    folder = context.folders[tenant]
+    files = open_files(context.database_of(tenant), tenant, folder)
+    if files is None:
+        yield Finding("ok", "None is set: only a MEMORY.md that a client embeds is searched, and nothing is recorded.")
+        return
+    keywords_only = context.settings.search.model_copy(update={"meaning": False})
+    with closing(CorpusRegistry(keywords_only, None, context.settings.clients)) as registry:
+        workspace = registry.workspace(files, tenant, extras=tenant == DEFAULT_TENANT)
+        workspace.load()
+    corpus, name = workspace.corpus, folder or "The workspace in the database"
+    context.chinese_shares.append(corpus.snapshot.index.chinese_share)
+    unreadable = [f"{path} cannot be read: {why}" for path, why in sorted(workspace.problems.items())]
+    yield from _first_few("failed", unreadable, "{:,} more files cannot be read.")
+    is_written = context.settings.memory.record and not is_postgresql(context.settings.state)
+    if folder and is_written and not _is_writable(folder):
+        yield Finding("failed", f"{folder / OWN_FOLDER} cannot be written. Allow it, or set memory.record: false.")
+    if corpus.size:
+        yield Finding("ok", f"{name} holds {corpus.size:,} entries, of {corpus.tokens:,} tokens.")
+    else:
+        yield Finding("warning", f"{name} has no notes in MEMORY.md or memory/. Check that --workspace is right.")
+    yield from _standing_guesses(workspace, files, folder)
+
+
+def _standing_guesses(workspace: Workspace, files: Files, folder: Path | None) -> Iterator[Finding]:
+    """Warns of each change that an earlier release guessed at, and that stands. The workspace must be loaded."""
     flag = f" --workspace {shlex.quote(str(folder))}" if folder else ""
     for what, text, command in _guesses(workspace, files):
         message = f"An earlier release's rules {what} “{cut(text, _QUOTED_LENGTH)}”."
@@ -60,82 +110,6 @@ def _guesses(workspace: Workspace, files: Files) -> Iterator[tuple[str, str, str
             yield "superseded", quoted(memory), f"restore {id}"
         elif any(":" in link for link in log.guessed.get(id, ())):
             yield "recorded, as a correction,", quoted(memory), f"forget {id}"
-
-
-def rules_sent(context: DoctorContext, config: Path | None) -> Iterator[Finding]:
-    for tenant, folder in context.folders.items():
-        whose = context.whose(tenant)
-        try:
-            found = _audit(context, tenant, folder, config)
-        except GatewayError:
-            yield Finding("skipped", f"{whose}It needs the workspace and the hooks to load.")
-            continue
-        if found:
-            yield from (Finding(each.verdict, whose + each.message) for each in _findings(found))
-
-
-def _audit(context: DoctorContext, tenant: str, folder: Path | None, config: Path | None) -> Audit | None:
-    # A folder is read where it lies: opening it on PostgreSQL would copy it in, for every replica to serve.
-    database = context.database if context.database and not folder else context.scratch
-    loaded = load_config(context.settings, database, only=tenant)
-    try:
-        for tenant_memory in loaded.memories():
-            load_until_model(tenant_memory.workspace)
-        return audit(Caller(loaded, loaded.tenants[tenant], {}), config) if loaded.memories() else None
-    finally:
-        loaded.close()
-
-
-def _findings(found: Audit) -> Iterator[Finding]:
-    yield from (Finding("warning", problem) for problem in found.problems[:_MAX_NAMED])
-    if len(found.problems) > _MAX_NAMED:
-        yield Finding("warning", f"`gateway audit` lists {len(found.problems) - _MAX_NAMED:,} more such mistakes.")
-    missed = [row for row in found.rows if row.missed_rule]
-    for row in missed[:_MAX_NAMED]:
-        what = "is pinned" if row.kind == "pinned" else "looks like a rule"
-        place = f"{row.path}, line {row.start}"
-        yield Finding("warning", f"{place} {what}, and is not always sent ({row.reason}). To send it: {row.overrule}.")
-    if len(missed) > _MAX_NAMED:
-        yield Finding("warning", f"{len(missed) - _MAX_NAMED:,} more rules are not sent. `gateway audit` lists them.")
-    if not missed:
-        sent = f"{found.count('always'):,} of {len(found.rows):,} lines"
-        yield Finding("ok", f"Every task carries {sent}, with all that look like rules. `gateway audit` lists them.")
-
-
-def workspaces(context: DoctorContext) -> Iterator[Finding]:
-    for tenant, folder in context.folders.items():
-        try:
-            findings = list(_workspace(context, tenant, folder))
-        except GatewayError as error:
-            findings = [Finding("failed", str(error))]
-        yield from (Finding(each.verdict, context.whose(tenant) + each.message) for each in findings)
-
-
-def _workspace(context: DoctorContext, tenant: str, folder: Path | None) -> Iterator[Finding]:
-    # Read the folder directly, because opening it on PostgreSQL would import it for every replica to serve.
-    database = context.database if context.database and not folder else context.scratch
-    files = open_files(database, tenant, folder)
-    if files is None:
-        yield Finding("ok", "None is set: only a MEMORY.md that a client embeds is searched, and nothing is recorded.")
-        return
-    keywords_only = context.settings.search.model_copy(update={"meaning": False})
-    with closing(CorpusRegistry(keywords_only, None, context.settings.clients)) as registry:
-        workspace = registry.workspace(files, tenant, extras=tenant == DEFAULT_TENANT)
-        workspace.load()
-    corpus, name = workspace.corpus, folder or "The workspace in the database"
-    context.chinese_shares.append(corpus.snapshot.index.chinese_share)
-    problems = sorted(workspace.problems.items())
-    yield from (Finding("failed", f"{path} cannot be read: {why}") for path, why in problems[:_MAX_NAMED])
-    if len(problems) > _MAX_NAMED:
-        yield Finding("failed", f"{len(problems) - _MAX_NAMED:,} more files cannot be read.")
-    is_written = context.settings.memory.record and not is_postgresql(context.settings.state)
-    if folder and is_written and not _is_writable(folder):
-        yield Finding("failed", f"{folder / OWN_FOLDER} cannot be written. Allow it, or set memory.record: false.")
-    if corpus.size:
-        yield Finding("ok", f"{name} holds {corpus.size:,} entries, of {corpus.tokens:,} tokens.")
-    else:
-        yield Finding("warning", f"{name} has no notes in MEMORY.md or memory/. Check that --workspace is right.")
-    yield from guesses(workspace, files, folder)
 
 
 def _is_writable(folder: Path) -> bool:

@@ -43,12 +43,11 @@ def _destinations(settings: Settings) -> dict[Destination, str]:
     """Each distinct server and key, with the setting that names it."""
     upstreams = {"upstream": settings.upstream}
     upstreams |= {f"tenants.{name}.upstream": each.upstream for name, each in settings.tenants.items() if each.upstream}
-    named = [(setting, each.url, each.api_key_env) for setting, each in upstreams.items()]
+    named = []
     for setting, upstream in upstreams.items():
-        named += [(f"{setting}.routes[{n}]", route.url, route.api_key_env) for n, route in enumerate(upstream.routes)]
-        named += [
-            (f"{setting}.providers[{n}]", each.url, each.api_key_env) for n, each in enumerate(upstream.providers)
-        ]
+        named.append((setting, upstream.url, upstream.api_key_env))
+        for key, listed in (("routes", upstream.routes), ("providers", upstream.providers)):
+            named += [(f"{setting}.{key}[{n}]", each.url, each.api_key_env) for n, each in enumerate(listed)]
     if model := settings.memory.model:
         named.append(("memory.model", model.url.rstrip("/"), model.api_key_env))
     found: dict[Destination, str] = {}

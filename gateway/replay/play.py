@@ -2,7 +2,6 @@
 
 import datetime as dt
 import heapq
-import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
@@ -18,12 +17,12 @@ from gateway.replay.readers import files_in, loaders_of
 from gateway.replay.report import PRESETS, Played, ReplayReport
 from gateway.replay.requests import Openings, PromptCache, Requests, tokenizer_ratio
 from gateway.replay.transcript import Loader, ModelCall, Transcript
+from gateway.runtime.audit import scratch_database
 from gateway.runtime.auth import Caller
 from gateway.runtime.config import LoadedConfig, load_config
 from gateway.runtime.rewrite import RewrittenRequest, rewrite_request
 from gateway.settings import Settings
 from gateway.settings.server import Destination
-from gateway.state import open_database
 from gateway.state.locations import DEFAULT_TENANT
 from gateway.wire import CHAT
 from gateway.wire.rawjson import dump
@@ -70,9 +69,8 @@ class Gateways(ExitStack):
 
     def _start(self, preset: str, workspace: Path | None) -> tuple[LoadedConfig, Random]:
         if (preset, workspace) not in self._running:
-            scratch = self.enter_context(tempfile.TemporaryDirectory(prefix="gateway-replay-"))
-            database = self.enter_context(open_database(scratch))
-            settings = self._settings.model_copy(update={"preset": preset, "workspace": workspace, "state": scratch})
+            database = self.enter_context(scratch_database())
+            settings = self._settings.model_copy(update={"preset": preset, "workspace": workspace, "state": None})
             config = self.enter_context(closing(load_config(settings, database)))
             for tenant_memory in config.memories():
                 tenant_memory.workspace.load()

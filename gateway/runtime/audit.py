@@ -3,8 +3,10 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Literal
 
 from gateway import tokens
@@ -19,8 +21,11 @@ from gateway.memory.index.kind import kind_of
 from gateway.memory.index.workspace import Workspace
 from gateway.memory.store.changes import WithheldLine
 from gateway.runtime.auth import Caller
+from gateway.runtime.config import load_config
 from gateway.runtime.rewrite import preview
+from gateway.settings import Settings
 from gateway.settings.load import read_document
+from gateway.state import Database, open_database
 
 Status = Literal["always", "on demand", "left out", "withheld"]
 
@@ -86,11 +91,36 @@ class Audit:
         yield "A mark on a heading covers its section, as do bootstrap.core_always and bootstrap.core_on_demand."
 
 
-def load_until_model(workspace: Workspace) -> None:
+@contextmanager
+def scratch_database() -> Iterator[Database]:
+    """Yields an empty database, with which parts of the server can run and leave the real one as it is."""
+    with TemporaryDirectory(prefix="gateway-") as folder, open_database(folder) as database:
+        yield database
+
+
+@contextmanager
+def open_caller(settings: Settings, database: Database, tenant: str) -> Iterator[Caller]:
+    """Yields a tenant as the server would load it, and as an authenticated caller. Its workspace is not read yet."""
+    with closing(load_config(settings, database, only=tenant)) as config:
+        yield Caller(config, config.tenants[tenant], {})
+
+
+def _load_until_model(workspace: Workspace) -> None:
     """Reads the workspace, and waits until the embedding model serves it or has failed to load."""
     workspace.load()
     while not (workspace.corpus.snapshot.vectors or workspace.ready.wait(_POLL_SECONDS)):
         pass
+
+
+def load_and_audit(caller: Caller, config: Path | None, request: bytes | None = None) -> Audit:
+    """Audits for a command, which has no server to have loaded the workspace and the model."""
+    tokens.load_vocabulary()
+    for tenant_memory in caller.config.memories():
+        _load_until_model(tenant_memory.workspace)
+    if request is not None:
+        preview(caller, request)  # this starts the embedding of a MEMORY.md in the request
+        caller.config.registry.wait()
+    return audit(caller, config, request)
 
 
 def audit(caller: Caller, config: Path | None, request: bytes | None = None) -> Audit:

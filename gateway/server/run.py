@@ -20,8 +20,7 @@ from gateway.runtime.jobs import keep_compact
 from gateway.runtime.process import Launch, Runtime
 from gateway.server.app import App
 from gateway.server.metrics import shared_between_workers
-from gateway.server.proxy.downstream import MAX_BODY
-from gateway.settings.server import ServerSettings
+from gateway.settings.server import MAX_BODY, ServerSettings
 
 log = logging.getLogger(__name__)
 

@@ -9,6 +9,8 @@ from pydantic import AfterValidator, Field, StringConstraints, field_validator
 from gateway.cache import DEFAULT_BUDGET_MEGABYTES
 from gateway.settings.section import Dollars, LocalPath, Section, Strings, VariableName
 
+MAX_BODY = 64 << 20
+"""Gives the size in bytes of the largest request that is read."""
 KEY_PREFIX = "/gateway-key/"
 AGENT_PREFIX = "/agents/"
 

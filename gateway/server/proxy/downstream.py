@@ -15,6 +15,7 @@ from starlette.types import Receive, Send
 from gateway.errors import RequestError
 from gateway.runtime.limits import LimitError
 from gateway.server.proxy.upstream import BODY_HEADERS, Headers, end_to_end
+from gateway.settings.server import MAX_BODY
 from gateway.wire import adapter_for_client
 from gateway.wire.rawjson import dump
 
@@ -29,7 +30,6 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
-MAX_BODY = 64 << 20
 _DECODED_BY_AIOHTTP = ("gzip", "deflate", "br", "zstd")
 
 _DECODERS: Mapping[str, Callable[[bytes], bytes]] = {

@@ -17,8 +17,9 @@ from gateway.runtime.auth import Caller
 from gateway.runtime.limits import check_other, limits_for
 from gateway.runtime.process import Runtime
 from gateway.runtime.result import MAX_KEPT
-from gateway.server.proxy.downstream import MAX_BODY, Downstream, decoded
+from gateway.server.proxy.downstream import Downstream, decoded
 from gateway.server.proxy.upstream import BODY_HEADERS, Upstream, UpstreamRequest, end_to_end, with_provider
+from gateway.settings.server import MAX_BODY
 from gateway.wire import EDITED_ROUTES
 from gateway.wire.adapter import Adapter
 from gateway.wire.rawjson import check_values, load, members, text_of
