@@ -13,8 +13,7 @@ from dataclasses import replace
 
 from benchmarks.year.site import lived
 from benchmarks.year.world import END, World
-from gateway.memory.upkeep.round import Round
-from gateway.memory.upkeep.sweep import Conditions, protection
+from gateway.memory.upkeep.round import Conditions, Round, protection
 from gateway.memory.upkeep.value import STRATEGIES, Appraiser
 
 MIN_KEPT, MAX_IMPORTANT_REMOVED = 0.95, 0.001

@@ -188,9 +188,10 @@ class MemoryTools:
             return _error(f"There is no such tool. The memory tools are {', '.join(tools)}.")
         shape, run = tools[name]
         try:
-            given = (
-                shape.model_validate_json(arguments) if isinstance(arguments, str) else shape.model_validate(arguments)
-            )
+            if isinstance(arguments, str):
+                given = shape.model_validate_json(arguments)
+            else:
+                given = shape.model_validate(arguments)
         except ValidationError as error:
             faults = (f"{'.'.join(map(str, fault['loc'])) or 'arguments'}: {fault['msg']}" for fault in error.errors())
             return _error(f"Nothing was done. {name} takes {', '.join(shape.model_fields)}. {'; '.join(faults)}")
@@ -326,9 +327,13 @@ def _named(editor: Editor, name: str) -> Chunk:
 def _line(chunk: Chunk) -> str:
     """Formats a result on one line, so that a note's text cannot pose as another result."""
     lines = f"{chunk.start}-{chunk.end}" if chunk.end > chunk.start else f"{chunk.start}"
-    marks = [*([str(chunk.date)] if chunk.date else []), *(["superseded"] if traits_of(chunk).superseded else [])]
+    words = [f"{chunk.path}:{lines}"]
+    if chunk.date:
+        words.append(f"({chunk.date})")
+    if traits_of(chunk).superseded:
+        words.append("(superseded)")
     text = " › ".join(filter(None, [*chunk.headings[-1:], chunk.lead, chunk.text]))
-    return " ".join([f"{chunk.path}:{lines}", *(f"({mark})" for mark in marks), *text.split()])
+    return " ".join([*words, *text.split()])
 
 
 def _error(message: str) -> ToolResult:

@@ -110,7 +110,8 @@ class Folder:
                 visited.add(resolved)
             except NotADirectoryError:
                 with suppress(OSError):
-                    found |= {parent: _stamp(resolved.stat())} if resolved.is_file() else {}
+                    if resolved.is_file():
+                        found[parent] = _stamp(resolved.stat())
                 continue
             except (OSError, WorkspaceError) as error:
                 self._skip(parent, error)

@@ -99,8 +99,11 @@ class SQLite(Database):
                 return cursor
 
     def _note_locked(self) -> None:
-        now, locked = time.monotonic(), self._locked
-        self._locked = (locked[0] if locked and now - locked[1] < _BUSY_SECONDS else now), now
+        now = first_met = time.monotonic()
+        locked = self._locked
+        if locked and now - locked[1] < _BUSY_SECONDS:
+            first_met = locked[0]
+        self._locked = first_met, now
 
     def _check_patience(self) -> None:
         locked, patience = self._locked, _HURRIED_SECONDS if is_hurried() else _BUSY_SECONDS

@@ -110,12 +110,16 @@ def read_conversation(item: object) -> Conversation | None:
 
 
 def _chatgpt(chat: _ChatGpt) -> Conversation:
-    nodes, messages, day = chat.mapping, [], _day(chat.create_time)
+    nodes = chat.mapping
+    messages = []
+    day = _day(chat.create_time)
     last = chat.current_node if chat.current_node in nodes else _newest_leaf(nodes)
     for key in _branch(last, lambda key: parent if (parent := nodes[key].parent) in nodes else None):
         if not (message := nodes[key].message):
             continue
-        day, speaker = _day(message.create_time) or day, _SPEAKERS.get((message.author and message.author.role) or "")
+        day = _day(message.create_time) or day
+        role = message.author.role if message.author else None
+        speaker = _SPEAKERS.get(role or "")
         is_hidden = (message.metadata or {}).get("is_visually_hidden_from_conversation")
         # A message to any other recipient is a tool call.
         if speaker and message.recipient in (None, "all") and not is_hidden:
@@ -140,7 +144,9 @@ def _newest_leaf(nodes: dict[str, _Node]) -> str | None:
 
 
 def _claude(chat: _Claude) -> Conversation:
-    listed, messages, day = chat.chat_messages, [], _day(chat.created_at)
+    listed = chat.chat_messages
+    messages = []
+    day = _day(chat.created_at)
     places = {message.uuid: place for place, message in enumerate(listed) if message.uuid}
     has_branches = any(message.parent_message_uuid in places for message in listed)
 

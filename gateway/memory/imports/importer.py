@@ -70,8 +70,10 @@ def sections_of(conversation: Conversation, known: Collection[str], *, whole: bo
         for message in run:
             length, text = lengths[message.speaker], redact(message.text, secrets)
             redacted += text != message.text
-            shortened += len(message.text) > length
-            text = _one_line(text[:length]) + " …" * (len(message.text) > length)
+            text = _one_line(text[:length])
+            if len(message.text) > length:
+                shortened += 1
+                text += " …"
             lines.append(f"- {message.speaker}: {escape(text)}\n")
         ids = tuple(message.id for message in run)
         text = f"{heading}\n\n{''.join(lines)}\n<!-- imported {' '.join(ids)} -->\n\n"
@@ -98,7 +100,8 @@ def _runs(messages: Sequence[Message]) -> Iterator[list[Message]]:
             yield run
             run = []
         run.append(message)
-    yield from filter(None, [run])
+    if run:
+        yield run
 
 
 def _one_line(text: str) -> str:
@@ -162,7 +165,8 @@ class _Import:
         """Maps each note's path, without its suffix, to the offset and size of its sections in the scratch file."""
         self._known = self._listed_ids()
         for path in files.stamps(IMPORTED_FOLDER):
-            self._known |= ids_in(self._text(path) or "") if path.lower().endswith(".md") else set()
+            if path.lower().endswith(".md"):
+                self._known |= ids_in(self._text(path) or "")
 
     def read(self, sources: Sequence[ExportFile]) -> None:
         done, total = 0, sum(source.size for source in sources)
@@ -183,8 +187,10 @@ class _Import:
         if conversation is None:
             return
         report.found += 1
-        report.private += conversation.is_private
-        sections = [] if conversation.is_private else list(sections_of(conversation, self._known, whole=self._whole))
+        if conversation.is_private:
+            report.private += 1
+            return
+        sections = list(sections_of(conversation, self._known, whole=self._whole))
         report.conversations += bool(sections)
         for section in sections:
             stem = f"{IMPORTED_FOLDER}/{conversation.source.lower()}/{section.day or 'undated'}"

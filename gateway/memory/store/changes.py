@@ -125,7 +125,9 @@ def word_digests(text: str) -> frozenset[str]:
 
 def reference_to(line: Chunk, file: Iterable[Chunk]) -> LineReference:
     """Returns a reference to one of the lines of a file."""
-    id, section, words = id_of(line), _section(line), word_digests(line.text)
+    id = id_of(line)
+    section = _section(line)
+    words = word_digests(line.text)
     neighbours = (each for each in file if _section(each) == section and id_of(each) != id)
     beside = {id_of(each) for each in neighbours if _is_small_edit(words, word_digests(each.text))}
     return LineReference(id=id, path=line.path, section=section, words=(*sorted(words),), beside=(*sorted(beside),))
@@ -138,7 +140,8 @@ def locate(reference: LineReference, file: Sequence[Chunk]) -> list[int]:
     """
     if same := [index for index, line in enumerate(file) if id_of(line) == reference.id]:
         return [index for index in same if _section(file[index]) == reference.section] or same
-    old, differences = frozenset(reference.words), {}
+    old = frozenset(reference.words)
+    differences = {}
     for index, line in enumerate(file):
         is_new_here = _section(line) == reference.section and id_of(line) not in reference.beside
         if is_new_here and _is_small_edit(old, new := word_digests(line.text)):

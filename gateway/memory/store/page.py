@@ -136,9 +136,8 @@ def _read_entry(parts: list[Part], lines: list[str], start: int, id: str, day: d
         is_second_quotation = name == TEXT and bool(values)
         has_second_quotation |= is_second_quotation
         # An invalid field is no sign of another entry, since an edit writes the valid one beside it.
-        if _is_of_next_entry(name, values, after_quotation=has_second_quotation) and _parse_into(
-            {}, name, value, group
-        ):
+        looks_foreign = _is_of_next_entry(name, values, after_quotation=has_second_quotation)
+        if looks_foreign and _parse_into({}, name, value, group):
             break
         is_read = name and not is_second_quotation and _parse_into(values, name, value, group)
         parts.append((name if is_read else STRAY, group))
@@ -157,11 +156,10 @@ def _is_of_next_entry(name: str, values: dict[str, Any], *, after_quotation: boo
 def _parse_into(values: dict[str, Any], name: str, value: str, group: list[str]) -> bool:
     """Parses one field into `values`, and returns whether it was valid."""
     try:
-        read = (
-            unquote(group)
-            if name == TEXT
-            else fields.read_field(name, value, [line for line in group[1:] if line.strip()])
-        )
+        if name == TEXT:
+            read: Any = unquote(group)
+        else:
+            read = fields.read_field(name, value, [line for line in group[1:] if line.strip()])
     except (ValueError, OSError):  # OSError is raised for a time outside the platform's range
         return False
     values[name] = (*values.get(name, ()), read) if name in fields.REPEATED.values() else read

@@ -29,17 +29,19 @@ def import_folder(folder: Folder, shared: SharedFiles, *, overwrite: bool) -> Tr
     """Imports a folder atomically. Even with `overwrite`, the database loses no memory and no backup."""
     files = _markdown_in(folder) | folder.recorded()
     with shared.lock():
-        origins, stored = shared.origins(), {path: shared.stored(path) for path in files}
-        differing = [path for path in files if stored[path] != files[path]]
-        # Importing these again would bring back memories that have since been forgotten.
-        outdated = {path for path in differing if was_imported(origins, path, files[path]) and not overwrite}
-        conflicts = [
-            path
-            for path in differing
-            if stored[path] is not None
-            and path not in outdated
-            and not (is_own(path) and was_imported(origins, path, stored[path]))
-        ]
+        origins = shared.origins()
+        differing, outdated, conflicts = [], [], []
+        for path, data in files.items():
+            stored = shared.stored(path)
+            if stored == data:
+                continue
+            differing.append(path)
+            is_untouched = is_own(path) and was_imported(origins, path, stored)
+            # To import it again would bring back memories that have since been forgotten.
+            if was_imported(origins, path, data) and not overwrite:
+                outdated.append(path)
+            elif stored is not None and not is_untouched:
+                conflicts.append(path)
         if conflicts and not overwrite:
             raise _conflict_error(conflicts, "The database", "It keeps every memory that only the database has.")
         _import_files(shared, {path: files[path] for path in files.keys() - outdated}, folder.root, conflicts)

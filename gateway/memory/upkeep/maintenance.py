@@ -1,18 +1,36 @@
-"""Schedules maintenance rounds, and runs each in a thread or a child process."""
+"""Runs rounds of upkeep in the background.
+
+A large store's round runs in a child process of low priority, so that it does not compete with requests for the GIL.
+The child opens no files. It asks its parent for each file operation over a pipe, so it works with any store. If either
+process dies, the other sees the pipe close, and the lock is released.
+"""
 
 import datetime as dt
+import gc
 import logging
+import os
+import pickle
+import subprocess
+import sys
 import threading
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from logging.handlers import QueueHandler
+from typing import IO, Any
 
-from gateway.errors import WorkspaceError
+import psutil
+
+from gateway.errors import GatewayError, WorkspaceError
 from gateway.memory.store import MemoryStore
-from gateway.memory.upkeep.child import run_in_child
 from gateway.memory.upkeep.round import Round, RoundReport
-from gateway.memory.upkeep.sweep import interval
 from gateway.settings import Settings
 from gateway.state.database import Database
-from gateway.state.files import OWN_FOLDER, Files, holds_memories
+from gateway.state.files import OWN_FOLDER, Changed, Files, holds_memories
+
+# This is not the lowest priority, which on a busy machine would starve the child while it
+# holds the lock that recording needs.
+_LOW_PRIORITY = getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 10)
+_STOP_CHECK_SECONDS = 0.2
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +43,11 @@ MAX_MEMORIES_IN_THREAD = 200
 _DAY = dt.timedelta(days=1)
 
 
+def interval(memories: int) -> float:
+    """Returns the seconds between background rounds."""
+    return max(60.0, 3600.0 - 10 * memories)
+
+
 class MaintenanceJob:
     """Runs one tenant's maintenance in the background.
 
@@ -32,7 +55,10 @@ class MaintenanceJob:
     """
 
     def __init__(self, store: MemoryStore, files: Files, database: Database, tenant: str, settings: Settings) -> None:
-        self._store, self._files, self._tenant, self._settings = store, files, tenant, settings
+        self._store = store
+        self._files = files
+        self._tenant = tenant
+        self._settings = settings
         self._database = database
         self._counts: dict[str, tuple[str, int]] = {}
         self._last_daily: dt.datetime | None = None
@@ -45,18 +71,23 @@ class MaintenanceJob:
 
     def run(self, stop: threading.Event, now: dt.datetime, load: float) -> RoundReport:
         """Runs one round, stopping early if `stop` is set. After an `OSError` or `GatewayError` it is safe to retry."""
-        now, count, size = now.astimezone(), self._count(), self._settings.forget.max_memories
+        now = now.astimezone()
+        count = self._count()
+        size = self._settings.forget.max_memories
         daily = self._last_daily is None or abs(now - self._last_daily) >= _DAY
-        if stop.is_set() or not (daily or (size is not None and count > size and count != self._count_left)):
+        may_shrink = size is not None and count > size and count != self._count_left
+        if stop.is_set() or not (daily or may_shrink):
             return RoundReport()
         round = Round.at(now, self._database, self._tenant, self._settings, load)
         pause = PAUSE_SECONDS * (1 + count / MEMORIES_PER_EXTRA_PAUSE)
         if count > MAX_MEMORIES_IN_THREAD:
-            report = run_in_child(round, self._files, stop, pause, daily=daily)
+            report = _run_in_child(round, self._files, stop, pause, daily=daily)
         else:
             report = round.run(self._store, lambda: stop.wait(pause), daily=daily)
-        self._last_daily = now if daily else self._last_daily
-        self._count_left = left if size is not None and (left := self._count()) > size else None
+        if daily:
+            self._last_daily = now
+        left = self._count()
+        self._count_left = left if size is not None and left > size else None
         _log_report(report)
         return report
 
@@ -88,3 +119,126 @@ def _log_report(report: RoundReport) -> None:
             "Raise the size, or run `gateway memory compress --target N`.",
             report.excess,
         )
+
+
+def _run_in_child(round: Round, files: Files, stop: threading.Event, pause: float, *, daily: bool) -> RoundReport:
+    """Runs the round in a child process, serves its file operations, and returns its report."""
+    command = [sys.executable, "-P", "-c", f"import {__name__} as child; child.main()"]
+    # A separate process group sends a terminal's Ctrl-C only to the parent, which then stops the child. A separate
+    # session would cancel the low priority, because Linux divides the CPU between sessions first.
+    child = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, process_group=0)
+    assert child.stdin and child.stdout
+    threading.Thread(target=_kill_on_stop, args=(child, stop), name="upkeep stop", daemon=True).start()
+    try:
+        with suppress(psutil.Error):
+            psutil.Process(child.pid).nice(_LOW_PRIORITY)
+        _send(child.stdin, (round, pause, daily))
+        return _serve(files, child.stdout, child.stdin)
+    except (EOFError, BrokenPipeError, pickle.UnpicklingError) as error:
+        if stop.is_set():
+            return RoundReport()
+        raise GatewayError("The process that compresses and forgets ended early. No memory is lost.") from error
+    finally:
+        child.kill()
+        child.wait()
+        child.stdout.close()
+        with suppress(BrokenPipeError):
+            child.stdin.close()
+
+
+def _kill_on_stop(child: subprocess.Popen[bytes], stop: threading.Event) -> None:
+    while child.poll() is None:
+        if stop.wait(_STOP_CHECK_SECONDS):
+            child.kill()
+            return
+
+
+def _serve(files: Files, requests: IO[bytes], answers: IO[bytes]) -> RoundReport:
+    """Answers the child's requests until it sends its report or an error."""
+    with ExitStack() as locks:
+        calls: dict[str, Any] = {
+            "stamps": lambda folder, deep: files.stamps(folder, deep=deep),
+            "read": files.read,
+            "write": files.write,
+            "delete": files.delete,
+            "lock": lambda: locks.enter_context(files.lock()) and None,
+            "unlock": locks.close,
+            "log": lambda name, level, message: logging.getLogger(name).log(level, "%s", message),
+        }
+        while not isinstance(request := pickle.load(requests), RoundReport):
+            if isinstance(request, Exception):
+                raise request
+            try:
+                answer = calls[request[0]](*request[1:])
+            except (OSError, GatewayError) as error:
+                answer = error
+            _send(answers, answer)
+        return request
+
+
+def _send(pipe: IO[bytes], message: object) -> None:
+    pickle.dump(message, pipe)
+    pipe.flush()
+
+
+class _ParentFiles:
+    """Implements `Files` in the child, by asking the parent."""
+
+    def __init__(self, requests: IO[bytes], answers: IO[bytes]) -> None:
+        self._requests = requests
+        self._answers = answers
+        self._depth = 0
+
+    def _call(self, *request: object) -> Any:
+        _send(self._requests, request)
+        answer = pickle.load(self._answers)
+        if isinstance(answer, Exception):
+            raise answer
+        return answer
+
+    def put_nowait(self, record: logging.LogRecord) -> None:
+        """Has the parent log a record. It makes this the queue of a `QueueHandler`."""
+        self._call("log", record.name, record.levelno, record.getMessage())
+
+    def stamps(self, folder: str = "", *, deep: bool = True) -> dict[str, str]:
+        return dict(self._call("stamps", folder, deep))
+
+    def read(self, path: str) -> bytes:
+        return bytes(self._call("read", path))
+
+    def write(self, path: str, data: bytes) -> None:
+        self._call("write", path, data)
+
+    def delete(self, path: str) -> None:
+        self._call("delete", path)
+
+    @contextmanager
+    def lock(self) -> Iterator[None]:
+        if not self._depth:
+            self._call("lock")
+        self._depth += 1
+        try:
+            yield
+        finally:
+            self._depth -= 1
+            if not self._depth:
+                self._call("unlock")
+
+    def changes(self, stop: threading.Event) -> Iterator[Changed]:
+        return iter(())
+
+
+def main() -> None:
+    requests, answers = sys.stdout.buffer, sys.stdin.buffer
+    sys.stdout = sys.stderr
+    gc.set_threshold(100_000)  # a round creates millions of long-lived objects and almost no cycles
+    with suppress(EOFError, BrokenPipeError):  # the parent has exited
+        round, pause, daily = pickle.load(answers)
+        parent = _ParentFiles(requests, answers)
+        logging.getLogger().addHandler(QueueHandler(parent))
+        try:
+            outcome = round.run(MemoryStore(parent), lambda: threading.Event().wait(pause), daily=daily)
+        except (OSError, GatewayError) as error:
+            outcome = error
+        _send(requests, outcome)
+    os._exit(0)

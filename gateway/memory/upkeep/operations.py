@@ -7,8 +7,7 @@ from gateway.errors import GatewayError, StateError
 from gateway.memory.store import Memory
 from gateway.memory.upkeep.compression import Compressor
 from gateway.memory.upkeep.purge import Purge, plan_purge, purge, purge_queue
-from gateway.memory.upkeep.round import Round
-from gateway.memory.upkeep.sweep import Sweep, protection
+from gateway.memory.upkeep.round import Round, Sweep, protection
 from gateway.memory.upkeep.value import Appraiser, weights_of
 from gateway.memory.write.edits import Reviser, Revision, require_unpinned, writing
 from gateway.memory.write.queue import TurnQueue

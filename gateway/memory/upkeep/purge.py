@@ -125,26 +125,32 @@ def plan_purge(reviser: Reviser, database: Database, tenant: str, ids: Sequence[
     asked, erased = _all_that_go(ids, saved, known, latest.values())
     require_unpinned(memory for id, memory in live.items() if id in erased)
     wordings, same_exchange = _wordings(asked, erased, known, Traces(database, tenant))
-    notes, others = read_notes(store.files), [memory for memory in known if memory.id not in erased]
+    notes = read_notes(store.files)
+    others = [memory for memory in known if memory.id not in erased]
+
     # A correction may name the old value, so a word in it must still count as revealing the erased memory.
-    correcting = {each.superseded_by for each in known if each.id in asked}
-    unrelated = (each.text for id, each in latest.items() if id not in erased and id not in correcting)
-    joined = _joined(wordings, [*unrelated, *(each.text for each in notes.chunks)])
+    correcting = {memory.superseded_by for memory in known if memory.id in asked}
+    unrelated = [memory.text for id, memory in latest.items() if id not in erased and id not in correcting]
+    joined = _joined(wordings, [*unrelated, *(chunk.text for chunk in notes.chunks)])
     quoting = (each.id for each in others if joined.are_repeated_in("\n".join([*context_of(each), each.reason])))
-    orphans = {each.entry.id: each for each in saved if each.into in erased and each.entry.id not in erased}
-    newest = {each.entry.id: each for each in saved if each.reason != DISPLACED}
     # An earlier version that is nothing but the wording is dropped from the backups, so it is not listed.
     staying = (each for each in others if each is latest[each.id] or each.text not in joined.exact)
     return Purge(
-        erased,
-        (*store.entries(erased), *(backup.entry for backup in saved if backup.entry.id in erased)),
-        tuple(backup for id, backup in orphans.items() if id not in live and newest[id] is backup),
-        frozenset([*same_exchange, *quoting]),
-        tuple(dict.fromkeys(each.id for each in staying if joined.are_given_away_by(each.text))),
-        tuple(each.phrases for each in wordings),
-        joined,
-        unreached_by(joined, notes, store.files, database),
+        erased=erased,
+        versions=(*store.entries(erased), *(backup.entry for backup in saved if backup.entry.id in erased)),
+        returning=_merged_with(erased, saved, live),
+        cleared=frozenset([*same_exchange, *quoting]),
+        repeating=tuple(dict.fromkeys(each.id for each in staying if joined.are_given_away_by(each.text))),
+        phrases=tuple(each.phrases for each in wordings),
+        wordings=joined,
+        unreached=unreached_by(joined, notes, store.files, database),
     )
+
+
+def _merged_with(erased: Collection[str], saved: Sequence[Backup], live: Collection[str]) -> tuple[Backup, ...]:
+    """Returns the backups of the memories that now live only in a merged memory which is erased."""
+    newest = {each.entry.id: each for each in saved if each.reason != DISPLACED}
+    return tuple(each for id, each in newest.items() if each.into in erased and id not in erased and id not in live)
 
 
 def _reachable(starts: Iterable[str], edges: Mapping[str, set[str]]) -> set[str]:
@@ -197,7 +203,8 @@ def _wordings(
         by_id[memory.id].append(memory)
         by_time[memory.time.timestamp()].append(memory)
     staying = {letters(versions[-1].text) for id, versions in by_id.items() if id not in erased}
-    found, same_exchange = [], set[str]()
+    found = []
+    same_exchange: set[str] = set()
     for versions in filter(None, map(by_id.get, asked)):
         family = {id for memory in versions for id in (memory.id, *memory.links)}
         at_once = (each for time in {memory.time.timestamp() for memory in versions} for each in by_time[time])
@@ -256,7 +263,8 @@ def _purged_turn(wordings: Wordings, turn: CompletedTurn) -> CompletedTurn:
     prompt = turn.prompt
     for sentence in filter(wordings.are_quoted_in, sentences(prompt)):
         prompt = prompt.replace(sentence, "")
-    prompt = "" if wordings.are_quoted_in(prompt) else prompt
+    if wordings.are_quoted_in(prompt):
+        prompt = ""
     context = (turn.previous, turn.asked, turn.reply, turn.reasoning, *turn.injected)
     if prompt == turn.prompt and not any(map(wordings.are_repeated_in, context)):
         return turn

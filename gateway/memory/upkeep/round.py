@@ -1,22 +1,38 @@
-"""Plans and runs one round of upkeep. The commands run the same steps one by one."""
+"""Plans and runs one round of upkeep: it compresses, forgets the least valuable memories and ages the backups."""
 
 import datetime as dt
+import heapq
 import logging
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Self
 
-from gateway.memory.store import MemoryStore
+import psutil
+
+from gateway.language.chunk import Chunk
+from gateway.memory.index.kind import is_standing
+from gateway.memory.store import Memory, MemoryStore
 from gateway.memory.store.backups import Backups, ColdStorageError
+from gateway.memory.store.changes import CORRECTION_OF_NOTES
 from gateway.memory.store.review import Review
 from gateway.memory.upkeep.compression import Compressor, Summariser
 from gateway.memory.upkeep.details import age_days
-from gateway.memory.upkeep.sweep import Conditions, Sweep, choose, protection, ram_pressure
 from gateway.memory.upkeep.value import Appraiser, UsageStats, UsageTracker, weights_of
 from gateway.memory.write.edits import Reviser, Revision, writing
 from gateway.memory.write.model import Model
 from gateway.settings import Settings
 from gateway.state.database import Database
+
+BASE = 0.5
+LOAD_SWING = 0.1
+ACTIVITY_SWING = 0.1
+PRESSURE_SWING = 0.2
+MIN_RETENTION, MAX_RETENTION = 0.1, 0.9
+# RAM use up to this fraction does not count as memory pressure.
+_RAM_PRESSURE_START = 0.7
+
+MAX_WAITING = 500
+"""Limits the review queue to what a person could go through. The other memories stay, and are queued later."""
 
 BATCH = 50
 
@@ -25,6 +41,85 @@ log = logging.getLogger(__name__)
 
 Pause = Callable[[], bool]
 """Is called between batches, with no lock held, and returns whether to stop."""
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """Holds the load, user activity and RAM pressure, each from 0 to 1. The defaults give the base retention."""
+
+    load: float = 0.5
+    activity: float = 0.5
+    pressure: float = 0.0
+
+    @property
+    def retention(self) -> float:
+        """Returns the retention, which falls with load and RAM pressure and rises with user activity."""
+        load = LOAD_SWING * (1 - 2 * self.load)
+        activity = ACTIVITY_SWING * (2 * self.activity - 1)
+        return min(MAX_RETENTION, max(MIN_RETENTION, BASE + load + activity - PRESSURE_SWING * self.pressure))
+
+    @property
+    def threshold(self) -> float:
+        """Returns the value below which a memory may be forgotten."""
+        return 1 - self.retention
+
+
+def ram_pressure() -> float:
+    return max(0.0, (psutil.virtual_memory().percent / 100 - _RAM_PRESSURE_START) / (1 - _RAM_PRESSURE_START))
+
+
+@dataclass(frozen=True)
+class Sweep:
+    """Describes which memories to forget and which to queue for review."""
+
+    going: tuple[Revision, ...] = ()
+    """Holds the memories to forget, lowest value first."""
+    waiting: tuple[Revision, ...] = ()
+    """Holds the important memories that need confirmation first, as many as it takes to reach the size."""
+    excess: int = 0
+    """Counts how far the store remains over its size limit, because too few memories qualify."""
+    size: int | None = None
+    """Gives the number of memories that the sweep aims for."""
+
+
+def protection(memory: Memory, kept: Container[str]) -> str | None:
+    """Returns why a memory is protected from automatic compression and forgetting, or None if it is not."""
+    if memory.pinned:
+        return "it is pinned"
+    if memory.id in kept:
+        return "you chose to keep it"
+    if memory.reason == CORRECTION_OF_NOTES and not memory.superseded:
+        return "it corrects a line of your own files"
+    if is_standing(Chunk("", 1, 1, memory.text, traits=memory.traits)):
+        return "it is a standing rule"
+    return None
+
+
+def choose(
+    memories: Sequence[Memory],
+    appraiser: Appraiser,
+    size: int,
+    threshold: float,
+    important: float,
+    kept: Container[str],
+) -> Sweep:
+    """Chooses the memories to forget so that `size` remain, or as near to that as the threshold allows."""
+    queue = [(appraiser.value(memory).total, index) for index, memory in enumerate(memories)]
+    heapq.heapify(queue)
+    excess = max(0, len(memories) - size)
+    going: list[Revision] = []
+    waiting: list[Revision] = []
+    while queue and len(going) < excess and queue[0][0] < threshold:
+        memory = memories[heapq.heappop(queue)[1]]
+        if not protection(memory, kept):
+            reason = f"{appraiser.value(memory)} is below {threshold:.2f}, in a store past {size} memories"
+            revision = Revision((memory,), None, reason)
+            if memory.importance >= important:
+                waiting.append(revision)
+            else:
+                going.append(revision)
+    excess -= len(going)
+    return Sweep(tuple(going), tuple(waiting[: min(excess, MAX_WAITING)]), excess, size)
 
 
 def _go_on() -> bool:
@@ -74,16 +169,21 @@ class Round:
 
     def plan_compression(self, store: MemoryStore, older_than: float, target: int | None = None) -> list[Revision]:
         """Plans the compression of memories at least `older_than` days old. `target` includes protected memories."""
-        memories, kept = store.all(), Review(store.files).kept(self.now)
+        memories = store.all()
+        kept = Review(store.files).kept(self.now)
         eligible = [each for each in memories if age_days(each, self.now) >= older_than and not protection(each, kept)]
-        model = self.settings.memory.model if self.settings.forget.summarise else None
-        if self.settings.forget.summarise and not model:
+        summariser = None
+        if self.settings.forget.summarise and self.settings.memory.model:
+            summariser = Summariser(Model(self.settings.memory.model))
+        elif self.settings.forget.summarise:
             log.warning("forget.summarise has no effect until memory.model is set.")
-        compressor = Compressor(self.settings.forget, self.now, Summariser(Model(model)) if model else None)
-        return list(compressor.plan(eligible, None if target is None else target - (len(memories) - len(eligible))))
+        if target is not None:
+            target -= len(memories) - len(eligible)
+        return list(Compressor(self.settings.forget, self.now, summariser).plan(eligible, target))
 
     def plan_sweep(self, store: MemoryStore, size: int | None) -> Sweep:
-        memories, settings = store.all(), self.settings.forget
+        memories = store.all()
+        settings = self.settings.forget
         if size is None or len(memories) <= size:
             return Sweep()
         appraiser = Appraiser(memories, self.stats, weights_of(settings), self.now)

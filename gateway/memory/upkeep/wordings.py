@@ -49,14 +49,18 @@ class Wordings:
 
     def are_repeated_in(self, text: str) -> bool:
         """Returns whether the text quotes a wording, or has a sentence with its longest term and most of the others."""
+        if self.are_quoted_in(text):
+            return True
         folded = fold(text)
-        # A stem may end differently from its word, as "allergi" does.
-        likely = [(longest, own) for longest, own in self._terms if (longest[:-1] or longest) in folded]
-        return self.are_quoted_in(text) or any(
-            longest in said and len(own & said) >= max(2, _REWORDED_SHARE * len(own))
-            for said in (set(terms(clause)) for clause in (_CLAUSE_END.split(text) if likely else ()))
-            for longest, own in likely
-        )
+        for longest, own in self._terms:
+            # A stem may end differently from its word, as "allergi" does.
+            if (longest[:-1] or longest) not in folded:
+                continue
+            for clause in _CLAUSE_END.split(text):
+                said = set(terms(clause))
+                if longest in said and len(own & said) >= max(2, _REWORDED_SHARE * len(own)):
+                    return True
+        return False
 
     @cached_property
     def _telling(self) -> Phrases:
@@ -68,7 +72,7 @@ class Wordings:
 
     @cached_property
     def _terms(self) -> list[tuple[str, set[str]]]:
-        return [(max(found, key=len), set(found)) for text in self.texts if (found := terms(text))]
+        return _terms_of(self.texts)
 
 
 def wordings_of(
@@ -136,13 +140,18 @@ def _is_about(prompt: str, texts: Collection[str]) -> bool:
 
 def _echoes(context: Iterable[str], texts: Collection[str]) -> list[str]:
     """Returns the sentences of the context that share a wording's longest term, or two of its terms."""
-    wordings = [(max(found, key=len), set(found)) for text in texts if (found := terms(text))]
+    wordings = _terms_of(texts)
     said = {each: set(terms(each)) for text in context for each in sentences(text)}
     return [
         sentence
         for sentence, own in said.items()
         if len(own) > 1 and any(longest in own or len(own & found) > 1 for longest, found in wordings)
     ]
+
+
+def _terms_of(texts: Iterable[str]) -> list[tuple[str, set[str]]]:
+    """Returns each text's longest term, and all its terms."""
+    return [(max(found, key=len), set(found)) for found in map(terms, texts) if found]
 
 
 def _opening(text: str) -> str:

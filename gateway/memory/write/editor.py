@@ -135,9 +135,10 @@ class Editor:
         """Returns the lines to choose from when `name` matches none or several."""
         found = self.matching(name)[::-1]
         if not found:
-            ranked = [lines.sharing_terms(corpus, terms(name)) for corpus in self._corpora()]
-            found = [line for some in ranked for line in some[:MAX_CANDIDATES]]
-            found.sort(key=lambda line: -len(set(terms(name)).intersection(terms(line.text))))
+            wanted = terms(name)
+            for corpus in self._corpora():
+                found += lines.sharing_terms(corpus, wanted)[:MAX_CANDIDATES]
+            found.sort(key=lambda line: -len(set(wanted).intersection(terms(line.text))))
         return _different(found)[:MAX_CANDIDATES]
 
     def forget(self, line: Chunk, now: dt.datetime, reason: str) -> list[Chunk]:
@@ -145,10 +146,12 @@ class Editor:
 
         Recorded memories go to the backups, and the user's own lines are withheld.
         """
-        copies = [each for corpus in self._corpora() for each in lines.sharing_terms(corpus, terms(line.text))]
-        same = [line, *(each for each in copies if _is_copy(line, each) and each != line)]
-        newer = [correction.memory for each in same for correction in corrections_of(self.workspace, each)]
-        going = [line, *(each for each in (*same[1:], *newer) if not is_protected(each))]
+        copies = []
+        for corpus in self._corpora():
+            similar = lines.sharing_terms(corpus, terms(line.text))
+            copies += [other for other in similar if other != line and _is_copy(line, other)]
+        corrections = [each.memory for same in (line, *copies) for each in corrections_of(self.workspace, same)]
+        going = [line, *(each for each in (*copies, *corrections) if not is_protected(each))]
         if ids := [id_of(each) for each in going if each.traits]:
             self._reviser.forget(ids, now, reason)
         if own := [each for each in going if not each.traits]:

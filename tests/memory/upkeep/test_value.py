@@ -3,8 +3,9 @@ import datetime as dt
 import pytest
 from pydantic import ValidationError
 
+from gateway.memory.upkeep.maintenance import interval
 from gateway.memory.upkeep.operations import Upkeep
-from gateway.memory.upkeep.sweep import Conditions, interval, ram_pressure
+from gateway.memory.upkeep.round import Conditions, ram_pressure
 from gateway.memory.upkeep.value import WORK_DAYS, Appraiser, Factors, UsageTracker, Use, Value, weights_of
 from gateway.settings import Settings
 from gateway.settings.memory import ForgetSettings

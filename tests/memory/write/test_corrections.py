@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from gateway.language.markdown import chunk_markdown
 from gateway.memory.store import MemoryStore
 from gateway.memory.store.changes import locate, reference_to
-from gateway.memory.upkeep.sweep import protection
+from gateway.memory.upkeep.round import protection
 from gateway.memory.write.editor import Editor, corrections_in
 
 NOW = dt.datetime(2026, 3, 2, 9, tzinfo=dt.UTC)
