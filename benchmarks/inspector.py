@@ -1,9 +1,8 @@
-"""Measures the inspector's CPU time as traces accumulate, and the cost of metrics and spans.
+"""Measures the inspector's CPU time as traces accumulate.
 
 python -m benchmarks.inspector [LARGE]    LARGE is how many traces the large store holds: 100000
 """
 
-import os
 import shutil
 import sys
 import tempfile
@@ -12,10 +11,7 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 
-from gateway.runtime.auth import Caller
 from gateway.server.inspector.requests import MAX_SCANNED
-from gateway.server.metrics import Metrics
-from gateway.server.spans import Spans
 from tests import rig
 from tests.agent import KEY_QUESTION, SAMPLE
 from tests.model import Model
@@ -25,7 +21,6 @@ SMALL = 2 * MAX_SCANNED
 MAX_GROWTH = 2
 SPREAD_SECONDS = 13 * 86400
 ROUNDS = 9
-OBSERVED = 200
 
 
 def started(model, folder):
@@ -55,10 +50,10 @@ def pages(size):
     }
 
 
-def cpu_seconds(work, clock=time.process_time):
-    start = clock()
+def cpu_seconds(work):
+    start = time.process_time()
     work()
-    return clock() - start
+    return time.process_time() - start
 
 
 def page_costs(gateways):
@@ -72,22 +67,6 @@ def page_costs(gateways):
     return costs
 
 
-def observer_costs(gateway, trace):
-    loaded_config = gateway.runtime.config
-    caller = Caller(loaded_config, loaded_config.tenants["default"], {})
-    with closing(Model()) as collector:
-        collector.default = lambda handler: handler.answer(200, b"")
-        os.environ["OTEL_EXPORTER_OTLP_TRACES_ENDPOINT"] = f"{collector.url}/traces"
-        with closing(Spans()) as spans:
-            for name, observer in {"metrics": Metrics(gateway.runtime), "a span": spans}.items():
-
-                def observe(observer=observer):
-                    for _ in range(OBSERVED):
-                        observer.observe(caller, trace)
-
-                yield name, min(cpu_seconds(observe, time.thread_time) for _ in range(ROUNDS)) / OBSERVED
-
-
 def main(large=100_000):
     with tempfile.TemporaryDirectory() as folder, closing(Model()) as model, ExitStack() as running:
         gateways = {size: running.enter_context(started(model, Path(folder, str(size)))) for size in (SMALL, large)}
@@ -99,8 +78,6 @@ def main(large=100_000):
         ratios = {name: costs[name, large] / costs[name, SMALL] for name in pages(large)}
         for name, ratio in ratios.items():
             print(f"{name:32}{costs[name, SMALL] * 1e3:9.1f}{costs[name, large] * 1e3:9.1f}{ratio:9.2f}")
-        for name, seconds in observer_costs(gateways[large], trace):
-            print(f"{name}: {seconds * 1e6:.0f} microseconds a request")
     return max(ratios.values()) > MAX_GROWTH
 
 

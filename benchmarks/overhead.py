@@ -1,225 +1,268 @@
-"""Measures the gateway's cost on the request path, beside a bare Starlette and httpx relay and LiteLLM's proxy.
+"""Measures what the gateway costs to run: a client's wait, a restart and memory. It needs a quiet machine.
 
-Every setting is at its default, so meaning search, recall, recording and traces are on. No request is a retry:
-each question opens a new conversation, and each tool result extends one that the gateway has seen.
+python -m benchmarks.overhead SHARED [--litellm COMMAND]
+
+SHARED is the folder with the captures, their workspace, data/prompts.jsonl and the yardstick, tools/bare.py: a relay
+that only parses the JSON. Waits are timed as its `measure.py wait` times them. Every setting is at its default.
 """
 
 import argparse
+import base64
+import http.client
 import json
+import os
 import random
 import shutil
-import statistics
+import subprocess
 import sys
 import tempfile
+import threading
 import time
-from contextlib import ExitStack
-from itertools import count
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, contextmanager, suppress
+from dataclasses import dataclass
 from pathlib import Path
+from statistics import median
 
-from benchmarks import load
-from tests.agent import tool_round
+import httpx
+import psutil
 
-ROUNDS = 3
+from tests.agent import ROUTES, body, tool_round
+from tests.model import Model, Says, stream_of
+from tests.rig import eventually, free_port
+
+MAX_QUESTION_WAIT, MAX_TOOL_WAIT, MAX_RESTART = 2.5, 1.3, 8
+"""Each is a multiple of the bare relay's time."""
+MAX_MEGABYTES, MAX_ADDED_BY_PHOTOS = 270, 50
+
+TIMED, WARM_UP, PAUSE_SECONDS = 200, 20, 0.03
+RESTARTS = 5
+CONVERSATIONS, TOOL_CALLS = 400, 4
+PHOTOS, PHOTO_BYTES = 40, 5_000_000
 STREAMS = 1000
-STEPS = 4
-LONG_EXCHANGES = 40
+SETTLE_SECONDS = 6
+"""The gateway gives free memory back to the system every five seconds."""
+HEADERS = {"authorization": "Bearer sk-benchmark", "content-type": "application/json"}
+TOOL_RESULT = "One more line of the file that was read.\n" * 30
 
 
 class Requests:
-    """Fresh requests, made from a captured one by changing its turns."""
+    """Makes new requests from a captured one. None repeats another, because a retry is the least work."""
 
-    def __init__(self, captures):
-        self._numbers, self._chance = count(), random.Random(1)
-        self._template = json.loads((captures / "chat-2-task.json").read_bytes())
-        *self._opening, _, self._carrier = self._template["messages"]
-        self._shell = json.dumps(self._template | {"messages": [self._opening[0], "TURNS"]}, ensure_ascii=False)
-        lines = (captures / "workspace/MEMORY.md").read_text(encoding="utf-8").splitlines()
-        self._facts = [line[2:].split() for line in lines if line.startswith("- ")]
+    def __init__(self, shared):
+        captured = json.loads((shared / "captures/chat-2-task.json").read_bytes())
+        captured.pop("stream_options", None)
+        self._captured = captured | {"stream": False}
+        *self._opening, self._question, self._carrier = captured["messages"]
+        rows = map(json.loads, (shared / "data/prompts.jsonl").read_bytes().splitlines())
+        self._prompts = [row["text"] for row in rows if row["kind"] == "task"]
 
-    def _body(self, turns):
-        listed = json.dumps([*self._opening[1:], *turns, self._carrier], ensure_ascii=False)[1:-1]
-        return self._shell.replace('"TURNS"', listed).encode()
+    def _body(self, *turns):
+        return json.dumps(self._captured | {"messages": [*self._opening, *turns, self._carrier]})
 
-    def _said(self, text):
-        return {"role": "user", "content": f"[Fri 2026-12-25 11:25 UTC] {text}"}
+    def _said(self, prompt):
+        return self._question | {"content": f"[Fri 2026-12-25 12:00 UTC] {prompt}"}
 
-    def _question(self):
-        words = " ".join(self._chance.choice(self._facts)[:6])[:40]
-        return self._said(f"When did I note {words} ({next(self._numbers)})?")
+    def questions(self):
+        for prompt in self._prompts[::9][: WARM_UP + TIMED]:
+            yield self._body(self._said(prompt))
 
-    def questions(self, number):
-        return [self._body([self._question()]) for _ in range(number)]
+    def tool_turns(self):
+        for number in range(WARM_UP + TIMED):
+            yield self._body(self._question, *tool_round("chat", f"c{number}", TOOL_RESULT))
 
-    def statements(self, number):
-        said = (f"Remember that parcel {next(self._numbers)} is in the hall." for _ in range(number))
-        return [self._body([self._said(text)]) for text in said]
+    def conversations(self):
+        for number, prompt in enumerate(self._prompts[1::3][:CONVERSATIONS]):
+            turns = [self._said(prompt)]
+            yield self._body(*turns)
+            for call in range(TOOL_CALLS):
+                turns += tool_round("chat", f"c{call}", f"Part {call} of file {number}.\n" * 20)
+                yield self._body(*turns)
 
-    def tool_loops(self, number, steps=10, padding=0):
-        """The requests that open some loops, and `number` that each add one tool result to them."""
-        openings, later = [], []
-        filler = [turn for n in range(padding) for turn in tool_round("chat", f"p{n}", f"Line {n} of a file.\n" * 150)]
-        while len(later) < number:
-            turns = [self._question(), *filler]
-            openings.append(self._body(turns))
-            for step in range(steps):
-                turns += tool_round("chat", f"c{step}", f"Result {next(self._numbers)}.\n" * 20)
-                later.append(self._body(turns))
-        return openings, later[:number]
-
-    def long_loops(self, number, steps=20):
-        """Returns what `tool_loops` does, for conversations whose 100,000 tokens of earlier exchanges are folded."""
-        history, openings, later = [], [], []
-        for exchange in range(LONG_EXCHANGES):
-            history.append(self._said(f"Check batch {exchange}."))
-            for call in range(3):
-                lines = (f"Line {n} of /srv/batch-{exchange}/part-{call}.log is fine.\n" for n in range(47))
-                history += tool_round("chat", f"h{exchange}x{call}", "".join(lines))
-            history.append({"role": "assistant", "content": f"Batch {exchange} is in order."})
-        while len(later) < number:
-            turns = [*history, self._question()]
-            openings.append(self._body(turns))
-            for step in range(steps):
-                turns += tool_round("chat", f"c{step}", f"Result {next(self._numbers)}.\n" * 20)
-                later.append(self._body(turns))
-        return openings, later[:number]
-
-    def conversations(self, requests):
-        """Each is a question and the tool results that follow it."""
-        for _ in range(requests // (1 + STEPS)):
-            openings, later = self.tool_loops(STEPS, steps=STEPS)
-            yield [*openings, *later]
+    def photos(self):
+        for number in range(PHOTOS):
+            photo = base64.b64encode(random.Random(number).randbytes(PHOTO_BYTES)).decode()
+            image = {"type": "image_url", "image_url": {"url": f"data:image/jpeg;base64,{photo}"}}
+            yield self._body({"role": "user", "content": [{"type": "text", "text": "What is this?"}, image]})
 
 
-def loop_cpu(proxy, requests, number, padding=0):
-    openings, later = requests.tool_loops(number, padding=padding)
-    load.send(proxy, openings)
-    return load.cpu_per_request(proxy, later)
+@dataclass
+class Proxy:
+    client: httpx.Client
+    process: psutil.Process
+    seconds_to_start: float
+
+    def send(self, request):
+        """Returns the seconds until the reply's last byte."""
+        began = time.perf_counter()
+        self.client.post(ROUTES["chat"], content=request).raise_for_status()
+        return time.perf_counter() - began
+
+    def median_wait(self, requests):
+        waits = []
+        for request in requests:
+            time.sleep(PAUSE_SECONDS)
+            waits.append(self.send(request))
+        return median(waits[WARM_UP:])
+
+    def megabytes(self):
+        time.sleep(SETTLE_SECONDS)
+        return self.process.memory_info().rss / 1e6
+
+    def wait_until_idle(self):
+        """Waits out the work of a first start, such as embedding the workspace."""
+        eventually(lambda: self.process.cpu_percent(interval=1) < 10, 300)
 
 
-def throughput(report, what, proxies, conversations_of):
-    def rate(proxy, number):
-        conversations, began = list(conversations_of(max(3 * number, 64 * (1 + STEPS)))), time.perf_counter()
-        return len(load.converse(proxy, conversations, 64)) / (time.perf_counter() - began)
+class Proxies:
+    """Starts each proxy as a process of its own, in front of one model."""
 
-    rates = medians(proxies, rate)
-    report.figures(f"Throughput at 64 connections, {what}", proxies, rates, 1, "a second")
-    for other, least in zip(range(1, len(proxies)), (1, 3), strict=False):
-        report.ratio(f"throughput, against {proxies[other].name}", rates[0] / rates[other], least=least)
+    def __init__(self, shared, model, scratch):
+        self._shared, self._model, self._scratch = shared, model, scratch
+        self._workspace = shutil.copytree(shared / "captures/workspace", scratch / "w", copy_function=shutil.copyfile)
+        for folder in (self._workspace, self._workspace / "memory"):
+            folder.chmod(0o755)
 
+    def bare_relay(self):
+        command = [sys.executable, self._shared / "tools/bare.py", "serve", "--upstream", self._model.url]
+        return self._running(command, "/healthz")
 
-def medians(proxies, measure):
-    """The proxies take turns, so that a busy moment on the machine falls on all alike."""
-    runs = [[measure(proxy, 40 if proxy.name == "LiteLLM" else 200) for proxy in proxies] for _ in range(ROUNDS)]
-    return [statistics.median(column) for column in zip(*runs, strict=True)]
+    def gateway(self):
+        command = [sys.executable, "-m", "gateway", "serve", "--upstream", self._model.url]
+        return self._running([*command, "--workspace", self._workspace, "--state", self._scratch / "state"], "/readyz")
 
+    def litellm(self, program):
+        route = {"model": "openai/m", "api_base": self._model.url, "api_key": "k"}
+        config = self._scratch / "litellm.yaml"
+        config.write_text(json.dumps({"model_list": [{"model_name": "*", "litellm_params": route}]}))
+        environment = {"LITELLM_MASTER_KEY": "sk-benchmark", "LITELLM_LOCAL_MODEL_COST_MAP": "True"}
+        return self._running([program, "--config", config, "--host", "127.0.0.1"], "/health/liveliness", environment)
 
-class Report:
-    def __init__(self):
-        self.missed = []
+    @contextmanager
+    def _running(self, command, probe, environment=None):
+        port, log = free_port(), self._scratch / "log"
+        client = httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=HEADERS, timeout=60, trust_env=False)
 
-    def figures(self, what, proxies, values, scale, unit):
-        print(f"{what}:", "; ".join(f"{p.name} {v * scale:.2f} {unit}" for p, v in zip(proxies, values, strict=True)))
+        def is_ready():
+            assert process.poll() is None, log.read_text()[-2000:]
+            with suppress(httpx.TransportError):
+                return client.get(probe).status_code == 200
 
-    def ratio(self, what, value, least=-float("inf"), most=float("inf")):
-        holds = least <= value <= most
-        target = f"at least {least}" if least > 0 else f"at most {most}"
-        print(f"  {what}: {value:.2f} ({target}){'' if holds else ' MISSED'}")
-        self.missed += [what] * (not holds)
-
-
-def compare(report, proxies, requests):
-    for proxy in proxies:
-        load.converse(proxy, requests.conversations(100), 1)
-    loops = medians(proxies, lambda proxy, number: loop_cpu(proxy, requests, number))
-    report.figures("CPU for a tool-loop turn", proxies, loops, 1000, "ms")
-    report.ratio("tool-loop turn, against the bare relay", loops[0] / loops[1], most=1.2)
-    asked = medians(proxies, lambda proxy, number: load.cpu_per_request(proxy, requests.questions(number)))
-    report.figures("CPU for a new question", proxies, asked, 1000, "ms")
-    report.ratio("new question, against the bare relay", asked[0] / asked[1], most=3)
-    throughput(report, "new conversations", proxies, requests.conversations)
-    sizes = [len(requests.tool_loops(1, padding=padding)[1][0]) for padding in (0, 205)]
-    large = loop_cpu(proxies[0], requests, 100, padding=205)
-    report.ratio(f"CPU for a request {sizes[1] / sizes[0]:.1f} times the size", large / loops[0], most=12)
-
-
-def long_conversations(report, proxies, requests):
-    def cpu(proxy, number):
-        openings, later = requests.long_loops(number // 2)
-        load.send(proxy, openings)
-        return load.cpu_per_request(proxy, later)
-
-    costs = medians(proxies, cpu)
-    report.figures("CPU for a tool-loop turn of 100,000 tokens", proxies, costs, 1000, "ms")
-    report.ratio("long tool-loop turn, against the bare relay", costs[0] / costs[1], most=1.5)
+        words = [*map(str, command), "--port", str(port)]
+        with client, log.open("wb") as output:
+            began = time.perf_counter()
+            process = subprocess.Popen(words, stdout=output, stderr=output, env=os.environ | (environment or {}))
+            try:
+                eventually(is_ready, 300)
+                yield Proxy(client, psutil.Process(process.pid), time.perf_counter() - began)
+            finally:
+                process.terminate()
+                process.wait()
+                self._model.seen.clear()
 
 
-def captured(report, proxies, captures):
-    """The captures as they are. After the first pass they are retries, which is the least work."""
-    bodies = [file.read_bytes() for file in sorted(captures.glob("chat-*.json"))]
-    costs = medians(proxies, lambda proxy, number: load.cpu_per_request(proxy, bodies * (number // len(bodies))))
-    report.figures("CPU for a captured request, repeated", proxies, costs, 1000, "ms")
-    report.ratio("captured request, against the bare relay", costs[0] / costs[1], most=3)
-    throughput(
-        report, "captured requests", proxies, lambda number: [[body] for body in bodies] * (number // len(bodies))
-    )
+def waits(starting, requests):
+    """Returns the median wait for a new question, and for a tool turn."""
+    with starting as proxy:
+        proxy.wait_until_idle()
+        return proxy.median_wait(requests.questions()), proxy.median_wait(requests.tool_turns())
 
 
-def last_byte(report, recording, silent, requests):
-    """Both search the same workspace, so only the recording differs. A pause follows each reply, as with a person."""
-    times = {proxy.name: [] for proxy in (recording, silent)}
-    for body in requests.statements(60):
-        for proxy in (silent, recording):
-            times[proxy.name] += load.send(proxy, [body])
-            time.sleep(0.4)
-    middles = [statistics.median(each) for each in times.values()]
-    report.figures("Time to the last byte of a turn worth recording", (recording, silent), middles, 1000, "ms")
-    report.ratio("recording on, against off", middles[0] / middles[1], most=1.1)
+def restarts(proxies):
+    """Returns the gateway's median time and the relay's. They take turns, so that a busy moment falls on both."""
+    own, bare = [], []
+    for _ in range(RESTARTS):
+        for times, start in ((own, proxies.gateway), (bare, proxies.bare_relay)):
+            with start() as proxy:
+                times.append(proxy.seconds_to_start)
+    return median(own), median(bare)
 
 
-def writable_copy(workspace, place):
-    copy = shutil.copytree(workspace, place, copy_function=shutil.copyfile)
-    for folder in (copy, copy / "memory"):
-        folder.chmod(0o755)
-    return copy
+def whole_streams(proxy, model):
+    """Returns how many streams arrive whole when the model holds each after its first event until all are open."""
+    all_open = threading.Barrier(STREAMS, timeout=120)
+    first, *rest = stream_of("chat", Says())
+
+    def answer(handler):
+        handler.start_stream()
+        handler.chunk(first)
+        all_open.wait()
+        handler.chunk(b"".join(rest))
+        handler.chunk(b"")
+
+    def arrives_whole(number):
+        request = json.dumps(body("chat", f"Count to {number}.", stream=True))
+        with closing(http.client.HTTPConnection("127.0.0.1", proxy.client.base_url.port, timeout=180)) as connection:
+            connection.request("POST", ROUTES["chat"], request, HEADERS)
+            stream = connection.getresponse().read()
+        return stream.startswith(first) and stream.endswith(rest[-1])
+
+    model.default = answer
+    with ThreadPoolExecutor(STREAMS) as clients:
+        return sum(clients.map(arrives_whole, range(STREAMS)))
+
+
+def within(what, value, limit):
+    holds = value <= limit
+    print(f"  {what}: {value:.2f} (at most {limit}){'' if holds else ' MISSED'}", flush=True)
+    return holds
+
+
+def check_waits(proxies, requests, litellm):
+    startings = {"bare relay": proxies.bare_relay(), "gateway": proxies.gateway()}
+    if litellm:
+        startings["LiteLLM"] = proxies.litellm(litellm)
+    medians = {name: waits(starting, requests) for name, starting in startings.items()}
+    bare_question, bare_tool = medians["bare relay"]
+    for name, (question, tool) in medians.items():
+        print(
+            f"{name}: a new question {question * 1000:.1f} ms ({question / bare_question:.2f}x), "
+            f"a tool turn {tool * 1000:.1f} ms ({tool / bare_tool:.2f}x)"
+        )
+    question, tool = medians["gateway"]
+    return [
+        within("a new question, against the bare relay", question / bare_question, MAX_QUESTION_WAIT),
+        within("a tool turn, against the bare relay", tool / bare_tool, MAX_TOOL_WAIT),
+    ]
+
+
+def check_restart(proxies):
+    own, bare = restarts(proxies)
+    print(f"A restart is ready in {own:.2f} s, and the bare relay in {bare:.2f} s.")
+    return [within("a restart, against the bare relay", own / bare, MAX_RESTART)]
+
+
+def check_load(proxies, requests, model):
+    def megabytes_after(sent):
+        for request in sent:
+            proxy.send(request)
+            model.seen.clear()
+        return proxy.megabytes()
+
+    print("Resident memory, in millions of bytes:")
+    with proxies.gateway() as proxy:
+        in_use = megabytes_after(requests.conversations())
+        held = [within(f"after {CONVERSATIONS * (1 + TOOL_CALLS):,} requests", in_use, MAX_MEGABYTES)]
+        added = megabytes_after(requests.photos()) - in_use
+        held.append(within(f"added by {PHOTOS} photos", added, MAX_ADDED_BY_PHOTOS))
+        whole = whole_streams(proxy, model)
+    print(f"Of {STREAMS:,} streams that were open at once, {whole:,} arrived whole.")
+    return [*held, whole == STREAMS]
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("captures", type=Path, help="a folder of captured OpenClaw requests, with their workspace/")
-    parser.add_argument("--relay-python", default=sys.executable, help="the interpreter for the bare relay")
-    parser.add_argument("--litellm", help="the path of a `litellm` command")
-    parser.add_argument("--long-only", action="store_true", help="measure only the tool-loop turn of 100,000 tokens")
-    arguments = parser.parse_args()
-    report, requests = Report(), Requests(arguments.captures)
-    with tempfile.TemporaryDirectory() as name, ExitStack() as stack:
-        scratch = Path(name)
-        url = stack.enter_context(load.upstream(scratch)).url
-
-        def workspace(name):
-            return writable_copy(arguments.captures / "workspace", scratch / name)
-
-        def gateway(name, folder, settings=None):
-            return stack.enter_context(load.gateway(name, folder, url, scratch, settings))
-
-        proxies = [
-            gateway("gateway", workspace("main")),
-            stack.enter_context(load.bare_relay(arguments.relay_python, url, scratch)),
-        ]
-        proxies += [stack.enter_context(load.litellm(arguments.litellm, url, scratch))] if arguments.litellm else []
-        long_conversations(report, proxies, requests)
-        if arguments.long_only:
-            return 1 if report.missed else 0
-        compare(report, proxies, requests)
-        captured(report, proxies, arguments.captures)
-        whole = load.converse(
-            proxies[0], [[body] for body in requests.questions(STREAMS)], STREAMS, f"?together={STREAMS}"
-        )
-        print(f"{len(whole):,} streams, all open at once, finished whole.")
-        shared = workspace("shared")
-        silent = gateway("not recording", shared, {"memory": {"record": False}})
-        last_byte(report, gateway("recording", shared), silent, requests)
-    return 1 if report.missed else 0
+    parser = argparse.ArgumentParser(usage=__doc__)
+    parser.add_argument("shared", type=Path)
+    parser.add_argument("--litellm", help="the `litellm` command of an environment that has litellm[proxy]")
+    given = parser.parse_args()
+    requests = Requests(given.shared)
+    with tempfile.TemporaryDirectory() as scratch, closing(Model()) as model:
+        proxies = Proxies(given.shared, model, Path(scratch))
+        held = check_waits(proxies, requests, given.litellm)
+        held += check_restart(proxies)
+        held += check_load(proxies, requests, model)
+    return all(held)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(not main())

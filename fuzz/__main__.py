@@ -48,4 +48,5 @@ def main(names, seconds, jobs, out):
     sys.exit(not all(passed))
 
 
-main()
+if __name__ == "__main__":
+    main()
