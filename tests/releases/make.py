@@ -12,6 +12,7 @@ import tempfile
 from pathlib import Path
 
 from click.testing import CliRunner
+from markdown_it import MarkdownIt
 
 from gateway import tokens
 from gateway.cli import main
@@ -45,6 +46,16 @@ def _keep_as_text(source, target):
             copy = target / f"{file.relative_to(source)}.txt"
             copy.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(file, copy)
+
+
+def examples_in(docs):
+    """Returns the manual's programs, its entries for MCP clients and its settings, under their page and line."""
+    examples = {}
+    for page in sorted(docs.glob("*.md")):
+        for block in MarkdownIt().parse(page.read_text(encoding="utf-8")):
+            if block.info in ("python", "yaml") or (block.info == "json" and "mcpServers" in block.content):
+                examples[f"{page.name}:{block.map[0] + 1}"] = {"language": block.info, "text": block.content}
+    return examples
 
 
 def _remember_and_forget(site):
@@ -122,6 +133,7 @@ def make(kept, new_folder):
     shutil.copytree(_correct_withhold_and_purge(Installation.new(new_folder())), kept / "changed", ignore=_LOCKS)
     _write_json(kept / "setup.json", _set_up_an_agent(new_folder()))
     _keep_as_text(BUNDLED / "hooks", kept / "hooks")
+    _write_json(kept / "examples.json", examples_in(Path(__file__).parents[2] / "docs"))
     CliRunner().invoke(main, ["init", str(initial := new_folder())], catch_exceptions=False)
     _keep_as_text(initial, kept / "init")
     lines = {name: sorted(set(part(Installation.new(new_folder())))) for name, part in surface.PARTS.items()}

@@ -1,6 +1,7 @@
 """The hooks and settings that users copied from a release, and the plugins that they wrote for it, still work."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -84,10 +85,13 @@ def leaves(node, path=()):
 
 @pytest.fixture
 def initialised(release, tmp_path):
-    """The settings file in a folder that the release's `gateway init` filled."""
+    """The settings file in a folder that the release's `gateway init` filled, with every setting switched on."""
     folder = restored(release / "init", tmp_path / "mine")
     shutil.copytree(SAMPLE, folder / "workspace")
-    return folder / "gateway.yaml"
+    file = folder / "gateway.yaml"
+    # A default stands as `#name: value`, for the user to switch on. A comment in prose has a space after the #.
+    file.write_text(re.sub(r"(?m)^( *)#(?=\w+:)", r"\1", file.read_text(encoding="utf-8")), encoding="utf-8")
+    return file
 
 
 def test_every_value_in_the_settings_file_that_init_wrote_is_read(initialised):
