@@ -78,7 +78,8 @@ def _shared_analyses():
 
 @pytest.fixture(autouse=True)
 def _own_data_folder(tmp_path_factory, monkeypatch):
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("data")))
+    # Not `mktemp`, which lists the folders of all earlier tests to find a free number.
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.getbasetemp() / "data" / uuid.uuid4().hex))
     monkeypatch.delenv("GATEWAY_CONFIG", raising=False)
 
 

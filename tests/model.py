@@ -1,6 +1,7 @@
 """A model server on loopback that speaks the three APIs, streamed and not, and keeps what it was sent."""
 
 import json
+import socket
 import threading
 from collections import deque
 from contextlib import suppress
@@ -234,7 +235,13 @@ class Model(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.seen, self.script, self.default = [], deque(), None
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
-        threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
+        self._is_open = True
+        self._thread = threading.Thread(target=self._serve, daemon=True)
+        self._thread.start()
+
+    def _serve(self):
+        while self._is_open:
+            self.handle_request()
 
     @property
     def last(self):
@@ -244,5 +251,9 @@ class Model(ThreadingHTTPServer):
         self.script.extend(steps)
 
     def close(self):
-        self.shutdown()
-        self.server_close()
+        """Wakes the accepting thread with a connection, which is quicker than `shutdown` and its polling."""
+        if self._is_open:
+            self._is_open = False
+            socket.create_connection(self.server_address).close()
+            self._thread.join()
+            self.server_close()

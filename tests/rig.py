@@ -1,11 +1,13 @@
 """A running gateway on a real socket: in a thread, which is quick, or as the real command."""
 
+import asyncio
 import json
 import socket
 import subprocess
 import sys
 import threading
 import time
+from concurrent.futures import Future
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -34,10 +36,11 @@ def free_port():
 
 def eventually(check, seconds=30):
     """The first true result of `check`."""
-    deadline = time.monotonic() + seconds
+    deadline, pause = time.monotonic() + seconds, 0.001
     while not (result := check()):
         assert time.monotonic() < deadline, "what the test waited for never came"
-        time.sleep(0.02)
+        time.sleep(pause)
+        pause = min(1.5 * pause, 0.02)
     return result
 
 
@@ -85,12 +88,34 @@ def _client(url):
     return httpx.Client(base_url=url, headers=headers, timeout=60, trust_env=False, verify=False)
 
 
+class PromptServer(uvicorn.Server):
+    """Stops as soon as it is told to. Uvicorn's own sleeps twice for 0.1 s, and a thousand tests would wait."""
+
+    def __init__(self, app):
+        options = {"log_config": None, "server_header": False, "date_header": False, "timeout_graceful_shutdown": 5}
+        super().__init__(uvicorn.Config(app, **options))
+        self.told_to_stop = Future()
+
+    async def main_loop(self):
+        await asyncio.wrap_future(self.told_to_stop)
+
+    async def shutdown(self, sockets=None):
+        for server in self.servers:
+            server.close()
+        for connection in list(self.server_state.connections):
+            connection.shutdown()
+        if self.server_state.tasks:
+            await asyncio.wait(self.server_state.tasks, timeout=self.config.timeout_graceful_shutdown)
+        for task in self.server_state.tasks:
+            task.cancel()
+        await self.lifespan.shutdown()
+
+
 @contextmanager
 def in_thread(model, config, flags):
     runtime = Runtime(Launch(config, flags))
     with socket.create_server(("127.0.0.1", 0)) as listener:
-        options = {"log_config": None, "server_header": False, "date_header": False, "timeout_graceful_shutdown": 5}
-        server = uvicorn.Server(uvicorn.Config(App(runtime), **options))
+        server = PromptServer(App(runtime))
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
         url = f"http://127.0.0.1:{listener.getsockname()[1]}"
@@ -100,7 +125,7 @@ def in_thread(model, config, flags):
                 eventually(gateway.is_ready, 180)
                 yield gateway
         finally:
-            server.should_exit = True
+            server.told_to_stop.set_result(None)
             thread.join()
 
 
