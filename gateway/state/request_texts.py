@@ -6,9 +6,11 @@ A conversation resends its turns, so each is kept once, under its digest.
 import secrets
 import threading
 import zlib
-from collections import OrderedDict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from weakref import WeakKeyDictionary
+
+from cachetools import LRUCache
 
 from gateway.cache import MEGABYTE
 from gateway.state.database import Database, batches
@@ -82,30 +84,13 @@ class RequestTexts:
 
 
 class _Ram:
-    """Holds a process's texts by tenant and id, the least recently used first. Use it under its lock."""
+    """Holds a process's compressed texts by tenant and id. Use it under its lock."""
 
     def __init__(self) -> None:
         self.lock = threading.Lock()
-        self.texts: OrderedDict[tuple[str, str], bytes] = OrderedDict()
+        self.texts: LRUCache[tuple[str, str], bytes] = LRUCache(MAX_HELD, lambda data: len(data) + _HELD_OVERHEAD)
         self.markers: dict[str, str] = {}
         """Names, for each tenant with texts here, a row in the database whose deletion tells that they must go."""
-        self._size = 0
-
-    def put(self, key: tuple[str, str], packed: bytes) -> None:
-        self._drop(key)
-        self.texts[key] = packed
-        self._size += len(packed) + _HELD_OVERHEAD
-        while self._size > MAX_HELD:
-            self._drop(next(iter(self.texts)))
-
-    def drop_all(self, tenant: str) -> None:
-        del self.markers[tenant]
-        for key in [key for key in self.texts if key[0] == tenant]:
-            self._drop(key)
-
-    def _drop(self, key: tuple[str, str]) -> None:
-        if key in self.texts:
-            self._size -= len(self.texts.pop(key)) + _HELD_OVERHEAD
 
 
 _rams: WeakKeyDictionary[Database, _Ram] = WeakKeyDictionary()
@@ -135,15 +120,13 @@ class HeldTexts:
             if if_kept and (self._tenant, if_kept) not in self._ram.texts:
                 return False
             for key, data in packed.items():
-                self._ram.put((self._tenant, key), data)
+                with suppress(ValueError):  # it is larger than all the room
+                    self._ram.texts[self._tenant, key] = data
         return True
 
     def renew(self, ids: Sequence[str], now: float) -> set[str]:
         with self._ram.lock:
-            found = {key for key in ids if (self._tenant, key) in self._ram.texts}
-            for key in found:
-                self._ram.texts.move_to_end((self._tenant, key))
-        return found
+            return {key for key in ids if self._ram.texts.get((self._tenant, key))}
 
     def get(self, ids: Sequence[str]) -> dict[str, str]:
         self.catch_up()
@@ -157,4 +140,6 @@ class HeldTexts:
         if marker and not self._stored.get([marker]):
             with self._ram.lock:
                 if self._ram.markers.get(self._tenant) == marker:
-                    self._ram.drop_all(self._tenant)
+                    del self._ram.markers[self._tenant]
+                    for key in [key for key in self._ram.texts if key[0] == self._tenant]:
+                        del self._ram.texts[key]

@@ -114,7 +114,7 @@ def test_conversations_go_with_their_traces_and_sources_stay(serve, stats):
 
 
 def test_requests_from_before_a_workspace_stay_and_can_still_be_erased(serve, sample, stats):
-    bare = serve()
+    bare = serve(None, {"traces": {"on_disk": True}})
     early = answered(bare, Agent().say(KEY_QUESTION), Says())
     bare.stop()
     gateway = serve(sample)

@@ -8,11 +8,11 @@ import re
 from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Literal
+from typing import Literal, TypeVar
 
 from pydantic import AwareDatetime, BaseModel, ConfigDict, ValidationError
 
-from gateway.cache import MEGABYTE, SizedLRU
+from gateway.cache import cached
 from gateway.digest import digest
 from gateway.errors import GatewayError, WorkspaceError
 from gateway.language.chunk import Chunk, without_marks
@@ -25,6 +25,8 @@ CORRECTION_OF_NOTES = "a correction of your own notes"
 """The reason that a recorded correction carries."""
 
 _LINE_PREFIX = "line-"
+
+Stored = TypeVar("Stored", bound=BaseModel)
 
 
 class _Record(BaseModel):
@@ -79,15 +81,20 @@ class ChangeLog(_Record):
 
 def read_log(files: Files) -> ChangeLog:
     """Returns the workspace's change log. Raises `WorkspaceError` if it exists and cannot be read."""
+    return read_document(files, PATH, ChangeLog, "withheld lines are then sent again")
+
+
+def read_document(files: Files, path: str, kind: type[Stored], after_deleting: str) -> Stored:
+    """Parses one of the gateway's JSON files. One that does not exist has its defaults."""
     try:
-        return ChangeLog.model_validate_json(files.read(PATH).decode("utf-8-sig"))
+        return kind.model_validate_json(files.read(path).decode("utf-8-sig"))
     except (FileNotFoundError, NotADirectoryError):
-        return ChangeLog()
+        return kind()
     except OSError as error:
-        raise WorkspaceError(f"{PATH} cannot be read: {error.strerror}. Check its permissions.") from error
+        raise WorkspaceError(f"{path} cannot be read: {error.strerror}. Check its permissions.") from error
     except (ValidationError, UnicodeError) as error:
         raise WorkspaceError(
-            f"{PATH} is damaged or of a later format. Mend it, or delete it: withheld lines are then sent again."
+            f"{path} is damaged or of a later format. Mend it, or delete it: {after_deleting}."
         ) from error
 
 
@@ -169,9 +176,6 @@ def _section(chunk: Chunk) -> str:
     return digest(*chunk.headings, chunk.lead)[:12]
 
 
-_blanked: SizedLRU[tuple[str, str, tuple[Withholding, ...]], str] = SizedLRU()
-
-
 @dataclass(frozen=True, slots=True)
 class WithheldLine:
     """Holds a withheld line as it stands in its file."""
@@ -214,18 +218,22 @@ def withheld_lines(path: str, text: str, withheld: Sequence[Withholding]) -> lis
 def without_withheld(path: str, text: str, withheld: Sequence[Withholding]) -> str:
     """Returns a file's text without its withheld lines. Every other line keeps its number."""
     own = _in_file(path, withheld)
+    return _blanked(path, text, own) if own else text
 
-    def blank() -> str:
-        document, lines = parse_markdown(path, text), plain(text).split("\n")
-        indexes = _withheld_in(document, own)
-        for index in indexes:
-            chunk = document.chunks[index]
-            # A blank line would end a table, and part its later rows from their header.
-            filler = "| |" if document.places[index].kind == "row" else ""
-            lines[chunk.start - 1 : chunk.end] = [filler] * (chunk.end - chunk.start + 1)
-        return "\n".join(lines) if indexes else text
 
-    return _blanked.fetch((path, text, own), min(4 * len(text), 4 * MEGABYTE), blank) if own else text
+@cached
+def _blanked(path: str, text: str, withheld: tuple[Withholding, ...]) -> str:
+    document = parse_markdown(path, text)
+    indexes = _withheld_in(document, withheld)
+    if not indexes:
+        return text
+    lines = plain(text).split("\n")
+    for index in indexes:
+        chunk = document.chunks[index]
+        # A blank line would end a table, and part its later rows from their header.
+        filler = "| |" if document.places[index].kind == "row" else ""
+        lines[chunk.start - 1 : chunk.end] = [filler] * (chunk.end - chunk.start + 1)
+    return "\n".join(lines)
 
 
 def _in_file(path: str, withheld: Sequence[Withholding]) -> tuple[Withholding, ...]:

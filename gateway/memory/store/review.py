@@ -4,9 +4,9 @@ import datetime as dt
 from collections.abc import Iterable, Mapping
 from typing import Literal
 
-from pydantic import AwareDatetime, BaseModel, ValidationError
+from pydantic import AwareDatetime, BaseModel
 
-from gateway.errors import WorkspaceError
+from gateway.memory.store.changes import read_document
 from gateway.state.files import OWN_FOLDER, Files
 
 PATH = f"{OWN_FOLDER}/.review.json"
@@ -71,17 +71,8 @@ class Review:
                 self._write(known.model_copy(update={"waiting": waiting, "kept": kept}))
 
     def _read(self) -> _Decisions:
-        try:
-            return _Decisions.model_validate_json(self._files.read(PATH).decode("utf-8-sig"))
-        except FileNotFoundError:
-            return _Decisions()
-        except OSError as error:
-            raise WorkspaceError(f"{PATH} cannot be read: {error.strerror}. Check its permissions.") from error
-        except (ValidationError, UnicodeError) as error:
-            raise WorkspaceError(
-                f"{PATH} is damaged or of a later format, so nothing is forgotten. Mend it, or delete it: "
-                "it holds only the queue and which memories you chose to keep."
-            ) from error
+        loss = "it holds only the queue and which memories you chose to keep. Until then, nothing is forgotten"
+        return read_document(self._files, PATH, _Decisions, loss)
 
     def _write(self, decisions: _Decisions) -> None:
         self._files.write(PATH, decisions.model_dump_json(indent=1).encode())
