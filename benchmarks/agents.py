@@ -15,7 +15,8 @@ from gateway import tokens
 from gateway.memory.core.selection import select
 from gateway.runtime.auth import Caller
 from gateway.runtime.config import LoadedConfig
-from gateway.runtime.rewrite import RewrittenRequest, rewrite_request
+from gateway.runtime.flow import Flow
+from gateway.runtime.rewrite import rewrite_request
 from gateway.state.locations import DEFAULT_TENANT
 from gateway.wire import ADAPTERS
 from gateway.wire.embedded import MEMORY
@@ -44,7 +45,7 @@ MIN_SAVED = 0.25
 """The share of the memory's tokens that the request must lose, with its snippets counted."""
 
 
-def forwarded(config: LoadedConfig, raw: bytes) -> RewrittenRequest:
+def forwarded(config: LoadedConfig, raw: bytes) -> Flow:
     """Returns the request as it is forwarded once the embeddings are ready."""
     caller = Caller(config, config.tenants[DEFAULT_TENANT], {})
     context = rewrite_request(caller, ADAPTERS["chat"], raw, dry=True).context
@@ -53,7 +54,7 @@ def forwarded(config: LoadedConfig, raw: bytes) -> RewrittenRequest:
     return rewrite_request(caller, ADAPTERS["chat"], raw, dry=True)
 
 
-def passes(label: str, made: RewrittenRequest) -> bool:
+def passes(label: str, made: Flow) -> bool:
     entry, sent = made.plan.conversation.entry, json.dumps(json.loads(made.body), ensure_ascii=False)
     saved = (entry.tokens_before - entry.tokens_after) / tokens.count(made.context.texts[MEMORY])
     lacking = [text for text in (ASKED_FOR, *RULES) if text not in sent]

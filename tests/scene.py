@@ -39,11 +39,11 @@ def memories(now):
 
 
 def remember(gateway, *more):
-    tenant_memory = gateway.runtime.config.tenants["default"].memory
-    tenant_memory.store.add(*memories(dt.datetime.now().astimezone()), *more)
-    Review(tenant_memory.files).ask(dict.fromkeys(("deposit", "lease"), "unused for a year"))
-    tenant_memory.workspace.refresh()
-    return tenant_memory
+    tenant = gateway.runtime.config.tenants["default"]
+    tenant.store.add(*memories(dt.datetime.now().astimezone()), *more)
+    Review(tenant.files).ask(dict.fromkeys(("deposit", "lease"), "unused for a year"))
+    tenant.workspace.refresh()
+    return tenant
 
 
 def ask(gateway, question, agent=None, cached=0, **headers):

@@ -18,6 +18,7 @@ from gateway.assemble.bill import bill_of
 from gateway.runtime import rewrite
 from gateway.runtime.auth import Caller
 from gateway.runtime.config import LoadedConfig, load_config
+from gateway.runtime.flow import Flow
 from gateway.settings import Settings
 from gateway.state import open_database
 from gateway.state.locations import DEFAULT_TENANT
@@ -57,8 +58,8 @@ def running(settings: Mapping[str, object], files: Mapping[str, str]) -> Iterato
             file.write_text(text, encoding="utf-8")
         given = Settings.model_validate({**settings, "workspace": f"{scratch}/workspace" if files else None})
         with closing(load_config(given, database)) as config:
-            for tenant_memory in config.memories():
-                tenant_memory.workspace.load()
+            for workspace in config.workspaces():
+                workspace.load()
             yield config
 
 
@@ -95,7 +96,7 @@ class Meter:
             self.forward([agent.message(self.provider.api, "user", prompt)], dry=True)
         self.config.registry.wait()
 
-    def forward(self, turns: Sequence[dict], *, dry: bool = False) -> rewrite.RewrittenRequest:
+    def forward(self, turns: Sequence[dict], *, dry: bool = False) -> Flow:
         caller = Caller(self.config, self.config.tenants[DEFAULT_TENANT], {"authorization": self.key})
         raw = json.dumps(self.client.request(self.provider, turns)).encode()
         made = rewrite.rewrite_request(caller, ADAPTERS[self.provider.api], raw, dry=dry, now=self.now)
@@ -120,7 +121,7 @@ def _in_json(text: str) -> str:
     return json.dumps(text, ensure_ascii=False)[1:-1]
 
 
-def _claimed(made: rewrite.RewrittenRequest, charge: Charge | None) -> tuple[float, float]:
+def _claimed(made: Flow, charge: Charge | None) -> tuple[float, float]:
     usages = [Usage(charge.tokens, 0, charge.read, charge.written)] if charge else []
     bill, price = bill_of(made.context, made.plan, usages, shadow=False), made.context.prices.per_million / 1e6
     return bill.dollars_whole / price, bill.dollars_sent / price

@@ -3,7 +3,6 @@
 It uses only the token counts that parsing and assembly have already made.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -16,12 +15,10 @@ from gateway.assemble.plan import Plan
 from gateway.assemble.prompt_cache import added_by, common_tokens
 from gateway.assemble.tracing import tokens_after
 from gateway.billing.prices import Prices
-from gateway.resources import load_data
+from gateway.billing.spending import COLD_CACHE, OTHER, OUTPUT, timer_of
 from gateway.state.trace import Bill
 from gateway.wire.embedded import MEMORY
-from gateway.wire.profiles import ProfiledRequest
 from gateway.wire.request import Reply, Usage
-from gateway.wire.senders import begins
 
 Layout = Sequence[tuple[str, float]]
 """The source and token count of each part of a prompt, in the order in which a provider caches them.
@@ -29,16 +26,9 @@ Layout = Sequence[tuple[str, float]]
 The turns that were sent before all pay one price, so they are added up by source instead of being listed.
 """
 
-OUTPUT, COLD_CACHE, OTHER = "output", "cold_cache", "other"
 # Even a warm cache can miss this much of the previous request, since providers cache in steps and count differently.
 _NEVER_CACHED_TOKENS, _COUNTING_ERROR = 256, 0.02
 _BY_ROLE = {"tool": "tool_results", "assistant": "replies", "user": "messages", "system": "instructions"}
-_SPENDING = load_data("spending")
-_TIMERS = {
-    name: [re.compile(f"{_SPENDING['events']}(?:{pattern})") for pattern in source["begins"]]
-    for name, source in _SPENDING["sources"].items()
-    if "begins" in source
-}
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,11 +39,6 @@ class Charge:
     cached: float
     dollars_input: float
     dollars_output: float
-
-
-def timer_of(profiled: ProfiledRequest) -> str:
-    """Returns `heartbeats` or `scheduled` for a turn that the agent's scheduler sent, and otherwise an empty string."""
-    return next((name for name, patterns in _TIMERS.items() if begins(patterns, profiled.prompt)), "")
 
 
 def split_bill(

@@ -10,7 +10,7 @@ from typing import Any, Generic, Literal, TypeVar
 from gateway import tokens
 from gateway.assemble.access import Access, decide_access
 from gateway.assemble.fold.history import History, history_of
-from gateway.assemble.hooks import Hook
+from gateway.assemble.tenant import Tenant
 from gateway.billing.prices import Prices, prices_for, with_learned_lifetime
 from gateway.digest import digest
 from gateway.errors import RequestError
@@ -20,12 +20,10 @@ from gateway.ledger.records import Conversation, LedgerMatch
 from gateway.memory.core.selection import Selection, select
 from gateway.memory.core.source import joined
 from gateway.memory.index.corpus import Corpus
-from gateway.memory.index.registry import CorpusRegistry
 from gateway.memory.index.workspace import Workspace
 from gateway.memory.write.forget_request import Outcome
 from gateway.settings import Settings
 from gateway.settings.server import Destination
-from gateway.state.counts import CacheHits, RecallHistory
 from gateway.wire.edits import TurnEdit
 from gateway.wire.embedded import MEMORY
 from gateway.wire.profiles import ProfiledRequest
@@ -46,24 +44,6 @@ class _once(Generic[T]):
         return value
 
 
-@dataclass(frozen=True)
-class TenantContext:
-    """Holds the settings, hooks and memory that one tenant's requests are assembled with."""
-
-    row_key: str
-    settings: Settings
-    hooks: Sequence[Hook]
-    registry: CorpusRegistry
-    workspace: Workspace | None
-    owner: Sequence[str]
-    recalls: RecallHistory
-    config_digest: str = ""
-    """Changes with the settings and the hooks' code."""
-    process: str = _PROCESS
-    """Tells this process from every other."""
-    cache_hits: CacheHits | None = None
-
-
 @dataclass(frozen=True, slots=True)
 class RequestOptions:
     """Holds what the client asked for in headers."""
@@ -75,7 +55,7 @@ class RequestOptions:
 @dataclass(frozen=True)
 class RequestContext:
     profiled: ProfiledRequest
-    tenant: TenantContext
+    tenant: Tenant
     access: Access
     match: LedgerMatch
     prices: Prices
@@ -153,7 +133,7 @@ class RequestContext:
     @_once
     def memory_state(self) -> str:
         """Returns the memory's version. It includes the process id, because each process counts versions on its own."""
-        return ":".join([self.tenant.process, *(str(corpus.version) for corpus in self.corpora)])
+        return ":".join([_PROCESS, *(str(corpus.version) for corpus in self.corpora)])
 
     @_once
     def memory_text(self) -> str:
@@ -201,7 +181,7 @@ def requester_of(profiled: ProfiledRequest, key: str) -> str:
 
 def prepare(
     profiled: ProfiledRequest,
-    tenant: TenantContext,
+    tenant: Tenant,
     ledger: Ledger | None,
     destination: Destination,
     *,
@@ -214,7 +194,7 @@ def prepare(
     files = tenant.workspace.bootstrap_files() if tenant.workspace else None
     if files is not None:
         profiled = recognised(profiled, files)
-    access = decide_access(profiled, files, tenant.owner, tenant.settings)
+    access = decide_access(profiled, files, tenant.settings.owner, tenant.settings)
     match = ledger.find(profiled, requester, access.source, access.person, now.timestamp()) if ledger else LedgerMatch()
     if match.provider_stored and match.parent:
         access = _continued(access, profiled, match.parent, is_shadow=tenant.settings.server.shadow)

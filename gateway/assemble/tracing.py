@@ -45,10 +45,12 @@ _excerpts: SizedLRU[str, str] = SizedLRU()
 _off_the_record: SizedLRU[str, bool] = SizedLRU()
 
 
-def trace_of(context: RequestContext, plan: Plan, trace_id: str) -> tuple[Trace, Mapping[str, str]]:
+def trace_of(
+    context: RequestContext, plan: Plan, trace_id: str, settings: TraceSettings
+) -> tuple[Trace, Mapping[str, str]]:
     """Returns the trace, without the fields that depend on the reply, and its diffs by id."""
     profiled, access, entry, injection = context.profiled, context.access, plan.conversation.entry, plan.injection
-    with_text, diffs = context.settings.traces.text, dict[str, str]()
+    with_text, diffs = settings.text, dict[str, str]()
     hooks = tuple(_hook(run, diffs, with_text=with_text) for run in plan.hook_runs)
     failures = (f"hook {hook.name} failed: {hook.error}" for hook in hooks if hook.error)
     folded = context.history_with(plan.conversation.edits).saved if plan.conversation.has_folds else 0
@@ -87,7 +89,7 @@ def trace_of(context: RequestContext, plan: Plan, trace_id: str) -> tuple[Trace,
         fold_reason=plan.folding.reason,
         tokens_folded=max(0, folded),
         entry=entry.id,
-        texts_in=texts_in(profiled, context.settings.traces),
+        texts_in=texts_in(profiled, settings),
         resent=len(entry.snippets) if plan.is_retry else 0,
     )
     return trace, diffs

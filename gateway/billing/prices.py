@@ -61,6 +61,9 @@ class Prices:
         cached = min(cached, tokens) if cached >= self.minimum else 0
         return self.read * cached + self.write * (tokens - cached)
 
+    def dollars(self, tokens: float, cached: float, output: float) -> float:
+        return (self.cost(tokens, cached) * self.per_million + output * self.output_per_million) / 1e6
+
 
 @cache
 def _table() -> Any:

@@ -59,16 +59,16 @@ def explain_command(context: CommandContext, request: BinaryIO | None, api: str 
     adapter = ADAPTERS.get(api or "")
     with open_caller(context.settings, context.database, context.name) as caller, _saved_request(request) as saved:
         raw = _SAMPLE.read_bytes() if saved is None else saved
-        for tenant_memory in caller.config.memories():
-            tenant_memory.workspace.load()
+        for workspace in caller.config.workspaces():
+            workspace.load()
         preview(caller, raw, adapter)  # this starts the embedding of a MEMORY.md in the request
         caller.config.registry.wait()
         shown = preview(caller, raw, adapter)
     if as_json:
-        document = msgspec.to_builtins(shown.trace) | {"forwarded": json.loads(shown.rewritten.body)}
+        document = msgspec.to_builtins(shown.trace) | {"forwarded": json.loads(shown.flow.body)}
         print_json(document)
     else:
-        _print_trace(shown.trace, shown.rewritten.plan.injection.text)
+        _print_trace(shown.trace, shown.flow.plan.injection.text)
 
 
 def _print_trace(trace: Trace, injected: str) -> None:

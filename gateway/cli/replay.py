@@ -9,6 +9,7 @@ from pathlib import Path
 import click
 
 from gateway import tokens
+from gateway.billing.spending import DAY
 from gateway.cli.context import config_option, days_option, json_option, workspace_option
 from gateway.cli.output import print_json, print_remedies, print_table, printable, progress, writing
 from gateway.errors import GatewayError
@@ -16,7 +17,6 @@ from gateway.replay.play import play, survey
 from gateway.replay.readers import usual_places
 from gateway.replay.report import SIDES, BillRow, ReplayReport, page_of
 from gateway.replay.transcript import name_of
-from gateway.runtime.spending import DAY
 from gateway.settings import Settings
 from gateway.settings.load import load_settings
 from gateway.state.files import Folder

@@ -111,10 +111,10 @@ def mcp_command(context: CommandContext) -> None:
     context.workspace()
     tokens.load_vocabulary()
     with open_caller(context.settings, context.database, context.name) as caller:
-        (tenant_memory,) = caller.config.memories()
-        tenant_memory.workspace.start()
-        tenant_memory.workspace.refresh()
+        workspace = caller.tenant.require_workspace()
+        workspace.start()
+        workspace.refresh()
         try:
             asyncio.run(serve_stdio(caller.tenant))
         finally:
-            tenant_memory.recorder.record_queued()
+            caller.tenant.recorder.record_queued()

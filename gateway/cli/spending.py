@@ -7,10 +7,10 @@ from collections.abc import Iterable, Mapping
 
 import click
 
+from gateway.billing.limits import SpendCounter, all_limits, money
+from gateway.billing.spending import DAY, Spending, label_of, spending_of
 from gateway.cli.context import CommandContext, days_option, json_option, with_context
 from gateway.cli.output import print_json, print_remedies, print_table
-from gateway.runtime.limits import SpendCounter, all_limits, money
-from gateway.runtime.spending import DAY, Spending, label_of, spending_of
 from gateway.state import spending
 from gateway.state.locations import DEFAULT_TENANT, is_operators
 from gateway.state.spending import ConversationTotals

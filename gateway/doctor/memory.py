@@ -32,7 +32,7 @@ _MAX_NAMED = 5
 def rules_sent(context: DoctorContext, tenant: str) -> Iterator[Finding]:
     try:
         with open_caller(context.settings, context.database_of(tenant), tenant) as caller:
-            if not caller.config.memories():
+            if not caller.config.workspaces():
                 return
             found = load_and_audit(caller, context.file)
     except GatewayError:

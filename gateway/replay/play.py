@@ -20,7 +20,8 @@ from gateway.replay.transcript import Loader, ModelCall, Transcript
 from gateway.runtime.audit import scratch_database
 from gateway.runtime.auth import Caller
 from gateway.runtime.config import LoadedConfig, load_config
-from gateway.runtime.rewrite import RewrittenRequest, rewrite_request
+from gateway.runtime.flow import Flow
+from gateway.runtime.rewrite import rewrite_request
 from gateway.settings import Settings
 from gateway.settings.server import Destination
 from gateway.state.locations import DEFAULT_TENANT
@@ -49,7 +50,7 @@ class Gateways(ExitStack):
         """Returns the settings, with any prices of the user's own, of the server that would have got this call."""
         return self._caller(self._start("default", None)[0], call).destination(call.model)
 
-    def rewrite(self, preset: str, workspace: Path | None, call: ModelCall, body: bytes) -> RewrittenRequest:
+    def rewrite(self, preset: str, workspace: Path | None, call: ModelCall, body: bytes) -> Flow:
         config, random = self._start(preset, workspace)
         now = dt.datetime.fromtimestamp(call.at).astimezone()
         rewritten = rewrite_request(self._caller(config, call), CHAT, body, now=now, random=random)
@@ -63,8 +64,8 @@ class Gateways(ExitStack):
     def _caller(self, config: LoadedConfig, call: ModelCall) -> Caller:
         providers, tenant = self._settings.upstream.providers, config.tenants[DEFAULT_TENANT]
         provider = next((each for each in providers if each.name == call.provider.lower()), None)
-        # The workspace is the user's real one. Without `memory`, a past "forget…" can read it but not change it.
-        tenant = replace(tenant, memory=None, context=replace(tenant.context, owner=tuple(self._owners)))
+        # The workspace is the user's real one. A past "forget…" may read it, but not change it.
+        tenant = replace(tenant.with_settings(owner=tuple(self._owners)), is_read_only=True)
         return Caller(config, tenant, {}, provider=provider)
 
     def _start(self, preset: str, workspace: Path | None) -> tuple[LoadedConfig, Random]:
@@ -72,8 +73,8 @@ class Gateways(ExitStack):
             database = self.enter_context(scratch_database())
             settings = self._settings.model_copy(update={"preset": preset, "workspace": workspace, "state": None})
             config = self.enter_context(closing(load_config(settings, database)))
-            for tenant_memory in config.memories():
-                tenant_memory.workspace.load()
+            for opened in config.workspaces():
+                opened.load()
             # A seed makes a replay repeatable. Each gateway needs its own, because ledger ids are drawn from it.
             self._running[preset, workspace] = config, Random(f"{preset} {len(self._running)}")
         return self._running[preset, workspace]
@@ -246,7 +247,7 @@ def _cache_surprise(usage: Usage, modelled: Charge, prices: Prices) -> float:
     return share * usage.input * price * prices.per_million / 1e6 if abs(share) > _SURPRISING_SHARE else 0
 
 
-def _restored_tokens(rewritten: RewrittenRequest, reply: Turn) -> int:
+def _restored_tokens(rewritten: Flow, reply: Turn) -> int:
     """Returns the size of the turn that the model would have had to restore, in an extra round, to make its calls.
 
     That is so if a call uses a path or an id which the gateway had folded out of view.

@@ -5,8 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from gateway.replay.transcript import Transcript
-from gateway.runtime.spending import (
+from gateway.billing.spending import (
     DAY,
     LISTED_CONVERSATIONS,
     about,
@@ -16,6 +15,7 @@ from gateway.runtime.spending import (
     model_remedies,
     source_remedies,
 )
+from gateway.replay.transcript import Transcript
 from gateway.server.inspector.rendering import render, style_sheet
 
 PRESETS = ("default", "lean")

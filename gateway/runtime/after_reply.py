@@ -1,48 +1,45 @@
-"""Does the work that follows a reply, in the background: the trace, the console line and recording."""
+"""Does the work that no client waits for, in the background: recording, traces, the console line and the counts."""
 
 import asyncio
+import datetime as dt
 import logging
 import queue
 import threading
 import time
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
-from itertools import groupby
+from functools import partial
 
 from gateway.assemble.bill import cache_observation
 from gateway.assemble.bootstrap import previous_words
-from gateway.assemble.context import RequestContext
 from gateway.assemble.injection import listener_of
-from gateway.assemble.tracing import trace_of
+from gateway.assemble.tenant import Tenant
 from gateway.billing.prices import bucket_of
 from gateway.cache import SizedLRU
-from gateway.errors import StateError
-from gateway.language.chunk import Chunk
+from gateway.errors import RequestError, StateError
 from gateway.language.prompt import may_ask_to_remember
-from gateway.language.secrets import redact
-from gateway.logs import degraded, warn_now_and_then
+from gateway.logs import degraded
 from gateway.memory.tools import FORGETTING_TOOL, RECORDING_TOOL
 from gateway.memory.upkeep.value import Use
 from gateway.memory.write.turn import CompletedTurn
 from gateway.patience import hurried, step_aside
 from gateway.runtime.auth import Caller
-from gateway.runtime.bodies import BodySaver, Cleaner, Exchange
+from gateway.runtime.bodies import BodySaver
+from gateway.runtime.flow import Flow
+from gateway.runtime.memory_calls import recorded_ids
 from gateway.runtime.plain_requests import said_before
 from gateway.runtime.recording import RecordingWorker
-from gateway.runtime.result import MAX_ERROR_LENGTH, RequestResult
-from gateway.runtime.rewrite import RewrittenRequest
-from gateway.runtime.tenant import Tenant, recorded_ids
+from gateway.runtime.trace_log import TracedRequest, print_line, store_traces, traced, traced_refusal
 from gateway.state.trace import Trace
-from gateway.state.traces import HOUR
 from gateway.wire.request import Reply
 
 log = logging.getLogger("gateway.requests")
 
-Observer = Callable[[Caller, Trace], None]
-
-# Results that arrive within this time share one transaction.
 GATHER_SECONDS = 0.05
+"""Flows that end within this time share one transaction."""
+REFUSALS_A_MINUTE = 60
+"""No more refusals than this are traced for one tenant and status, because anyone can cause them."""
 _LARGEST_BATCH = 40
 _MAX_WAITING = 80
 _RECORDING_SECONDS = 5
@@ -59,242 +56,176 @@ def _job(what: str) -> Iterator[None]:
 
 
 class AfterReplyWorker:
-    """Runs two threads, so that recording, which may wait for a disk or a model, does not delay traces."""
+    """Works through a queue in one thread. Recording has another, since it may wait for a disk or a model."""
 
     def __init__(self) -> None:
-        self.observers: list[Observer] = []
-        self._results: queue.SimpleQueue[RequestResult | threading.Event | None] = queue.SimpleQueue()
-        self._stored_diffs: SizedLRU[tuple[str, str, int], bool] = SizedLRU()
+        self.observers: list[Callable[[Caller, Trace], None]] = []
+        self.recording = RecordingWorker()
+        self._queue: queue.SimpleQueue[Flow | Callable[[], None] | None] = queue.SimpleQueue()
         self._nothing_to_keep: SizedLRU[tuple[str, int | None, str], bool] = SizedLRU()
         self._bodies = BodySaver()
-        self.recording = RecordingWorker()
-        self._thread = threading.Thread(target=self._write, name="after-reply", daemon=True)
+        self._minute = 0
+        self._refusals = Counter[tuple[str, int]]()
+        self._thread = threading.Thread(target=self._run, name="after-reply", daemon=True)
         self._thread.start()
 
     async def wait_for_capacity(self) -> None:
-        """Delays a new request while the queue is long, because each queued result keeps its request in memory."""
-        while self._results.qsize() > _MAX_WAITING:  # noqa: ASYNC110 - the queue is another thread's
+        """Delays a new request while the queue is long, because each queued flow keeps its request in memory."""
+        while self._queue.qsize() > _MAX_WAITING:  # noqa: ASYNC110 - the queue is another thread's
             await asyncio.sleep(GATHER_SECONDS)
 
-    def reserve(self, result: RequestResult) -> None:
+    def reserve(self, flow: Flow) -> None:
         """Puts a request to remember on disk before it is sent, so that a kill cannot lose it. It blocks."""
-        if memory := result.rewritten.caller.tenant.memory:
-            with _job("recording"):
-                result.reservation = self.recording.reserve(memory, _turn(result, Reply()))
+        with _job("recording"):
+            flow.reservation = self.recording.reserve(flow.tenant, _turn(flow, Reply()))
 
-    def submit(self, result: RequestResult, *, dry: bool = False) -> None:
-        if dry:
-            log.info("%s token count or compaction %d", result.rewritten.adapter.name, result.status)
-        else:
-            self._results.put(result)
+    def submit(self, flow: Flow) -> None:
+        self._queue.put(flow)
+
+    def list_as_waiting(self, flow: Flow) -> None:
+        """Traces a request that is still in flight. Its final trace replaces this one."""
+        self._trace_if_idle(flow.tenant, partial(traced, flow, has_ended=False))
+
+    def list_as_refused(self, caller: Caller, method: str, route: str, error: RequestError) -> None:
+        minute = int(time.monotonic() // 60)
+        if minute != self._minute:
+            self._minute = minute
+            self._refusals.clear()
+        self._refusals[caller.tenant.name, error.status] += 1
+        if self._refusals[caller.tenant.name, error.status] <= REFUSALS_A_MINUTE:
+            now = dt.datetime.now().astimezone()
+            self._trace_if_idle(caller.tenant, partial(traced_refusal, caller, method, route, error, now))
 
     def wait_for_recording(self) -> None:
         """Blocks until the turns submitted so far have been recorded, for a few seconds at most."""
-        self._results.put(reached := threading.Event())
+        reached = threading.Event()
+        self._queue.put(partial(self.recording.set_when_done, reached))
         step_aside()
         reached.wait(_RECORDING_SECONDS)
 
     def close(self) -> None:
         """Returns once everything submitted has been written."""
-        self._results.put(None)
+        self._queue.put(None)
         self._thread.join()
         self.recording.close()
 
-    def _write(self) -> None:
+    def _is_behind(self) -> bool:
+        return self._queue.qsize() > _MAX_WAITING // 2
+
+    def _trace_if_idle(self, tenant: Tenant, describe: Callable[[], TracedRequest]) -> None:
+        """Queues a trace, unless that could hold up requests. Every request is also logged."""
+
+        def write() -> None:
+            with _job("traces and totals"):
+                tenant.erased.catch_up()
+                store_traces(tenant, [describe()], self._bodies)
+
+        if not self._is_behind():
+            self._queue.put(write)
+
+    def _run(self) -> None:
         # Requests wait once the queue is full, so from half full on this thread does not wait for the database.
-        with hurried(lambda: self._results.qsize() > _MAX_WAITING // 2):
-            while self._write_next_batch():
+        with hurried(self._is_behind):
+            while self._run_batch():
                 pass
 
-    def _write_next_batch(self) -> bool:
+    def _run_batch(self) -> bool:
         """Returns False after `close`. The batch is freed on return, so an idle gateway keeps no request's bytes."""
-        batch = [self._results.get()]
-        if self._results.qsize() < _LARGEST_BATCH:
+        batch = [self._queue.get()]
+        if self._queue.qsize() < _LARGEST_BATCH:
             time.sleep(GATHER_SECONDS)
-        batch += [self._results.get() for _ in range(min(self._results.qsize(), _LARGEST_BATCH))]
-        results = (each for each in batch if isinstance(each, RequestResult))
-        for _, group in groupby(sorted(results, key=_tenant_id), key=_tenant_id):
-            self._write_batch(list(group))
-        for waiting in (each for each in batch if isinstance(each, threading.Event)):
-            self.recording.set_when_done(waiting)
+        batch += [self._queue.get() for _ in range(min(self._queue.qsize(), _LARGEST_BATCH))]
+        by_tenant: defaultdict[int, list[Flow]] = defaultdict(list)
+        for item in batch:
+            if isinstance(item, Flow):
+                by_tenant[id(item.tenant)].append(item)
+        for flows in by_tenant.values():
+            self._finish(flows[0].tenant, flows)
+        for job in filter(callable, batch):
+            job()
         return None not in batch
 
-    def _pass_to_recording(self, result: RequestResult) -> None:
-        """Submits the turn, unless an earlier reply to the same prompt has shown that it holds nothing to keep."""
-        context, memory = result.rewritten.context, result.rewritten.caller.tenant.memory
-        key = (result.rewritten.plan.conversation.entry.conversation, context.profiled.human, context.profiled.prompt)
-        if memory is None or (not context.is_human_turn and self._nothing_to_keep.get(key)):
-            return
-        turn = _completed_turn(result)
-        if not self.recording.submit(memory, turn, result.reservation) and turn:
-            self._nothing_to_keep.put(key, True, 2 * len(turn.prompt))
-
-    def _write_batch(self, results: Sequence[RequestResult]) -> None:
-        tenant, traces, diffs = results[0].rewritten.caller.tenant, list[Trace](), dict[str, str]()
-        exchanges = dict[str, Exchange]()
+    def _finish(self, tenant: Tenant, flows: Sequence[Flow]) -> None:
         tenant.erased.catch_up()
-        for result in results:
+        requests = []
+        for flow in flows:
             with _job("recording"):
-                self._pass_to_recording(result)
+                self._pass_to_recording(flow)
             with _job("a trace"):
-                rewritten = result.rewritten
-                context = tenant.erased.for_tracing(rewritten.context)
-                traces.append(_trace(result, context, diffs))
-                if context.settings.traces.keeps_bodies:
-                    exchanges[result.id] = Exchange(rewritten.caller, context.profiled, rewritten.body, result.rounds)
-                _print(tenant, traces[-1], result)
+                request = traced(flow, has_ended=True)
+                requests.append(request)
+                print_line(flow, request.trace)
                 for observe in self.observers:
-                    observe(result.rewritten.caller, traces[-1])
+                    observe(flow.caller, request.trace)
+            with _job("learning cache lifetimes"):
+                _observe_cache(flow)
         with _job("the ledger's record of replies"):
-            tenant.ledger.add_replies([row for result in results for row in result.ledger_rows(result.reply())])
-        with _job("learning cache lifetimes"):
-            for result in results:
-                _observe_cache(result)
-        with _job("requests' bodies"):
-            saved = dict(zip(exchanges, self._bodies.save(tenant, list(exchanges.values())), strict=True))
-            traces = [replace(trace, bodies=saved.get(trace.id, "")) for trace in traces]
+            tenant.ledger.add_replies([row for flow in flows for row in flow.ledger_rows(flow.reply())])
         with _job("traces and totals"):
-            keys = {key: (tenant.context.row_key, key, int(time.time() // HOUR)) for key in diffs}
-            new = {key: tenant.erased.blanked(diffs[key]) for key in diffs if not self._stored_diffs.get(keys[key])}
-            tenant.traces.add([tenant.erased.blanked(trace) for trace in traces], new)
-            for key in keys.values():
-                self._stored_diffs.put(key, True, 100)
+            store_traces(tenant, requests, self._bodies)
         with _job("the record of which memories are used"):
-            if uses := [use for result in results if (use := _use(result))]:
+            if uses := list(filter(None, map(_use, flows))):
                 tenant.usage.note(uses)
 
+    def _pass_to_recording(self, flow: Flow) -> None:
+        """Submits the turn, unless an earlier reply to the same prompt has shown that it holds nothing to keep."""
+        key = (flow.plan.conversation.entry.conversation, flow.profiled.human, flow.profiled.prompt)
+        if not flow.context.is_human_turn and self._nothing_to_keep.get(key):
+            return
+        turn = _completed_turn(flow)
+        if not self.recording.submit(flow.tenant, turn, flow.reservation) and turn:
+            self._nothing_to_keep.put(key, True, 2 * len(turn.prompt))
 
-def needs_reservation(rewritten: RewrittenRequest) -> bool:
+
+def needs_reservation(flow: Flow) -> bool:
     """Returns whether a request is worth passing to `reserve`. It is cheap enough for the event loop."""
-    context = rewritten.context
-    return context.is_human_turn and _is_recorded(rewritten) and may_ask_to_remember(context.profiled.prompt)
+    return flow.context.is_human_turn and _is_recorded(flow) and may_ask_to_remember(flow.profiled.prompt)
 
 
-def _tenant_id(result: RequestResult) -> int:
-    return id(result.rewritten.caller.tenant)
+def _is_recorded(flow: Flow) -> bool:
+    return flow.in_ledger and flow.context.is_recorded
 
 
-def _observe_cache(result: RequestResult) -> None:
-    rewritten = result.rewritten
-    context, hits = rewritten.context, rewritten.context.tenant.cache_hits
-    if hits and context.prices.cache_key and result.usages and not rewritten.is_shadow:
-        seen = cache_observation(context, rewritten.plan, result.usages[0])
-        if seen and (seconds := bucket_of(seen[0])):
-            hits.add(context.prices.cache_key, seconds, is_hit=seen[1])
+def _completed_turn(flow: Flow) -> CompletedTurn | None:
+    """Returns the turn to record, if any. It is checked at its last reply, and at its first in case it never ends."""
+    reply = flow.reply()
+    is_checked = reply.complete and (not reply.calls or flow.context.is_human_turn)
+    return _turn(flow, reply) if is_checked and _is_recorded(flow) else None
 
 
-def _shown(result: RequestResult) -> list[Chunk]:
-    injection = result.rewritten.plan.injection
-    recalled = injection.recall.chunks if injection.recall else ()
-    return [
-        *(snippet.chunk for snippet in injection.found.snippets),
-        *recalled,
-        *injection.corrections.chunks,
-        *result.tool_chunks,
-    ]
-
-
-def _is_private_talk(result: RequestResult) -> bool:
-    rewritten = result.rewritten
-    is_real = rewritten.in_ledger and not rewritten.is_shadow and not rewritten.context.profiled.is_automated
-    return is_real and rewritten.context.access.source == "workspace"
-
-
-def _is_recorded(rewritten: RewrittenRequest) -> bool:
-    return rewritten.in_ledger and rewritten.context.is_recorded
-
-
-def _completed_turn(result: RequestResult) -> CompletedTurn | None:
-    """Returns the turn to record, if any.
-
-    A turn is checked at its last reply, and at its first in case it never ends.
-    """
-    rewritten, reply = result.rewritten, result.reply()
-    is_checked = reply.complete and (not reply.calls or rewritten.context.is_human_turn)
-    return _turn(result, reply) if is_checked and _is_recorded(rewritten) else None
-
-
-def _turn(result: RequestResult, reply: Reply) -> CompletedTurn:
-    context, tools = result.rewritten.context, result.rewritten.hidden_tools
+def _turn(flow: Flow, reply: Reply) -> CompletedTurn:
+    context, tools = flow.context, flow.hidden_tools
     model_records = context.settings.memory.mode == "auto" and RECORDING_TOOL in tools
     return CompletedTurn(
-        context.profiled.own_words,
+        flow.profiled.own_words,
         reply.text,
         context.now,
         reply.reasoning,
         previous=previous_words(context)[0],
-        injected=tuple(chunk.text for chunk in _shown(result)),
+        injected=tuple(chunk.text for chunk in flow.memory_shown),
         listener=listener_of(context),
-        keeps_context=not result.rewritten.caller.tenant.erased.are_in(context.profiled.request),
+        keeps_context=flow.may_keep_text,
         asked=said_before(context),
         requests_only=model_records or context.leaves_recording_to_agent,
         may_change=FORGETTING_TOOL not in tools,
     )
 
 
-def _use(result: RequestResult) -> Use | None:
-    context = result.rewritten.context
-    ids = recorded_ids(_shown(result))
-    is_new = context.is_human_turn and not result.rewritten.plan.is_retry
-    return Use(context.now, context.profiled.prompt, ids) if _is_private_talk(result) and (is_new or ids) else None
+def _observe_cache(flow: Flow) -> None:
+    cache_key = flow.context.prices.cache_key
+    if not (cache_key and flow.usages) or flow.is_shadow:
+        return
+    if seen := cache_observation(flow.context, flow.plan, flow.usages[0]):
+        idle_seconds, is_hit = seen
+        if bucket := bucket_of(idle_seconds):
+            flow.tenant.cache_hits.add(cache_key, bucket, is_hit=is_hit)
 
 
-def _trace(result: RequestResult, context: RequestContext, diffs: dict[str, str]) -> Trace:
-    rewritten, reply = result.rewritten, result.reply()
-    trace, own_diffs = trace_of(context, rewritten.plan, result.id)
-    diffs.update(own_diffs)
-    error, error_by = _error(result, with_text=context.settings.traces.text)
-    cut_short = "refused" if result.status != 200 else "failed" if reply.error else "incomplete"
-    # A client may hang up between a stream's last event and its last byte.
-    ending = "complete" if reply.complete else result.ending or cut_short
-    return replace(
-        trace,
-        warnings=(*trace.warnings, *rewritten.warnings, *filter(None, [result.problem])),
-        shadow=rewritten.is_shadow,
-        status=result.status,
-        outcome=ending,
-        tool_calls=tuple(result.tool_calls),
-        blocked_calls=tuple(result.blocked_calls),
-        assembly_seconds=rewritten.seconds,
-        first_byte_seconds=result.first_byte,
-        seconds=result.seconds,
-        bill=result.bill() if result.status == 200 else None,
-        upstream=result.upstream,
-        error=error,
-        error_by=error_by,
-    )
-
-
-def _error(result: RequestResult, *, with_text: bool) -> tuple[str, str]:
-    """Returns why a request failed, and who said so. A provider's message may quote the prompt, or the key."""
-    rewritten, said = result.rewritten, result.upstream_error or result.reply().error
-    if said:
-        cleaned = Cleaner(rewritten.caller.secrets(rewritten.request.model)).text(said) if with_text else ""
-        return cleaned[:MAX_ERROR_LENGTH], "upstream"
-    if result.problem:
-        return result.problem, "connection"
-    return "", "upstream" if result.status not in (0, 200) else ""
-
-
-def _print(tenant: Tenant, trace: Trace, result: RequestResult) -> None:
-    about = "" if trace.exact else "~"
-    shadow = " (shadow)" if trace.shadow else ""
-    words = [
-        f"{trace.api} {trace.model} {trace.status or '-'}",
-        f"{trace.kind}/{trace.bootstrap}",
-        f"{about}{trace.tokens_before:,} -> {about}{trace.tokens_after:,} tokens{shadow}",
-        f"{len(trace.snippets)} snippets" if trace.snippets else "",
-        f"{trace.tokens_folded:,} folded" if trace.tokens_folded else "",
-        "no memory" if trace.memory.startswith("none") else "",
-        f"{trace.outcome} {result.problem}".strip() if trace.outcome != "complete" else "",
-        f"{trace.seconds:.2f}s",
-        f"tenant {tenant.name}" if tenant.context.settings.tenants or tenant.context.settings.agents else "",
-        f"trace {trace.id}",
-    ]
-    named = ("api", "model", "status", "outcome", "kind", "bootstrap", "tokens_before", "tokens_after", "seconds")
-    fields = {"tenant": tenant.name, "trace": trace.id} | {name: getattr(trace, name) for name in named}
-    log.info("%s", "  ".join(filter(None, words)), extra={"fields": fields})
-    if (access := result.rewritten.context.access).is_warning:
-        warn_now_and_then(access.reason, f"Workspace memory was withheld: {access.reason}.")
-    for chunk in _shown(result) if tenant.context.settings.memory.print_hint else ():
-        log.info("[Memory] %s:%d %s", chunk.path, chunk.start, redact(chunk.text))
+def _use(flow: Flow) -> Use | None:
+    """Returns which memories a turn of the owner's used. A new turn that used none counts too."""
+    context = flow.context
+    if not flow.in_ledger or flow.is_shadow or flow.profiled.is_automated or context.access.source != "workspace":
+        return None
+    ids = recorded_ids(flow.memory_shown)
+    is_new = context.is_human_turn and not flow.plan.is_retry
+    return Use(context.now, flow.profiled.prompt, ids) if is_new or ids else None

@@ -115,8 +115,8 @@ def _load_until_model(workspace: Workspace) -> None:
 def load_and_audit(caller: Caller, config: Path | None, request: bytes | None = None) -> Audit:
     """Audits for a command, which has no server to have loaded the workspace and the model."""
     tokens.load_vocabulary()
-    for tenant_memory in caller.config.memories():
-        _load_until_model(tenant_memory.workspace)
+    for workspace in caller.config.workspaces():
+        _load_until_model(workspace)
     if request is not None:
         preview(caller, request)  # this starts the embedding of a MEMORY.md in the request
         caller.config.registry.wait()
@@ -125,12 +125,12 @@ def load_and_audit(caller: Caller, config: Path | None, request: bytes | None = 
 
 def audit(caller: Caller, config: Path | None, request: bytes | None = None) -> Audit:
     """Audits the workspace, or what a saved `request` may see. Blocks until the lines are judged."""
-    has_light, caller = caller.tenant.context.settings.bootstrap.casual_light, _always_full(caller)
-    context = preview(caller, request or _TASK).rewritten.context
+    has_light, caller = caller.tenant.settings.bootstrap.casual_light, _always_full(caller)
+    context = preview(caller, request or _TASK).flow.context
     if not context.corpora:
         raise RequestError(404, f"There is no memory to audit: {context.access.reason}. Give --workspace DIR.")
     select(context.memory_text, context.corpora, context.settings.bootstrap, patience=None)
-    rewritten = preview(caller, request or _TASK).rewritten
+    rewritten = preview(caller, request or _TASK).flow
     context, bootstrap = rewritten.context, rewritten.plan.conversation.bootstrap
     selection, prompt = context.selection, "\n".join(bootstrap.instructions or context.profiled.request.instructions)
     documents = (item for corpus in context.corpora for item in corpus.documents().items())
@@ -153,9 +153,9 @@ def audit(caller: Caller, config: Path | None, request: bytes | None = None) -> 
 def _always_full(caller: Caller) -> Caller:
     """Turns light requests off, because a saved request may be a greeting and the audit describes tasks."""
     tenant = caller.tenant
-    bootstrap = tenant.context.settings.bootstrap.model_copy(update={"casual_light": False})
-    settings = tenant.context.settings.model_copy(update={"bootstrap": bootstrap})
-    return replace(caller, tenant=replace(tenant, context=replace(tenant.context, settings=settings)))
+    bootstrap = tenant.settings.bootstrap.model_copy(update={"casual_light": False})
+    settings = tenant.settings.model_copy(update={"bootstrap": bootstrap})
+    return replace(caller, tenant=replace(tenant, settings=settings))
 
 
 def unmatched_in(config: Path | None, phrases: Sequence[Phrase]) -> Iterator[str]:

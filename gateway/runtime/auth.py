@@ -8,11 +8,12 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from urllib.parse import urlsplit
 
+from gateway.assemble.tenant import Tenant
+from gateway.billing.limits import Payer
 from gateway.errors import RequestError, SettingsError
 from gateway.network import is_loopback
 from gateway.runtime.accounts import SECRET_START, Account, is_allowed, read_secret
-from gateway.runtime.config import LoadedConfig, key_hash
-from gateway.runtime.tenant import Tenant, secret_from
+from gateway.runtime.config import LoadedConfig, key_hash, secret_from
 from gateway.settings.server import Destination, Provider
 from gateway.state.locations import DEFAULT_TENANT, tenant_of_agent
 from gateway.wire.profiles import UNKNOWN, ProfiledRequest
@@ -75,7 +76,7 @@ class Caller:
             return self, replace(profiled, agent=UNKNOWN)
         for name in self.config.settings.agents:
             tenant = self.config.tenants[tenant_of_agent(name)]
-            if profiled.agent.lower() in tenant.context.settings.agent_ids:
+            if profiled.agent.lower() in tenant.settings.agent_ids:
                 return replace(self, tenant=tenant, shares_url=False), profiled
         return self, profiled
 
@@ -91,6 +92,12 @@ class Caller:
     @property
     def key(self) -> str:
         return " ".join(self.keys)
+
+    @property
+    def payer(self) -> Payer:
+        settings = self.config.settings
+        limited = settings.limits.keys.keys() & map(key_hash, self.keys) if settings.limits.keys else ()
+        return Payer(settings, self.tenant.name, tuple(sorted(limited)))
 
     def secrets(self, model: str) -> list[str]:
         """Returns the request's keys, and the one that the gateway sends to the upstream in their place."""
@@ -168,11 +175,12 @@ def _not_served(account: Account) -> str:
 
 def _check_upstream(tenant: Tenant) -> None:
     prefix = "" if tenant.name == DEFAULT_TENANT else f"tenants.{tenant.name}."
-    if not (tenant.upstream.url or tenant.upstream.routes or tenant.upstream.providers):
+    upstream = tenant.settings.upstream
+    if not (upstream.url or upstream.routes or upstream.providers):
         raise SettingsError(
             "There is no model server to forward to. "
             f"Give --upstream https://api.openai.com/v1, or set {prefix}upstream.url."
         )
-    for destination in (tenant.upstream, *tenant.upstream.routes, *tenant.upstream.providers):
+    for destination in (upstream, *upstream.routes, *upstream.providers):
         if destination.api_key_env:
             secret_from(destination.api_key_env, f"{prefix}upstream.api_key_env")

@@ -4,16 +4,16 @@ import json
 import re
 import secrets
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from gateway.assemble.tenant import Tenant
 from gateway.assemble.tracing import has_turn_off_the_record
 from gateway.digest import digest
 from gateway.language.secrets import without_api_keys
 from gateway.runtime.auth import Caller
-from gateway.runtime.result import HiddenRound
-from gateway.runtime.tenant import Tenant
+from gateway.runtime.flow import HiddenRound
 from gateway.state.codec import decode, encode
 from gateway.state.request_texts import HeldTexts, RequestTexts
 from gateway.state.trace import Trace
@@ -212,31 +212,35 @@ class BodySaver:
         self._known: dict[str, _Known] = {}
         self._turn_ids: PrefixCache[str] = PrefixCache()
 
-    def save(self, tenant: Tenant, exchanges: Sequence[Exchange]) -> list[str]:
-        """Returns an id for each exchange, for `Trace.bodies`. It is empty if the bodies are not kept."""
-        is_wanted = [not has_turn_off_the_record(exchange.profiled) for exchange in exchanges]
-        for _ in range(2 if any(is_wanted) else 0):
-            known = self._known.pop(tenant.context.row_key, None)  # so that a failure leaves nothing known
+    def save(
+        self, tenant: Tenant, exchanges: Mapping[str, Exchange], to_store: Callable[[object], object]
+    ) -> dict[str, str]:
+        """Stores the exchanges, filtered by `to_store`. Returns `Trace.bodies` for each that is kept, by trace id."""
+        wanted = {name: each for name, each in exchanges.items() if not has_turn_off_the_record(each.profiled)}
+        if not wanted:
+            return {}
+        for _ in range(2):
+            known = self._known.pop(tenant.row_key, None)  # so that a failure leaves nothing known
             if known is None or known.expires < time.time() or len(known.ids) > _MAX_KNOWN:
                 self._known = {key: other for key, other in self._known.items() if other.expires > time.time()}
                 known = _fresh(tenant)
             batch = _Batch(known, self._turn_ids)
-            ids = [batch.request(each) if wanted else "" for each, wanted in zip(exchanges, is_wanted, strict=True)]
-            if batch.write(tenant):
-                self._known[tenant.context.row_key] = known
+            ids = {name: batch.request(each) for name, each in wanted.items()}
+            if batch.write(_texts_of(tenant), to_store):
+                self._known[tenant.row_key] = known
                 return ids
-        return [""] * len(exchanges)
+        return {}
 
 
 def _texts_of(tenant: Tenant) -> RequestTexts | HeldTexts:
-    return tenant.traces.texts(on_disk=tenant.context.settings.traces.on_disk)
+    return tenant.traces.texts(on_disk=tenant.settings.traces.on_disk)
 
 
 def _fresh(tenant: Tenant) -> _Known:
     # Texts in use are renewed 24 times within the retention period, and at least once an hour.
-    known = _Known(time.time() + 3600 * min(1, tenant.context.settings.traces.max_days))
+    known = _Known(time.time() + 3600 * min(1, tenant.settings.traces.max_days))
     _texts_of(tenant).add({known.witness: "null"}, time.time())
-    tenant.erased.catch_up()
+    tenant.erased.catch_up()  # for a purge that ended just before the witness was stored
     return known
 
 
@@ -301,16 +305,12 @@ class _Batch:
         self._records[key] = text
         return key
 
-    def write(self, tenant: Tenant) -> bool:
+    def write(self, texts: RequestTexts | HeldTexts, to_store: Callable[[object], object]) -> bool:
         """Stores the batch. Returns False, having stored nothing, if texts have been deleted since they were known."""
-        texts = _texts_of(tenant)
         is_large = sum(len(raw) for raw, _ in self._parts.values()) > _WORTH_LOOKING_UP
         stored = texts.renew(list(self._parts), time.time()) if is_large else ()
-        new = dict(_cleaned(tenant, ((key, *part) for key, part in self._parts.items() if key not in stored)))
+        new = {}
+        for key, (raw, cleaner) in self._parts.items():
+            if key not in stored and (value := cleaner.clean(raw)) is not NO_ROOM:
+                new[key] = json.dumps(to_store(value), separators=(",", ":"))
         return texts.add(new | self._records, time.time(), if_kept=self._known.witness)
-
-
-def _cleaned(tenant: Tenant, parts: Iterable[tuple[str, bytes, Cleaner]]) -> Iterable[tuple[str, str]]:
-    for key, raw, cleaner in parts:
-        if (value := cleaner.clean(raw)) is not NO_ROOM:
-            yield key, json.dumps(tenant.erased.blanked(value), separators=(",", ":"))

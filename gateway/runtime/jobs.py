@@ -15,6 +15,7 @@ from pathlib import Path
 import psutil
 
 from gateway.assemble.recall.candidates import pool_of
+from gateway.assemble.tenant import Tenant
 from gateway.cache import MEGABYTE
 from gateway.errors import GatewayError, StateError
 from gateway.memory.core.selection import selection_of, warn_once
@@ -23,7 +24,6 @@ from gateway.memory.upkeep.maintenance import MaintenanceJob
 from gateway.patterns import compile_deferred
 from gateway.runtime.audit import unmatched_in
 from gateway.runtime.process import Runtime
-from gateway.runtime.tenant import Tenant
 
 _libc = ctypes.CDLL(None) if platform.libc_ver()[0] == "glibc" else None
 _M_TRIM_THRESHOLD, _M_MMAP_THRESHOLD, _M_ARENA_MAX = -1, -3, -8
@@ -112,13 +112,13 @@ class Jobs:
         config = self._runtime.config
         if self._runtime.is_ready:
             compile_deferred()
-        for tenant_memory in config.memories():
-            selection = selection_of(tenant_memory.workspace, config.settings.bootstrap, patience=0)
-            if selection.unmatched not in self._reported and tenant_memory.workspace.ready.is_set():
+        for workspace in config.workspaces():
+            selection = selection_of(workspace, config.settings.bootstrap, patience=0)
+            if selection.unmatched not in self._reported and workspace.ready.is_set():
                 self._reported.add(selection.unmatched)
                 for message in unmatched_in(self._runtime.launch.config, selection.unmatched):
                     warn_once(message)
-            pool_of(tenant_memory.workspace.corpus, dt.date.today())
+            pool_of(workspace.corpus, dt.date.today())
 
     def _tick(self) -> None:
         release_free_memory()
@@ -148,19 +148,18 @@ class Jobs:
             self._due[key] = job(tenant) + time.monotonic()
 
     def _trim(self, tenant: Tenant) -> float:
-        ledger, traces = tenant.context.settings.ledger, tenant.context.settings.traces
+        ledger, traces = tenant.settings.ledger, tenant.settings.traces
         tenant.ledger.tables.trim(time.time() - ledger.max_days * _DAY, ledger.max_megabytes * MEGABYTE)
         tenant.traces.trim(time.time() - traces.max_days * _DAY, traces.max_megabytes * MEGABYTE)
         return TRIM_SECONDS
 
     def _maintain(self, tenant: Tenant) -> float:
-        tenant_memory, context = tenant.memory, tenant.context
-        if tenant_memory is None or context.settings.server.shadow or not tenant_memory.workspace.ready.is_set():
+        if not (tenant.files and tenant.workspace and tenant.workspace.ready.is_set()) or tenant.settings.server.shadow:
             return TICK_SECONDS
         known, maintenance = self._maintenance.get(tenant.name, (None, None))
         if maintenance is None or known is not tenant:
             maintenance = MaintenanceJob(
-                tenant_memory.store, tenant_memory.files, self._runtime.database, context.row_key, context.settings
+                tenant.store, tenant.files, self._runtime.database, tenant.row_key, tenant.settings
             )
             self._maintenance[tenant.name] = (tenant, maintenance)
         load = min(1.0, psutil.getloadavg()[0] / (os.cpu_count() or 1))

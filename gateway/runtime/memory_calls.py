@@ -1,31 +1,64 @@
-"""Answers the calls that a model makes to the memory tools while it replies to a request."""
+"""Answers the calls that a model makes to the memory tools while it replies to a request, or over MCP."""
+
+import datetime as dt
+from collections.abc import Iterable
+from functools import partial
 
 from gateway.assemble.context import RequestContext
+from gateway.assemble.tenant import Tenant
+from gateway.errors import WorkspaceError
+from gateway.language.chunk import Chunk
 from gateway.language.terms import letters
-from gateway.memory.tools import TOOLS, ToolResult
+from gateway.memory.index.corpus import Corpus
+from gateway.memory.tools import TOOLS, MemoryTools, ToolResult
 from gateway.memory.write.editor import NOTICES
-from gateway.runtime.rewrite import RewrittenRequest
 from gateway.state.codec import strings_in
 
 NO_MORE_CALLS = ToolResult("No more memory calls for now. Answer with what you have.", is_error=True)
 _WRITING = frozenset(tool.name for tool in TOOLS if tool.writes)
 
 
+def call_tool(
+    tenant: Tenant, name: str, arguments: object, now: dt.datetime, corpus: Corpus | None = None
+) -> ToolResult:
+    """Runs a memory tool on the workspace, or on `corpus` if that is all that the request may see."""
+    workspace, budget = tenant.workspace, tenant.settings.search.budget_tokens
+    if workspace and corpus in (None, workspace.corpus):
+        recorder = tenant.recorder if tenant.settings.memory.record else None
+        tools = MemoryTools(workspace.corpus, workspace.read, recorder, budget, workspace)
+    elif corpus is not None:
+        tools = MemoryTools(corpus, partial(_text_of, corpus), None, budget)
+    else:
+        return ToolResult("There is no memory: the gateway was started without --workspace.", is_error=True)
+    return tools.call(name, arguments, now)
+
+
+def _text_of(corpus: Corpus, path: str) -> str:
+    """Rebuilds an embedded file from its chunks, with each at its original line number."""
+    lines = {chunk.start: " ".join(chunk.text.split()) for chunk in corpus.documents().get(path, ())}
+    if not lines:
+        raise WorkspaceError(f"{path!r} is not a memory file. Give a path that a search returned.")
+    return "\n".join(lines.get(number, "") for number in range(1, max(lines) + 1))
+
+
+def recorded_ids(chunks: Iterable[Chunk]) -> tuple[str, ...]:
+    return tuple(chunk.traits.id for chunk in chunks if chunk.traits and chunk.traits.id)
+
+
 def answer_memory_call(
-    rewritten: RewrittenRequest, name: str, arguments: str, *, follows_result: bool = False
+    context: RequestContext, name: str, arguments: str, *, follows_result: bool = False
 ) -> ToolResult:
     """Runs the memory tool `name` on the caller's own memory, and returns what the model is told.
 
     `follows_result` says that the model has been given a tool's output during this reply.
     """
-    context = rewritten.context
     if not context.corpora:
         return NO_MORE_CALLS
     if name in _WRITING and not context.profiled.own_words:
         return ToolResult(NOTICES["not_owner"], is_error=True)
     if name in _WRITING and (follows_result or _may_come_from_result(context, arguments)):
         return ToolResult(NOTICES["after_result"], is_error=True)
-    return rewritten.caller.tenant.call_tool(name, arguments, context.now, context.corpora[0])
+    return call_tool(context.tenant, name, arguments, context.now, context.corpora[0])
 
 
 def _may_come_from_result(context: RequestContext, arguments: str) -> bool:

@@ -15,23 +15,20 @@ from gateway.memory.write.decider import requested_texts, why_declined
 from gateway.memory.write.editor import NOTICES
 from gateway.memory.write.forget_request import ForgetRequest, Outcome, forget_on_request
 from gateway.memory.write.recorder import RETRACTED, admitted
-from gateway.runtime.tenant import TenantMemory
 
 log = logging.getLogger(__name__)
 
 
-def with_plain_request(
-    context: RequestContext, memory: TenantMemory | None, wait_for_recording: Callable[[], object]
-) -> RequestContext:
+def with_plain_request(context: RequestContext, wait_for_recording: Callable[[], object]) -> RequestContext:
     """Returns the context with what became of the owner's plain request, if the newest turn is one."""
-    if not (memory and context.is_human_turn and context.takes_requests):
+    if context.tenant.is_read_only or not (context.is_human_turn and context.takes_requests):
         return context
     words = context.profiled.own_words
     if (subject := to_forget(words)) is not None:
         wait_for_recording()  # the memory may still be on its way to the store
-        return replace(context, plain_request=_forget(context, memory, subject))
+        return replace(context, plain_request=_forget(context, subject))
     if context.is_recorded and (wanted := requested_texts(words, previous_words(context)[0])):
-        return replace(context, plain_request=_remember(context, memory, wanted))
+        return replace(context, plain_request=_remember(context, wanted))
     return context
 
 
@@ -43,22 +40,22 @@ def said_before(context: RequestContext) -> str:
     return stored_by_provider[0] if stored_by_provider else ""
 
 
-def _forget(context: RequestContext, memory: TenantMemory, subject: str) -> Outcome:
+def _forget(context: RequestContext, subject: str) -> Outcome:
     profiled, parent = context.profiled, context.match.parent
     turn = digest(profiled.request.continues, *profiled.identities[: (profiled.human or 0) + 1])[:24]
     request = ForgetRequest(subject, context.now, turn, said_before(context), parent.entry.created if parent else None)
     try:
-        return forget_on_request(memory.editor, request)
+        return forget_on_request(context.tenant.editor, request)
     except Exception as error:  # boundary: forgetting must not fail the request
         log.warning("A request to forget failed: %s", error, exc_info=not isinstance(error, GatewayError | OSError))
         return Outcome((NOTICES["failed"],), warnings=("a request to forget failed",))
 
 
-def _remember(context: RequestContext, memory: TenantMemory, wanted: list[str]) -> Outcome:
+def _remember(context: RequestContext, wanted: list[str]) -> Outcome:
     words = context.profiled.own_words
     memories = [Memory(time=context.now, text=text, situation=words) for text in wanted]
     reason = why_declined(words, wanted)
-    if not reason and len(admitted(memory.store, memories)) < len(memories):
+    if not reason and len(admitted(context.tenant.store, memories)) < len(memories):
         reason = RETRACTED
     if reason:
         log.warning("A request to remember is not recorded in full: %s.", reason)

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from gateway import tokens
+from gateway.billing.limits import SpendCounter
 from gateway.cache import set_budget
 from gateway.errors import GatewayError, StateError
 from gateway.ledger.lookup import Ledger
@@ -18,8 +19,6 @@ from gateway.patience import hurried
 from gateway.runtime.after_reply import AfterReplyWorker
 from gateway.runtime.auth import Authenticator
 from gateway.runtime.config import LoadedConfig, load_config
-from gateway.runtime.early_traces import EarlyTraces
-from gateway.runtime.limits import SpendCounter
 from gateway.settings import Settings
 from gateway.settings.load import load_settings
 from gateway.state import open_database
@@ -95,10 +94,8 @@ class Runtime:
             self.auth = Authenticator(config, self._first.server.host)
             on_failure.pop_all()
         self.after_reply = AfterReplyWorker()
-        self.early_traces = EarlyTraces()
         self.spend = SpendCounter(self.database)
-        self.after_reply.observers.append(lambda caller, _: self.spend.settle(caller))
-        self.closers.append(self.early_traces.close)
+        self.after_reply.observers.append(lambda caller, _: self.spend.settle(caller.payer))
         self._workers = Workers()
 
     @property
@@ -107,21 +104,21 @@ class Runtime:
 
     @property
     def is_ready(self) -> bool:
-        return all(tenant_memory.workspace.ready.is_set() for tenant_memory in self.config.memories())
+        return all(workspace.ready.is_set() for workspace in self.config.workspaces())
 
     def start(self) -> None:
         tokens.load_vocabulary()
-        for tenant_memory in self.config.memories():
-            tenant_memory.workspace.start()
-            if not tenant_memory.workspace.bootstrap_files() and not tenant_memory.files.stamps("memory"):
-                log.warning(
-                    "The workspace %s has no MEMORY.md and no memory/ folder. Is the path right?", tenant_memory.folder
-                )
+        for tenant in self.config.tenants.values():
+            if tenant.workspace and tenant.files:
+                tenant.workspace.start()
+                if not (tenant.workspace.bootstrap_files() or tenant.files.stamps("memory")):
+                    folder = tenant.settings.workspace
+                    log.warning("The workspace %s has no MEMORY.md and no memory/ folder. Is the path right?", folder)
         self.resume_recording()
         search = self.config.settings.search
-        if (search.folders or search.sources) and not self.config.tenants[DEFAULT_TENANT].memory:
+        if (search.folders or search.sources) and not self.config.tenants[DEFAULT_TENANT].workspace:
             log.warning("search.folders and search.sources are not used without a workspace. Give --workspace.")
-        if not self.config.memories():
+        if not self.config.workspaces():
             log.info(
                 "There is no workspace: only a MEMORY.md that a client embeds is searched, and nothing is recorded."
             )
@@ -138,11 +135,11 @@ class Runtime:
             self.reload_problem, self.reload_waits = str(error), isinstance(error, StateError)
             log.error("The old settings stay in use: %s", error)
             return
-        running = [tenant_memory.workspace for tenant_memory in old.memories()]
-        for tenant_memory in auth.config.memories():
-            if tenant_memory.workspace not in running:
-                tenant_memory.workspace.start()
-                tenant_memory.workspace.refresh()
+        running = old.workspaces()
+        for workspace in auth.config.workspaces():
+            if workspace not in running:
+                workspace.start()
+                workspace.refresh()
         self.auth, self.reload_problem, self.reload_waits = auth, "", False
         kept = [tenant.ledger for tenant in auth.config.tenants.values()]
         self._retired_ledgers += [tenant.ledger for tenant in old.tenants.values() if tenant.ledger not in kept]
@@ -164,8 +161,9 @@ class Runtime:
 
     def resume_recording(self) -> None:
         """Has the turns recorded that a killed process, or a failed attempt, left in the queues."""
-        for tenant_memory in self.config.memories():
-            self.after_reply.recording.wake(tenant_memory)
+        for tenant in self.config.tenants.values():
+            if tenant.workspace:
+                self.after_reply.recording.wake(tenant)
 
     def catch_up(self) -> None:
         """Retries the ledger writes that the database missed, also those of tenants that a reload has replaced."""

@@ -14,17 +14,17 @@ from starlette.applications import Starlette
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
+from gateway.billing.limits import LimitError, check_other
 from gateway.errors import RequestError, StateError
 from gateway.runtime.accounts import Connection
 from gateway.runtime.auth import OWN_KEY_HEADER, Caller
 from gateway.runtime.jobs import Jobs
-from gateway.runtime.limits import LimitError, check_other
 from gateway.runtime.process import Runtime
 from gateway.server.pages import ASK_FOR_PASSWORD, home_of, is_public, own_routes
 from gateway.server.proxy.downstream import ClientLeftError, Downstream
 from gateway.server.proxy.handler import check_rate, handle
 from gateway.server.proxy.passthrough import pass_through_socket
-from gateway.server.proxy.upstream import Upstream, api_route
+from gateway.server.proxy.upstream import Upstream
 from gateway.settings.server import AGENT_PREFIX, KEY_PREFIX
 from gateway.wire.rawjson import dump
 
@@ -65,7 +65,7 @@ class App:
         path, caller = scope["path"].rstrip("/"), None
         is_page = path in ("/gateway", "/metrics") or path.startswith("/gateway/")
         is_browser = headers.get("accept", "").startswith("text/html")
-        client = Downstream(api_route(path), headers, receive, send)
+        client = Downstream(scope, headers, receive, send)
         try:
             self._runtime.auth.check_host_and_origin(headers)
             if path in _PROBES:
@@ -82,7 +82,7 @@ class App:
                 await check_rate(caller, self._runtime)
                 await self._mcp(caller, scope, receive, send)
             else:
-                await handle(scope, caller, client, self._runtime, self._upstream)
+                await handle(caller, client, self._runtime, self._upstream)
         except RequestError as error:
             log.warning("%s %s %d %s", scope["method"], path[:200], error.status, error)
             if is_page and is_browser:
@@ -90,7 +90,7 @@ class App:
                 page: ASGIApp = sign_in.refusal(error, headers, home_of(scope))
                 return await page(scope, receive, send)
             if not (is_page or client.status or path == "/favicon.ico"):
-                self._trace_refusal(caller, scope["method"], client, error)
+                self._trace_refusal(caller, client, error)
             await client.refuse(error, _ASK_FOR_PASSWORD if is_page and error.status == 401 else None)
         except ClientLeftError:
             log.info("%s %s abandoned by the client", scope["method"], path[:200])
@@ -102,12 +102,12 @@ class App:
         caller = await self._runtime.auth.authenticate(headers, account)
         return caller.at_agents_url(scope["agent"])
 
-    def _trace_refusal(self, caller: Caller | None, method: str, client: Downstream, error: RequestError) -> None:
+    def _trace_refusal(self, caller: Caller | None, client: Downstream, error: RequestError) -> None:
         """Lists a refusal among its tenant's requests, or among the operator's if its caller is unknown."""
         caller = caller or self._runtime.auth.operator(client.headers)
         if isinstance(error, LimitError) and error.profiled:
             caller, _ = caller.routed(error.profiled)
-        self._runtime.early_traces.refused(caller, method, client.path, error)
+        self._runtime.after_reply.list_as_refused(caller, client.method, client.path, error)
 
     async def _mcp(self, caller: Caller, scope: Scope, receive: Receive, send: Send) -> None:
         # The MCP library takes a second to import, and most gateways never need it.
@@ -119,7 +119,7 @@ class App:
             self._runtime.auth.check_host_and_origin(headers)
             caller = await self._caller(socket.scope, headers)
             await check_rate(caller, self._runtime)
-            await self._runtime.in_thread(lambda: check_other(caller, self._runtime.spend))
+            await self._runtime.in_thread(lambda: check_other(caller.payer, self._runtime.spend))
             await pass_through_socket(socket, caller, self._upstream)
         except RequestError as error:
             log.warning("WebSocket %s refused: %s", socket.scope["path"][:200], error)

@@ -12,10 +12,11 @@ from mcp.server.stdio import stdio_server
 from mcp.server.streamable_http_manager import StreamableHTTPSessionManager
 from starlette.types import Receive, Scope, Send
 
+from gateway.assemble.tenant import Tenant
 from gateway.errors import RequestError, StateError
 from gateway.memory.tools import TOOLS, ToolResult
 from gateway.memory.upkeep.value import Use
-from gateway.runtime.tenant import Tenant, recorded_ids
+from gateway.runtime.memory_calls import call_tool, recorded_ids
 
 
 def _server(tenant: Tenant) -> Server[Any]:
@@ -32,18 +33,16 @@ def _server(tenant: Tenant) -> Server[Any]:
             ]
         )
 
-    async def call_tool(_: object, call: types.CallToolRequestParams) -> types.CallToolResult:
+    async def on_call(_: object, call: types.CallToolRequestParams) -> types.CallToolResult:
         result = await asyncio.to_thread(_call, tenant, call.name, call.arguments or {})
         return types.CallToolResult(content=[types.TextContent(text=result.text)], is_error=result.is_error)
 
-    return Server(
-        "context-gateway", version=version("context-gateway"), on_list_tools=list_tools, on_call_tool=call_tool
-    )
+    return Server("context-gateway", version=version("context-gateway"), on_list_tools=list_tools, on_call_tool=on_call)
 
 
 def _call(tenant: Tenant, name: str, arguments: object) -> ToolResult:
     now = dt.datetime.now().astimezone()
-    result = tenant.call_tool(name, arguments, now)
+    result = call_tool(tenant, name, arguments, now)
     if ids := recorded_ids(result.chunks):
         with suppress(StateError):  # the count of uses only informs forgetting
             tenant.usage.note([Use(now, "", ids)])

@@ -11,8 +11,8 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
 
 from gateway import tokens
+from gateway.billing.limits import all_limits
 from gateway.runtime.auth import Caller
-from gateway.runtime.limits import all_limits
 from gateway.runtime.process import Runtime
 from gateway.state.locations import DEFAULT_TENANT
 from gateway.state.trace import Bill, Trace
@@ -123,9 +123,9 @@ class Metrics:
         chunks = GaugeMetricFamily("gateway_memory_chunks", "Searchable pieces of memory.", labels=["tenant"])
         unread = GaugeMetricFamily("gateway_unreadable_files", "Memory files that cannot be read.", labels=["tenant"])
         for name, tenant in caller.config.tenants.items():
-            if tenant.memory:
-                chunks.add_metric([name], tenant.memory.workspace.corpus.size)
-                unread.add_metric([name], len(tenant.memory.workspace.problems))
+            if tenant.workspace:
+                chunks.add_metric([name], tenant.workspace.corpus.size)
+                unread.add_metric([name], len(tenant.workspace.problems))
         shares = GaugeMetricFamily(
             "gateway_daily_limit_share", "How much of a daily limit is spent.", labels=["tenant", "key"]
         )

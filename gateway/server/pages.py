@@ -46,7 +46,7 @@ def own_routes(runtime: Runtime) -> list[BaseRoute]:
         """Lets `gateway setup` and `gateway doctor` tell this gateway from anything else on the port."""
         tenant, config = request.scope["caller"].tenant, runtime.launch.config
         shown = str(config.resolve()) if config and is_operators(tenant.name) else None
-        return JSONResponse({"config": shown, "providers": [each.name for each in tenant.upstream.providers]})
+        return JSONResponse({"config": shown, "providers": [each.name for each in tenant.settings.upstream.providers]})
 
     return [
         Route("/metrics", scrape),

@@ -123,17 +123,17 @@ class Trace:
     id: str
     created: float
     api: str
-    model: str
-    client: str
-    kind: str
-    kind_reason: str
-    bootstrap: str
-    bootstrap_reason: str
-    memory: str
+    model: str = ""
+    client: str = ""
+    kind: str = ""
+    kind_reason: str = ""
+    bootstrap: str = ""
+    bootstrap_reason: str = ""
+    memory: str = ""
     """Says which memory the request could see, and why."""
-    tokens_before: int
-    tokens_after: int
-    exact: bool
+    tokens_before: int = 0
+    tokens_after: int = 0
+    exact: bool = False
     """Is true if the token counts come from tiktoken, and false if they are estimates."""
     prompt: str = ""
     conversation: str = ""

@@ -140,7 +140,7 @@ def test_a_fact_that_an_old_chat_has_is_still_recorded_when_the_user_states_it(r
     run([claude("I am allergic to walnuts.", title="About me", time=dt.datetime.now().astimezone())])
     gateway = serve(folder.root)
     assert "User: I am" in gateway.send(body("chat", "Remember that I am allergic to walnuts.")).text
-    assert eventually(gateway.runtime.config.tenants["default"].memory.store.all)
+    assert eventually(gateway.runtime.config.tenants["default"].store.all)
 
 
 @given(

@@ -46,7 +46,7 @@ def test_nanobot_gets_the_line_asked_for_keeps_its_cache_and_cannot_overwrite_it
     assert (NOTICE in first.text, first.text.count(KEY_LINE)) == (True, 1)
     assert second.body["messages"][:2] == first.body["messages"]
     assert ("Not run" in blocked.text, memory.read_text(encoding="utf-8")) == (True, MEMORY)
-    assert "bees" in eventually(gateway.runtime.config.tenants["default"].memory.store.all)[0].text
+    assert "bees" in eventually(gateway.runtime.config.tenants["default"].store.all)[0].text
 
 
 def test_hermes_gets_the_line_asked_for_and_sees_an_entry_before_it_replaces_it(serve, model, tmp_path, need):

@@ -81,7 +81,7 @@ def _leave_a_memory_waiting(site):
 
 def _leave_a_turn_queued(site, folder):
     with site.serving() as gateway:
-        queue = gateway.runtime.config.tenants["ann"].memory.turns
+        queue = gateway.runtime.config.tenants["ann"].turns
     queue.add(CompletedTurn(f"Please remember: {QUEUED}", "Noted.", dt.datetime.now().astimezone()))
     shutil.copytree(queue.folder, folder / queue.folder.name, ignore=_LOCKS)
 

@@ -16,7 +16,7 @@ RECALLING = {"recall": {"enabled": True}}
 
 
 def recorded(gateway):
-    return [memory.text for memory in gateway.runtime.config.tenants["default"].memory.store.all()]
+    return [memory.text for memory in gateway.runtime.config.tenants["default"].store.all()]
 
 
 @pytest.mark.parametrize("api", APIS)

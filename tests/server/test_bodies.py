@@ -185,8 +185,8 @@ def test_a_purge_reaches_the_bodies_and_a_resent_conversation_does_not_bring_it_
     trace = gateway.trace(gateway.post(agent.say(KEY_QUESTION)))
     assert word.encode() in load_bodies(tenant.traces, trace).received
     assert word in gateway.client.get("/gateway/").text
-    (memory,) = eventually(tenant.memory.store.all)
-    Upkeep(tenant.memory.store, database, tenant.context.row_key, tenant.context.settings).purge(memory.id)
+    (memory,) = eventually(tenant.store.all)
+    Upkeep(tenant.store, database, tenant.row_key, tenant.settings).purge(memory.id)
     assert word not in stored(database)
     assert load_bodies(tenant.traces, trace) is None
     assert word not in gateway.client.get("/gateway/").text

@@ -15,7 +15,7 @@ TOOLS = {"memory": {"mode": "both"}}
 
 
 def memory_of(gateway):
-    return gateway.runtime.config.tenants["default"].memory
+    return gateway.runtime.config.tenants["default"]
 
 
 def started(serve, sample, settings=None):

@@ -2,20 +2,20 @@
 
 from dataclasses import replace
 
-from gateway.runtime import early_traces
+from gateway.runtime import after_reply
 from gateway.state.trace import WAITING
 from tests.agent import body
 from tests.rig import eventually
 
 
 def test_a_flood_of_refusals_is_bounded_and_holds_no_key(serve, monkeypatch):
-    monkeypatch.setattr(early_traces, "REFUSALS_A_MINUTE", 3)
+    monkeypatch.setattr(after_reply, "REFUSALS_A_MINUTE", 3)
     gateway, key = serve(), "sk-proj-" + "a1B2" * 10
     traces = gateway.runtime.config.tenants["default"].traces
     for _ in range(20):
         assert gateway.client.post(f"/providers/nowhere/{key}", params={"key": key}).status_code == 404
     eventually(lambda: len(traces.newest(50)) >= 3)
-    gateway.runtime.early_traces.close()
+    gateway.runtime.after_reply.wait_for_recording()
     assert len(traces.newest(50)) <= 6  # the minute may have turned
     assert {trace.route for trace in traces.newest(50)} == {"POST /providers/nowhere/[redacted]"}
 

@@ -56,7 +56,7 @@ def test_a_guest_records_nothing_and_is_named_with_the_setting(serve, noted, mod
     assert GUEST in page.text
     assert "is not listed under" in page.text
     gateway.send(Agent().say("Remember that my locker is number 417."))
-    store = gateway.runtime.config.tenants["default"].memory.store
+    store = gateway.runtime.config.tenants["default"].store
     gateway.stop()
     assert [memory.text for memory in store.all()] == ["my locker is number 417."]
     flags = [f"--upstream={model.url}", f"--workspace={noted}", f"--state={state}", "--json"]

@@ -22,7 +22,7 @@ CASUAL = ["hi", "thanks", "謝謝", "good night"]
 
 
 def edit(gateway, file, old, new):
-    corpus = gateway.runtime.config.tenants["default"].memory.workspace.corpus
+    corpus = gateway.runtime.config.tenants["default"].workspace.corpus
     version = corpus.version
     draft = file.with_name(".draft")
     draft.write_text(file.read_text(encoding="utf-8").replace(old, new), encoding="utf-8")
@@ -128,7 +128,7 @@ def test_a_retry_is_one_only_for_ten_minutes(serve):
 def test_conversations_that_begin_alike_each_keep_their_own_past(serve, sample):
     (sample / "memory/keys.md").write_text("# Keys", encoding="utf-8")
     gateway, firsts = serve(sample), {}
-    gateway.runtime.config.tenants["default"].memory.workspace.ready.wait()
+    gateway.runtime.config.tenants["default"].workspace.ready.wait()
     for answer, place in (("Teapot.", "red boot"), ("Boot.", "green jar")):
         gateway.model.will(Says(answer))
         firsts[answer] = gateway.send(body("chat", KEY_QUESTION))

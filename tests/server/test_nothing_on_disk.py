@@ -66,7 +66,7 @@ def test_the_next_turn_does_not_take_it_into_the_queue(serve, sample, database, 
     before = [message("chat", "user", said), message("chat", "assistant", f"I see: {said.split()[-1]}")]
     gateway.send(body("chat", [*before, message("chat", "user", fact)]))
     gateway.stop()
-    (queued,) = gateway.runtime.config.tenants["default"].memory.turns.folder.glob("*.jsonl")
+    (queued,) = gateway.runtime.config.tenants["default"].turns.folder.glob("*.jsonl")
     assert fact in queued.read_text()
     assert files_with_a_marker(tmp_path, database) == []
 

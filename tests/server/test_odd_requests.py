@@ -40,7 +40,8 @@ def test_only_values_outside_strings_are_counted(texts, block):
             rawjson.check_values(json.dumps([*texts, 1]).encode())
 
 
-@pytest.mark.parametrize("value", [b"caf\xe9", "café 語".encode()])
-def test_a_headers_bytes_arrive_unchanged(serve, model, value):
+@pytest.mark.parametrize(("text", "encoding"), [("café", "latin-1"), ("café 語", "utf-8")])
+def test_a_headers_text_arrives_as_utf_8(serve, model, text, encoding):
+    value = text.encode(encoding)
     serve().client.post("/v1/chat/completions", json=body("chat", "Count."), headers={b"x-title": value})
-    assert model.last.headers["x-title"].encode("latin-1") == value
+    assert model.last.headers["x-title"].encode("latin-1") == text.encode()

@@ -182,7 +182,7 @@ def test_nanobots_memory_file_is_the_workspaces_and_is_searched_once(serve, work
     sent = gateway.send(request(nanobot())).text
     assert (sent.count(KEY_LINE), NOTICE in sent) == (1, True)
     assert "on the fridge" in gateway.send(request(nanobot(), "Where is the gate code?")).text
-    assert "on the fridge" in gateway.runtime.config.tenants["default"].memory.workspace.read("memory/MEMORY.md")
+    assert "on the fridge" in gateway.runtime.config.tenants["default"].workspace.read("memory/MEMORY.md")
 
 
 def test_a_chat_that_nanobot_keeps_its_memory_from_gets_none(serve, workspace):

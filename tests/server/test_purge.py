@@ -32,7 +32,7 @@ class Talk:
         (folder.root / "MEMORY.md").write_text("".join(f"- Crate {n} holds spare glaze.\n" for n in range(400)))
         self.start = lambda: serve(folder.root, {"forget": {"cold_storage": str(tmp_path / "cold")}})
         self.gateway, self.state, self.tmp_path, self.sent = self.start(), state, tmp_path, []
-        context = self.gateway.runtime.config.tenants["default"].context
+        context = self.gateway.runtime.config.tenants["default"]
         self.store = MemoryStore(open_files(database, "default", folder.root))
         self.memories = Memories(self.store.files)
         self.forgetting = Upkeep(self.store, database, context.row_key, context.settings)
@@ -55,7 +55,7 @@ class Talk:
 
     def recorded(self, word):
         memory = eventually(lambda: next((each for each in self.store.all() if word in each.text), None))
-        self.gateway.runtime.config.tenants["default"].memory.workspace.refresh()
+        self.gateway.runtime.config.tenants["default"].workspace.refresh()
         return memory
 
 
@@ -113,7 +113,7 @@ def test_of_two_facts_in_one_turn_only_the_other_stays(talk, gone, kept):
 
 def test_the_report_warns_that_a_clients_own_file_is_stored_again(serve, sample, database):
     memories, gateway = Memories(files := open_files(database, "default", sample)), serve(sample)
-    context = gateway.runtime.config.tenants["default"].context
+    context = gateway.runtime.config.tenants["default"]
     report = Upkeep(MemoryStore(files), database, context.row_key, context.settings).purge(memories.add(SAID).id)
     agent = Agent()
     agent.files["USER.md"] += f"\n- {SAID}"
@@ -136,7 +136,7 @@ def test_a_first_wording_that_has_no_backup_is_found_through_its_request(talk, s
 def test_the_stub_of_a_folded_result_is_stored_without_the_wording(serve, folder, database):
     memories = Memories(files := open_files(database, "default", folder.root))
     gateway = serve(folder.root, long_talk.COLD)
-    context = gateway.runtime.config.tenants["default"].context
+    context = gateway.runtime.config.tenants["default"]
     Upkeep(MemoryStore(files), database, context.row_key, context.settings).purge(memories.add(SAID).id)
     talk = long_talk.Talk("chat", gateway=gateway)
     talk.work(f"{SAID}\n{long_talk.filler(1)}\n{long_talk.filler(2)}")
@@ -151,7 +151,7 @@ def test_the_stub_of_a_folded_result_is_stored_without_the_wording(serve, folder
 def test_a_fact_that_was_recorded_by_a_tool_corrected_and_forgotten_in_chat_leaves_nothing(serve, sample, state, api):
     gateway, agent, requests = serve(sample, {"memory": {"mode": "both"}}), Agent(api), []
     tenant = gateway.runtime.config.tenants["default"]
-    store, stored = tenant.memory.store, {"store": True} if api == "responses" else {}
+    store, stored = tenant.store, {"store": True} if api == "responses" else {}
 
     def say(prompt, answer, *calls):
         requests.append((agent.say(prompt, **stored), [*(Says("", [call]) for call in calls), Says(answer)]))
@@ -170,7 +170,7 @@ def test_a_fact_that_was_recorded_by_a_tool_corrected_and_forgotten_in_chat_leav
     ids = [memory.id for memory in store.all()]
     say("Forget that my therapist is Dr Abubakar.", "Done.")
     assert len(store.all()) < len(ids) == 2
-    Upkeep(store, gateway.runtime.database, tenant.context.row_key, tenant.context.settings).purge(*ids)
+    Upkeep(store, gateway.runtime.database, tenant.row_key, tenant.settings).purge(*ids)
     for request, replies in requests:
         send(request, replies[-1:])
     gateway.stop()

@@ -161,7 +161,7 @@ def test_a_client_that_leaves_closes_the_upstream_call_and_nothing_is_recorded(s
     assert closed.wait(20)
     (trace,) = eventually(lambda: gateway.runtime.config.tenants["default"].traces.newest(5))
     assert trace.outcome == "abandoned"
-    assert not gateway.runtime.config.tenants["default"].memory.store.all()
+    assert not gateway.runtime.config.tenants["default"].store.all()
 
 
 @pytest.mark.parametrize("api", APIS)

@@ -160,7 +160,7 @@ def test_a_group_gets_no_memory_no_tool_and_no_replay_and_records_nothing(serve,
         group.hear()
         assert sent.body == request
     assert gateway.trace(sent.reply).memory.startswith("none: a group chat")
-    store = gateway.runtime.config.tenants["default"].memory.store
+    store = gateway.runtime.config.tenants["default"].store
     gateway.send(body("chat", "Remember that the gate code word is plum."))
     assert [memory.text for memory in eventually(store.all) if "417" in memory.text] == []
 

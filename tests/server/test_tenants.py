@@ -60,7 +60,7 @@ class Household:
         call("record_to_memory", content=f"My cat is called zq{self.number:03}c.", importance=0.9)
         found = call("retrieve_from_memory", keywords=["cat"])
         assert f"zq{self.number:03}c" in found
-        self.ids += [f"memories/{m.id}" for m in gateway.runtime.config.tenants[self.name].memory.store.all()]
+        self.ids += [f"memories/{m.id}" for m in gateway.runtime.config.tenants[self.name].store.all()]
         return found + call("memory_search", query="boat")
 
     def browse(self, gateway, random, other):

@@ -35,11 +35,11 @@ _TICKED = "select:"
 
 
 def left_out(page_request: PageRequest) -> frozenset[str]:
-    return selection_of(page_request.memory.workspace, page_request.tenant.context.settings.bootstrap).ids_left_out
+    return selection_of(page_request.workspace, page_request.tenant.settings.bootstrap).ids_left_out
 
 
 def one(page_request: PageRequest, status: int = 200, problem: str = "") -> Response:
-    everything = {memory.id: memory for memory in page_request.memory.store.all()}
+    everything = {memory.id: memory for memory in page_request.tenant.store.all()}
     if (memory := everything.get(page_request.id)) is None:
         raise UnknownMemoryError(page_request.id)
     links = [("Replaced by", id) for id in filter(None, [memory.superseded_by])]
@@ -86,7 +86,7 @@ def edit(page_request: PageRequest) -> Response:
 
 def _save(page_request: PageRequest) -> Response | None:
     """Saves the form's text. If that is refused, it returns a page that says why and still holds the text."""
-    store, text = page_request.memory.store, page_request.form.get("text", "")
+    store, text = page_request.tenant.store, page_request.form.get("text", "")
     try:
         with store.lock():
             _check_unchanged(store.get(page_request.id), page_request.form.get("version", ""))
@@ -135,13 +135,13 @@ class Filter:
 
 
 def listing(page_request: PageRequest) -> Response:
-    tenant_memory, wanted = page_request.memory, Filter.of(page_request)
+    workspace, wanted = page_request.workspace, Filter.of(page_request)
     shared = {"filter": wanted, "states": {name: label for name, (label, _) in _STATES.items()}}
     if wanted.query:
         matches, is_cut = _matches(page_request, wanted)
         return page_request.page("matches", **page_request.paged("matches", matches), is_cut=is_cut, **shared)
-    recorded = sorted(tenant_memory.store.all(), key=_place, reverse=True)
-    documents = tenant_memory.workspace.corpus.documents()
+    recorded = sorted(page_request.tenant.store.all(), key=_place, reverse=True)
+    documents = workspace.corpus.documents()
     notes = {path: len(chunks) for path, chunks in documents.items() if not is_own(path)}
     return page_request.page(
         "memories",
@@ -158,7 +158,7 @@ def _matches(page_request: PageRequest, wanted: Filter) -> tuple[list[tuple[Chun
 
     The ranking is that of real requests. After it come, unscored, the memories that hold the query as part of a word.
     """
-    corpus, query = page_request.memory.workspace.corpus, fold(wanted.query)
+    corpus, query = page_request.workspace.corpus, fold(wanted.query)
     ranked = rank(corpus, wanted.query, page_request.now, MAX_MATCHES + 1)
     matches: list[tuple[Chunk, float | None]] = [(each.chunk, each.score) for each in ranked]
     found = {chunk.traits.id for chunk, _ in matches if chunk.traits}
@@ -245,7 +245,7 @@ def confirm_erasing(page_request: PageRequest, status: int = 200) -> Response:
     """Shows what would be erased. It changes nothing."""
     ids = _ids(page_request)
     plan = replace(page_request.upkeep, dry_run=True).purge(*ids)
-    kept = {memory.id: memory for memory in page_request.memory.store.all()}
+    kept = {memory.id: memory for memory in page_request.tenant.store.all()}
     return page_request.page("erase", status, ids=ids, plan=plan, version=_version(plan), kept=kept)
 
 
@@ -255,7 +255,7 @@ def erase(page_request: PageRequest) -> Response:
     if _version(replace(upkeep, dry_run=True).purge(*ids)) != page_request.form.get("version"):
         return confirm_erasing(page_request, 409)
     plan = upkeep.purge(*ids)
-    page_request.memory.workspace.refresh()
+    page_request.workspace.refresh()
     return page_request.page("erased", plan=plan)
 
 
@@ -268,7 +268,7 @@ def _ids(page_request: PageRequest) -> list[str]:
 
 
 def _require_unpinned(page_request: PageRequest, ids: list[str]) -> None:
-    if pinned := [memory for memory in page_request.memory.store.all() if memory.pinned and memory.id in ids]:
+    if pinned := [memory for memory in page_request.tenant.store.all() if memory.pinned and memory.id in ids]:
         others = f", like {len(pinned) - 1} more" if len(pinned) > 1 else ""
         raise RequestError(409, f"“{pinned[0].text[:100]}” is pinned{others}. Nothing was changed: unpin first.")
 

@@ -11,15 +11,16 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import HTMLResponse, RedirectResponse, Response
 
 from gateway.assemble.access import WORKSPACE
+from gateway.assemble.tenant import Tenant
 from gateway.assemble.tracing import MAX_SNIPPET_LENGTH
+from gateway.billing.limits import WARNING_SHARE, all_limits, warning_for
 from gateway.cache import MEGABYTE
 from gateway.errors import GatewayError, RequestError, StateError, WorkspaceError
+from gateway.memory.index.workspace import Workspace
 from gateway.memory.store import Memory, UnknownMemoryError
 from gateway.memory.upkeep.operations import Upkeep
 from gateway.runtime.auth import Caller
-from gateway.runtime.limits import WARNING_SHARE, all_limits, limits_for, warning_for
 from gateway.runtime.process import Runtime
-from gateway.runtime.tenant import Tenant, TenantMemory
 from gateway.server.inspector.rendering import render
 from gateway.server.pages import home_of
 from gateway.state.files import is_own
@@ -100,15 +101,12 @@ class PageRequest:
         return {name: home_of(self.request.scope, name) for name in (DEFAULT_TENANT, *names)}
 
     @property
-    def memory(self) -> TenantMemory:
-        if self.tenant.memory is None:
-            raise RequestError(404, "There is no workspace, so nothing is recorded. Serve with --workspace DIR.")
-        return self.tenant.memory
+    def workspace(self) -> Workspace:
+        return self.tenant.require_workspace()
 
     @property
     def upkeep(self) -> Upkeep:
-        context = self.tenant.context
-        return Upkeep(self.memory.store, self.runtime.database, context.row_key, context.settings)
+        return Upkeep(self.tenant.store, self.runtime.database, self.tenant.row_key, self.tenant.settings)
 
     @property
     def back(self) -> str:
@@ -142,8 +140,9 @@ class PageRequest:
 
     def memories_of(self, trace: Trace) -> list[tuple[str, Memory]]:
         """Returns the recorded memories that a request's page links to."""
-        tenant_memory = self.tenant.memory
-        return memories_of(trace, tenant_memory.store.all()) if tenant_memory and trace.memory == WORKSPACE else []
+        if self.tenant.workspace is None or trace.memory != WORKSPACE:
+            return []
+        return memories_of(trace, self.tenant.store.all())
 
     def paged(self, name: str, rows: Sequence[object]) -> dict[str, object]:
         """Returns a template's values for the page of `rows` that was asked for, or else for the last page."""
@@ -155,7 +154,7 @@ class PageRequest:
 
         If `path` is a list, it goes to the list that the form came from instead.
         """
-        self.memory.workspace.refresh()
+        self.workspace.refresh()
         if self.back and path in _LISTS:
             path = self.back
         elif self.back:
@@ -169,15 +168,15 @@ class PageRequest:
             yield "The settings on disk were refused, and the old ones stay in use.", self.runtime.reload_problem
         # The operator sees every limit, and a tenant those that can stop it.
         is_operator = is_operators(self.tenant.name)
-        limits = all_limits(self.caller.config.settings) if is_operator else limits_for(self.caller)
+        limits = all_limits(self.caller.config.settings) if is_operator else self.caller.payer.limits
         near = (limit for limit in self.runtime.spend.measure(limits) if limit.share >= WARNING_SHARE)
         yield from map(warning_for, islice(near, _MAX_LIMIT_NOTICES))
-        if self.tenant.context.settings.server.shadow:
+        if self.tenant.settings.server.shadow:
             yield "Shadow mode.", "Requests go out unchanged. The figures show what would have been sent."
-        if tenant_memory := self.tenant.memory:
-            if not tenant_memory.workspace.ready.is_set():
+        if workspace := self.tenant.workspace:
+            if not workspace.ready.is_set():
                 yield "Memory is being indexed.", "Until that is done, a search may miss some notes."
-            if problems := tenant_memory.workspace.problems:
+            if problems := workspace.problems:
                 path, why = min(problems.items())
                 others = f", nor can {len(problems) - 1} more" if len(problems) > 1 else ""
                 yield f"{path} cannot be read{others}:", why

@@ -8,11 +8,11 @@ from itertools import groupby
 
 from starlette.responses import Response
 
+from gateway.billing.spending import DAY, about, label_of, spending_of
 from gateway.errors import RequestError, WorkspaceError
 from gateway.memory.store import EmotionChange, Memory
 from gateway.memory.write.emotions import happiness
 from gateway.runtime.audit import audit
-from gateway.runtime.spending import DAY, about, label_of, spending_of
 from gateway.server.inspector.page_request import PAGE_SIZE, PageRequest
 from gateway.state.locations import is_operators
 from gateway.state.trace import Trace, text_digest
@@ -51,7 +51,7 @@ class _Event:
 
 
 def emotions_page(page_request: PageRequest) -> Response:
-    store, skip = page_request.memory.store, page_request.skip
+    store, skip = page_request.tenant.store, page_request.skip
     events = [
         _Event((change.time or memory.time).astimezone(), memory, change)
         for memory in store.all()
@@ -109,7 +109,7 @@ def savings_page(page_request: PageRequest) -> Response:
     since = now - span.days * DAY
     starts = range(int(since // HOUR * HOUR), int(now) + 1, HOUR)
     empty = dict.fromkeys((dt.datetime.fromtimestamp(start).strftime(span.pattern) for start in starts), Totals())
-    found = spending_of(page_request.runtime.database, tenant.context.row_key, since)
+    found = spending_of(page_request.runtime.database, tenant.row_key, since)
     folded: list[Trace] = []
     if any(report.total.tokens_folded for report in found):
         folded, _ = tenant.traces.page(
@@ -122,7 +122,7 @@ def savings_page(page_request: PageRequest) -> Response:
 
 
 def source_page(page_request: PageRequest) -> Response:
-    workspace, path, wanted = page_request.memory.workspace, page_request.asked("path"), page_request.asked("text")
+    workspace, path, wanted = page_request.workspace, page_request.asked("path"), page_request.asked("text")
     try:
         lines = workspace.read(path).removesuffix("\n").split("\n")
     except WorkspaceError as error:

@@ -14,7 +14,7 @@ from gateway.ledger.lookup import RETRY_SECONDS
 from gateway.resources import BUNDLED
 from gateway.runtime.auth import Caller
 from gateway.runtime.bodies import Bodies, load_bodies
-from gateway.runtime.result import first_trace_id
+from gateway.runtime.flow import first_trace_id
 from gateway.runtime.rewrite import preview
 from gateway.server.inspector.comparison import compare, turn_text
 from gateway.server.inspector.page_request import PAGE_SIZE, PageRequest
@@ -151,8 +151,8 @@ def _first_try(page_request: PageRequest, retry: Trace) -> Trace | None:
 
 def sources_of(page_request: PageRequest, trace: Trace) -> Collection[str]:
     """Returns the files that snippets can link to. An embedded MEMORY.md has other line numbers, so it gets no link."""
-    tenant_memory = page_request.tenant.memory
-    return tenant_memory.workspace.corpus.documents() if tenant_memory and trace.memory == WORKSPACE else ()
+    workspace = page_request.tenant.workspace
+    return workspace.corpus.documents() if workspace and trace.memory == WORKSPACE else ()
 
 
 def blank(page_request: PageRequest) -> Response:
@@ -188,7 +188,7 @@ def _result(page_request: PageRequest, text: str, api: str, earlier: Bodies | No
         shown = preview(_as_earlier(page_request.caller, earlier), raw, ADAPTERS.get(api))
     except RequestError as error:
         return _page(page_request, error.status, text, api, trace=None, problem=str(error))
-    rewritten = shown.rewritten
+    flow = shown.flow
     return _page(
         page_request,
         200,
@@ -198,11 +198,11 @@ def _result(page_request: PageRequest, text: str, api: str, earlier: Bodies | No
         trace=shown.trace,
         diffs=shown.diffs,
         sources=sources_of(page_request, shown.trace),
-        added_tokens=rewritten.context.added_tokens,
-        injected=rewritten.plan.injection.text,
-        comparison=compare(rewritten.adapter, raw, rewritten.body),
+        added_tokens=flow.context.added_tokens,
+        injected=flow.plan.injection.text,
+        comparison=compare(flow.adapter, raw, flow.body),
         was_sent=True,
-        body=rewritten.body.decode(),
+        body=flow.body.decode(),
     )
 
 
@@ -210,7 +210,7 @@ def _as_earlier(caller: Caller, earlier: Bodies | None) -> Caller:
     """Returns the caller with the provider and headers of the request that is tried again."""
     if earlier is None:
         return caller
-    named = (each for each in caller.tenant.upstream.providers if each.name == earlier.stored.provider)
+    named = (each for each in caller.tenant.settings.upstream.providers if each.name == earlier.stored.provider)
     return replace(caller, headers=earlier.stored.headers, provider=next(named, None))
 
 

@@ -10,11 +10,11 @@ from collections.abc import AsyncIterator, Callable, Iterator, Mapping
 from contextlib import contextmanager
 
 import aiohttp
-from starlette.types import Receive, Send
+from starlette.types import Receive, Scope, Send
 
+from gateway.billing.limits import LimitError
 from gateway.errors import RequestError
-from gateway.runtime.limits import LimitError
-from gateway.server.proxy.upstream import BODY_HEADERS, Headers, end_to_end
+from gateway.server.proxy.upstream import BODY_HEADERS, Headers, api_route, end_to_end
 from gateway.settings.server import MAX_BODY
 from gateway.wire import adapter_for_client
 from gateway.wire.rawjson import dump
@@ -62,8 +62,10 @@ def decoded(body: bytes, encoding: str) -> bytes:
 
 
 class Downstream:
-    def __init__(self, path: str, headers: Mapping[str, str], receive: Receive, send: Send) -> None:
-        self.path = path
+    def __init__(self, scope: Scope, headers: Mapping[str, str], receive: Receive, send: Send) -> None:
+        self.scope = scope
+        self.method: str = scope["method"]
+        self.path = api_route(scope["path"].rstrip("/"))
         self.headers = headers
         self._receive = receive
         self._send = send

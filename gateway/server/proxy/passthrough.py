@@ -4,19 +4,19 @@ import asyncio
 import logging
 from collections.abc import AsyncIterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from functools import partial
 
 import aiohttp
 from starlette.types import Scope
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from gateway import tokens
+from gateway.billing.limits import check_other
 from gateway.billing.prices import prices_for
 from gateway.errors import RequestError
 from gateway.runtime.auth import Caller
-from gateway.runtime.limits import check_other, limits_for
+from gateway.runtime.flow import MAX_KEPT
 from gateway.runtime.process import Runtime
-from gateway.runtime.result import MAX_KEPT
 from gateway.server.proxy.downstream import Downstream, decoded
 from gateway.server.proxy.upstream import BODY_HEADERS, Upstream, UpstreamRequest, end_to_end, with_provider
 from gateway.settings.server import MAX_BODY
@@ -34,48 +34,56 @@ _SENDABLE = {1005: 1000, 1006: 1011}
 _FREE = ("/count_tokens", "/input_tokens", "/cancel")
 
 
-@dataclass
-class Copy:
-    """Receives a request's body, and about the first `room` bytes of its reply, uncompressed."""
-
-    room: int
-    request: bytes = b""
-    reply: list[bytes] = field(default_factory=list)
+def is_free(path: str) -> bool:
+    """Returns whether a POST to this route costs nothing, so that it may go on past a limit."""
+    return path.endswith(_FREE)
 
 
 async def pass_through(
-    scope: Scope,
-    caller: Caller,
-    client: Downstream,
-    upstream: Upstream,
-    copy: Copy | None = None,
-    replacement: bytes | None = None,
+    caller: Caller, client: Downstream, runtime: Runtime, upstream: Upstream, replacement: bytes | None = None
 ) -> None:
-    headers, model = caller.headers, ""
-    body: bytes | AsyncIterator[bytes] | None = client.pieces()
+    """Relays a request untouched, or with the body `replacement`, unless a limit is reached."""
+    is_limited = client.method == "POST" and not is_free(client.path) and bool(caller.payer.limits)
+    if is_limited:
+        await runtime.in_thread(lambda: check_other(caller.payer, runtime.spend))
+    # A bypassed model request counts towards the limit, so its reply is kept, uncompressed.
+    metered = EDITED_ROUTES.get(client.path) if is_limited else None
+    dropped = [b"accept-encoding"] if metered else []
+
+    headers = caller.headers
     has_body = headers.get("content-length", "0") != "0" or "transfer-encoding" in headers
-    if copy or not has_body or (caller.tenant.upstream.routes and "json" in headers.get("content-type", "")):
-        body = await client.body() or None
-        model = await asyncio.to_thread(_model_in, body, headers.get("content-encoding", "")) if body else ""
-        if copy:
-            copy.request = body or b""
-    dropped = [b"accept-encoding"] if copy else []
+    is_routed = caller.tenant.settings.upstream.routes and "json" in headers.get("content-type", "")
+    body: bytes | AsyncIterator[bytes] | None = client.pieces()
+    whole, model = b"", ""
+    if metered or is_routed or not has_body:
+        whole = await client.body()
+        body = whole or None
+    if whole:
+        model = await asyncio.to_thread(_model_in, whole, headers.get("content-encoding", ""))
     if replacement:
-        body, dropped = replacement, [*dropped, *BODY_HEADERS]
-    call = UpstreamRequest(upstream, scope, caller, caller.destination(model), tuple(dropped))
-    with client.while_present():
-        async with await call.send(body, decode=False) as reply:
-            await client.start(reply.status, end_to_end(reply.raw_headers))
-            with call.failures():
-                async for piece in reply.content.iter_any():
-                    await client.write(piece)
-                    if copy and copy.room > 0:
-                        copy.room -= len(piece)
-                        copy.reply.append(piece)
-    await client.write(b"", last=True)
-    log.info(
-        "%s %s %d relayed untouched", call.method, scope["raw_path"][:200].decode("ascii", "replace"), reply.status
-    )
+        body = replacement
+        dropped += BODY_HEADERS
+
+    call = UpstreamRequest(upstream, client.scope, caller, caller.destination(model), dropped)
+    kept = bytearray()
+    try:
+        with client.while_present():
+            async with await call.send(body, decode=False) as reply:
+                await client.start(reply.status, end_to_end(reply.raw_headers))
+                with call.failures():
+                    async for piece in reply.content.iter_any():
+                        await client.write(piece)
+                        if metered and len(kept) < MAX_KEPT:
+                            kept += piece
+        await client.write(b"", last=True)
+    finally:
+        if metered and client.status == 200:
+            runtime.spend.add(caller.payer, partial(_cost, caller, metered, whole, bytes(kept)))
+    log.info("%s %s %d relayed untouched", call.method, _logged_path(client.scope), reply.status)
+
+
+def _logged_path(scope: Scope) -> str:
+    return str(scope["raw_path"][:200].decode("ascii", "replace"))
 
 
 def _model_in(body: bytes, encoding: str) -> str:
@@ -98,7 +106,7 @@ async def pass_through_socket(socket: WebSocket, caller: Caller, upstream: Upstr
             protocols=socket.scope["subprotocols"],
             max_msg_size=MAX_BODY,
         )
-    log.info("WebSocket %s relayed untouched", socket.scope["raw_path"][:200].decode("ascii", "replace"))
+    log.info("WebSocket %s relayed untouched", _logged_path(socket.scope))
     async with far:
         await socket.accept(far.protocol)
         outward = asyncio.create_task(_outward(socket, far))
@@ -118,35 +126,9 @@ async def _outward(socket: WebSocket, far: aiohttp.ClientWebSocketResponse) -> N
     await far.close()
 
 
-def is_free(path: str) -> bool:
-    """Returns whether a POST to this route costs nothing, so that it may go on past a limit."""
-    return path.endswith(_FREE)
-
-
-async def relay_within_limits(
-    scope: Scope, caller: Caller, client: Downstream, runtime: Runtime, upstream: Upstream, body: bytes | None = None
-) -> None:
-    """Relays a request untouched unless a limit is reached. A bypassed model request counts towards the limit.
-
-    `body` is sent in place of the client's, if it is given.
-    """
-    if scope["method"] != "POST" or is_free(client.path) or not limits_for(caller):
-        return await pass_through(scope, caller, client, upstream, replacement=body)
-    await runtime.in_thread(lambda: check_other(caller, runtime.spend))
-    if (adapter := EDITED_ROUTES.get(client.path)) is None:
-        return await pass_through(scope, caller, client, upstream)
-    copy = Copy(room=MAX_KEPT)
-    try:
-        await pass_through(scope, caller, client, upstream, copy, body)
-    finally:
-        if client.status == 200:
-            runtime.spend.add(caller, lambda: _cost(caller, adapter, copy))
-
-
-def _cost(caller: Caller, adapter: Adapter, copy: Copy) -> float:
-    request = adapter.read(decoded(copy.request, caller.headers.get("content-encoding", "")))
-    reply = adapter.replies.read(b"".join(copy.reply), streamed=request.stream)
+def _cost(caller: Caller, adapter: Adapter, sent: bytes, received: bytes) -> float:
+    request = adapter.read(decoded(sent, caller.headers.get("content-encoding", "")))
+    reply = adapter.replies.read(received, streamed=request.stream)
     usage = reply.usage or Usage(request.tokens, tokens.count(reply.text))
     prices = prices_for(caller.destination(request.model), request.model, request.raw)
-    paid_for = prices.cost(usage.input, usage.cached or 0)
-    return (paid_for * prices.per_million + usage.output * prices.output_per_million) / 1e6
+    return prices.dollars(usage.input, usage.cached or 0, usage.output)

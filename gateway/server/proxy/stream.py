@@ -1,16 +1,14 @@
 """Relays the streams of a request's rounds to the client as one."""
 
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 
 import aiohttp
 
 from gateway.errors import RequestError
-from gateway.runtime.rewrite import RewrittenRequest
-from gateway.server.proxy.downstream import Downstream, KeepAlive
-from gateway.server.proxy.upstream import UpstreamRequest
+from gateway.server.proxy.downstream import KeepAlive
+from gateway.server.proxy.relay import Relay
 from gateway.wire.rawjson import Json, dump, object_of
 from gateway.wire.replies import Parsed, Verdicts
-from gateway.wire.request import Reply
 from gateway.wire.sse import Event, EventReader, encode_event, parse_object, read_events
 
 
@@ -21,22 +19,16 @@ def _is_error(event: Json) -> bool:
 class Stream:
     """Passes each event through the holdback, if the request is guarded, and then through the merger."""
 
-    def __init__(
-        self,
-        rewritten: RewrittenRequest,
-        call: UpstreamRequest,
-        client: Downstream,
-        note: Callable[[Reply], Awaitable[None]],
-    ) -> None:
-        request = rewritten.request
-        self._call, self._client, self._note = call, client, note
-        self._replies = replies = rewritten.adapter.replies
-        self._unreported_tokens = rewritten.plan.unreported_tokens
-        self._is_guarded = rewritten.guard is not None
-        self._must_note_id = request.stored
-        self._merger = replies.merger(rewritten.hidden_tools) if request.takes_rounds else replies.single_round_merger()
+    def __init__(self, relay: Relay) -> None:
+        flow = relay.flow
+        self._relay = relay
+        self._client = relay.client
+        self._replies = replies = flow.adapter.replies
+        self._is_guarded = flow.guard is not None
+        self._must_note_id = flow.request.stored
+        self._merger = replies.merger(flow.hidden_tools) if flow.request.takes_rounds else replies.single_round_merger()
         self._holdback = replies.holdback(self._merger.verdicts)
-        self._keep_alive = KeepAlive(client)
+        self._keep_alive = KeepAlive(relay.client)
         self._ending: list[Parsed] = []
         self.error = b""
         """The error with which the upstream ended this round, if it did."""
@@ -45,10 +37,12 @@ class Stream:
 
     async def relay(self, reply: aiohttp.ClientResponse, verdicts: Verdicts) -> Json:
         """Relays one round and returns it as a whole reply. Its ending may wait for `next_round` or `finish`."""
-        self._merger.verdicts, self._holdback = verdicts, self._replies.holdback(verdicts)
-        self.error, self.has_opened = b"", False
+        self._merger.verdicts = verdicts
+        self._holdback = self._replies.holdback(verdicts)
+        self.error = b""
+        self.has_opened = False
         reader, values = EventReader(), list[Json]()
-        with self._call.failures():
+        with self._relay.call.failures():
             async for piece in reply.content.iter_any():
                 await self._pass_on(reader.feed(piece), values)
         await self._pass_on(reader.finish(), values)
@@ -60,11 +54,11 @@ class Stream:
         self._merger.next_round(shown, last=last)
         self._keep_alive.start(self._holdback.empty_event)
 
-    async def start_over(self, rewritten: RewrittenRequest, refused: Json | None) -> None:
+    async def start_over(self, refused: Json | None) -> None:
         """Drops a round's error, for another try to take its place. `refused` is what was sent of that round."""
-        self._ending, self._unreported_tokens = [], rewritten.plan.unreported_tokens
+        self._ending = []
         if refused is None:
-            self._must_note_id = rewritten.request.stored
+            self._must_note_id = self._relay.flow.request.stored
         else:
             await self.next_round(refused, last=False)
 
@@ -92,9 +86,8 @@ class Stream:
             if not value:
                 self._check_unframed(event)
             elif self._must_note_id:
-                # A client may continue a stored reply the moment it has the id, so the ledger must have it first.
                 self._must_note_id = False
-                await self._note(Reply(id=self._replies.summary(self._replies.gathered([value])).id))
+                await self._relay.note_id(value)
             released += self._holdback.feed(event, value) if self._is_guarded else [(event, value)]
         await self._write(self._merged(released))
 
@@ -131,12 +124,13 @@ class Stream:
         return b"".join(self._merger.pass_on(event, value) for event, value in ending) + self._merger.release()
 
     def _with_unfolded_usage(self, data: bytes) -> bytes:
-        if not (self._unreported_tokens and b'"usage"' in data):
+        unreported = self._relay.flow.plan.unreported_tokens
+        if not (unreported and b'"usage"' in data):
             return data
         events = []
         for event in read_events(data):
             value = event.json() if b'"usage"' in event.raw else {}
-            raised = self._replies.with_more_input(value, self._unreported_tokens) if value else value
+            raised = self._replies.with_more_input(value, unreported) if value else value
             events.append(event.raw if raised is value else encode_event(raised, named="type" in value))
         return b"".join(events)
 

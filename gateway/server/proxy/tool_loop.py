@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache, partial
 
 import aiohttp
@@ -12,13 +12,10 @@ from gateway.assemble.fold.restore import RESTORE, Restorer
 from gateway.assemble.guard.checks import advice, apology, summary
 from gateway.errors import RequestError
 from gateway.memory.tools import ToolResult
+from gateway.runtime.flow import HiddenRound
 from gateway.runtime.memory_calls import NO_MORE_CALLS, answer_memory_call
-from gateway.runtime.process import Runtime
-from gateway.runtime.result import HiddenRound, RequestResult
-from gateway.server.proxy.downstream import Downstream
-from gateway.server.proxy.retries import Retries
+from gateway.server.proxy.relay import Relay
 from gateway.server.proxy.stream import Stream
-from gateway.server.proxy.upstream import UpstreamRequest, is_stream
 from gateway.wire.rawjson import Json, dump, object_of, text_of, with_member
 from gateway.wire.replies import Verdicts, error_in_body, status_in_error
 from gateway.wire.request import HiddenToolTurns, Reply, ToolCall
@@ -43,41 +40,17 @@ class _Round:
     """The error that the upstream sent, with the status 200, in place of a reply."""
 
 
-async def run_tool_loop(
-    first: aiohttp.ClientResponse,
-    call: UpstreamRequest,
-    client: Downstream,
-    result: RequestResult,
-    runtime: Runtime,
-    retries: Retries,
-) -> None:
-    """Relays the reply that starts with `first`, and asks the model again for as long as it calls only the gateway."""
-    with closing(_ToolLoop(first, call, client, result, runtime, retries)) as loop:
-        await loop.run(first)
-
-
-async def _note(runtime: Runtime, result: RequestResult, reply: Reply) -> None:
-    await runtime.in_thread(lambda: result.note_now(reply))
-
-
-class _ToolLoop:
-    def __init__(
-        self,
-        first: aiohttp.ClientResponse,
-        call: UpstreamRequest,
-        client: Downstream,
-        result: RequestResult,
-        runtime: Runtime,
-        retries: Retries,
-    ) -> None:
-        rewritten = result.rewritten
-        self._call, self._client, self._result, self._runtime = call, client, result, runtime
-        self._retries = retries
-        self._adapter, self._hidden, self._request = rewritten.adapter, rewritten.hidden_tools, rewritten.request
-        result.streamed = is_stream(first, was_asked=rewritten.request.stream)
-        self._stream = Stream(rewritten, call, client, partial(_note, runtime, result)) if result.streamed else None
-        self._restorer = Restorer(rewritten.context.profiled)
-        self._body = rewritten.body
+class ToolLoop:
+    def __init__(self, relay: Relay) -> None:
+        flow = relay.flow
+        self._relay = relay
+        self._flow = flow
+        self._adapter = flow.adapter
+        self._request = flow.request
+        self._hidden = flow.hidden_tools
+        self._stream = Stream(relay) if flow.streamed else None
+        self._restorer = Restorer(flow.profiled)
+        self._body = flow.body
         """What was sent for the current round."""
         self._rounds: list[Json] = []
         """The rounds so far, without their blocked calls."""
@@ -85,16 +58,18 @@ class _ToolLoop:
         self._keys: list[str] = []
         self._ran_providers_tool = False
 
-    def close(self) -> None:
-        if self._stream:
-            self._stream.close()
+    async def run(self, first: aiohttp.ClientResponse) -> None:
+        """Relays the reply that starts with `first`, and asks the model again while it calls only the gateway."""
+        if not self._stream:
+            return await self._run_rounds(first)
+        with closing(self._stream):
+            await self._relay.client.start_relay(first)
+            return await self._run_rounds(first)
 
-    async def run(self, reply: aiohttp.ClientResponse) -> None:
-        if self._stream:
-            await self._client.start_relay(reply)
+    async def _run_rounds(self, reply: aiohttp.ClientResponse) -> None:
         while True:
             ended = await self._relay_round(reply)
-            tried = self._result.rewritten
+            retries = self._relay.retries
             try:
                 following = await self._following(ended)
                 if following and following.status != 200:
@@ -105,7 +80,7 @@ class _ToolLoop:
                 return await self._fail(self._stream, error)
             if following is None:
                 return await self._finish(reply, ended.raw)
-            if self._result.rewritten is not tried:
+            if self._relay.retries > retries:
                 await self._start_over(ended)
             reply = following
 
@@ -117,7 +92,7 @@ class _ToolLoop:
                     whole = await self._stream.relay(reply, verdicts)
                     error = self._stream.error
                 else:
-                    raw = await self._call.read(reply)
+                    raw = await self._relay.call.read(reply)
                     whole = parse_object(raw)
                     error = raw if whole.get("error") else b""
             next_body = await self._after_round(whole, verdicts)
@@ -129,30 +104,30 @@ class _ToolLoop:
 
     async def _following(self, ended: _Round) -> aiohttp.ClientResponse | None:
         """Sends the next round, or another try of the whole request. Returns None if the reply is final."""
-        reply = None
         if ended.next_body:
             if self._stream:
                 await self._stream.next_round(self._rounds[-1], last=self._is_over)
             self._body = ended.next_body
-            reply = await self._call.send(self._body)
-        elif ended.refusal:
-            reply = await self._retries.after(status_in_error(ended.refusal), ended.refusal)
-        if reply is None:
-            return None
-        return await self._retries.past_refusal(reply)
+            return await self._relay.send(self._body)
+        if ended.refusal:
+            return await self._relay.try_again(status_in_error(ended.refusal), ended.refusal)
+        return None
 
     async def _start_over(self, ended: _Round) -> None:
         """Forgets the hidden calls so far, since the try that the upstream has now accepted does not hold them."""
-        result = self._result
-        self._body, self._said, self._keys, result.splice = result.rewritten.body, [], [], None
-        self._restorer = Restorer(result.rewritten.context.profiled)
+        flow = self._flow
+        flow.splice = None
+        self._body = flow.body
+        self._said = []
+        self._keys = []
+        self._restorer = Restorer(flow.profiled)
         begun = None
         if ended.refusal and self._stream and self._stream.has_opened:
             begun = self._rounds[-1]
         elif ended.refusal:
-            del self._rounds[-1], result.reply_ids[-1]
+            del self._rounds[-1], flow.reply_ids[-1]
         if self._stream:
-            await self._stream.start_over(result.rewritten, begun)
+            await self._stream.start_over(begun)
 
     @property
     def _is_over(self) -> bool:
@@ -161,7 +136,7 @@ class _ToolLoop:
 
     def _verdicts(self, body: bytes) -> Verdicts:
         """Returns a round's verdicts, which the guard bases on the request that was sent for that round."""
-        guard = self._result.rewritten.guard
+        guard = self._flow.guard
         if guard is None:
             return Verdicts()
         # The check must not refer to this loop: a cycle would keep the request in memory after its reply.
@@ -169,22 +144,21 @@ class _ToolLoop:
         return Verdicts(lambda call: "" if call.name in hidden else guard.check(call, forwarded), apology())
 
     def _report(self, verdicts: Verdicts) -> None:
-        result = self._result
+        flow = self._flow
         # A streamed call may have been checked twice: as its deltas gave it, and as the finished reply did.
         for call, reason in {call.id or call: (call, reason) for call, reason in verdicts.blocked.items()}.values():
             blocked = f"{call.name[:100]}: {summary(reason)}"
-            log.warning("The overwrite guard blocked a call of %s (trace %s).", blocked, result.id)
-            result.blocked_calls.append(blocked)
-            warnings = (*result.rewritten.warnings, f"the overwrite guard blocked a call of {blocked}")
-            result.rewritten = replace(result.rewritten, warnings=warnings)
+            log.warning("The overwrite guard blocked a call of %s (trace %s).", blocked, flow.id)
+            flow.blocked_calls.append(blocked)
 
     async def _after_round(self, whole: Json, verdicts: Verdicts) -> bytes | None:
         """Answers the round's hidden and blocked calls. Returns the next request, or None if the reply is final."""
-        replies, result = self._adapter.replies, self._result
+        replies, flow = self._adapter.replies, self._flow
         reply = replies.summary(whole)
         self._ran_providers_tool |= replies.ran_providers_tool(whole)
-        result.reply_ids.append(reply.id)
-        result.usages += [reply.usage] if reply.usage else []
+        flow.reply_ids.append(reply.id)
+        if reply.usage:
+            flow.usages.append(reply.usage)
         theirs = [call for call in reply.calls if call.name not in self._hidden and not verdicts.settled(call)]
         can_answer = reply.complete and self._request.takes_rounds
         ours = [call for call in reply.calls if call not in theirs] if can_answer else []
@@ -195,18 +169,22 @@ class _ToolLoop:
         self._rounds.append(replies.without_blocked(whole, verdicts, last=not goes_on))
         if not (ours or self._said):
             return None
-        results = await self._runtime.in_thread(lambda: self._answer(ours, verdicts, is_over=is_over, goes_on=goes_on))
+        results = await self._relay.runtime.in_thread(
+            lambda: self._answer(ours, verdicts, is_over=is_over, goes_on=goes_on)
+        )
         said = self._adapter.beside_tools([dump(turn) for turn in replies.said(whole)], self._request.model)
         if ours:
-            result.rounds.append(HiddenRound([*said, *self._adapter.result_turns(results)], reply.usage))
+            flow.rounds.append(HiddenRound([*said, *self._adapter.result_turns(results)], reply.usage))
         if goes_on:
-            images = self._restorer.take_images()
-            answers = [*self._adapter.result_turns(results), *([self._adapter.user_turn(images)] if images else [])]
+            answers = list(self._adapter.result_turns(results))
+            if images := self._restorer.take_images():
+                answers.append(self._adapter.user_turn(images))
             self._said += [*said, *answers]
             return self._continued(reply, said, answers)
-        turns, owed = (tuple(part.decode() for part in parts) for parts in ([*self._said, *said], results))
+        turns = tuple(turn.decode() for turn in (*self._said, *said))
+        owed = tuple(result.decode() for result in results)
         hidden = HiddenToolTurns(turns, owed, tuple(call.id for call in theirs), keys=tuple(dict.fromkeys(self._keys)))
-        result.splice = self._restorer.for_ledger(hidden)
+        flow.splice = self._restorer.for_ledger(hidden)
         return None
 
     def _continued(self, reply: Reply, said: Sequence[bytes], answers: Sequence[bytes]) -> bytes:
@@ -225,8 +203,8 @@ class _ToolLoop:
                 results.append(self._adapter.refusal(call, advice(reason)))
                 continue
             answer = NO_MORE_CALLS if is_over or number >= MAX_CALLS else self._run(call, goes_on=goes_on)
-            self._result.tool_calls.append(call.name)
-            self._result.tool_chunks += answer.chunks
+            self._flow.tool_calls.append(call.name)
+            self._flow.tool_chunks += answer.chunks
             self._keys += [*(chunk.key for chunk in answer.chunks), *answer.written]
             results.append(self._adapter.result(call.id, answer.text, failed=answer.is_error))
         return results
@@ -236,32 +214,33 @@ class _ToolLoop:
         if call.name == RESTORE.name:
             restored = self._restorer.answer(arguments, can_show_image=goes_on)
             return ToolResult(restored.text, is_error=restored.is_error)
-        follows_result = self._ran_providers_tool or RESTORE.name in self._result.tool_calls
-        return answer_memory_call(self._result.rewritten, call.name, arguments, follows_result=follows_result)
+        follows_result = self._ran_providers_tool or RESTORE.name in self._flow.tool_calls
+        return answer_memory_call(self._flow.context, call.name, arguments, follows_result=follows_result)
 
     async def _relay_refusal(self, reply: aiohttp.ClientResponse) -> None:
-        refusal = await self._call.read(reply)
-        self._result.upstream_error = error_in_body(refusal)
+        refusal = await self._relay.call.read(reply)
+        self._flow.upstream_error = error_in_body(refusal)
         if not self._stream:
-            return await self._client.relay_whole(reply, refusal)
+            return await self._relay.client.relay_whole(reply, refusal)
         message = text_of(object_of(parse_object(refusal).get("error")).get("message"))
         error = RequestError(reply.status, message or f"The upstream answered {reply.status} in a hidden round.")
         return await self._fail(self._stream, error)
 
     async def _fail(self, stream: Stream, error: RequestError) -> None:
-        self._result.ending, self._result.problem = "failed", f"a hidden round failed with {error.status}"
+        self._flow.ending = "failed"
+        self._flow.problem = f"a hidden round failed with {error.status}"
         await stream.fail(self._adapter.error(error.status, str(error)))
 
     async def _finish(self, reply: aiohttp.ClientResponse, raw: bytes) -> None:
-        replies, result = self._adapter.replies, self._result
-        is_merged = result.splice or len(self._rounds) > 1
+        replies, flow = self._adapter.replies, self._flow
+        is_merged = flow.splice or len(self._rounds) > 1
         merged = replies.merged(self._rounds, self._hidden) if is_merged else self._rounds[-1]
-        result.shown = replies.summary(merged)
-        if result.splice or self._request.stored:
-            await _note(self._runtime, result, result.shown)
+        flow.shown = replies.summary(merged)
+        if flow.splice or self._request.stored:
+            await self._relay.runtime.in_thread(partial(flow.note_now, flow.shown))
         if self._stream:
             await self._stream.finish()
         else:
-            shown = replies.with_more_input(merged, result.rewritten.plan.unreported_tokens)
-            is_edited = is_merged or result.blocked_calls or shown is not merged
-            await self._client.relay_whole(reply, dump(shown) if is_edited else raw)
+            shown = replies.with_more_input(merged, flow.plan.unreported_tokens)
+            is_edited = is_merged or flow.blocked_calls or shown is not merged
+            await self._relay.client.relay_whole(reply, dump(shown) if is_edited else raw)

@@ -6,19 +6,17 @@ from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any
 from urllib.parse import urlsplit
 
 import aiohttp
 import aiohttp_socks
-from aiohttp import http_writer
 from starlette.types import Scope
 from yarl import URL
 
 from gateway.errors import RequestError, SettingsError
 from gateway.network import SOCKS, address_of_proxy, proxy_for
 from gateway.runtime.auth import KEY_HEADERS, Caller
-from gateway.runtime.tenant import secret_from
+from gateway.runtime.config import secret_from
 from gateway.settings.server import PROVIDER_PREFIX, Destination, Provider
 from gateway.wire import COUNTING_ROUTES, EDITED_ROUTES, MESSAGES, adapter_for_client
 
@@ -63,7 +61,9 @@ def with_provider(caller: Caller, scope: Scope) -> Caller:
         return caller
     path = scope["raw_path"].decode("latin-1").lower()
     named = [
-        each for each in caller.tenant.upstream.providers if f"{path}/".startswith(f"{PROVIDER_PREFIX}{each.name}/")
+        each
+        for each in caller.tenant.settings.upstream.providers
+        if f"{path}/".startswith(f"{PROVIDER_PREFIX}{each.name}/")
     ]
     if named:
         return replace(caller, provider=max(named, key=lambda provider: len(provider.name)))
@@ -190,7 +190,7 @@ def _headers(
     scope: Scope, caller: Caller, destination: Destination, also_drop: Sequence[bytes]
 ) -> list[tuple[str, str]]:
     kept = end_to_end(scope["headers"], (b"host", b"expect", *also_drop))
-    decoded = ((name.decode("latin-1"), value.decode("utf-8", "surrogateescape")) for name, value in kept)
+    decoded = ((name.decode("latin-1"), _header_text(value)) for name, value in kept)
     withheld = KEY_HEADERS if destination.api_key_env else caller.withheld
     headers = [(name, value) for name, value in decoded if name not in withheld and not name.startswith("x-gateway-")]
     if destination.api_key_env:
@@ -201,17 +201,12 @@ def _headers(
     return headers
 
 
-def _serialize_headers(status_line: str, headers: Any) -> bytes:
-    """Writes headers as aiohttp does, but keeps the bytes that are not UTF-8, which aiohttp would drop."""
-    if all(map(str.isascii, headers.values())):
-        return _serialize_as_utf8(status_line, headers)
-    # Each byte stands for one character, so that aiohttp still checks the headers.
-    spread = ((name, value.encode("utf-8", "surrogateescape").decode("latin-1")) for name, value in headers.items())
-    return _serialize_as_utf8(status_line, type(headers)(spread)).decode().encode("latin-1")
-
-
-# aiohttp has no setting or hook for this.
-_serialize_as_utf8, http_writer._serialize_headers = http_writer._serialize_headers, _serialize_headers
+def _header_text(value: bytes) -> str:
+    """Returns a header's value for aiohttp, which writes UTF-8. Other bytes are Latin-1 by HTTP's old default."""
+    try:
+        return value.decode()
+    except UnicodeDecodeError:
+        return value.decode("latin-1")
 
 
 class Upstream:

@@ -70,4 +70,4 @@ def test_a_memory_waits_with_a_warning_while_the_workspace_is_unmounted(serve, s
     moved.rename(sample)
     gateway.runtime.resume_recording()
     gateway.runtime.after_reply.wait_for_recording()
-    assert ["41" in memory.text for memory in gateway.runtime.config.tenants["default"].memory.store.all()] == [True]
+    assert ["41" in memory.text for memory in gateway.runtime.config.tenants["default"].store.all()] == [True]

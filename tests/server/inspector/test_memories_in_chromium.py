@@ -29,7 +29,7 @@ TEXTS = (
 def gateway(serve, sample):
     """Has fifty memories a day, of which `m2999` is the newest."""
     running = serve(sample, {"forget": {"compress_after_days": None}})
-    memory = running.runtime.config.tenants["default"].memory
+    memory = running.runtime.config.tenants["default"]
     running.store, running.refresh = memory.store, memory.workspace.refresh
     times = (FIRST_DAY + dt.timedelta(days=n // 50, minutes=n % 50) for n in range(COUNT))
     running.store.add(*(Memory(id=f"m{n}", time=time, text=TEXTS[n % 3].format(n)) for n, time in enumerate(times)))

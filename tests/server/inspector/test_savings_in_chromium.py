@@ -6,8 +6,8 @@ import pytest
 from click.testing import CliRunner
 from playwright.sync_api import expect
 
+from gateway.billing.spending import label_of
 from gateway.cli.spending import stats_command
-from gateway.runtime.spending import label_of
 from gateway.server.inspector.rendering import dollars
 from tests.agent import KEY_QUESTION, Agent
 from tests.model import Says, chat_events

@@ -1,21 +1,31 @@
 """Reports where a tenant's money went. `gateway stats` and the Savings page both show this one report."""
 
 import datetime as dt
+import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import reduce
 
-from gateway.assemble.bill import OTHER
 from gateway.resources import load_data
 from gateway.state import Database
 from gateway.state.locations import DEFAULT_TENANT, readable_row_keys
 from gateway.state.spending import ConversationTotals, by_source, costliest_conversations
 from gateway.state.traces import Hour, Totals, Traces, tenants_with_totals
+from gateway.wire.profiles import ProfiledRequest
+from gateway.wire.senders import begins
 
 DAY = 86400
 LISTED_CONVERSATIONS = 10
-_WORDING = load_data("spending")
+OUTPUT = "output"
+COLD_CACHE = "cold_cache"
+OTHER = "other"
+_SPENDING = load_data("spending")
+_TIMERS = {
+    name: [re.compile(f"{_SPENDING['events']}(?:{pattern})") for pattern in source["begins"]]
+    for name, source in _SPENDING["sources"].items()
+    if "begins" in source
+}
 # An item comes with its remedy if it is among the largest of its list, and is at least this share of the bill.
 _LARGEST, _SMALLEST_SHARE = 3, 0.1
 _LONG_CONVERSATION_TOKENS = 40_000
@@ -50,6 +60,11 @@ class Spending:
     def by_time(self, pattern: str = "%Y-%m-%d") -> dict[str, Totals]:
         """Returns the totals by local day, oldest first, or by whatever the `strftime` pattern tells apart."""
         return _summed(self.hours, lambda hour: dt.datetime.fromtimestamp(hour.start).strftime(pattern))
+
+
+def timer_of(profiled: ProfiledRequest) -> str:
+    """Returns `heartbeats` or `scheduled` for a turn that the agent's scheduler sent, and otherwise an empty string."""
+    return next((name for name, patterns in _TIMERS.items() if begins(patterns, profiled.prompt)), "")
 
 
 def spending_of(database: Database, row_key: str, since: float) -> list[Spending]:
@@ -109,26 +124,26 @@ def largest(dollars: Mapping[str, float], bill: float) -> list[str]:
 
 
 def label_of(source: str) -> str:
-    return str(_WORDING["sources"][source]["label"])
+    return str(_SPENDING["sources"][source]["label"])
 
 
 def about(source: str) -> str:
-    return str(_WORDING["sources"][source]["about"])
+    return str(_SPENDING["sources"][source]["about"])
 
 
 def source_remedies(dollars: Mapping[str, float]) -> dict[str, str]:
-    return {name: _WORDING["sources"][name].get("remedy", "") for name in largest(dollars, sum(dollars.values()))}
+    return {name: _SPENDING["sources"][name].get("remedy", "") for name in largest(dollars, sum(dollars.values()))}
 
 
 def model_remedies(dollars: Mapping[str, float]) -> dict[str, str]:
     """Returns the remedy for the model that cost the most."""
-    return dict.fromkeys(largest(dollars, sum(dollars.values()))[:1], _WORDING["remedies"]["model"])
+    return dict.fromkeys(largest(dollars, sum(dollars.values()))[:1], _SPENDING["remedies"]["model"])
 
 
 def conversation_remedy(dollars: float, by_source: Mapping[str, float], tokens_a_request: float) -> str:
     """Returns the remedy for a conversation that timers mostly paid for, or that has grown long."""
     for timer in ("heartbeats", "scheduled"):
         if by_source.get(timer, 0) > dollars / 2:
-            return f"{label_of(timer)} spent most of this. {_WORDING['sources'][timer]['remedy']}"
+            return f"{label_of(timer)} spent most of this. {_SPENDING['sources'][timer]['remedy']}"
     is_long = tokens_a_request >= _LONG_CONVERSATION_TOKENS
-    return str(_WORDING["remedies"]["long_conversation"]).format(tokens=tokens_a_request) if is_long else ""
+    return str(_SPENDING["remedies"]["long_conversation"]).format(tokens=tokens_a_request) if is_long else ""

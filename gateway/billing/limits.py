@@ -16,18 +16,15 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
-from gateway.assemble.bill import timer_of
+from gateway.billing.spending import timer_of
 from gateway.errors import RequestError, StateError
 from gateway.language.terms import HAN, fold
 from gateway.logs import degraded
 from gateway.resources import load_data
-from gateway.runtime.auth import Caller
-from gateway.runtime.config import key_hash
 from gateway.settings import Settings
 from gateway.state import Database
 from gateway.state.locations import DEFAULT_TENANT
 from gateway.state.spending import Account, lifted_by, save_totals, spent_by_others, trim_days
-from gateway.wire.adapter import Adapter
 from gateway.wire.notices import notice_for
 from gateway.wire.profiles import ProfiledRequest
 
@@ -78,13 +75,6 @@ def all_limits(settings: Settings) -> list[Limit]:
     return [*_overall(settings), *(limit for name in settings.tenants for limit in _of_tenant(settings, name)), *keys]
 
 
-def limits_for(caller: Caller) -> list[Limit]:
-    """Returns the limits that a caller's requests count against."""
-    settings = caller.config.settings
-    keys = (_key_limit(settings, key) for key in _limited_keys(caller))
-    return [*_overall(settings), *_of_tenant(settings, caller.tenant.name), *keys]
-
-
 def _overall(settings: Settings) -> Iterator[Limit]:
     if settings.limits.daily_dollars is not None:
         yield Limit(Account(), settings.limits.daily_dollars)
@@ -100,9 +90,23 @@ def _key_limit(settings: Settings, key: str) -> Limit:
     return Limit(Account(key=key[_KEY_NAME]), settings.limits.keys[key], owner)
 
 
-def _limited_keys(caller: Caller) -> list[str]:
-    limited = caller.config.settings.limits.keys
-    return sorted(limited.keys() & map(key_hash, caller.keys)) if limited else []
+@dataclass(frozen=True, slots=True)
+class Payer:
+    """Says whose spending a request counts as."""
+
+    settings: Settings
+    tenant: str
+    keys: tuple[str, ...]
+    """Holds the hashes of those of the request's keys that have a limit."""
+
+    @property
+    def limits(self) -> list[Limit]:
+        keys = (_key_limit(self.settings, key) for key in self.keys)
+        return [*_overall(self.settings), *_of_tenant(self.settings, self.tenant), *keys]
+
+    @property
+    def accounts(self) -> list[Account]:
+        return [Account(self.tenant), *(Account(self.tenant, key[_KEY_NAME]) for key in self.keys)]
 
 
 class SpendCounter:
@@ -111,7 +115,7 @@ class SpendCounter:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._process = secrets.token_hex(8)
-        self._unpriced: deque[tuple[Caller, dt.date, Callable[[], float]]] = deque()
+        self._unpriced: deque[tuple[Payer, dt.date, Callable[[], float]]] = deque()
         self._totals = dict[tuple[dt.date, Account], float]()
         self._unsaved = set[tuple[dt.date, Account]]()
         self._last_read = dict[tuple[dt.date, Account], tuple[float, float]]()
@@ -119,22 +123,24 @@ class SpendCounter:
         self._trimmed = dt.date.min
         self._pricing, self._saving = threading.Lock(), threading.Lock()
 
-    def add(self, caller: Caller, cost: Callable[[], float]) -> None:
+    def add(self, payer: Payer, cost: Callable[[], float]) -> None:
         """Counts a finished request. It does not block: `cost` is called later, but before the next check."""
-        self._unpriced.append((caller, dt.date.today(), cost))
+        self._unpriced.append((payer, dt.date.today(), cost))
 
     def price(self) -> None:
         """Works out the cost of every request that has been added."""
         with self._pricing:
             while self._unpriced:
-                caller, day, cost = self._unpriced.popleft()
+                payer, day, cost = self._unpriced.popleft()
                 try:
                     dollars = cost()
                 except Exception:  # boundary: a background job
                     log.exception("A request could not be priced, so it does not count against the daily limits.")
                     continue
-                for key in ("", *(key[_KEY_NAME] for key in _limited_keys(caller))) if dollars > 0 else ():
-                    row = (day, Account(caller.tenant.name, key))
+                if dollars <= 0:
+                    continue
+                for account in payer.accounts:
+                    row = (day, account)
                     self._totals[row] = self._totals.get(row, 0) + dollars
                     self._unsaved.add(row)
 
@@ -180,10 +186,10 @@ class SpendCounter:
             own = [total for (on, by), total in self._totals.items() if on == day and limit.account.includes(by)]
         return replace(limit, dollars=limit.dollars + lift, spent=round(math.fsum([others, *own]), 9))
 
-    def settle(self, caller: Caller) -> None:
-        """Shares a limited caller's spending at once, and logs once a day that a limit is near, or reached."""
+    def settle(self, payer: Payer) -> None:
+        """Shares a limited payer's spending at once, and logs once a day that a limit is near, or reached."""
         self.price()
-        if limits := limits_for(caller):
+        if limits := payer.limits:
             self.save()
         for limit in self.measure(limits):
             seen = (dt.date.today(), limit.account, limit.dollars, limit.share >= 1)
@@ -212,28 +218,28 @@ class LimitError(RequestError):
         """The reply to send instead of an error, if there is one."""
 
 
-def check_turn(caller: Caller, counter: SpendCounter, adapter: Adapter, raw: bytes) -> None:
-    """Raises `LimitError` if a request for the model may not go on. It blocks."""
-    settings, limit = caller.config.settings.limits, _nearest(caller, counter)
+def check_turn(payer: Payer, counter: SpendCounter, read: Callable[[], ProfiledRequest]) -> None:
+    """Raises `LimitError` if a request for the model may not go on. It is `read` only near a limit. It blocks."""
+    settings, limit = payer.settings.limits, _nearest(payer, counter)
     if limit is None or limit.share < settings.scheduled_share or math.isinf(limit.dollars):
         return
-    profiled = caller.config.clients.profile(adapter.read(raw), caller.headers)
+    profiled = read()
     if limit.share < 1 and not timer_of(profiled):
         return
-    message = _message(caller, limit)
+    message = _message(payer, limit)
     if settings.refuse_with == "error" or _is_for_a_program(profiled):
         raise LimitError(message, profiled)
     raise LimitError(message, profiled, notice_for(profiled.request, message + _in_chinese(profiled.prompt, limit)))
 
 
-def check_other(caller: Caller, counter: SpendCounter) -> None:
+def check_other(payer: Payer, counter: SpendCounter) -> None:
     """Raises `LimitError` if a limit is reached, for a request that the gateway does not read. It blocks."""
-    if (limit := _nearest(caller, counter)) and limit.share >= 1:
-        raise LimitError(_message(caller, limit))
+    if (limit := _nearest(payer, counter)) and limit.share >= 1:
+        raise LimitError(_message(payer, limit))
 
 
-def _nearest(caller: Caller, counter: SpendCounter) -> Limit | None:
-    limits = limits_for(caller)
+def _nearest(payer: Payer, counter: SpendCounter) -> Limit | None:
+    limits = payer.limits
     return counter.measure(limits)[0] if limits else None
 
 
@@ -249,12 +255,12 @@ def _is_for_a_program(profiled: ProfiledRequest) -> bool:
     return bool(_HOUSEKEEPING.match(profiled.prompt)) or (is_plain and any(map(_PLAIN_HOUSEKEEPING.search, openings)))
 
 
-def _message(caller: Caller, limit: Limit) -> str:
+def _message(payer: Payer, limit: Limit) -> str:
     template: str = _DATA["reached" if limit.share >= 1 else "scheduled"]
     return template.format(
         limit=limit.name,
         dollars=money(limit.dollars),
-        share=caller.config.settings.limits.scheduled_share,
+        share=payer.settings.limits.scheduled_share,
         zone=dt.datetime.now().astimezone().tzname(),
         command=limit.lift_command,
     )
