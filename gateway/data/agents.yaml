@@ -67,6 +67,7 @@ openclaw:
 nanobot:
   default_model: anthropic/claude-opus-4-5
   oauth: [openai_codex, xai_grok, github_copilot]
+  signed: [bedrock]
   direct:
     azure_openai: it may log in through Entra ID, which is bound to Azure's own address
     assemblyai: it only transcribes speech

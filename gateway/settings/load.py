@@ -42,6 +42,11 @@ class YamlFile:
     lines: dict[Location, int] = field(default_factory=dict)
     values: dict[str, Any] = field(default_factory=dict)
 
+    @property
+    def folder(self) -> Path:
+        """Returns where relative paths start, which is the working directory if there is no file."""
+        return self.file.parent.absolute()
+
     def place(self, location: Location) -> str:
         """Returns the file and line of a key, or of its nearest parent."""
         line = next((self.lines[location[:n]] for n in range(len(location), 0, -1) if location[:n] in self.lines), None)
@@ -78,12 +83,12 @@ class YamlFile:
         return inherited | values
 
 
-def read_document(file: Path) -> YamlFile:
+def read_document(file: Path, data: bytes | None = None) -> YamlFile:
     document = YamlFile(file)
     try:
-        if file.stat().st_size > MAX_BYTES:
+        if data is None and file.stat().st_size > MAX_BYTES:
             raise SettingsError(f"{file} is larger than 1 MB, which no settings file needs to be.")
-        root = yaml.compose(file.read_bytes(), yaml.SafeLoader)
+        root = yaml.compose(file.read_bytes() if data is None else data, yaml.SafeLoader)
         values = None if root is None else document._plain(root, ())
     except OSError as error:
         raise SettingsError(f"{file} cannot be read: {error.strerror}. `gateway init` writes one.") from error
@@ -103,7 +108,10 @@ def read_document(file: Path) -> YamlFile:
 
 def load_settings(file: Path | None = None, **flags: object) -> Settings:
     """Returns the validated settings. A flag that is not None overrides the file."""
-    document = read_document(file) if file else YamlFile(Path())
+    return settings_in(read_document(file) if file else YamlFile(Path()), flags)
+
+
+def settings_in(document: YamlFile, flags: Mapping[str, object]) -> Settings:
     values = _normalise(document.values, Settings, document, ())
     given = {FLAGS[name]: value for name, value in flags.items() if value is not None}
     for (*parents, key), value in given.items():
@@ -112,7 +120,7 @@ def load_settings(file: Path | None = None, **flags: object) -> Settings:
             is_path = key == "workspace" or (key == "state" and "://" not in str(value))
             section[key] = _from_working_directory(str(value)) if is_path else value
     try:
-        return Settings.model_validate(values, context={"folder": file.absolute().parent if file else Path.cwd()})
+        return Settings.model_validate(values, context={"folder": document.folder})
     except ValidationError as invalid:
         flag_at = {location: f"--{name}" for name, location in FLAGS.items() if location in given}
         problems = (

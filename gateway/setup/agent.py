@@ -4,10 +4,12 @@ import json
 import os
 import re
 import subprocess
-from collections.abc import Iterable, Mapping
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, ClassVar
 from urllib.parse import urlsplit
 
 from gateway.errors import SetupError
@@ -86,12 +88,23 @@ class Senders:
         return len(people) > 1 or any(each.is_open for each in lists)
 
 
-def unspoken(api: object) -> str:
-    return f"the gateway does not speak its API ({api})"
-
-
 class LeftDirectError(Exception):
     """Gives the reason why a provider cannot pass through the gateway safely."""
+
+
+def check_provider_name(name: str, facts: Mapping[str, Any]) -> None:
+    """Raises `LeftDirectError` for a provider that the agent's entry in data/agents.yaml lists as staying direct."""
+    if name in facts["oauth"]:
+        raise LeftDirectError(OAUTH)
+    if name in facts["signed"]:
+        raise LeftDirectError(SIGNED)
+    if reason := text_at(facts, "direct", name):
+        raise LeftDirectError(reason)
+
+
+def check_api(api: str, facts: Mapping[str, Any]) -> None:
+    if api not in facts["apis"]:
+        raise LeftDirectError(f"the gateway does not speak its API ({api})")
 
 
 @dataclass
@@ -158,6 +171,22 @@ class Wiring:
     ) -> None:
         self.changes.setdefault(file.path, []).append(Change(tuple(path), value, first, owned))
 
+    @contextmanager
+    def routing(self, provider: str) -> Iterator[None]:
+        """Ends the block at a `LeftDirectError`, and records why the provider stays direct."""
+        try:
+            yield
+        except LeftDirectError as reason:
+            self.direct[self.label(provider)] = str(reason)
+
+    @contextmanager
+    def adding_fallback(self) -> Iterator[None]:
+        """Ends the block at a `LeftDirectError`, and notes why there is no fallback."""
+        try:
+            yield
+        except LeftDirectError as reason:
+            self.no_fallback(str(reason))
+
     def no_fallback(self, reason: str) -> None:
         self.notes.append(f"There is no {self.label('direct fallback')}, to use when the gateway is down: {reason}.")
 
@@ -166,6 +195,14 @@ def local_address(address: str) -> str:
     """Returns a pattern for an address's host and port, under any name that this machine has for itself."""
     host, _, port = address.removeprefix("http://").rpartition(":")
     return rf"(?:{re.escape(host)}|(?i:localhost)|127\.0\.0\.1|0\.0\.0\.0|\[::1\]):{re.escape(port)}(?!\d)"
+
+
+def host_of(url: str) -> str:
+    return urlsplit(split_url(url)[0]).hostname or ""
+
+
+def same_url(one: str, other: str) -> bool:
+    return one.rstrip("/") == other.rstrip("/")
 
 
 def split_url(url: str) -> tuple[str, str]:
@@ -199,15 +236,42 @@ class Assistant:
     senders: Senders
 
 
-class Agent(Protocol):
+class Agent(ABC):
     """Reads one agent's config. It is made from the files as they would be without the gateway."""
 
+    title: ClassVar[str]
+    first_run: ClassVar[str]
+    """Gives the command that creates the agent's config."""
+    restart: ClassVar[str]
+    names_senders: ClassVar[bool] = False
+    """Is true if each request names its sender, so that the gateway can tell an owner from a guest."""
+
+    @abstractmethod
+    def __init__(self, config: ConfigFile, files: Mapping[Path, ConfigFile]) -> None: ...
+
+    @staticmethod
+    @abstractmethod
+    def config_path() -> Path: ...
+
+    @staticmethod
+    def other_files(config: ConfigFile) -> Iterable[Path]:
+        """Returns the files besides the config that may hold a provider's URL."""
+        return ()
+
+    @staticmethod
+    def refused_settings(config: Path) -> set[str]:
+        """Asks the installed agent which settings it would not start with. There are none if it cannot be asked."""
+        return set()
+
+    @abstractmethod
     def assistants(self) -> list[Assistant]:
         """Returns at least one, with the main one first."""
 
+    @abstractmethod
     def wire(self, wiring: Wiring) -> None:
         """Adds the changes that route each provider through the gateway, or the reason why one stays direct."""
 
+    @abstractmethod
     def conversation_files(self) -> Iterable[Path]:
         """Returns the files that the agent writes when it has a conversation."""
 
@@ -243,10 +307,10 @@ def list_at(values: Any, *path: Step) -> list[Any]:
     return found if isinstance(found, list) else []
 
 
-def output_of(*command: str, **variables: str) -> str:
-    """Returns what one of the agent's own commands prints, or nothing if it cannot be run."""
+def run_program(*command: str, **variables: str) -> subprocess.CompletedProcess[str]:
+    """Runs another program with no input. One that cannot be run, or does not end, counts as having failed."""
     try:
-        done = subprocess.run(
+        return subprocess.run(
             command,
             env=os.environ | {"NO_COLOR": "1"} | variables,
             stdin=subprocess.DEVNULL,
@@ -255,9 +319,8 @@ def output_of(*command: str, **variables: str) -> str:
             errors="replace",
             timeout=_COMMAND_SECONDS,
         )
-    except (OSError, subprocess.TimeoutExpired):
-        return ""
-    return done.stdout
+    except (OSError, subprocess.TimeoutExpired) as error:
+        return subprocess.CompletedProcess(command, 1, "", str(error))
 
 
 def read_json(path: Path) -> Any:

@@ -128,7 +128,8 @@ def apply(form: Format, text: str, change: Change) -> tuple[str, Applied | None]
         raise FormatError(f"{Change(change.path[: len(keys)], None)} does not have the usual form")
     try:
         if rest and here is not None:
-            key, value = rest[0] if isinstance(rest[0], str) else None, _nested(rest[1:], change.value)
+            key = rest[0] if isinstance(rest[0], str) else None
+            value = _nested(rest[1:], change.value)
             edited = form.insert(text, _node_at(form, text, keys), key, value, first=change.first and key is None)
             applied = Applied(change, len(keys) + 1, None)
             if key is None:
@@ -227,7 +228,8 @@ class ConfigFile:
         with self._naming_the_file():
             for change in changes:
                 text, applied = apply(self.form, text, change)
-                record += [applied] if applied else []
+                if applied:
+                    record.append(applied)
         return self.with_text(text), tuple(record)
 
     def reverted(self, record: Sequence[Applied]) -> "tuple[ConfigFile, tuple[Change, ...]]":
@@ -264,7 +266,11 @@ class ConfigFile:
 
 def read_config(path: Path) -> ConfigFile:
     """Returns a file in the format that its name shows. One that is missing has no data."""
-    form = DOTENV if path.name == ".env" else YAML if path.suffix.lower() in (".yaml", ".yml") else JSON5
+    form: Format = JSON5
+    if path.name == ".env":
+        form = DOTENV
+    elif path.suffix.lower() in (".yaml", ".yml"):
+        form = YAML
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)

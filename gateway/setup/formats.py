@@ -92,7 +92,9 @@ def inserted(text: str, node: Node, key: str | None, value: Any, *, first: bool)
     if first:
         return _at(text, beside.start, f"{source},{newline}")
     comma = _COMMA.match(text, beside.value.end)
-    end = len(text[: node.end - 1].rstrip()) if is_on_lines else comma.end() if comma else beside.value.end
+    end = comma.end() if comma else beside.value.end
+    if is_on_lines:
+        end = len(text[: node.end - 1].rstrip())
     if comma:
         return _at(text, end, f"{newline}{source},")
     return _at(_at(text, end, newline + source), beside.value.end, ",")
@@ -185,12 +187,12 @@ class Json5(Format):
         except pyjson5.Json5Exception as error:
             near = re.search(r"near (\d+)", str(error.message))
             line = text.count("\n", 0, int(near[1]) if near else 0) + 1
-            cause = (
-                "something is never closed" if isinstance(error, pyjson5.Json5EOF) else "a character is out of place"
-            )
-            raise FormatError(
-                f"it is not valid JSON at line {line}: {cause if text.strip() else 'it is empty'}"
-            ) from None
+            cause = "a character is out of place"
+            if not text.strip():
+                cause = "it is empty"
+            elif isinstance(error, pyjson5.Json5EOF):
+                cause = "something is never closed"
+            raise FormatError(f"it is not valid JSON at line {line}: {cause}") from None
 
     def locate(self, text: str) -> Node:
         tokens = (token for token in _JSON5_TOKEN.finditer(text) if token[1])

@@ -1,6 +1,5 @@
 """Works out everything that `gateway setup` would write, for the agent and for the gateway. It writes nothing."""
 
-import tempfile
 import time
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -14,7 +13,7 @@ from platformdirs import user_config_path
 
 from gateway.errors import GatewayError, SettingsError, SetupError
 from gateway.settings import Settings
-from gateway.settings.load import load_settings
+from gateway.settings.load import load_settings, read_document, settings_in
 from gateway.settings.server import AgentSettings
 from gateway.setup.agent import Agent, Assistant, Senders, Wiring, text_at
 from gateway.setup.agents import AGENTS
@@ -74,115 +73,6 @@ class Questions(Protocol):
         """Tells whether everyone who may write gets the notes, where requests do not name their sender."""
 
 
-def find_entries(assistants: Sequence[Assistant], current: Settings, workspace: Path | None) -> list[WorkspaceEntry]:
-    """Gives each folder a section, with the top level first. `workspace` is the flag, for the first assistant."""
-    groups: dict[Path, tuple[Assistant, ...]] = {}
-    for assistant in assistants:
-        folder = assistant.workspace.resolve()
-        groups[folder] = (*groups.get(folder, ()), assistant)
-
-    main_folder = workspace or current.workspace or assistants[0].workspace
-    main = groups.pop(main_folder.resolve(), ())
-    if not main:
-        # The user chose the folder. It stays with the assistant that had it, and is never passed on to another.
-        for folder, group in groups.items():
-            if workspace or not current.agent_ids or group[0].id in current.agent_ids:
-                main = groups.pop(folder)
-                break
-    sections = [WorkspaceEntry(DEFAULT_TENANT, main_folder, main)]
-    for group in groups.values():
-        sections.append(WorkspaceEntry(_entry_name(group[0].id, current), group[0].workspace, group))
-    return sections
-
-
-def _entry_name(agent_id: str, current: Settings) -> str:
-    for name, entry in current.agents.items():
-        if name == agent_id or entry.agent_ids == (agent_id,):
-            return name
-    return f"{agent_id}-agent" if agent_id == DEFAULT_TENANT else agent_id
-
-
-def workspace_changes(section: WorkspaceEntry, current: Settings) -> list[Change]:
-    changes, now = [], section.within(current)
-    if section.workspace.is_dir():
-        if section.workspace != now.workspace:
-            changes.append(Change((*section.path, "workspace"), str(section.workspace)))
-    elif section.path:
-        changes.append(Change((*section.path, "workspace"), None))
-    is_implied = section.ids == [section.name] and bool(section.path) and not now.agent_ids
-    if section.ids and not is_implied:
-        changes.append(Change((*section.path, "agent_ids"), section.ids))
-    return changes
-
-
-def owner_changes(
-    section: WorkspaceEntry,
-    current: Settings,
-    earlier: SetupReceipt | None,
-    questions: Questions | None,
-    *,
-    names_senders: bool,
-) -> list[Change]:
-    """Returns the changes to who gets a workspace's notes. Whatever the user has decided stays."""
-    senders, now = section.senders, section.within(current)
-    offered = earlier.owners_offered(section.name) if earlier else ()
-    # Someone who took a few of setup's owners out has vouched for the rest.
-    was_reviewed = not set(offered) <= set(now.owner)
-    still_valid = senders.owners + senders.allowed if was_reviewed else senders.owners
-    owners = [owner for owner in now.owner if owner not in offered or owner in still_valid]
-    owners += [owner for owner in senders.owners if owner not in offered and owner not in owners]
-
-    changes = []
-    if names_senders:
-        candidates = [sender for sender in senders.allowed if sender not in owners]
-        is_new = not earlier or not set(now.owner) <= set(owners)
-        if questions and candidates and (is_new or not owners):
-            owners += questions.owners(section, candidates)
-    elif senders.are_several and "unnamed_sender" not in now.model_fields_set:
-        is_shared = questions is not None and questions.share_with_all(section)
-        changes.append(Change((*section.path, "unnamed_sender"), "owner" if is_shared else "guest"))
-    if owners != list(now.owner) or "owner" not in now.model_fields_set:
-        changes.append(Change((*section.path, "owner"), owners))
-    return changes
-
-
-def provider_changes(old: ConfigFile, wiring: Wiring, earlier: SetupReceipt | None) -> list[Change]:
-    """Returns the changes that add the agent's providers. A URL that the user has edited stays."""
-    changes = []
-    for prefix, url in wiring.upstreams.items():
-        place = ("upstream", "providers", Item({"name": prefix}))
-        if not (old.data and at(old.values, *place)):
-            changes.append(Change(place, {"name": prefix, "url": url}))
-        elif not (earlier and earlier.upstreams.get(prefix) == url and text_at(old.values, *place, "url")):
-            changes.append(Change((*place, "url"), url))
-    return changes
-
-
-def changed_settings(agent: str, old: ConfigFile, changes: Sequence[Change]) -> ConfigFile:
-    """Returns the settings file with the changes made, or a new one that holds only them."""
-    if old.data:
-        return old.changed(changes)[0]
-    values = replace(old, data=b"{}", form=JSON5).changed(changes)[0].values
-    return replace(old, data="\n".join([_TITLE.format(agent), *block_lines(values), ""]).encode())
-
-
-def settings_in(file: ConfigFile) -> Settings:
-    """Returns the settings that a file will hold once it is written."""
-    with tempfile.TemporaryDirectory() as folder:
-        (draft := Path(folder, file.path.name)).write_bytes(file.data)
-        try:
-            settings = load_settings(draft)
-        except SettingsError as error:
-            raise SetupError(f"{str(error).replace(str(draft), str(file.path))}\nNothing was changed.") from None
-    # A relative path starts at the real file's folder, not the draft's.
-    moved: dict[str, object] = {}
-    if settings.workspace and settings.workspace.is_relative_to(folder):
-        moved["workspace"] = file.path.parent / settings.workspace.relative_to(folder)
-    if settings.state and Path(settings.state).is_relative_to(folder):
-        moved["state"] = str(file.path.parent / Path(settings.state).relative_to(folder))
-    return settings.model_copy(update=moved)
-
-
 @dataclass(frozen=True)
 class SetupFlags:
     """Holds the command's flags."""
@@ -220,7 +110,7 @@ class SetupPlan:
         return Port(self.settings.server.host, self.settings.server.port)
 
 
-def config_path(name: str, given: Path | None, earlier: SetupReceipt | None) -> Path:
+def _config_path(name: str, given: Path | None, earlier: SetupReceipt | None) -> Path:
     kind = AGENTS[name]
     path = Path(earlier.config) if earlier else kind.config_path()
     if given:
@@ -238,18 +128,18 @@ def make_plan(name: str, options: SetupFlags, questions: Questions | None = None
     Without `questions`, whatever the agent's config leaves open gets the answer that shows nobody the notes.
     """
     kind, earlier = AGENTS[name], read_receipt(name)
-    config = read_config(config_path(name, options.agent_config, earlier))
+    config = read_config(_config_path(name, options.agent_config, earlier))
     present = {path: read_config(path) for path in kind.other_files(config)}
     present = {config.path: config} | present
     restored = {path: without_gateway(file, earlier) for path, file in present.items()}
     originals = {path: each.file for path, each in restored.items()}
-    agent = kind.read(originals[config.path], originals)
+    agent = kind(originals[config.path], originals)
 
     old_settings, current = _read_settings(name, options, earlier)
     workspace = options.workspace.absolute() if options.workspace else None
     if workspace and not workspace.is_dir():
         raise SetupError(f"The workspace {workspace} is not a folder. Check --workspace.")
-    sections = find_entries(agent.assistants(), current, workspace)
+    sections = _find_entries(agent.assistants(), current, workspace)
     port, notes = _choose_port(name, options.port, current, earlier, list(originals.values()))
 
     wiring = Wiring(Port(current.server.host, port).address, setup_folder(name), notes=notes)
@@ -262,15 +152,15 @@ def make_plan(name: str, options: SetupFlags, questions: Questions | None = None
 
     changes = []
     for section in sections:
-        changes += workspace_changes(section, current)
-        changes += owner_changes(section, current, earlier, questions, names_senders=kind.names_senders)
+        changes += _workspace_changes(section, current)
+        changes += _owner_changes(section, current, earlier, questions, names_senders=kind.names_senders)
     if options.state:
         state = options.state if "://" in options.state else str(Path(options.state).absolute())
         changes.append(Change(("state",), state))
-    changes += [Change(("server", "port"), port), *provider_changes(old_settings, wiring, earlier)]
+    changes += [Change(("server", "port"), port), *_provider_changes(old_settings, wiring, earlier)]
     gone = set(earlier.agents if earlier else ()) - {section.name for section in sections}
     settings = old_settings.without(("agents", entry) for entry in sorted(gone))
-    settings = changed_settings(name, settings, changes)
+    settings = _changed_settings(name, settings, changes)
 
     is_ours = not old_settings.data or (earlier and earlier.settings_checksum == checksum(old_settings.data))
     receipt = SetupReceipt(
@@ -288,7 +178,9 @@ def make_plan(name: str, options: SetupFlags, questions: Questions | None = None
         agents={section.name: tuple(section.senders.owners) for section in sections[1:]},
         kept_entries=tuple(sorted(wiring.kept_entries)),
     )
-    return SetupPlan(agent, wiring, files, tuple(sections), settings_in(settings), settings, receipt, earlier)
+    return SetupPlan(
+        agent, wiring, files, tuple(sections), _settings_once_written(settings), settings, receipt, earlier
+    )
 
 
 def _read_settings(name: str, options: SetupFlags, earlier: SetupReceipt | None) -> tuple[ConfigFile, Settings]:
@@ -371,3 +263,102 @@ def _own_files(wiring: Wiring, earlier: SetupReceipt | None, config: ConfigFile)
         if file not in files and config.mentions(file):
             files.append(file)
     return tuple(files)
+
+
+def _find_entries(assistants: Sequence[Assistant], current: Settings, workspace: Path | None) -> list[WorkspaceEntry]:
+    """Gives each folder a section, with the top level first. `workspace` is the flag, for the first assistant."""
+    groups: dict[Path, tuple[Assistant, ...]] = {}
+    for assistant in assistants:
+        folder = assistant.workspace.resolve()
+        groups[folder] = (*groups.get(folder, ()), assistant)
+
+    main_folder = workspace or current.workspace or assistants[0].workspace
+    main = groups.pop(main_folder.resolve(), ())
+    if not main:
+        # The user chose the folder. It stays with the assistant that had it, and is never passed on to another.
+        for folder, group in groups.items():
+            if workspace or not current.agent_ids or group[0].id in current.agent_ids:
+                main = groups.pop(folder)
+                break
+    sections = [WorkspaceEntry(DEFAULT_TENANT, main_folder, main)]
+    for group in groups.values():
+        sections.append(WorkspaceEntry(_entry_name(group[0].id, current), group[0].workspace, group))
+    return sections
+
+
+def _entry_name(agent_id: str, current: Settings) -> str:
+    for name, entry in current.agents.items():
+        if name == agent_id or entry.agent_ids == (agent_id,):
+            return name
+    return f"{agent_id}-agent" if agent_id == DEFAULT_TENANT else agent_id
+
+
+def _workspace_changes(section: WorkspaceEntry, current: Settings) -> list[Change]:
+    changes, now = [], section.within(current)
+    if section.workspace.is_dir():
+        if section.workspace != now.workspace:
+            changes.append(Change((*section.path, "workspace"), str(section.workspace)))
+    elif section.path:
+        changes.append(Change((*section.path, "workspace"), None))
+    is_implied = section.ids == [section.name] and bool(section.path) and not now.agent_ids
+    if section.ids and not is_implied:
+        changes.append(Change((*section.path, "agent_ids"), section.ids))
+    return changes
+
+
+def _owner_changes(
+    section: WorkspaceEntry,
+    current: Settings,
+    earlier: SetupReceipt | None,
+    questions: Questions | None,
+    *,
+    names_senders: bool,
+) -> list[Change]:
+    """Returns the changes to who gets a workspace's notes. Whatever the user has decided stays."""
+    senders, now = section.senders, section.within(current)
+    offered = earlier.owners_offered(section.name) if earlier else ()
+    # Someone who took a few of setup's owners out has vouched for the rest.
+    was_reviewed = not set(offered) <= set(now.owner)
+    still_valid = senders.owners + senders.allowed if was_reviewed else senders.owners
+    owners = [owner for owner in now.owner if owner not in offered or owner in still_valid]
+    owners += [owner for owner in senders.owners if owner not in offered and owner not in owners]
+
+    changes = []
+    if names_senders:
+        candidates = [sender for sender in senders.allowed if sender not in owners]
+        is_new = not earlier or not set(now.owner) <= set(owners)
+        if questions and candidates and (is_new or not owners):
+            owners += questions.owners(section, candidates)
+    elif senders.are_several and "unnamed_sender" not in now.model_fields_set:
+        is_shared = questions is not None and questions.share_with_all(section)
+        changes.append(Change((*section.path, "unnamed_sender"), "owner" if is_shared else "guest"))
+    if owners != list(now.owner) or "owner" not in now.model_fields_set:
+        changes.append(Change((*section.path, "owner"), owners))
+    return changes
+
+
+def _provider_changes(old: ConfigFile, wiring: Wiring, earlier: SetupReceipt | None) -> list[Change]:
+    """Returns the changes that add the agent's providers. A URL that the user has edited stays."""
+    changes = []
+    for prefix, url in wiring.upstreams.items():
+        place = ("upstream", "providers", Item({"name": prefix}))
+        if not (old.data and at(old.values, *place)):
+            changes.append(Change(place, {"name": prefix, "url": url}))
+        elif not (earlier and earlier.upstreams.get(prefix) == url and text_at(old.values, *place, "url")):
+            changes.append(Change((*place, "url"), url))
+    return changes
+
+
+def _changed_settings(agent: str, old: ConfigFile, changes: Sequence[Change]) -> ConfigFile:
+    """Returns the settings file with the changes made, or a new one that holds only them."""
+    if old.data:
+        return old.changed(changes)[0]
+    values = replace(old, data=b"{}", form=JSON5).changed(changes)[0].values
+    return replace(old, data="\n".join([_TITLE.format(agent), *block_lines(values), ""]).encode())
+
+
+def _settings_once_written(file: ConfigFile) -> Settings:
+    try:
+        return settings_in(read_document(file.path, file.data), {})
+    except SettingsError as error:
+        raise SetupError(f"{error}\nNothing was changed.") from None

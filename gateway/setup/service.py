@@ -4,7 +4,6 @@ import os
 import plistlib
 import shutil
 import socket
-import subprocess
 import sys
 import time
 from collections.abc import Mapping, Sequence
@@ -16,10 +15,9 @@ import httpx2
 
 from gateway.errors import SetupError
 from gateway.settings.server import ServerSettings
-from gateway.setup.agent import path_from
+from gateway.setup.agent import path_from, run_program
 from gateway.setup.receipt import SetupReceipt, setup_folder
 
-_COMMAND_SECONDS = 60
 _STOP_SECONDS = 20
 _PROXIES = ("HTTPS_PROXY", "HTTP_PROXY", "ALL_PROXY", "NO_PROXY")
 _PASSED_ON = (
@@ -65,19 +63,14 @@ def _serve_command(settings: Path) -> list[str]:
     return [sys.executable, "-P", "-m", "gateway", "serve", "--config", str(settings)]
 
 
-def _attempt(*command: str) -> str | None:
-    """Runs a command, and returns what went wrong, or None."""
-    try:
-        done = subprocess.run(
-            command, stdin=subprocess.DEVNULL, capture_output=True, errors="replace", timeout=_COMMAND_SECONDS
-        )
-    except (OSError, subprocess.TimeoutExpired) as error:
-        return str(error)
-    return done.stderr.strip() or f"status {done.returncode}" if done.returncode else None
+def _succeeds(*command: str) -> bool:
+    return run_program(*command).returncode == 0
 
 
 def _run(*command: str) -> None:
-    if problem := _attempt(*command):
+    done = run_program(*command)
+    if done.returncode:
+        problem = done.stderr.strip() or f"status {done.returncode}"
         raise SetupError(f"`{' '.join(command)}` failed: {problem.rstrip('.')}. Mend that, or give --no-service.")
 
 
@@ -97,9 +90,8 @@ class Systemd:
 
     @property
     def file(self) -> Path:
-        return (
-            path_from("XDG_CONFIG_HOME", Path.home() / ".config") / f"systemd/user/context-gateway-{self.agent}.service"
-        )
+        configs = path_from("XDG_CONFIG_HOME", Path.home() / ".config")
+        return configs / f"systemd/user/context-gateway-{self.agent}.service"
 
     @property
     def logs(self) -> str:
@@ -136,7 +128,7 @@ class Systemd:
         _run("systemctl", "--user", "disable", "--now", self.file.name)
 
     def is_running(self) -> bool:
-        return _attempt("systemctl", "--user", "is-active", self.file.name) is None
+        return _succeeds("systemctl", "--user", "is-active", self.file.name)
 
 
 @dataclass(frozen=True)
@@ -186,14 +178,14 @@ class Launchd:
             time.sleep(0.2)
 
     def is_running(self) -> bool:
-        return _attempt("launchctl", "print", self._target) is None
+        return _succeeds("launchctl", "print", self._target)
 
 
 def find_service(agent: str) -> Service | None:
     """Returns the agent's service under this user's service manager, or None if none answers, as in a container."""
-    if shutil.which("launchctl") and _attempt("launchctl", "print", f"gui/{os.getuid()}") is None:
+    if shutil.which("launchctl") and _succeeds("launchctl", "print", f"gui/{os.getuid()}"):
         return Launchd(agent)
-    if shutil.which("systemctl") and _attempt("systemctl", "--user", "show-environment") is None:
+    if shutil.which("systemctl") and _succeeds("systemctl", "--user", "show-environment"):
         return Systemd(agent)
     return None
 

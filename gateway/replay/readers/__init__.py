@@ -10,7 +10,7 @@ from gateway.replay.readers import hermes, nanobot, openclaw
 from gateway.replay.readers.files import entries_in, tables_in
 from gateway.replay.transcript import Loader, Transcript
 from gateway.setup.agents import AGENTS
-from gateway.setup.agents.openclaw import state_folder
+from gateway.setup.agents.openclaw.installation import state_folder
 
 _DATABASES = (".sqlite", ".db")
 _SKIPPED_FOLDERS = {"node_modules", ".git", ".venv"}

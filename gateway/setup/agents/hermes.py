@@ -6,13 +6,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
 
 from gateway.resources import load_data
 from gateway.setup import agent
 from gateway.setup.agent import (
     VARIABLE,
-    AllowList,
+    Agent,
     Assistant,
     LeftDirectError,
     Senders,
@@ -42,10 +41,6 @@ class _Endpoint:
     """Names the variable that holds the key. It is empty if no key is needed, and None if the key is in the config."""
 
 
-def _host(url: str) -> str:
-    return urlsplit(agent.split_url(url)[0]).hostname or ""
-
-
 def _slug(name: str) -> str:
     return name.strip().lower().replace(" ", "-")
 
@@ -62,19 +57,29 @@ def _profile_configs(config: Path) -> dict[str, Path]:
     return configs
 
 
-def other_files(config: ConfigFile) -> Iterator[Path]:
-    for path in _profile_configs(config.path).values():
-        if path != config.path:
-            yield path
-        yield path.with_name(".env")
+class Hermes(Agent):
+    title = "Hermes"
+    first_run = "hermes setup"
+    restart = "Restart Hermes: `hermes gateway restart`."
 
-
-class Hermes:
     def __init__(self, config: ConfigFile, files: Mapping[Path, ConfigFile]) -> None:
         self._profiles = {
-            name: _Profile(files[path], files[path.with_name(".env")])
+            name: _HermesProfile(files[path], files[path.with_name(".env")])
             for name, path in _profile_configs(config.path).items()
         }
+
+    @staticmethod
+    def config_path() -> Path:
+        local = os.environ.get("LOCALAPPDATA") if os.name == "nt" else None
+        home = Path(local, "hermes") if local else Path.home() / ".hermes"
+        return agent.path_from("HERMES_HOME", home) / "config.yaml"
+
+    @staticmethod
+    def other_files(config: ConfigFile) -> Iterator[Path]:
+        for path in _profile_configs(config.path).values():
+            if path != config.path:
+                yield path
+            yield path.with_name(".env")
 
     def assistants(self) -> list[Assistant]:
         return [
@@ -93,7 +98,7 @@ class Hermes:
             profile.wire(wiring.of_assistant(name) if len(self._profiles) > 1 else wiring)
 
 
-class _Profile:
+class _HermesProfile:
     def __init__(self, config: ConfigFile, dotenv: ConfigFile) -> None:
         self._file, self._config, self._dotenv = config, config.values, dotenv
         self._variables = dict(os.environ) | {name: value for name, value in dotenv.values.items() if value}
@@ -108,9 +113,7 @@ class _Profile:
         for platform, allowed in self._allow_lists():
             entries.setdefault(platform.lower(), []).extend(allowed)
         everywhere = entries.get(_EVERY_PLATFORM, [])
-        lists: list[AllowList] = []
-        for platform, allowed in entries.items():
-            lists.append(allow_list(platform, allowed + everywhere, self._variables))
+        lists = (allow_list(platform, allowed + everywhere, self._variables) for platform, allowed in entries.items())
         return Senders(tuple(lists))
 
     def _allow_lists(self) -> Iterator[tuple[str, list[Any]]]:
@@ -136,24 +139,10 @@ class _Profile:
 
     def wire(self, wiring: Wiring) -> None:
         name = self._provider()
-        try:
+        with wiring.routing(name):
             endpoint = self._route(name, wiring)
-        except LeftDirectError as reason:
-            wiring.direct[wiring.label(name)] = str(reason)
-            return
-        # A profile that was cloned from a routed one has a twin already.
-        twin = mapping_at(self._config, "providers", _TWIN)
-        is_taken = bool(twin) and twin != self._twin(endpoint)
-        if endpoint.key is None:
-            wiring.no_fallback(
-                "keys are never copied; put the key in .env, write it as ${VARIABLE}, and run setup again"
-            )
-        elif not self._model or is_taken:
-            wiring.no_fallback(f"the provider name {_TWIN} is taken" if self._model else "model.default is not set")
-        elif mapping_at(self._config, "fallback_providers"):
-            wiring.no_fallback("fallback_providers is not a list")
-        else:
-            self._add_fallback(endpoint, wiring)
+            with wiring.adding_fallback():
+                self._add_fallback(endpoint, wiring)
 
     def _provider(self) -> str:
         name = text_at(self._section, "provider") or self._variables.get("HERMES_INFERENCE_PROVIDER") or "auto"
@@ -181,12 +170,7 @@ class _Profile:
     def _route(self, name: str, wiring: Wiring) -> _Endpoint:
         if name.removeprefix("custom:") == _TWIN:
             raise LeftDirectError(agent.IS_TWIN)
-        if name in _FACTS["oauth"]:
-            raise LeftDirectError(agent.OAUTH)
-        if name in _FACTS["signed"]:
-            raise LeftDirectError(agent.SIGNED)
-        if reason := _FACTS["direct"].get(name):
-            raise LeftDirectError(reason)
+        agent.check_provider_name(name, _FACTS)
         if name in _FACTS["providers"]:
             return self._route_built_in(name, wiring)
         for path, entry, names in self._named_entries():
@@ -203,11 +187,10 @@ class _Profile:
 
     def _api_mode(self, url: str, entry: dict[str, Any]) -> str:
         """Returns the API that Hermes speaks at a URL, and refuses a host whose quirks another address would lose."""
-        host = _host(url)
+        host = agent.host_of(url)
         by_path = "anthropic_messages" if re.search(r"/anthropic(/v1)?/?$", url) else "chat_completions"
         mode = text_at(entry, "api_mode") or text_at(entry, "transport") or _FACTS["api_by_host"].get(host, by_path)
-        if mode not in _FACTS["apis"]:
-            raise LeftDirectError(agent.unspoken(mode))
+        agent.check_api(mode, _FACTS)
         if host == "openrouter.ai" and re.search("claude|kimi|moonshot", self._model.lower()):
             raise LeftDirectError(
                 "Hermes marks this model's prompt for caching only at openrouter.ai, so the bill would rise"
@@ -232,16 +215,17 @@ class _Profile:
         url = (text_at(self._section, "base_url") if is_named else "") or facts.get("url", "")
         if name == "anthropic" and not re.search(r"\.(anthropic|claude|azure)\.com(/|$)|/anthropic(/v1)?/?$", url):
             url = facts["url"]  # Hermes ignores what another provider left behind
-        mode, is_anthropic = self._api_mode(url, self._section), _host(url) == "api.anthropic.com"
+        mode, is_anthropic = self._api_mode(url, self._section), agent.host_of(url) == "api.anthropic.com"
         address = wiring.route(name, url, _ANTHROPIC_PREFIX if is_anthropic else "")
         if not self._section:
             wiring.set(self._file, ("model",), {"default": self._model})
         wiring.set(self._file, ("model", "base_url"), address)
         if not is_named:  # Hermes applies model.base_url only to the provider that is named beside it
             wiring.set(self._file, ("model", "provider"), name)
-        if _host(url) in _FACTS["api_by_host"] and not is_anthropic:
+        if agent.host_of(url) in _FACTS["api_by_host"] and not is_anthropic:
             wiring.set(self._file, ("model", "api_mode"), mode)
-        return _Endpoint(url, mode, key or (None if facts["keys"] and name != "lmstudio" else ""))
+        needs_key = facts["keys"] and name != "lmstudio"
+        return _Endpoint(url, mode, None if needs_key and not key else key)
 
     def _has_claude_login(self) -> bool:
         """Tells whether Hermes would use a Claude subscription, which it prefers to an API key."""
@@ -253,7 +237,7 @@ class _Profile:
     def _route_custom(self, name: str, path: tuple[Step, ...], entry: dict[str, Any], wiring: Wiring) -> _Endpoint:
         url_key = "base_url" if entry is self._section else self._url_key(entry)
         url = text_at(entry, url_key)
-        mode, host = self._api_mode(url, entry), _host(url)
+        mode, host = self._api_mode(url, entry), agent.host_of(url)
         if entry.get("ssl_ca_cert") or "ssl_verify" in entry:
             raise LeftDirectError(agent.OWN_PROXY)
         if "moonshot" in host or (mode == "codex_responses" and entry is self._section):
@@ -265,17 +249,16 @@ class _Profile:
         )
         wiring.set(self._file, (*path, url_key), address)
         # Hermes finds a custom provider's key and limits by comparing URLs, so every mention must change together.
-        twins = [(place, each) for place, each, _ in self._named_entries() if each is not entry]
-        twins = [
-            (place, each) for place, each in twins if text_at(each, self._url_key(each)).rstrip("/") == url.rstrip("/")
-        ]
-        for place, each in twins:
-            wiring.set(self._file, (*place, self._url_key(each)), address)
-        if text_at(self._section, "base_url").rstrip("/") == url.rstrip("/"):
+        sharing = [entry]
+        for place, each, _ in self._named_entries():
+            if each is not entry and agent.same_url(text_at(each, self._url_key(each)), url):
+                sharing.append(each)
+                wiring.set(self._file, (*place, self._url_key(each)), address)
+        if agent.same_url(text_at(self._section, "base_url"), url):
             wiring.set(self._file, ("model", "base_url"), address)
         if host in _FACTS["api_by_host"]:
             wiring.set(self._file, (*path, "api_mode"), mode)
-        for each in (entry, *(each for _, each in twins)):
+        for each in sharing:
             if each.get("extra_headers") or (each.get("api_key") and not VARIABLE.fullmatch(text_at(each, "api_key"))):
                 return _Endpoint(url, mode, None)
             if variable := text_at(each, "key_env") or text_at(each, "api_key")[2:-1]:
@@ -286,15 +269,23 @@ class _Profile:
             wiring.set(self._file, (*path, "api_key"), f"${{{variable}}}")
         return _Endpoint(url, mode, variable)
 
-    def _twin(self, endpoint: _Endpoint) -> dict[str, str]:
-        twin = {"base_url": endpoint.url, "api_mode": endpoint.api_mode}
-        if endpoint.key:
-            twin["key_env"] = endpoint.key
-        return twin
-
     def _add_fallback(self, endpoint: _Endpoint, wiring: Wiring) -> None:
         """Adds the same model under a second provider name, since Hermes skips a fallback that repeats both."""
-        wiring.set(self._file, ("providers", _TWIN), self._twin(endpoint), owned=True)
+        twin = {"base_url": endpoint.url, "api_mode": endpoint.api_mode}
+        if endpoint.key is None:
+            raise LeftDirectError(
+                "keys are never copied; put the key in .env, write it as ${VARIABLE}, and run setup again"
+            )
+        if endpoint.key:
+            twin["key_env"] = endpoint.key
+        if not self._model:
+            raise LeftDirectError("model.default is not set")
+        # A profile that was cloned from a routed one has this twin already.
+        if mapping_at(self._config, "providers", _TWIN) not in ({}, twin):
+            raise LeftDirectError(f"the provider name {_TWIN} is taken")
+        if mapping_at(self._config, "fallback_providers"):
+            raise LeftDirectError("fallback_providers is not a list")
+        wiring.set(self._file, ("providers", _TWIN), twin, owned=True)
         fallback = {"provider": _TWIN, "model": self._model}
         wiring.set(self._file, ("fallback_providers", Item({"provider": _TWIN})), fallback, first=True, owned=True)
         wiring.fallbacks.append(wiring.label(f"{_TWIN}/{self._model}"))

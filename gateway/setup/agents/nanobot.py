@@ -13,6 +13,7 @@ from gateway.resources import load_data
 from gateway.setup import agent
 from gateway.setup.agent import (
     VARIABLE,
+    Agent,
     Assistant,
     LeftDirectError,
     Senders,
@@ -25,6 +26,7 @@ from gateway.setup.agent import (
 from gateway.setup.editing import ConfigFile, Item
 
 _FACTS = load_data("agents")["nanobot"]
+_WITH_OWN_LOGIN = (*_FACTS["oauth"], *_FACTS["signed"])
 _OPENAI = "https://api.openai.com/v1"
 _WITHOUT_API_TYPE = (0, 5)
 """Gives the first version that refuses `apiType`, and takes `api` in its place."""
@@ -44,19 +46,15 @@ def _canonical(name: str) -> str:
 
 
 def _installed_version() -> tuple[int, int] | None:
-    version = re.search(r"v(\d+)\.(\d+)", agent.output_of("nanobot", "--version"))
+    version = re.search(r"v(\d+)\.(\d+)", agent.run_program("nanobot", "--version").stdout)
     return (int(version[1]), int(version[2])) if version else None
 
 
-def refused_settings(config: Path) -> set[str]:
-    """Returns the paths of the settings that the installed nanobot refuses. There are none if it cannot be asked."""
-    report = agent.output_of("nanobot", "status", "--config", str(config))
-    if "Invalid configuration" not in report:
-        return set()
-    return set(re.findall(r"(?m)^  (\S+)\s*$", report)) or {"its config"}
+class Nanobot(Agent):
+    title = "nanobot"
+    first_run = "nanobot onboard"
+    restart = "Restart nanobot."
 
-
-class Nanobot:
     def __init__(self, config: ConfigFile, files: Mapping[Path, ConfigFile]) -> None:
         self._file, self._config = config, config.values
         self._defaults = mapping_at(self._config, "agents", "defaults")
@@ -74,6 +72,17 @@ class Nanobot:
             for name, entry in entries.items()
             if _get(entry, "api_key") or _get(entry, "api_base") or _canonical(name) == self._forced
         }
+
+    @staticmethod
+    def config_path() -> Path:
+        return Path.home() / ".nanobot/config.json"
+
+    @staticmethod
+    def refused_settings(config: Path) -> set[str]:
+        report = agent.run_program("nanobot", "status", "--config", str(config)).stdout
+        if "Invalid configuration" not in report:
+            return set()
+        return set(re.findall(r"(?m)^  (\S+)\s*$", report)) or {"its config"}
 
     def conversation_files(self) -> Iterable[Path]:
         for pattern in ("sessions/*/*.jsonl", "sessions/*/sessions.sqlite3"):
@@ -96,26 +105,22 @@ class Nanobot:
                 settings = mapping_at(holder)
                 if settings.get("enabled") is not False:
                     entries += list_at(settings, _key(settings, "allow_from"))
-                    entries += ["*"] if settings.get("policy") == "open" else []
+                    if settings.get("policy") == "open":
+                        entries.append("*")
             lists.append(allow_list(name, entries, os.environ))
         return Senders(tuple(lists))
 
     def wire(self, wiring: Wiring) -> None:
         for name in self._providers:
-            try:
+            with wiring.routing(name):
                 self._route(name, wiring)
-            except LeftDirectError as reason:
-                wiring.direct[name] = str(reason)
         primary = self._primary()
         if primary in wiring.routed:
-            try:
+            with wiring.adding_fallback():
                 self._add_fallback(primary, wiring)
-            except LeftDirectError as reason:
-                wiring.no_fallback(str(reason))
-        elif _canonical(primary) in _FACTS["oauth"]:
-            wiring.direct[primary] = agent.OAUTH
-        elif _canonical(primary) == "bedrock":
-            wiring.direct[primary] = agent.SIGNED
+        elif _canonical(primary) in _WITH_OWN_LOGIN:  # such a provider needs no entry
+            with wiring.routing(primary):
+                agent.check_provider_name(_canonical(primary), _FACTS)
 
     def _primary(self) -> str:
         """Returns the provider of the default model, chosen in nanobot's order: by name, prefix, keyword, then any."""
@@ -124,7 +129,7 @@ class Nanobot:
             return by_name.get(self._forced, self._forced)
         model = self._model.lower()
         prefix = _canonical(model.partition("/")[0]) if "/" in model else ""
-        if prefix in by_name or prefix in (*_FACTS["oauth"], "bedrock"):
+        if prefix in by_name or prefix in _WITH_OWN_LOGIN:
             return by_name.get(prefix, prefix)
         known = {name: facts for name, facts in _FACTS["providers"].items() if name in by_name}
         matching = (name for name, facts in known.items() if any(word in model for word in facts.get("words", [name])))
@@ -135,21 +140,16 @@ class Nanobot:
         entry, kind = self._providers[name], _canonical(name)
         if name in wiring.kept_entries:
             raise LeftDirectError(agent.IS_TWIN)
-        if kind in _FACTS["oauth"]:
-            raise LeftDirectError(agent.OAUTH)
-        if kind == "bedrock":
-            raise LeftDirectError(agent.SIGNED)
-        if reason := _FACTS["direct"].get(kind):
-            raise LeftDirectError(reason)
+        agent.check_provider_name(kind, _FACTS)
         if entry.get("proxy") or _get(entry, "use_proxy"):
             raise LeftDirectError(agent.OWN_PROXY)
         url = text_at(entry, _key(entry, "api_base")) or text_at(_FACTS, "providers", kind, "url")
         wiring.set(self._file, ("providers", name, _key(entry, "api_base")), wiring.route(name, url))
         is_automatic = not entry.get("api") and _get(entry, "api_type") in (None, "auto")
-        if kind == "openai" and url.rstrip("/") == _OPENAI and is_automatic and self._reasons():
+        if kind == "openai" and agent.same_url(url, _OPENAI) and is_automatic and self._uses_reasoning_model():
             self._keep_responses_api(name, wiring)
 
-    def _reasons(self) -> bool:
+    def _uses_reasoning_model(self) -> bool:
         """Tells whether the default model, or that of any preset, is one that OpenAI's Responses API serves."""
         presets = mapping_at(self._config, _key(self._config, "model_presets"))
         for preset in (self._preset, *(mapping_at(presets, name) for name in presets)):
@@ -188,13 +188,12 @@ class Nanobot:
         settings |= {"extraBody": _get(entry, "extra_body"), "thinkingStyle": style}
         settings = {key: value for key, value in settings.items() if value}
         wiring.set(self._file, ("providers", twin), settings, owned=True)
-        prefix, _, rest = self._model.partition("/")
-        strips_own_name = (
-            rest and (not facts or facts.get("strips") == "own") and _canonical(prefix) == _canonical(name)
-        )
-        model = (
-            self._model.rpartition("/")[2] if facts.get("strips") == "all" else rest if strips_own_name else self._model
-        )
+        model = self._model
+        prefix, _, rest = model.partition("/")
+        if facts.get("strips") == "all":
+            model = model.rpartition("/")[2]
+        elif rest and (not facts or facts.get("strips") == "own") and _canonical(prefix) == _canonical(name):
+            model = rest
         fallback = {"provider": twin, "model": model}
         if effort := _get(self._preset, "reasoning_effort"):
             fallback["reasoningEffort"] = effort

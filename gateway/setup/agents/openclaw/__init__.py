@@ -11,12 +11,10 @@ from urllib.parse import urlsplit
 
 from gateway.errors import SetupError
 from gateway.setup import agent
-from gateway.setup.agent import TWIN_SUFFIX, Assistant, LeftDirectError, Wiring, list_at, mapping_at, text_at
+from gateway.setup.agent import TWIN_SUFFIX, Agent, Assistant, LeftDirectError, Wiring, list_at, mapping_at, text_at
 from gateway.setup.agents.openclaw.installation import Roster, read_catalog, state_folder
 from gateway.setup.agents.openclaw.providers import PROVIDERS, Providers
 from gateway.setup.editing import ConfigFile, Item, Step, at, read_config
-
-__all__ = ["OpenClaw", "other_files", "refused_settings", "state_folder"]
 
 _READ_SECTIONS = (
     (),
@@ -35,27 +33,12 @@ def _variables(config: ConfigFile, dotenv: ConfigFile) -> dict[str, Any]:
     return own | mapping_at(own, "vars") | dotenv.values | dict(os.environ)
 
 
-def other_files(config: ConfigFile) -> Iterator[Path]:
-    dotenv = config.path.with_name(".env")
-    yield dotenv
-    if config.data:
-        for path in Roster(config, _variables(config, read_config(dotenv))).model_lists():
-            with suppress(SetupError):  # OpenClaw writes a broken one anew
-                if read_config(path).values:
-                    yield path
+class OpenClaw(Agent):
+    title = "OpenClaw"
+    first_run = "openclaw onboard"
+    restart = "Restart OpenClaw: `openclaw gateway restart`."
+    names_senders = True
 
-
-def refused_settings(config: Path) -> set[str]:
-    """Returns the paths of the settings that the installed OpenClaw refuses. There are none if it cannot be asked."""
-    printed = agent.output_of("openclaw", "config", "validate", "--json", OPENCLAW_CONFIG_PATH=str(config))
-    try:
-        report = json.loads(printed)
-    except ValueError:
-        return set()
-    return {text_at(issue, "path") or "the top level" for issue in list_at(report, "issues")}
-
-
-class OpenClaw:
     def __init__(self, config: ConfigFile, files: Mapping[Path, ConfigFile]) -> None:
         for section in _READ_SECTIONS:
             if at(config.values, *section, "$include"):
@@ -68,6 +51,29 @@ class OpenClaw:
         self._roster = Roster(config, self._variables)
         self._model_lists = [files[path] for path in self._roster.model_lists() if path in files]
         self._catalog = read_catalog(self._roster.state)
+
+    @staticmethod
+    def config_path() -> Path:
+        return agent.path_from("OPENCLAW_CONFIG_PATH", state_folder() / "openclaw.json")
+
+    @staticmethod
+    def other_files(config: ConfigFile) -> Iterator[Path]:
+        dotenv = config.path.with_name(".env")
+        yield dotenv
+        if config.data:
+            for path in Roster(config, _variables(config, read_config(dotenv))).model_lists():
+                with suppress(SetupError):  # OpenClaw writes a broken one anew
+                    if read_config(path).values:
+                        yield path
+
+    @staticmethod
+    def refused_settings(config: Path) -> set[str]:
+        done = agent.run_program("openclaw", "config", "validate", "--json", OPENCLAW_CONFIG_PATH=str(config))
+        try:
+            report = json.loads(done.stdout)
+        except ValueError:
+            return set()
+        return {text_at(issue, "path") or "the top level" for issue in list_at(report, "issues")}
 
     def assistants(self) -> list[Assistant]:
         return self._roster.assistants()
@@ -108,12 +114,12 @@ class OpenClaw:
         """Returns the agents' model lists that give a provider a URL which the catalog does not."""
         if text_at(self._config, "models", "mode") == "replace":
             return []
-        usual = text_at(self._catalog, name.lower(), "baseUrl").rstrip("/")
+        usual = text_at(self._catalog, name.lower(), "baseUrl")
         lists = []
         for file in self._model_lists:
-            url = text_at(file.values, "providers", name, "baseUrl").rstrip("/")
+            url = text_at(file.values, "providers", name, "baseUrl")
             is_twin = name.endswith(TWIN_SUFFIX) and at(file.values, "providers", name.removesuffix(TWIN_SUFFIX))
-            if url and url != usual and not is_twin:
+            if url and not agent.same_url(url, usual) and not is_twin:
                 lists.append(file)
         return lists
 

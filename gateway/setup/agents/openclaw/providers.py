@@ -7,7 +7,6 @@ import sys
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
-from urllib.parse import urlsplit
 
 from gateway.setup import agent
 from gateway.setup.agent import TWIN_SUFFIX, LeftDirectError, Wiring, list_at, mapping_at, text_at
@@ -34,12 +33,10 @@ class Providers:
     _catalog: dict[str, dict[str, Any]]
 
     def route(self, name: str, wiring: Wiring) -> None:
-        try:
+        with wiring.routing(name):
             if name in wiring.kept_entries:
                 raise LeftDirectError(agent.IS_TWIN)
             self._route(name, wiring)
-        except LeftDirectError as reason:
-            wiring.direct[name] = str(reason)
 
     def _agent_settings(self) -> list[tuple[tuple[Step, ...], dict[str, Any]]]:
         """Returns the defaults and each agent's own settings, with their paths."""
@@ -56,7 +53,9 @@ class Providers:
         reference = reference.strip() if isinstance(reference, str) else ""
         provider, _, model = aliases.get(reference.lower(), reference).partition("/")
         spellings = {name.lower(): name for name in mapping_at(self._file.values, *self._place)}
-        return (spellings.get(provider.lower(), provider.lower()), model) if model and "$" not in reference else None
+        if not model or "$" in reference:
+            return None
+        return spellings.get(provider.lower(), provider.lower()), model
 
     def models_in_use(self) -> list[tuple[str, str]]:
         references = []
@@ -97,16 +96,12 @@ class Providers:
         kinds = {text_at(entry, "auth"), *self._profiles(name).values()}
         variables = (self._variables.get(each) for each in FACTS["login_variables"].get(name.lower(), ()))
         keys = (text_at(entry, "apiKey"), *filter(None, variables))
-        if "aws-sdk" in kinds or "bedrock" in api or name.lower() in FACTS["signed"]:
+        if "aws-sdk" in kinds or "bedrock" in api:
             raise LeftDirectError(agent.SIGNED)
-        if (
-            kinds & {"oauth", "token"}
-            or name.lower() in FACTS["oauth"]
-            or any("sk-ant-oat" in str(key) for key in keys)
-        ):
+        agent.check_provider_name(name.lower(), FACTS)
+        if kinds & {"oauth", "token"} or any("sk-ant-oat" in str(key) for key in keys):
             raise LeftDirectError(agent.OAUTH)
-        if api not in FACTS["apis"]:
-            raise LeftDirectError(agent.unspoken(api))
+        agent.check_api(api, FACTS)
         if at(entry, "request", "proxy") or at(entry, "request", "tls"):
             raise LeftDirectError(agent.OWN_PROXY)
         if at(entry, "request", "allowPrivateNetwork") is False:
@@ -115,7 +110,7 @@ class Providers:
             raise LeftDirectError("it has a localService or an $include, which setup does not edit")
         if self._runtimes(name) - {"openclaw", "pi"}:
             raise LeftDirectError("another runtime makes its requests")
-        host = urlsplit(agent.split_url(self._default(name, "baseUrl"))[0]).hostname
+        host = agent.host_of(self._default(name, "baseUrl"))
         if (needed := FACTS["needs_name"].get(host)) and name.lower() != needed:
             raise LeftDirectError(f"behind another address, OpenClaw keeps its signatures only under the name {needed}")
 
@@ -142,10 +137,8 @@ class Providers:
             wiring.set(self._file, (*place, "request", "allowPrivateNetwork"), True)
             wiring.notes.append(f"OpenClaw is told that requests to {name} may go to a local address, the gateway's.")
         for model_id, model in listed.items():
-            try:
+            with wiring.routing(f"{name}/{model_id}"):
                 self._route_model(name, model, wiring, own_url.get("baseUrl"))
-            except LeftDirectError as reason:
-                wiring.direct[f"{name}/{model_id}"] = str(reason)
         for model_id in unlisted:
             # An entry for a model of which nothing is known would turn off its images and thinking.
             if self._known(name, model_id):
@@ -169,27 +162,27 @@ class Providers:
         """
         listed = {text_at(model, "id") for model in list_at(self._entry(name), "models")}
         in_use = (model for provider, model in self.models_in_use() if provider == name)
-        has_catalog = self._is_usual_url(name, self._default(name, "baseUrl")) and at(
-            self._catalog, name.lower(), "models"
-        )
-        return bool(has_catalog) and all(model in listed or self._known(name, model) for model in in_use)
+        if not (self._is_usual_url(name, self._default(name, "baseUrl")) and at(self._catalog, name.lower(), "models")):
+            return False
+        return all(model in listed or self._known(name, model) for model in in_use)
 
     def _is_usual_url(self, name: str, url: str) -> bool:
-        return url.rstrip("/") == text_at(self._catalog, name.lower(), "baseUrl").rstrip("/")
+        return agent.same_url(url, text_at(self._catalog, name.lower(), "baseUrl"))
 
     def _route_model(self, name: str, model: dict[str, Any], wiring: Wiring, address: str | None) -> None:
         path: tuple[Step, ...] = (*self._place, name, "models", Item({"id": model["id"]}))
-        if (api := self._api(name, model)) not in FACTS["apis"]:
-            raise LeftDirectError(agent.unspoken(api))
+        agent.check_api(self._api(name, model), FACTS)
         if own_url := text_at(model, "baseUrl"):
             address = wiring.route(name, own_url)
         if address:
             wiring.set(self._file, (*path, "baseUrl"), address)
-        flags, own = self._compat(name, model), mapping_at(model, "compat")
-        if flags and not own:
+        own = mapping_at(model, "compat")
+        flags = {flag: value for flag, value in self._compat(name, model).items() if flag not in own}
+        if own:
+            for flag, value in flags.items():
+                wiring.set(self._file, (*path, "compat", flag), value)
+        elif flags:
             wiring.set(self._file, (*path, "compat"), flags)
-        for flag in (flag for flag in flags if own and flag not in own):
-            wiring.set(self._file, (*path, "compat", flag), flags[flag])
 
     def _known(self, name: str, model_id: str) -> dict[str, Any]:
         return known_model(self._catalog, name.lower(), model_id)
@@ -228,13 +221,10 @@ class Providers:
         for name in dict.fromkeys(provider for provider, _ in wanted):
             models = dict.fromkeys(model for provider, model in wanted if provider == name)
             twin = name + TWIN_SUFFIX
-            try:
+            with wiring.adding_fallback():
                 if self._entry(twin):
                     raise LeftDirectError(f"the provider name {twin} is taken")
                 wiring.set(self._file, (*PROVIDERS, twin), self._direct_twin(name, models, wiring), owned=True)
-            except LeftDirectError as reason:
-                wiring.no_fallback(str(reason))
-            else:
                 with_twin.add(name)
                 wiring.fallbacks += [f"{twin}/{model}" for model in models]
         for path, choice, (name, model) in primaries:
