@@ -15,14 +15,14 @@ from gateway.assemble.search_pass import Query, search_pass
 from gateway.errors import SettingsError, WorkspaceError
 from gateway.language import dates as calendar
 from gateway.language.chunk import Chunk, read_marks, without_marks
-from gateway.language.markdown import chunk_markdown, plain
+from gateway.language.markdown import chunk_markdown, parse_markdown, plain
 from gateway.language.phrases import Phrases, fingerprint
 from gateway.language.prompt import to_forget, to_remember
 from gateway.language.secrets import redact, secrets_in
 from gateway.language.sentences import cut, sentences
 from gateway.language.terms import chinese_share, terms
 from gateway.language.traits import traits_of
-from gateway.memory.core.outline import outline
+from gateway.memory.core.outline import index_of
 from gateway.memory.index.corpus import Corpus
 from gateway.memory.index.kind import is_standing
 from gateway.memory.index.lines import with_every_word
@@ -79,7 +79,7 @@ def markdown(data):
     for chunk in chunks:
         assert 1 <= chunk.start <= chunk.end <= text.count("\n") + 1
         is_standing(chunk)
-    assert len(outline(chunks, 300, 2)) <= 300
+    assert len(index_of(parse_markdown("MEMORY.md", text), (), 300, 2)) <= 300
     names_in(text)
     user_name(text)
 

@@ -4,23 +4,20 @@ import datetime as dt
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import compress
+from operator import itemgetter
 
 from gateway import tokens
 from gateway.language.chunk import Chunk
 from gateway.memory.index import block
 from gateway.memory.index.corpus import Corpus
 from gateway.memory.index.features import wording
-from gateway.memory.index.matches import translations
+from gateway.memory.index.lines import time_of
 from gateway.memory.index.question import READ_AT_EACH_END, Question, read_jobs, read_question
-from gateway.memory.index.ranking import MIN_BELIEF, Ranking, Snippet, rank, ranking
+from gateway.memory.index.ranking import MIN_BELIEF, NEAR_MISSES, Offer, Ranking, Snippet, rankings
 from gateway.settings.memory import SearchSettings
-
-__all__ = ["Query", "SearchResult", "Snippet", "rank", "search_pass"]
 
 _JOINING_TOKENS = 2
 """The blank line between the block and the user's words may cost this many tokens."""
-_NEAR_MISSES = 5
 # Enough lines are ranked to fill the budget with ones this short, as those of a chat are.
 _SHORT_LINE_TOKENS = 5
 _SHORTEST_CUT = 8
@@ -69,35 +66,32 @@ def search_pass(corpora: Sequence[Corpus], query: Query, settings: SearchSetting
         return SearchResult(reason="the prompt has no words to search for")
     asked = query.text if len(query.text) <= 2 * READ_AT_EACH_END else readings[0].focus
     corpora = [*corpora, *(answer for corpus in corpora for answer in corpus.consult(asked))]
-    limit = _NEAR_MISSES + query.budget // _SHORT_LINE_TOKENS
-    rankings = [
-        ranking(corpus, question, limit, settings.threshold)
-        for corpus in corpora
-        for reading in readings
-        for question in (reading, *translations(reading, corpus.snapshot.index))
-    ]
-    best = max(rankings, key=lambda ranked: (any(ranked.sent), ranked.confidence), default=Ranking())
+    limit = NEAR_MISSES + query.budget // _SHORT_LINE_TOKENS
+    found: list[Ranking] = []
+    for corpus in corpora:
+        for reading in readings:
+            found += rankings(corpus, reading, limit, settings.threshold)
+    best = max(found, key=lambda ranking: (bool(ranking.offers), ranking.confidence), default=Ranking())
     if not best.snippets:
         return SearchResult(reason="nothing in memory matches")
     verdict = f"confidence {best.confidence:.2f} by {'keywords and meaning' if best.by_meaning else 'keywords'}"
-    if not any(best.sent):
+    if not best.offers:
         reason = f"memory is not needed: {verdict}, under {settings.threshold:g}"
-        return SearchResult(near_misses=best.snippets[:_NEAR_MISSES], reason=reason, is_gated=True)
+        return SearchResult(near_misses=best.snippets[:NEAR_MISSES], reason=reason, is_gated=True)
 
-    offers = _without_copies(_offers(rankings), query, names_days=any(reading.periods for reading in readings))
-    offers = [offer for offer in offers if offer[0].chunk.key not in query.in_prefix]
+    offers = _without_copies(_by_worth(found), query, names_days=any(reading.periods for reading in readings))
+    offers = [offer for offer in offers if offer.snippet.chunk.key not in query.in_prefix]
     text, sent = _fit(_pack(offers, query, settings), query)
     # Lines that the conversation holds are dropped last, so that a repeated question brings no weaker ones.
     if any(snippet.chunk.key in query.exclude for snippet in sent):
         text, sent = _fit([snippet for snippet in sent if snippet.chunk.key not in query.exclude], query)
     known = query.exclude | {snippet.chunk.key for snippet in sent}
-    misses = tuple(snippet for snippet in best.snippets if snippet.chunk.key not in known)[:_NEAR_MISSES]
-    offered = frozenset(snippet.chunk.key for snippet, _ in offers).intersection(miss.chunk.key for miss in misses)
+    misses = tuple(snippet for snippet in best.snippets if snippet.chunk.key not in known)[:NEAR_MISSES]
+    offered = frozenset(offer.snippet.chunk.key for offer in offers).intersection(miss.chunk.key for miss in misses)
     if sent:
-        reason = "; ".join(dict.fromkeys([verdict, *(reason for ranked in rankings for reason in ranked.reasons)]))
-        return SearchResult(
-            text, tuple(sorted(sent, key=lambda snippet: -snippet.score)), misses, reason, False, offered
-        )
+        reasons = dict.fromkeys(reason for ranking in found for reason in ranking.reasons)
+        sent.sort(key=lambda snippet: -snippet.score)
+        return SearchResult(text, tuple(sent), misses, "; ".join([verdict, *reasons]), offered=offered)
     held = best.snippets[0].chunk.key in query.exclude
     reason = "what matches is already in the conversation" if held else "nothing fits the budget"
     return SearchResult(near_misses=misses, reason=reason, offered=offered)
@@ -111,53 +105,52 @@ def _readings(query: Query) -> list[Question]:
         jobs = [job for text in (*query.checklist[:_MAX_JOBS], query.text) for job in read_jobs(text, today)]
         return [question, *jobs[:_MAX_JOBS]]
     # What looks like a follow-up may be a change of subject, so it is also read alone.
-    alone = [query.text] if question.before and not question.accepts else []
-    return [question, *(read_question(text, today) for text in alone)]
+    if question.before and not question.accepts:
+        return [question, read_question(query.text, today)]
+    return [question]
 
 
-def _offers(rankings: Sequence[Ranking]) -> list[tuple[Snippet, int]]:
-    """Returns the snippets to send with their sizes: each ranking's best, then the rest by chance per token."""
-    offers = [
-        (at == 0, max(ranked.confidence, MIN_BELIEF) * snippet.score / (size + _OVERHEAD), snippet, size)
-        for ranked in rankings
-        for at, (snippet, size) in enumerate(compress(zip(ranked.snippets, ranked.sizes, strict=True), ranked.sent))
-    ]
-    offers.sort(key=lambda offer: offer[:2], reverse=True)
-    return [(snippet, size) for _, _, snippet, size in offers]
+def _by_worth(found: Sequence[Ranking]) -> list[Offer]:
+    """Returns each ranking's best offer, and then the rest by chance per token."""
+    weighed = []
+    for ranking in found:
+        for place, offer in enumerate(ranking.offers):
+            worth = max(ranking.confidence, MIN_BELIEF) * offer.snippet.score / (offer.tokens + _OVERHEAD)
+            weighed.append(((place == 0, worth), offer))
+    weighed.sort(key=itemgetter(0), reverse=True)
+    return [offer for _, offer in weighed]
 
 
-def _without_copies(
-    offers: Sequence[tuple[Snippet, int]], query: Query, *, names_days: bool
-) -> list[tuple[Snippet, int]]:
+def _without_copies(offers: Sequence[Offer], query: Query, *, names_days: bool) -> list[Offer]:
     """Keeps one offer of each text, in the place of its best one.
 
     That is the copy which the model already has, or else the newest, so that a statement made again outranks one made
     in between. A prompt that names days keeps its best match, which is of those days.
     """
 
-    def preference(offer: tuple[Snippet, int]) -> tuple[bool, tuple[dt.date, float]]:
-        chunk = offer[0].chunk
-        return chunk.key in query.exclude, (dt.date.min, 0.0) if names_days else _stated(chunk)
+    def preference(offer: Offer) -> tuple[bool, dt.date, float]:
+        chunk = offer.snippet.chunk
+        if names_days:
+            return chunk.key in query.exclude, dt.date.min, 0.0
+        return chunk.key in query.exclude, chunk.date or dt.date.min, time_of(chunk)
 
-    copies: dict[int, list[tuple[Snippet, int]]] = {}
+    copies: dict[int, list[Offer]] = {}
     for offer in offers:
-        copies.setdefault(wording(offer[0].chunk), []).append(offer)
+        copies.setdefault(wording(offer.snippet.chunk), []).append(offer)
     return [max(alike, key=preference) for alike in copies.values()]
 
 
-def _stated(chunk: Chunk) -> tuple[dt.date, float]:
-    time = chunk.traits.time if chunk.traits else None
-    return chunk.date or dt.date.min, time.timestamp() if time else 0.0
-
-
-def _pack(offers: Sequence[tuple[Snippet, int]], query: Query, settings: SearchSettings) -> list[Snippet]:
+def _pack(offers: Sequence[Offer], query: Query, settings: SearchSettings) -> list[Snippet]:
     """Fills the budget from the offers in order, counting the lines that the conversation already holds."""
     room = query.budget - _JOINING_TOKENS - tokens.count(block.render((), introduced=query.introduced))
     caps = {True: settings.max_dated, False: settings.max_undated}
-    packed, captions, counts = list[Snippet](), set[str](), Counter[bool]()
-    for snippet, size in offers:
-        chunk, dated = snippet.chunk, snippet.chunk.date is not None
-        cost = min(size, _longest(query))
+    packed: list[Snippet] = []
+    captions: set[str] = set()
+    counts: Counter[bool] = Counter()
+    for offer in offers:
+        chunk = offer.snippet.chunk
+        dated = chunk.date is not None
+        cost = min(offer.tokens, _longest(query))
         if (packed and cost > room) or counts[dated] == caps[dated]:
             continue
         caption = block.caption(chunk)
@@ -165,7 +158,7 @@ def _pack(offers: Sequence[tuple[Snippet, int]], query: Query, settings: SearchS
             cost += tokens.count(caption) + 1
         if cost <= room or not packed:
             room -= cost
-            packed.append(snippet)
+            packed.append(offer.snippet)
             captions.add(caption)
             counts[dated] += 1
     leads = {(snippet.chunk.path, snippet.chunk.lead) for snippet in packed}

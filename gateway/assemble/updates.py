@@ -32,10 +32,7 @@ SAME_LINE = 0.5
 """A line in the user's files counts as an edit of an old line if the two have this share of their terms in common."""
 _COMPARED_LENGTH = 60
 _MEMORY_BLOCK = re.compile(r"(?ms)^<(memory|standing_rules|proactive_recall|corrections|memory_update)>$(.*?)^</\1>$")
-_MEMORY_LINE = re.compile(
-    r"(?m)^(?:\d+(?:-\d+)?(?:@\d\d:\d\d)? (?:\[superseded] )?"
-    r"|- \([^()\n]*\) |- \S+:\d+ |- |(?:Memory|Linked|  newer) \(.*?\): )(.*)"
-)
+_LISTED_LINE = re.compile(r"(?:- \([^()\n]*\) |- \S+:\d+ |- |(?:Memory|Linked|  newer) \(.*?\): )(.*)")
 
 UPDATE_TAG = "memory_update"
 MAX_RETRACTED = 30
@@ -217,8 +214,18 @@ def _gone_keys(context: RequestContext, preface: Preface) -> list[str]:
 def _outdated_lines(draft: Draft, preface: Preface) -> list[str]:
     """Returns the lines of memory in a preface's text that have since changed or been removed."""
     openings = [_opening(chunk.text) for chunk in (*_standing(draft.context, preface), *draft.rules)]
-    lines = (line for _, text in _MEMORY_BLOCK.findall(preface.text) for line in _MEMORY_LINE.findall(text))
+    lines = _memory_lines(preface.text)
     return [line for line in lines if not any(_is_same(without_marks(line), each) for each in openings)]
+
+
+def _memory_lines(text: str) -> Iterator[str]:
+    """Yields the first line of each memory that the blocks in a text quote."""
+    for _, content in _MEMORY_BLOCK.findall(text):
+        for line in content.split("\n"):
+            if (entry := block.text_of_entry(line)) is not None:
+                yield entry
+            elif listed := _LISTED_LINE.match(line):
+                yield listed[1]
 
 
 def _successors(draft: Draft, preface: Preface) -> Iterator[Chunk]:

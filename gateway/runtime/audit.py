@@ -16,7 +16,7 @@ from gateway.errors import GatewayError, RequestError
 from gateway.language.chunk import without_marks
 from gateway.memory.core.selection import select
 from gateway.memory.core.source import PATH
-from gateway.memory.core.standing import Line, Phrase, Piece, Rank, mistyped_in
+from gateway.memory.core.standing import CoreLine, Excerpt, Phrase, Rank, mistyped_in
 from gateway.memory.index.kind import kind_of
 from gateway.memory.index.workspace import Workspace
 from gateway.memory.store.changes import WithheldLine
@@ -180,7 +180,7 @@ def _rows(context: RequestContext, prompt: str, *, has_light: bool) -> Iterator[
     latest = {match[1] for match in _LATEST.finditer(prompt)}
     is_whole = without_marks(context.memory_text) in running
     sent = [line for line in selection.own if line.rank is not Rank.ON_DEMAND and id(line) not in left_out]
-    needed = {piece for line in sent for piece in line.pieces[:-1]}
+    needed = {excerpt for line in sent for excerpt in line.excerpts[:-1]}
     for line in (*selection.own, *selection.others):
         is_own, is_core = line.chunk.path == PATH, line.rank is not Rank.ON_DEMAND
         is_fitting = is_core and id(line) not in left_out
@@ -188,7 +188,7 @@ def _rows(context: RequestContext, prompt: str, *, has_light: bool) -> Iterator[
         status: Status = "always"
         if is_fitting and (is_shown or without_marks(line.chunk.text) in running):
             reason = line.reason
-        elif is_own and line.pieces[-1] in needed and not is_whole and is_shown:
+        elif is_own and line.excerpts[-1] in needed and not is_whole and is_shown:
             reason = "the lines under it need it"
         elif is_shown and (is_whole or not _repeats(line, sent)):
             reason = "the file goes whole" if is_whole else "the client or a hook keeps it"
@@ -205,12 +205,12 @@ def _bare(line: str) -> str:
     return without_marks(_MARKER.sub("", line))
 
 
-def _repeats(line: Line, sent: Sequence[Line]) -> bool:
+def _repeats(line: CoreLine, sent: Sequence[CoreLine]) -> bool:
     """Tells whether the same words are sent under another heading, which says nothing about this line."""
     return any(each.chunk.text == line.chunk.text for each in sent)
 
 
-def _row(line: Line, status: Status, reason: str, *, is_light: bool) -> AuditRow:
+def _row(line: CoreLine, status: Status, reason: str, *, is_light: bool) -> AuditRow:
     chunk = line.chunk
     # A line that is a rule only in doubt needs no warning where the user's own settings keep it out.
     is_missed = line.is_rule if status == "left out" else status == "on demand" and line.is_clear_rule
@@ -234,12 +234,12 @@ def _row(line: Line, status: Status, reason: str, *, is_light: bool) -> AuditRow
 
 def _withheld_row(line: WithheldLine) -> AuditRow:
     chunk = line.chunk
-    own = Line(chunk, Rank.ON_DEMAND, 0, "", (Piece(0, 0, chunk.text),))
+    own = CoreLine(chunk, Rank.ON_DEMAND, 0, "", (Excerpt(0, 0, chunk.text),))
     row = _row(own, "withheld", "you asked to have it forgotten", is_light=False)
     return replace(row, overrule=f"`gateway memory restore {line.id}`", id=line.id)
 
 
-def _how_to_overrule(line: Line, status: Status) -> str:
+def _how_to_overrule(line: CoreLine, status: Status) -> str:
     recorded = line.chunk.traits.id if line.chunk.traits else None
     if status == "left out" and line.is_chosen:
         return "raise bootstrap.core_tokens"

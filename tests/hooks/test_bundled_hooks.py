@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from gateway import BootstrapContext, BootstrapFile, MemoryView, tokens
 from gateway.assemble.hooks import load_hooks, run_hooks
-from gateway.language.markdown import chunk_markdown
-from gateway.memory.core.outline import MAX_CHARACTERS, outline
+from gateway.language.markdown import chunk_markdown, parse_markdown
+from gateway.memory.core.outline import MAX_CHARACTERS, index_of
 from gateway.resources import BUNDLED
 from gateway.settings.memory import BootstrapSettings
 
@@ -56,12 +56,12 @@ def test_the_index_of_thousands_of_headings_is_bounded_and_says_so(options, most
 
 @given(st.lists(st.sampled_from(["# A\n", "## Kiln notes\n", "- 貓吃藥\n", "- 2026-01-02: fired\n", "x" * 90, "\n"])))
 def test_an_outline_never_passes_its_cap(lines):
-    assert len(outline(chunk_markdown("MEMORY.md", "".join(lines)), 100, 2)) <= 100
+    assert len(index_of(parse_markdown("MEMORY.md", "".join(lines)), (), 100, 2)) <= 100
 
 
 def test_the_two_latest_entries_are_found_by_date_wherever_they_stand():
     content = "- 2026-03-09: third\n- 2026-03-10: gone [superseded]\n- 2026-03-01: first\n- 2026-03-05: second\n"
-    text = outline(chunk_markdown("MEMORY.md", content), 500, 2)
+    text = index_of(parse_markdown("MEMORY.md", content), (), 500, 2)
     assert text.endswith("Latest: 2026-03-09: third\nLatest: 2026-03-05: second")
 
 

@@ -13,7 +13,9 @@ from gateway.language.dates import find_date, find_periods
 from gateway.language.terms import Lexicon, fold, is_unspaced, terms, words
 from gateway.language.traits import MAX_READ, traits_of
 from gateway.memory.index.corpus import Corpus, PerFileCache
+from gateway.memory.index.features import wording
 from gateway.memory.index.kind import is_standing
+from gateway.memory.index.lines import time_of
 from gateway.memory.index.question import tells
 from gateway.resources import load_data
 from gateway.state.files import is_imported
@@ -76,7 +78,7 @@ def day_of(chunk: Chunk) -> dt.date | None:
 
 
 @dataclass(frozen=True, eq=False)
-class Candidate:
+class DatedMemory:
     """Wraps a dated chunk. Properties are computed lazily, because most memories are never examined."""
 
     chunk: Chunk
@@ -114,6 +116,10 @@ class Candidate:
     @cached_property
     def text(self) -> str:
         return without_marks(" › ".join(filter(None, (self.chunk.lead, self.chunk.text[:MAX_READ]))))
+
+    @cached_property
+    def wording(self) -> int:
+        return wording(self.chunk)
 
     @cached_property
     def terms(self) -> frozenset[str]:
@@ -163,8 +169,8 @@ class Candidate:
 class Pool:
     """Holds the memories that may be recalled today."""
 
-    candidates: tuple[Candidate, ...]
-    follow_ups: frozenset[Candidate]
+    candidates: tuple[DatedMemory, ...]
+    follow_ups: frozenset[DatedMemory]
     """Holds the candidates that are open threads whose event has just passed."""
 
 
@@ -176,68 +182,65 @@ def pool_of(corpus: Corpus, today: dt.date) -> Pool:
     return _PER_FILE.of(corpus, today)
 
 
-def _recency(candidate: Candidate) -> tuple[dt.date, float, str, int]:
-    time = candidate.time
-    return candidate.day, time.timestamp() if time else 0.0, candidate.chunk.path, candidate.chunk.start
+def _recency(candidate: DatedMemory) -> tuple[dt.date, float, str, int]:
+    return candidate.day, time_of(candidate.chunk), candidate.chunk.path, candidate.chunk.start
 
 
-def _importance(candidate: Candidate) -> tuple[float, tuple[dt.date, float, str, int]]:
+def _importance(candidate: DatedMemory) -> tuple[float, tuple[dt.date, float, str, int]]:
     return candidate.traits.importance, _recency(candidate)
 
 
-class _File:
+class _DatedFile:
     """Caches one file's dated memories. They are analysed only if the file has recent ones."""
 
     def __init__(self, chunks: tuple[Chunk, ...]) -> None:
         self._chunks = chunks
-        self.last_day = max(filter(None, map(day_of, chunks)), default=None)
-        self._window: tuple[dt.date, list[Candidate]] | None = None
+        self.last_day = max(filter(None, map(day_of, chunks)), default=dt.date.min)
 
     def __bool__(self) -> bool:
-        return self.last_day is not None
+        return self.last_day > dt.date.min
 
     @cached_property
-    def newest_first(self) -> list[Candidate]:
-        dated = (Candidate(chunk, day) for chunk in self._chunks if (day := day_of(chunk)))
+    def newest_first(self) -> list[DatedMemory]:
+        dated = (DatedMemory(chunk, day) for chunk in self._chunks if (day := day_of(chunk)))
         return sorted(dated, key=_recency, reverse=True)
 
-    def since(self, first: dt.date) -> Iterator[Candidate]:
-        return takewhile(lambda candidate: candidate.day >= first, self.newest_first)
-
-    def most_important_first(self, first: dt.date) -> list[Candidate]:
-        if self._window is None or self._window[0] != first:
-            self._window = first, sorted(self.since(first), key=_importance, reverse=True)
-        return self._window[1]
-
     @cached_property
-    def threads(self) -> list[Candidate]:
+    def threads(self) -> list[DatedMemory]:
         return [candidate for candidate in self.newest_first if candidate.due]
 
 
-def _gather(files: Sequence[_File], today: dt.date) -> Pool:
-    dated = sorted(((file.last_day, file) for file in files if file.last_day), key=lambda pair: pair[0], reverse=True)
-    newest = _newest(dated, today + _ZONE_SLACK)
+def _gather(files: Sequence[_DatedFile], today: dt.date) -> Pool:
+    files = sorted(files, key=lambda file: file.last_day, reverse=True)
+    newest = _newest(files, today + _ZONE_SLACK)
     if not newest:
         return Pool((), frozenset())
     first = dt.date.fromordinal(max(1, newest[-1].day.toordinal() - LOOK_BACK.days))
-    recent = [file for last_day, file in dated if last_day >= first]
-    ranked = heapq.merge(*(file.most_important_first(first) for file in recent), key=_importance, reverse=True)
-    older = (each for each in ranked if _recency(each) < _recency(newest[-1]) and each.eligible)
-    follow_ups = _follow_ups([file for last_day, file in dated if last_day >= today - LOOK_BACK], today)
-    return Pool(tuple(dict.fromkeys([*newest, *islice(older, IMPORTANT_COUNT), *follow_ups])), frozenset(follow_ups))
+    cutoff = _recency(newest[-1])
+    older = [each for each in _since(files, first) if _recency(each) < cutoff]
+    older.sort(key=_importance, reverse=True)
+    important = islice((each for each in older if each.eligible), IMPORTANT_COUNT)
+    follow_ups = _follow_ups([file for file in files if file.last_day >= today - LOOK_BACK], today)
+    return Pool(tuple(dict.fromkeys([*newest, *important, *follow_ups])), frozenset(follow_ups))
 
 
-def _newest(dated: Sequence[tuple[dt.date, _File]], latest: dt.date) -> list[Candidate]:
-    found: list[Candidate] = []
-    for last_day, file in dated:
-        if len(found) == NEWEST_COUNT and last_day < found[-1].day:
+def _since(files: Sequence[_DatedFile], first: dt.date) -> Iterator[DatedMemory]:
+    for file in files:
+        if file.last_day >= first:
+            yield from takewhile(lambda candidate: candidate.day >= first, file.newest_first)
+
+
+def _newest(files: Sequence[_DatedFile], latest: dt.date) -> list[DatedMemory]:
+    found: list[DatedMemory] = []
+    for file in files:
+        if len(found) == NEWEST_COUNT and file.last_day < found[-1].day:
             break
         own = islice((each for each in file.newest_first if each.day <= latest and each.eligible), NEWEST_COUNT)
         found = heapq.nlargest(NEWEST_COUNT, [*found, *own], key=_recency)
     return found
 
 
-def _follow_ups(files: Sequence[_File], today: dt.date) -> list[Candidate]:
+def _follow_ups(files: Sequence[_DatedFile], today: dt.date) -> list[DatedMemory]:
     """Returns the open threads whose day has just passed, and that no later note has mentioned."""
     earliest = today - FOLLOW_UP_FOR
     due = [
@@ -247,16 +250,15 @@ def _follow_ups(files: Sequence[_File], today: dt.date) -> list[Candidate]:
     return [thread for thread in likeliest if not _is_settled(thread, files)]
 
 
-def _is_settled(thread: Candidate, files: Sequence[_File]) -> bool:
+def _is_settled(thread: DatedMemory, files: Sequence[_DatedFile]) -> bool:
     """Returns whether a later note mentions the same event, either after its day or to cancel or move it."""
-    later = (each for file in files if file.last_day and file.last_day >= thread.day for each in file.since(thread.day))
-    return any(
-        (each.day >= (thread.due or thread.day) or not each.cues.isdisjoint(("closed", "moved")))
-        and _recency(each) > _recency(thread)
-        and not thread.occasion.isdisjoint(each.terms)
-        for each in later
-        if "occasion" in each.cues
-    )
+    for later in _since(files, thread.day):
+        if "occasion" not in later.cues or _recency(later) <= _recency(thread):
+            continue
+        ends_it = later.day >= (thread.due or thread.day) or not later.cues.isdisjoint(("closed", "moved"))
+        if ends_it and not thread.occasion.isdisjoint(later.terms):
+            return True
+    return False
 
 
-_PER_FILE = PerFileCache(_File, _gather)
+_PER_FILE = PerFileCache(_DatedFile, _gather)

@@ -9,7 +9,7 @@ from functools import lru_cache
 from random import Random
 from typing import Literal
 
-from gateway.assemble.recall.candidates import Candidate, Pool, context_keywords, keywords, pool_of, subjects
+from gateway.assemble.recall.candidates import DatedMemory, Pool, context_keywords, keywords, pool_of, subjects
 from gateway.errors import StateError
 from gateway.hook_api import Kind
 from gateway.language.chunk import Chunk
@@ -129,7 +129,7 @@ def _detect_scene(text: str) -> Scene | None:
     return "emotional" if feelings_in(text_words) else None
 
 
-def score_of(candidate: Candidate, keywords: frozenset[str], age: dt.timedelta, listener: str | None) -> float:
+def score_of(candidate: DatedMemory, keywords: frozenset[str], age: dt.timedelta, listener: str | None) -> float:
     matched = len(keywords & candidate.terms) / len(keywords) if keywords else 0.0
     return (
         KEYWORD_WEIGHT * matched
@@ -141,7 +141,7 @@ def score_of(candidate: Candidate, keywords: frozenset[str], age: dt.timedelta, 
     )
 
 
-def chance_of(candidate: Candidate, now: dt.datetime, probability: float, factor: float) -> float:
+def chance_of(candidate: DatedMemory, now: dt.datetime, probability: float, factor: float) -> float:
     """Returns the probability of a recall. `factor` adjusts it for the scene and the user's earlier reactions."""
     base = (
         probability
@@ -166,7 +166,7 @@ def _forms(name: str) -> frozenset[str]:
     return frozenset(form for each in spaced if each not in _TITLES for form in (each, f"{each[:-1]}s "))
 
 
-def write_block(memory: Candidate, link: Candidate | None, now: dt.datetime, *, follow_up: bool) -> str:
+def write_block(memory: DatedMemory, link: DatedMemory | None, now: dt.datetime, *, follow_up: bool) -> str:
     traits = memory.traits
     lines = [
         f"<{TAG}>",
@@ -185,7 +185,7 @@ def memory_in(text: str) -> str:
     return "\n".join(_MEMORY_LINE.findall(text)) if text.startswith(f"<{TAG}>") else text
 
 
-def when(memory: Candidate, now: dt.datetime) -> str:
+def when(memory: DatedMemory, now: dt.datetime) -> str:
     """Returns a memory's age in words, such as "2 hours ago". A note with only a date is given in whole days."""
     age = memory.age(now)
     if memory.time and not age.days:
@@ -210,7 +210,7 @@ def _escape(text: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class _Option:
-    candidate: Candidate
+    candidate: DatedMemory
     score: float
     welcome: float
     follow_up: bool
@@ -256,21 +256,24 @@ def _no_recall(reason: str, score: float = 0.0) -> Recall:
 def _options(
     pool: Pool, index: Index, query: RecallQuery, history: RecallHistory, cooldown: dt.timedelta
 ) -> list[_Option]:
-    copies = {each: {each.chunk.key, *(copy.key for copy in index.copies(each.chunk))} for each in pool.candidates}
-    fresh = [each for each in _not_under_discussion(pool.candidates, query) if query.exclude.isdisjoint(copies[each])]
+    fresh: dict[DatedMemory, set[str]] = {}
+    for candidate in _not_under_discussion(pool.candidates, query):
+        copies = {candidate.chunk.key, *(copy.key for copy in index.worded(candidate.wording))}
+        if query.exclude.isdisjoint(copies):
+            fresh[candidate] = copies
     if not fresh:
         return []
-    previous = history.read(sorted({key for each in fresh for key in copies[each]}))
+    previous = history.read(sorted(set().union(*fresh.values())))
     keywords = context_keywords(query.prompt, query.earlier)
     options = []
-    for each in fresh:
-        past = max((previous[key] for key in copies[each] if key in previous), key=lambda past: past.at, default=None)
+    for candidate, copies in fresh.items():
+        past = max((previous[key] for key in copies if key in previous), key=lambda past: past.at, default=None)
         if _is_past_cooldown(past, query.now, cooldown):
-            options.append(_option(each, each in pool.follow_ups, past, keywords, query))
+            options.append(_option(candidate, candidate in pool.follow_ups, past, keywords, query))
     return options
 
 
-def _not_under_discussion(candidates: Sequence[Candidate], query: RecallQuery) -> list[Candidate]:
+def _not_under_discussion(candidates: Sequence[DatedMemory], query: RecallQuery) -> list[DatedMemory]:
     """Leaves out what the turn may be changing: a memory on its subject, or one that the last exchange half repeats."""
     if not candidates:
         return []
@@ -289,7 +292,7 @@ def _is_past_cooldown(past: Recalled | None, now: dt.datetime, cooldown: dt.time
 
 
 def _option(
-    candidate: Candidate, is_due: bool, past: Recalled | None, keywords: frozenset[str], query: RecallQuery
+    candidate: DatedMemory, is_due: bool, past: Recalled | None, keywords: frozenset[str], query: RecallQuery
 ) -> _Option:
     age = candidate.age(query.now)
     due = candidate.due if is_due else None
@@ -301,14 +304,14 @@ def _option(
     return _Option(candidate, score, past.welcome if past else 1.0, follow_up)
 
 
-def _link(memory: Candidate, options: Sequence[_Option], listener: str | None) -> Candidate | None:
+def _link(memory: DatedMemory, options: Sequence[_Option], listener: str | None) -> DatedMemory | None:
     """Returns the candidate that shares the most people and feelings with a memory.
 
     The listener (the user being addressed) is ignored, because too many memories mention them.
     """
     people = {person for person in _people(memory) if not names_listener(person, listener)}
 
-    def strength(other: Candidate) -> int:
+    def strength(other: DatedMemory) -> int:
         feelings = set(memory.traits.feelings) & set(other.traits.feelings)
         return SHARED_PERSON * len(people & _people(other)) + SHARED_FEELING * len(feelings)
 
@@ -320,7 +323,7 @@ def _link(memory: Candidate, options: Sequence[_Option], listener: str | None) -
     return best.candidate if best and strength(best.candidate) else None
 
 
-def _people(candidate: Candidate) -> set[str]:
+def _people(candidate: DatedMemory) -> set[str]:
     return {f" {' '.join(words(person))} " for person in candidate.traits.people}
 
 
@@ -358,8 +361,5 @@ def reaction_to(recalled_text: str, answer: str) -> Reaction:
         return "refused"
     answer_keywords = keywords(answer)
     shared = set(answer_keywords).intersection(keywords(memory_in(recalled_text)[:_FEEDBACK_MAX_CHARACTERS]))
-    return (
-        "taken"
-        if cues or len(shared) >= (1 if len(answer_keywords) <= SHORT_ANSWER else SHARED_KEYWORDS)
-        else "ignored"
-    )
+    enough = 1 if len(answer_keywords) <= SHORT_ANSWER else SHARED_KEYWORDS
+    return "taken" if cues or len(shared) >= enough else "ignored"

@@ -13,7 +13,7 @@ from gateway.language.terms import fold
 from gateway.memory.core import standing
 from gateway.memory.core.outline import index_of
 from gateway.memory.core.source import PATH, Core, cache_size, document_of, keys_of, with_edits
-from gateway.memory.core.standing import Line, Piece, Rank, file_lines, pieces_of, quoted, with_context
+from gateway.memory.core.standing import CoreLine, Excerpt, Rank, excerpts_of, file_lines, quoted, with_context
 from gateway.memory.index.kind import MAX_READ
 from gateway.patterns import deferred
 from gateway.resources import load_data
@@ -36,9 +36,9 @@ def worth_replacing(content: str, replacement: str) -> bool:
     return tokens.count(content) > tokens.count(replacement) + MIN_SAVING
 
 
-def written(pieces: Iterable[Piece], others: Sequence[str], loss: str) -> str:
+def written(excerpts: Iterable[Excerpt], others: Sequence[str], loss: str) -> str:
     """Returns MEMORY.md's lines, then the other files' rules, then the note on what was left out."""
-    own = quoted(pieces)
+    own = quoted(excerpts)
     listed = ([_OTHERS] if own and others else []) + [f"- {without_marks(rule)}" for rule in others]
     return "\n\n".join(filter(None, (own, "\n".join(listed), loss)))
 
@@ -114,8 +114,8 @@ class Condenser:
         return _indexes(document, keys)
 
     def _written(self, document: Document, sent: Sequence[int], others: Sequence[str], left_out: Sequence[int]) -> str:
-        pieces = (piece for index in sent for piece in pieces_of(document, index))
-        return written(pieces, others, _loss(document, left_out, self.chosen.others_left_out))
+        excerpts = (excerpt for index in sent for excerpt in excerpts_of(document, index))
+        return written(excerpts, others, _loss(document, left_out, self.chosen.others_left_out))
 
 
 def _indexes(document: Document, keys: Collection[str]) -> list[int]:
@@ -146,7 +146,7 @@ class Light:
     """Selects the rules and style that a light turn carries."""
 
     text: str
-    lines: tuple[Line, ...]
+    lines: tuple[CoreLine, ...]
     left_out: int
 
     @property
@@ -154,7 +154,7 @@ class Light:
         return Core(others=tuple(with_context(line.chunk) for line in self.lines))
 
 
-def light_of(rules: Sequence[Line], budget: int) -> Light:
+def light_of(rules: Sequence[CoreLine], budget: int) -> Light:
     """Returns the rules that fit `budget` tokens, with a note on how many do not."""
     # A greeting needs a plain order more than a line that only reads as health, so here those two go by score.
     rules = sorted(rules, key=lambda line: (line.rank, 0) if line.rank <= Rank.CHOSEN else (Rank.RULE, -line.score))
@@ -166,7 +166,7 @@ def light_of(rules: Sequence[Line], budget: int) -> Light:
         taken = set(map(id, style))
         kept = standing.fit([*style, *(line for line in rules if id(line) not in taken)], budget)
     left_out = len(rules) - len(kept)
-    pieces = [piece for line in kept if line.chunk.path == PATH for piece in line.pieces]
+    excerpts = [excerpt for line in kept if line.chunk.path == PATH for excerpt in line.excerpts]
     others = [with_context(line.chunk) for line in kept if line.chunk.path != PATH]
     loss = _LIGHT_LOSS.format(left_out) if left_out and budget > 0 else ""
-    return Light(written(pieces, others, loss), tuple(kept), left_out)
+    return Light(written(excerpts, others, loss), tuple(kept), left_out)

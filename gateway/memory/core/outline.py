@@ -9,10 +9,9 @@ from dataclasses import dataclass, field
 
 from gateway.language.chunk import Chunk, is_promoted, without_marks
 from gateway.language.dates import leading_date
-from gateway.language.markdown import Document, Heading, Place, is_file_title
+from gateway.language.markdown import Document, is_file_title
 from gateway.language.terms import HAN, fold, terms
 from gateway.language.traits import is_outdated
-from gateway.memory.index.kind import is_standing
 from gateway.resources import load_data
 
 USUAL_CHARACTERS = 500
@@ -42,19 +41,6 @@ class _Section:
     end: int
     entries: list[Chunk] = field(default_factory=list)
     """Lists the section's own entries that are not in the core."""
-
-
-def outline(chunks: Sequence[Chunk], characters: int, latest: int) -> str:
-    """Returns the index for bare chunks, in which a section starts at its first entry."""
-    places, path = [], tuple[Heading, ...]()
-    for chunk in chunks:
-        shared = next((n for n, each in enumerate(path) if chunk.headings[n : n + 1] != (each.title,)), len(path))
-        opened = (Heading(chunk.start, n + 1, chunk.headings[n]) for n in range(shared, len(chunk.headings)))
-        path = (*path[:shared], *opened)
-        places.append(Place("code" if chunk.text.startswith(("```", "~~~")) else "item", path))
-    headings = tuple(dict.fromkeys(heading for place in places for heading in place.headings))
-    rules = {index for index, chunk in enumerate(chunks) if is_standing(chunk)}
-    return index_of(Document(tuple(chunks), tuple(places), headings), rules, characters, latest)
 
 
 def index_of(document: Document, core: Collection[int], characters: int | None, latest: int) -> str:

@@ -1,11 +1,10 @@
 """Chooses the core: the lines of memory that go with every task. docs/core.md describes the result."""
 
 import logging
-import queue
 import threading
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from gateway import tokens
@@ -16,7 +15,7 @@ from gateway.memory.core import standing
 from gateway.memory.core.condense import Light, light_of
 from gateway.memory.core.source import PATH, Core, cache_size, document_of
 from gateway.memory.core.standing import (
-    Line,
+    CoreLine,
     Phrase,
     Rank,
     file_lines,
@@ -27,7 +26,7 @@ from gateway.memory.core.standing import (
     with_context,
 )
 from gateway.memory.index.corpus import Corpus, PerFileCache
-from gateway.memory.index.encoder import EmbeddingError, Encoder
+from gateway.memory.index.encoder import Encoder
 from gateway.memory.index.judge import Judgement, judge
 from gateway.memory.index.kind import gives_orders, is_standing, wording_of
 from gateway.memory.index.workspace import Workspace
@@ -37,32 +36,41 @@ log = logging.getLogger(__name__)
 
 PATIENCE_SECONDS = 3.0
 """How long requests wait for one judgement, counted from the first that does. Then wording serves until it is done."""
-RETRY_SECONDS = 60.0
-_MAX_QUEUED = 32
-
 _MAX_LOGGED = 10
 
-_files: SizedLRU[tuple[object, ...], "_File"] = SizedLRU()
+_files: SizedLRU[tuple[object, ...], "_MemoryFile"] = SizedLRU()
 _selections: SizedLRU[tuple[object, ...], "Selection"] = SizedLRU()
 
 
-@dataclass(eq=False)
-class _Job:
-    text: str
-    encoder: Encoder
-    asked: float = field(default_factory=time.monotonic)
-    done: threading.Event = field(default_factory=threading.Event)
-    deadline: float | None = None
-    result: list[Judgement] | None = None
-
-    @property
-    def should_retry(self) -> bool:
-        return self.done.is_set() and self.result is None and time.monotonic() > self.asked + RETRY_SECONDS
+_judgings: SizedLRU[tuple[str, str], "_Judging"] = SizedLRU()
+_free_threads = threading.Semaphore(4)
 
 
-_jobs: SizedLRU[tuple[str, str], _Job] = SizedLRU()
-_queue: queue.SimpleQueue[_Job] = queue.SimpleQueue()
-_lock = threading.Lock()
+class _Judging:
+    """Judges one file by meaning on a thread of its own, since a long file takes longer than a request may wait."""
+
+    def __init__(self, text: str, encoder: Encoder) -> None:
+        self._result: list[Judgement] | None = None
+        self._deadline: float | None = None
+        self._thread = threading.Thread(target=self._run, args=(text, encoder), name="core", daemon=True)
+        self._thread.start()
+
+    def result(self, patience: float | None) -> list[Judgement] | None:
+        if patience:
+            self._deadline = self._deadline or time.monotonic() + patience
+            patience = max(0.0, self._deadline - time.monotonic())
+        self._thread.join(patience)
+        return self._result
+
+    def _run(self, text: str, encoder: Encoder) -> None:
+        try:
+            judgements = judge(document_of(text).chunks, encoder)
+            if any(each.by_meaning for each in judgements):
+                self._result = judgements
+        except Exception:  # boundary: a background job
+            log.exception("The core is chosen by wording alone.")
+        finally:
+            _free_threads.release()
 
 
 def ready_encoder(corpora: Sequence[Corpus]) -> Encoder | None:
@@ -72,59 +80,30 @@ def ready_encoder(corpora: Sequence[Corpus]) -> Encoder | None:
 
 def judged(text: str, encoder: Encoder, patience: float | None = PATIENCE_SECONDS) -> list[Judgement] | None:
     """Returns the judgements of a file's chunks, or None if they are not ready in time or the model was of no use."""
-    with _lock:
-        job = _jobs.get((text, encoder.name))
-        if job is None or job.should_retry:
-            if _queue.qsize() >= _MAX_QUEUED:
-                return None
-            job = _jobs.put((text, encoder.name), _Job(text, encoder), cache_size(text))
-            _queue.put(job)
-            if _worker.ident is None:
-                _worker.start()
-        if patience:
-            job.deadline = job.deadline or time.monotonic() + patience
-            patience = max(0.0, job.deadline - time.monotonic())
-    job.done.wait(patience)
-    return job.result
-
-
-def _work() -> None:
-    while True:
-        _run(_queue.get())
-
-
-def _run(job: _Job) -> None:
-    try:
-        judgements = judge(document_of(job.text).chunks, job.encoder)
-        job.result = judgements if any(each.by_meaning for each in judgements) else None
-    except EmbeddingError as error:
-        log.warning("The core is chosen by wording alone for now: %s", error)
-    except Exception:  # boundary: a background job
-        log.exception("The core is chosen by wording alone for now.")
-    job.done.set()
-
-
-_worker = threading.Thread(target=_work, name="core", daemon=True)
+    judging = _judgings.get((text, encoder.name))
+    if judging is None and _free_threads.acquire(blocking=False):
+        judging = _judgings.put((text, encoder.name), _Judging(text, encoder), cache_size(text))
+    return judging.result(patience) if judging else None
 
 
 @dataclass(frozen=True, slots=True)
-class _File:
+class _MemoryFile:
     """Caches what depends on MEMORY.md alone, and so survives a change to another file."""
 
     text: str
-    lines: tuple[Line, ...]
+    lines: tuple[CoreLine, ...]
     mistyped: tuple[str, ...]
 
 
 @dataclass(frozen=True, slots=True)
 class Selection:
-    own: tuple[Line, ...]
+    own: tuple[CoreLine, ...]
     """Every line of MEMORY.md."""
-    others: tuple[Line, ...]
+    others: tuple[CoreLine, ...]
     """The rules and pins in other files."""
-    rules: tuple[Line, ...]
+    rules: tuple[CoreLine, ...]
     """The standing rules among the lines that are sent."""
-    left_out: tuple[Line, ...]
+    left_out: tuple[CoreLine, ...]
     """The core lines that are over the cap."""
     size: int
     """The tokens of the lines that are sent."""
@@ -168,7 +147,7 @@ def selection_of(
     return select(text, [workspace.corpus], settings, patience)
 
 
-def _read(text: str, judgements: Sequence[Judgement] | None, settings: BootstrapSettings) -> _File:
+def _read(text: str, judgements: Sequence[Judgement] | None, settings: BootstrapSettings) -> _MemoryFile:
     document = document_of(text)
     lines = file_lines(document, judgements, phrases_of(settings, document), is_on=settings.core)
     places = zip(document.chunks, document.places, strict=True)
@@ -178,10 +157,12 @@ def _read(text: str, judgements: Sequence[Judgement] | None, settings: Bootstrap
     ]
     for message in mistyped[:_MAX_LOGGED]:
         warn_once(message)
-    return _File(text, lines, tuple(mistyped))
+    return _MemoryFile(text, lines, tuple(mistyped))
 
 
-def _choose(file: _File, corpora: Sequence[Corpus], settings: BootstrapSettings, *, by_meaning: bool) -> Selection:
+def _choose(
+    file: _MemoryFile, corpora: Sequence[Corpus], settings: BootstrapSettings, *, by_meaning: bool
+) -> Selection:
     own, phrases = file.lines, phrases_of(settings, document_of(file.text))
     others = _other_lines(own, corpora, phrases, is_on=settings.core)
     limit = settings.core_tokens
@@ -205,7 +186,7 @@ def _choose(file: _File, corpora: Sequence[Corpus], settings: BootstrapSettings,
     return Selection(own, others, rules, left_out, size, limit, by_meaning, core, light, file.mistyped, unknown)
 
 
-def _frozen(text: str, own: Sequence[Line], others: Sequence[Line], left_out: Sequence[Line]) -> Core:
+def _frozen(text: str, own: Sequence[CoreLine], others: Sequence[CoreLine], left_out: Sequence[CoreLine]) -> Core:
     return Core(
         text,
         rules=tuple(line.chunk.key for line in own if line.is_rule),
@@ -224,15 +205,15 @@ def _warn_of(lost: Sequence[Chunk]) -> None:
         )
 
 
-def _sent_with_the_rest(line: Line) -> Line:
-    if line.rank is not Rank.ON_DEMAND or line.is_withheld:
+def _sent_with_the_rest(line: CoreLine) -> CoreLine:
+    if line.rank is not Rank.ON_DEMAND or line.is_kept_out:
         return line
     return replace(line, rank=Rank.PROFILE, reason="nearly all of the file is core")
 
 
 def _other_lines(
-    own: Sequence[Line], corpora: Sequence[Corpus], phrases: Sequence[Phrase], *, is_on: bool
-) -> tuple[Line, ...]:
+    own: Sequence[CoreLine], corpora: Sequence[Corpus], phrases: Sequence[Phrase], *, is_on: bool
+) -> tuple[CoreLine, ...]:
     """Returns the rules of the other files, less any that repeats an earlier one. A pin is never taken for a repeat."""
     said = {wording_of(line.chunk) for line in own if line.rank <= Rank.RULE}
     lines = []

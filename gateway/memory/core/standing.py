@@ -32,24 +32,24 @@ OUTER_TOKENS = 12_000
 """Past this size, only safety, pins and sure rules make the core grow: doubt alone must not fill a model's window."""
 
 
-class Piece(NamedTuple):
-    """Holds text to send. Pieces sort in the order of the file."""
+class Excerpt(NamedTuple):
+    """Holds text to send. Excerpts sort in the order of the file."""
 
     line: int
     order: int
     text: str
 
 
-def pieces_of(document: Document, index: int) -> tuple[Piece, ...]:
+def excerpts_of(document: Document, index: int) -> tuple[Excerpt, ...]:
     """Returns what must be sent for a chunk to be understood. The chunk itself is last."""
     place = document.places[index]
     headings = [_heading(each) for each in place.headings if place.kind == "heading" or not is_file_title(each.title)]
     entries = () if place.kind == "heading" else (*place.parents, index)
-    return (*headings, *(Piece(document.chunks[each].start, each, _entry(document, each)) for each in entries))
+    return (*headings, *(Excerpt(document.chunks[each].start, each, _entry(document, each)) for each in entries))
 
 
-def quoted(pieces: Iterable[Piece]) -> str:
-    return "\n".join(piece.text for piece in sorted(set(pieces))).strip("\n")
+def quoted(excerpts: Iterable[Excerpt]) -> str:
+    return "\n".join(excerpt.text for excerpt in sorted(set(excerpts))).strip("\n")
 
 
 def with_context(chunk: Chunk) -> str:
@@ -64,8 +64,8 @@ def _is_telling(title: str) -> bool:
     return any(map(str.isalpha, bare_title(title))) and not (is_rules_heading(title) or is_file_title(title))
 
 
-def _heading(heading: Heading) -> Piece:
-    return Piece(heading.line, -1, f"\n{'#' * heading.level} {without_marks(heading.title)}")
+def _heading(heading: Heading) -> Excerpt:
+    return Excerpt(heading.line, -1, f"\n{'#' * heading.level} {without_marks(heading.title)}")
 
 
 def _entry(document: Document, index: int) -> str:
@@ -171,15 +171,15 @@ _RANKS = {"safety": Rank.SAFETY, "rule": Rank.RULE, "profile": Rank.PROFILE, "re
 
 
 @dataclass(frozen=True, slots=True)
-class Line:
+class CoreLine:
     chunk: Chunk
     rank: Rank
     score: float
     reason: str
-    pieces: tuple[Piece, ...] = ()
+    excerpts: tuple[Excerpt, ...] = ()
     is_chosen: bool = False
     """Whether the user pinned it, marked it or named it in the settings, to be always sent."""
-    is_withheld: bool = False
+    is_kept_out: bool = False
     """Whether the user keeps it out of the core, by itself or with its section."""
     is_dismissed: bool = False
     """Whether the user kept this one line out of the core, not its whole section, and so needs no warning."""
@@ -194,16 +194,16 @@ class Line:
 
     @property
     def tokens(self) -> int:
-        return tokens.count(self.pieces[-1].text) + 1
+        return tokens.count(self.excerpts[-1].text) + 1
 
 
 def file_lines(
     document: Document, by_meaning: Sequence[Judgement] | None, phrases: Sequence[Phrase], *, is_on: bool
-) -> tuple[Line, ...]:
+) -> tuple[CoreLine, ...]:
     """Returns a line for each chunk of MEMORY.md. The judgements by meaning weigh the profile, and never a rule."""
     lines = []
     for index, (chunk, place) in enumerate(zip(document.chunks, document.places, strict=True)):
-        line = _line(chunk, pieces_of(document, index))
+        line = _line(chunk, excerpts_of(document, index))
         if place.kind == "header":
             reason = "a table's header, which goes with its rows"
             line = replace(line, rank=Rank.ON_DEMAND, score=0, reason=reason)
@@ -216,25 +216,25 @@ def file_lines(
     return tuple(lines)
 
 
-def other_line(chunk: Chunk, phrases: Sequence[Phrase], *, is_on: bool) -> Line:
+def other_line(chunk: Chunk, phrases: Sequence[Phrase], *, is_on: bool) -> CoreLine:
     """Returns the line for a rule or pin that stands in a note, a recorded memory or MEMORY_FULL.md."""
-    line = _line(chunk, (Piece(0, 0, f"- {with_context(chunk)}"),))
+    line = _line(chunk, (Excerpt(0, 0, f"- {with_context(chunk)}"),))
     if chunk.traits and chunk.traits.pinned:
         return _chosen(line, "you pinned it")
     return _overruled(line, [chunk.lead], phrases, is_on=is_on)
 
 
-def _line(chunk: Chunk, pieces: tuple[Piece, ...]) -> Line:
+def _line(chunk: Chunk, excerpts: tuple[Excerpt, ...]) -> CoreLine:
     reading = reading_of(chunk)
     rank = Rank.CAUTION if reading.is_caution else _RANKS[reading.kind]
-    return Line(chunk, rank, reading.score, reading.reason, pieces)
+    return CoreLine(chunk, rank, reading.score, reading.reason, excerpts)
 
 
-def _chosen(line: Line, reason: str) -> Line:
+def _chosen(line: CoreLine, reason: str) -> CoreLine:
     return replace(line, rank=min(line.rank, Rank.CHOSEN), reason=reason, is_chosen=True)
 
 
-def _overruled(line: Line, parents: Sequence[str], phrases: Sequence[Phrase], *, is_on: bool) -> Line:
+def _overruled(line: CoreLine, parents: Sequence[str], phrases: Sequence[Phrase], *, is_on: bool) -> CoreLine:
     chunk = line.chunk
     if is_outdated(chunk):
         return replace(line, is_dismissed=True)
@@ -246,25 +246,25 @@ def _overruled(line: Line, parents: Sequence[str], phrases: Sequence[Phrase], *,
         return _chosen(line, overrule.reason)
     if overrule:
         return replace(
-            line, rank=Rank.ON_DEMAND, reason=overrule.reason, is_withheld=True, is_dismissed=not overrule.is_inherited
+            line, rank=Rank.ON_DEMAND, reason=overrule.reason, is_kept_out=True, is_dismissed=not overrule.is_inherited
         )
     if not is_on and line.rank is not Rank.ON_DEMAND:
         return replace(line, rank=Rank.ON_DEMAND, reason="bootstrap.core is off")
     return line
 
 
-def size_of(lines: Iterable[Line]) -> int:
+def size_of(lines: Iterable[CoreLine]) -> int:
     """Returns the tokens of some lines, with each heading and parent counted once."""
-    return _size({piece for line in lines for piece in line.pieces})
+    return _size({excerpt for line in lines for excerpt in line.excerpts})
 
 
-def is_nearly_all_core(own: Sequence[Line]) -> bool:
+def is_nearly_all_core(own: Sequence[CoreLine]) -> bool:
     whole = sum(line.tokens for line in own)
     core = sum(line.tokens for line in own if line.rank is not Rank.ON_DEMAND)
     return core >= NEARLY_ALL * whole and whole <= OUTER_TOKENS
 
 
-def default_cap(own: Sequence[Line], others: Sequence[Line], *, by_meaning: bool) -> int:
+def default_cap(own: Sequence[CoreLine], others: Sequence[CoreLine], *, by_meaning: bool) -> int:
     """Returns half of MEMORY.md, or as much more as the rules of every file need."""
     wanted = by_priority((*own, *others))
     rules = [line for line in wanted if line.rank <= Rank.RULE]
@@ -277,24 +277,24 @@ def default_cap(own: Sequence[Line], others: Sequence[Line], *, by_meaning: bool
     return max(sure, min(usual, OUTER_TOKENS))
 
 
-def by_priority(lines: Iterable[Line]) -> list[Line]:
+def by_priority(lines: Iterable[CoreLine]) -> list[CoreLine]:
     """Sorts the core lines. Facts of safety and pins keep the order given."""
     wanted = (line for line in lines if line.rank is not Rank.ON_DEMAND)
     return sorted(wanted, key=lambda line: (line.rank, 0 if line.rank <= Rank.CHOSEN else -line.score))
 
 
-def fit(lines: Iterable[Line], cap: int) -> list[Line]:
+def fit(lines: Iterable[CoreLine], cap: int) -> list[CoreLine]:
     """Returns the lines that fit, taken in the order given. A line pays for each heading that it is first to need."""
-    kept, paid = [], set[Piece]()
+    kept, paid = [], set[Excerpt]()
     for line in lines:
-        cost = _size(piece for piece in line.pieces if piece not in paid)
+        cost = _size(excerpt for excerpt in line.excerpts if excerpt not in paid)
         if cost <= cap:
             kept.append(line)
-            paid.update(line.pieces)
+            paid.update(line.excerpts)
             cap -= cost
     return kept
 
 
-def _size(pieces: Iterable[Piece]) -> int:
+def _size(excerpts: Iterable[Excerpt]) -> int:
     # A line break after a full stop shares its token, so this errs slightly high.
-    return sum(tokens.count(piece.text) + 1 for piece in pieces)
+    return sum(tokens.count(excerpt.text) + 1 for excerpt in excerpts)

@@ -1,13 +1,12 @@
-"""Builds an 8-bit ONNX graph from a BERT checkpoint in safetensors format, at load time.
+"""Builds an 8-bit ONNX graph from a BERT checkpoint in safetensors format.
 
 The graph is written by hand because many sentence models are published only as safetensors, and the libraries that run
 or export those (sentence-transformers, Optimum) need PyTorch, while those that avoid it (fastembed) need a ready ONNX
 file. It also lets the word embedding table, which is four fifths of a multilingual model, stay on disk:
-its rows are read on demand.
+the graph takes its rows as an input.
 """
 
 import json
-from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, cast
 
@@ -16,55 +15,27 @@ from numpy.typing import NDArray
 from onnx import NodeProto, TensorProto, helper, numpy_helper
 from safetensors import safe_open
 
-Floats = NDArray[np.float32]
+from gateway.memory.index.encoder import Floats
 
 _FUSED = "com.microsoft"
 # Weights use seven bits, because sums of full 8-bit products saturate on processors without VNNI.
 _WEIGHT_RANGE = 63
 
 
-class Inputs:
-    """Looks up the graph's inputs. Words are read row by row, since a mapped file would count as the process's size."""
-
-    def __init__(self, file: Path, words: str, positions: Floats, segments: Floats) -> None:
-        self._file, self._positions, self._segments = file, positions, segments
-        with file.open("rb") as checkpoint:
-            table = json.loads(checkpoint.read(int.from_bytes(checkpoint.read(8), "little")))[words]
-            self._start = checkpoint.tell() + table["data_offsets"][0]
-        self._row = np.dtype(({"F32": "<f4", "F16": "<f2"}[table["dtype"]], table["shape"][1:]))
-
-    def of(self, ids: Sequence[int], segments: Sequence[int]) -> dict[str, Floats]:
-        """Returns a text's word embeddings, and its position plus segment embeddings."""
-        rows = []
-        with self._file.open("rb", buffering=0) as checkpoint:
-            for id in ids:
-                checkpoint.seek(self._start + id * self._row.itemsize)
-                rows.append(checkpoint.read(self._row.itemsize))
-        words = np.frombuffer(b"".join(rows), self._row).astype(np.float32)
-        return {"words": words[None], "places": (self._positions[: len(ids)] + self._segments[list(segments)])[None]}
+def build_graph(folder: Path) -> bytes:
+    """Returns a model that maps embeddings to one vector per token or, for a cross-encoder, to one score."""
+    return _Checkpoint(folder).graph()
 
 
-class Bert:
-    """Reads the weights of one checkpoint."""
-
+class _Checkpoint:
     def __init__(self, folder: Path) -> None:
         self._config = json.loads((folder / "config.json").read_bytes())
         if (self._config.get("model_type"), self._config.get("hidden_act")) != ("bert", "gelu"):
             raise ValueError("only BERT models can be read from safetensors; export this one to onnx/model.onnx")
         self._file = cast(Any, safe_open(folder / "model.safetensors", "np"))
         self._prefix = "bert." if "classifier.weight" in self._file.keys() else ""  # noqa: SIM118
-        self.inputs = Inputs(
-            folder / "model.safetensors",
-            f"{self._prefix}embeddings.word_embeddings.weight",
-            self._tensor("embeddings.position_embeddings.weight"),
-            self._tensor("embeddings.token_type_embeddings.weight"),
-        )
 
     def graph(self) -> bytes:
-        """Returns the serialised model.
-
-        It maps `inputs` to one vector per token or, for a cross-encoder, to one score.
-        """
         graph = _Graph(self._config["layer_norm_eps"])
         state = graph.normalise("words", "places", *self._layer("embeddings.LayerNorm"))
         for number in range(self._config["num_hidden_layers"]):

@@ -33,6 +33,10 @@ class Snapshot:
     vectors: Vectors | None = None
     version: int = 0
 
+    @property
+    def encoder(self) -> Encoder | None:
+        return self.vectors.encoder if self.vectors else None
+
 
 class Corpus:
     def __init__(self, tenant: str = "", consult: "Callable[[str], Sequence[Corpus]]" = lambda text: ()) -> None:
@@ -94,7 +98,7 @@ class Corpus:
         """Returns the chunks that have no vector from `encoder`, by slot and newest first."""
         snapshot = self.snapshot
         wanted = snapshot.index.alive
-        if snapshot.vectors and snapshot.vectors.encoder is encoder:
+        if snapshot.vectors and snapshot.encoder is encoder:
             wanted = wanted & ~snapshot.vectors.filled(slice(len(wanted)))
         return {slot: snapshot.index.chunks[slot] for slot in np.flatnonzero(wanted)[::-1][:limit].tolist()}
 

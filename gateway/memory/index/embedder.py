@@ -101,9 +101,8 @@ class Embedder:
         if not snapshot.index.size:
             return False
         corpus.rerank = self._models.reranker()
-        current = snapshot.vectors.encoder if snapshot.vectors else None
         share = 1.0 if corpus.asked_in_chinese else snapshot.index.chinese_share
-        encoder = self._models.encoder(share, current, partial(self._fetch_sentences, corpus.tenant))
+        encoder = self._models.encoder(share, snapshot.encoder, partial(self._fetch_sentences, corpus.tenant))
         if encoder is None:
             return False
         chunks = corpus.unembedded(encoder, _BATCH)

@@ -13,6 +13,9 @@ from gateway.state.embeddings import Embedding
 
 Floats = NDArray[np.float32]
 
+ENGLISH = "Xenova/all-MiniLM-L6-v2"
+MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
 WORD_BITS = 192
 MAX_WORDS = 24
 
@@ -40,8 +43,13 @@ class Encoder(ABC):
         self.name = name
         """Vectors are comparable only under the same name."""
         self.landmarks: Floats | None = None
-        """Holds a unit vector for each of `intents.LANDMARKS`, which are embedded while the model loads."""
+        """Holds a unit vector for each of `units.LANDMARKS`, which are embedded while the model loads."""
         self._questions: SizedLRU[str, Embedding] = SizedLRU()
+
+    @property
+    def is_lenient(self) -> bool:
+        """Returns whether the model was trained on paraphrases, and so finds any two sentences in one tone alike."""
+        return "paraphrase" in self.name
 
     def passages(self, texts: Sequence[str]) -> list[Embedding]:
         return self._embed([_encodable(text) for text in texts], waited_on=False)

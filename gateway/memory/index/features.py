@@ -44,7 +44,7 @@ _HEADINGS = Lexicon({name: kind["headings"] for name, kind in _BROAD["kinds"].it
 _UNFINISHED = Lexicon({OPEN: _BROAD["unfinished"]}, negatable=True)
 _LONGEST_LABEL = 30
 
-PROFILE = np.dtype(
+COLUMNS = np.dtype(
     [
         ("key", "i8"),
         ("wording", "i8"),
@@ -90,7 +90,7 @@ _DATE_WORDS = frozenset(terms(load_data("cues")["dating"]))
 _PROPER = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+|\d")
 
 
-def of_chunk(chunk: Chunk, titles: tuple[str, ...], *, spoken: bool) -> set[str]:
+def _tags_of(chunk: Chunk, titles: tuple[str, ...], *, spoken: bool) -> set[str]:
     """Returns the tags of a chunk that stands under `titles`. A turn of a conversation defines nothing."""
     lowered = fold(chunk.text)
     found = {*_of_titles(titles), *(() if spoken else _defined(chunk.text))}
@@ -194,7 +194,7 @@ def describe(chunks: Sequence[Chunk], first_slot: int) -> Iterator[tuple[tuple[f
         # In a chat, people leave out the question mark.
         asks |= spoken and bool(CUES.asking.match(lowered.partition(":")[2].lstrip()))
         specific = any(word not in speakers for word in _PROPER.findall(chunk.text))
-        profile = (
+        row = (
             hash(chunk.key),
             wording(chunk),
             _subject(label.title() if spoken else label or chunk.text),
@@ -213,9 +213,9 @@ def describe(chunks: Sequence[Chunk], first_slot: int) -> Iterator[tuple[tuple[f
             bool(chunk.traits and chunk.traits.superseded),
             chunk.path.lower() == "memory.md",
         )
-        counts.update(of_chunk(chunk, _titles(chunk), spoken=spoken))
+        counts.update(_tags_of(chunk, _titles(chunk), spoken=spoken))
         said.update(own)
-        yield profile, counts
+        yield row, counts
 
 
 def passage(chunk: Chunk) -> str:

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from gateway.language.chunk import Chunk
 from gateway.memory.index.encoder import MAX_WORDS, WORD_BITS, Encoder, Floats
-from gateway.memory.index.features import PROFILE, TERM_UNIT, describe, wording
+from gateway.memory.index.features import COLUMNS, TERM_UNIT, describe
 from gateway.state.embeddings import Embedding
 
 Slots = NDArray[np.intp]
@@ -30,7 +30,7 @@ class Index:
 
     documents: Mapping[str, tuple[Chunk, ...]] = field(default_factory=dict)
     chunks: list[Chunk] = field(default_factory=list)
-    profiles: NDArray[Any] = field(default_factory=lambda: np.zeros(0, PROFILE))
+    columns: NDArray[Any] = field(default_factory=lambda: np.zeros(0, COLUMNS))
     alive: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(0, bool))
     _starts: Mapping[str, int] = field(default_factory=dict)
     postings: Mapping[str, bytes] = field(default_factory=dict)
@@ -46,38 +46,38 @@ class Index:
         if len(alive) - kept > kept + sum(map(len, added.values())):
             return Index().updated(documents | added)
 
-        chunks, profiles = list(self.chunks), [self.profiles]
+        chunks, columns = list(self.chunks), [self.columns]
         fresh: defaultdict[str, array[int]] = defaultdict(lambda: array("i"))
         for path, new in added.items():
             starts[path] = len(chunks)
             rows = []
-            for slot, (profile, counts) in enumerate(describe(new, len(chunks)), len(chunks)):
-                rows.append(profile)
+            for slot, (row, counts) in enumerate(describe(new, len(chunks)), len(chunks)):
+                rows.append(row)
                 for term, count in counts.items():
                     fresh[term].extend((slot, count))
-            profiles.append(np.array(rows, PROFILE))
+            columns.append(np.array(rows, COLUMNS))
             chunks += new
         postings = dict(self.postings)
         for term, pairs in fresh.items():
             postings[term] = postings.get(term, b"") + pairs.tobytes()
         alive = np.concatenate([alive, np.ones(len(chunks) - len(alive), bool)])
         documents |= added
-        return Index(documents, chunks, np.concatenate(profiles), alive, starts, postings)
+        return Index(documents, chunks, np.concatenate(columns), alive, starts, postings)
 
     @classmethod
     def restored(
-        cls, documents: Mapping[str, tuple[Chunk, ...]], profiles: NDArray[Any], postings: Mapping[str, bytes]
+        cls, documents: Mapping[str, tuple[Chunk, ...]], columns: NDArray[Any], postings: Mapping[str, bytes]
     ) -> "Index":
         """Returns the index that another process made from these documents, in one update."""
-        chunks, profiles = list(chain.from_iterable(documents.values())), profiles.copy()
-        profiles["key"] = [hash(chunk.key) for chunk in chunks]
+        chunks, columns = list(chain.from_iterable(documents.values())), columns.copy()
+        columns["key"] = [hash(chunk.key) for chunk in chunks]
         starts = dict(zip(documents, accumulate(map(len, documents.values()), initial=0), strict=False))
-        return cls(documents, chunks, profiles, np.ones(len(chunks), bool), starts, postings)
+        return cls(documents, chunks, columns, np.ones(len(chunks), bool), starts, postings)
 
     def joined(self, others: Iterable["Index"]) -> "Index":
         """Returns this index with others appended, which must hold other files. No chunk is analysed again."""
         documents, starts, chunks = dict(self.documents), dict(self._starts), list(self.chunks)
-        profiles, alive = [self.profiles], [self.alive]
+        columns, alive = [self.columns], [self.alive]
         pieces = defaultdict(list, {term: [pairs] for term, pairs in self.postings.items()})
         for other in others:
             first = len(chunks)
@@ -85,14 +85,14 @@ class Index:
             starts |= {path: first + start for path, start in other._starts.items()}
             chunks += other.chunks
             alive.append(other.alive)
-            profiles.append(other.profiles.copy())
-            profiles[-1]["section"] += first
+            columns.append(other.columns.copy())
+            columns[-1]["section"] += first
             pairs = np.frombuffer(b"".join(other.postings.values()), np.int32).reshape(-1, 2)
             moved, end = (pairs + np.array([first, 0], np.int32)).tobytes(), 0
             for term, own in other.postings.items():
                 pieces[term].append(moved[end : (end := end + len(own))])
         postings = {term: b"".join(parts) for term, parts in pieces.items()}
-        return Index(documents, chunks, np.concatenate(profiles), np.concatenate(alive), starts, postings)
+        return Index(documents, chunks, np.concatenate(columns), np.concatenate(alive), starts, postings)
 
     def frequency(self, term: str) -> int:
         """Returns how many chunks hold a term."""
@@ -117,12 +117,9 @@ class Index:
         first = int(self._sections[slot])
         return np.arange(first, self._sections.searchsorted(np.int32(first), "right"))
 
-    def copies(self, chunk: Chunk) -> list[Chunk]:
-        """Returns every chunk with this one's text, itself included if the index has it."""
-        wordings, slots = self._by_wording
-        wanted = wording(chunk)
-        found = slots[wordings.searchsorted(wanted) : wordings.searchsorted(wanted, "right")]
-        return [self.chunks[slot] for slot in found.tolist()]
+    def worded(self, wording: int) -> list[Chunk]:
+        """Returns every chunk that has this `features.wording`."""
+        return [self.chunks[slot] for slot in np.flatnonzero(self._wordings == wording).tolist() if self.alive[slot]]
 
     def holds(self, key: str) -> bool:
         at = int(self._keys.searchsorted(hash(key)))
@@ -139,12 +136,12 @@ class Index:
     @cached_property
     def lengths(self) -> NDArray[np.float32]:
         """Returns each slot's number of terms, divided by the average."""
-        return np.asarray(self.profiles["length"] / max(1.0, self._column("length").sum() / max(1, self.size)), "f4")
+        return np.asarray(self.columns["length"] / max(1.0, self._column("length").sum() / max(1, self.size)), "f4")
 
     @cached_property
     def calendar(self) -> tuple[NDArray[np.int32], Slots, Slots]:
         """Returns the sorted days (0 for undated), each slot's position among them, and each day's chunk count."""
-        days, places = np.unique(self.profiles["day"], return_inverse=True)
+        days, places = np.unique(self.columns["day"], return_inverse=True)
         return days, places, np.bincount(places[self.alive], minlength=len(days))
 
     @cached_property
@@ -163,24 +160,22 @@ class Index:
 
     @cached_property
     def _sections(self) -> NDArray[np.int32]:
-        return np.ascontiguousarray(self.profiles["section"])
+        return np.ascontiguousarray(self.columns["section"])
 
     @cached_property
     def _keys(self) -> NDArray[np.int64]:
         return np.sort(self._column("key"))
 
     @cached_property
-    def _by_wording(self) -> tuple[NDArray[np.int64], Slots]:
-        wordings = self._column("wording")
-        order = np.argsort(wordings)
-        return wordings[order], np.flatnonzero(self.alive)[order]
+    def _wordings(self) -> NDArray[np.int64]:
+        return np.ascontiguousarray(self.columns["wording"])
 
     def _pairs(self, term: str) -> NDArray[np.int32]:
         pairs = np.frombuffer(self.postings.get(term, b""), np.int32).reshape(-1, 2)
         return pairs if self.size == len(self.alive) else pairs.compress(self.alive.take(pairs[:, 0]), axis=0)
 
     def _column(self, name: str) -> NDArray[Any]:
-        return self.profiles[name][self.alive]
+        return self.columns[name][self.alive]
 
 
 def _tally(values: NDArray[np.int64]) -> Counter[int]:
@@ -217,8 +212,8 @@ class Vectors:
             result._copy(self, slice(first), slice(first))
         donors = old.alive & self.filled(slice(len(old.chunks)))
         sources = np.flatnonzero(donors & ~new.alive[:first] if shared else donors)
-        by_key = dict(zip(old.profiles["key"][sources].tolist(), sources.tolist(), strict=True))
-        origins = np.array([by_key.get(key, -1) for key in new.profiles["key"][first:].tolist()], np.intp)
+        by_key = dict(zip(old.columns["key"][sources].tolist(), sources.tolist(), strict=True))
+        origins = np.array([by_key.get(key, -1) for key in new.columns["key"][first:].tolist()], np.intp)
         result._copy(self, origins[origins >= 0], first + np.flatnonzero(origins >= 0))
         return result
 

@@ -18,8 +18,7 @@ from numpy.typing import NDArray
 from gateway.cache import SizedLRU
 from gateway.language.chunk import Chunk, Kind, is_promoted, without_marks
 from gateway.language.terms import chinese_share, fold
-from gateway.memory.index.encoder import EmbeddingError, Encoder, Floats, direction
-from gateway.memory.index.models import ENGLISH, MULTILINGUAL
+from gateway.memory.index.encoder import ENGLISH, MULTILINGUAL, EmbeddingError, Encoder, Floats, direction
 from gateway.patterns import deferred
 from gateway.resources import DATA, load_data
 from gateway.state.embeddings import Embedding

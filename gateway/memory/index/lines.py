@@ -22,7 +22,7 @@ def recorded_memories(corpus: Corpus) -> Mapping[str, Chunk]:
 
 def with_key(corpus: Corpus, key: str) -> Chunk | None:
     index = corpus.snapshot.index
-    slots = np.flatnonzero((index.profiles["key"] == hash(key)) & index.alive)
+    slots = np.flatnonzero((index.columns["key"] == hash(key)) & index.alive)
     return index.chunks[int(slots[0])] if len(slots) else None
 
 

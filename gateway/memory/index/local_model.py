@@ -1,7 +1,9 @@
 """Runs models in this process, loaded from a folder or the Hugging Face hub."""
 
 import atexit
+import json
 import logging
+import os
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -19,8 +21,8 @@ from huggingface_hub import constants as hub
 from gateway.cache import SizedLRU
 from gateway.digest import digest
 from gateway.language.terms import terms
-from gateway.memory.index.encoder import EmbeddingError, Encoder, Floats, compact
-from gateway.memory.index.models import MULTILINGUAL
+from gateway.memory.index.encoder import MULTILINGUAL, EmbeddingError, Encoder, Floats, compact
+from gateway.memory.index.saved import write_whole
 from gateway.state.embeddings import Embedding
 
 MAX_TOKENS = 192
@@ -44,6 +46,8 @@ _DOWNLOAD_ADVICE = (
 
 
 class _NativeCalls:
+    """Makes the exit wait for the runtime's calls, because a process that ends during one crashes."""
+
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._running = 0
@@ -115,6 +119,58 @@ class XlmRobertaTokenizer:
         return Tokens(ids, [0] * len(ids), ["<s>", *map(self._pieces.id_to_piece, pieces), "</s>"])
 
 
+class _BertInputs:
+    """Looks up the embeddings that a graph of `bert.py` takes as its inputs.
+
+    Words are read row by row, since a mapped file would count as the process's size.
+    """
+
+    def __init__(self, file: Path) -> None:
+        self._file = file
+        with file.open("rb") as checkpoint:
+            header = json.loads(checkpoint.read(int.from_bytes(checkpoint.read(8), "little")))
+            self._start = checkpoint.tell()
+        self._tables = {name.removeprefix("bert."): table for name, table in header.items()}
+        self._positions = self._rows("position", range(self._table("position")["shape"][0]))
+        self._segments = self._rows("token_type", range(self._table("token_type")["shape"][0]))
+
+    def of(self, tokens: Tokens) -> dict[str, Floats]:
+        places = self._positions[: len(tokens.ids)] + self._segments[list(tokens.segments)]
+        return {"words": self._rows("word", tokens.ids)[None], "places": places[None]}
+
+    def _table(self, name: str) -> Any:
+        return self._tables[f"embeddings.{name}_embeddings.weight"]
+
+    def _rows(self, name: str, numbers: Sequence[int]) -> Floats:
+        table = self._table(name)
+        row = np.dtype(({"F32": "<f4", "F16": "<f2"}[table["dtype"]], table["shape"][1:]))
+        rows = []
+        with self._file.open("rb", buffering=0) as checkpoint:
+            for number in numbers:
+                checkpoint.seek(self._start + table["data_offsets"][0] + number * row.itemsize)
+                rows.append(checkpoint.read(row.itemsize))
+        return np.frombuffer(b"".join(rows), row).astype(np.float32)
+
+
+def _bert_graph(checkpoint: Path) -> Path | bytes:
+    """Returns the file of a checkpoint's graph, which is built once. Where it cannot be saved, returns the graph."""
+    status = checkpoint.stat()
+    builder = Path(__file__).with_name("bert.py").read_bytes()
+    version = digest(str(checkpoint), str(status.st_size), str(status.st_mtime_ns), builder)
+    file = Path(hub.HF_ASSETS_CACHE, "context-gateway", f"{version}.onnx")
+    if os.access(file, os.R_OK):
+        return file
+    from gateway.memory.index.bert import build_graph  # slow to import, and large
+
+    graph = build_graph(checkpoint.parent)
+    try:
+        write_whole(file, graph)
+    except OSError as error:
+        log.debug("The model's graph is not saved, so it is built at every start: %s", error)
+        return graph
+    return file
+
+
 class Network:
     """Runs a transformer and its tokenizer on the caller's thread, one text at a time.
 
@@ -137,13 +193,11 @@ class Network:
         options.intra_op_num_threads = options.inter_op_num_threads = 1
         options.log_severity_level = 3
         options.enable_cpu_mem_arena = False  # it would keep what the longest text needed
-        graph: str | bytes = str(folder / weights)
+        graph: Path | bytes = folder / weights
         self._bert_inputs = None
         if weights.endswith(".safetensors"):
-            from gateway.memory.index.bert import Bert  # slow to import, and seldom needed
-
-            bert = Bert(folder)
-            graph, self._bert_inputs = bert.graph(), bert.inputs
+            graph = _bert_graph(folder / weights)
+            self._bert_inputs = _BertInputs(folder / weights)
         with native_call():
             self._session = onnxruntime.InferenceSession(graph, options, providers=["CPUExecutionProvider"])
         self._inputs = [given.name for given in self._session.get_inputs()]
@@ -153,15 +207,15 @@ class Network:
         try:
             tokens = self._tokenizer.split(text)
             with native_call():
-                output = self._session.run(None, self._feed(tokens.ids, tokens.segments))[0][0]
+                output = self._session.run(None, self._feed(tokens))[0][0]
             return np.asarray(output, np.float32), tokens.texts
         except Exception as error:  # boundary: as above
             raise EmbeddingError(f"{self.name} failed: {type(error).__name__}") from error
 
-    def _feed(self, ids: Sequence[int], segments: Sequence[int]) -> dict[str, Any]:
+    def _feed(self, tokens: Tokens) -> dict[str, Any]:
         if self._bert_inputs:
-            return self._bert_inputs.of(ids, segments)
-        known = {"input_ids": ids, "attention_mask": [1] * len(ids), "token_type_ids": segments}
+            return self._bert_inputs.of(tokens)
+        known = {"input_ids": tokens.ids, "attention_mask": [1] * len(tokens.ids), "token_type_ids": tokens.segments}
         return {name: np.array([known[name]], np.int64) for name in self._inputs}
 
 

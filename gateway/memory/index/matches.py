@@ -8,7 +8,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache
 from itertools import islice
 from string import ascii_lowercase
 from typing import Any
@@ -22,14 +21,14 @@ from gateway.memory.index.corpus import Snapshot
 from gateway.memory.index.encoder import WORD_BITS, EmbeddingError, Floats, direction
 from gateway.memory.index.features import subject_id
 from gateway.memory.index.inverted import Index, Slots, Vectors
-from gateway.memory.index.question import Question, is_lenient, tells
+from gateway.memory.index.question import Question, tells
 from gateway.resources import load_data
 
 # Shorter words are mostly one letter away from some other word. A swap of two letters seldom makes another word.
 _SHORTEST_SWAPPED, _SHORTEST, _LONGEST = 4, 5, 20
 _MAX_SLIPS_IN_NOTES = 2
 
-_WEIGHT = 0.8
+_TRANSLATED_WEIGHT = 0.8
 # A Chinese word has about two characters.
 _CHARACTER_SHARE = 0.5
 
@@ -81,12 +80,13 @@ def other_spellings(index: Index, term: str) -> list[str]:
     """Returns what a term that memory lacks may stand for, or else the rare misspellings of it that memory holds."""
     if not (term.isascii() and term.isalpha() and _SHORTEST_SWAPPED <= len(term) <= _LONGEST):
         return []
-    near = index.among(_slips(term))
-    return [slip for slip in near if index.frequency(slip) <= _MAX_SLIPS_IN_NOTES] if index.frequency(term) else near
+    near = [slip for slip in index.among(_slips(term)) if slip != term]
+    if not index.frequency(term):
+        return near
+    return [slip for slip in near if index.frequency(slip) <= _MAX_SLIPS_IN_NOTES]
 
 
-@lru_cache(32)  # each entry holds hundreds of words
-def _slips(term: str) -> tuple[str, ...]:
+def _slips(term: str) -> list[str]:
     """Returns the words one edit away that start with the same letter, which people seldom get wrong."""
     splits = [(term[:at], term[at:]) for at in range(1, len(term))]
     slips = [head + tail[1] + tail[0] + tail[2:] for head, tail in splits[:-1]]
@@ -96,7 +96,7 @@ def _slips(term: str) -> tuple[str, ...]:
     if len(term) > _SHORTEST:
         slips += [term[:-1], *(term + letter for letter in ascii_lowercase)]
         slips += [head + letter + tail[1:] for head, tail in splits for letter in ascii_lowercase]
-    return tuple(slip for slip in dict.fromkeys(slips) if slip != term)
+    return slips
 
 
 def _tables() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
@@ -114,16 +114,16 @@ _ENGLISH, _CHINESE = _tables()
 _CHINESE_WORD = re.compile("|".join(sorted(_ENGLISH, key=len, reverse=True)))
 
 
-def translations(question: Question, index: Index) -> list[Question]:
+def translation(question: Question, index: Index) -> Question | None:
     """Returns the question with its terms in the other language, if the index holds any of those."""
     senses, left = _in_english(question) if question.chinese else _in_chinese(question)
     held = [index.among(sense) for sense in senses]
     if not any(held):
-        return []
-    translated = {term: _WEIGHT for sense in held for term in sense}
+        return None
+    translated = {term: _TRANSLATED_WEIGHT for sense in held for term in sense}
     names = {term: weight for term, weight in question.terms.items() if is_unspaced(term) != question.chinese}
-    untranslated = left + _WEIGHT * held.count([])
-    return [replace(question, terms=translated | names, untranslated=untranslated, certainty=_WEIGHT)]
+    untranslated = left + _TRANSLATED_WEIGHT * held.count([])
+    return replace(question, terms=translated | names, untranslated=untranslated, certainty=_TRANSLATED_WEIGHT)
 
 
 def _in_english(question: Question) -> tuple[list[list[str]], float]:
@@ -174,7 +174,7 @@ class Matches:
     """Holds the match measures of the candidates. The last axis of each array runs over `slots`."""
 
     slots: Slots
-    profiles: NDArray[Any]
+    columns: NDArray[Any]
     terms: Floats
     """Holds a row of BM25 scores for each of the question's terms that the index has."""
     telling: Floats
@@ -202,48 +202,67 @@ class _Term:
     scores: Floats
 
 
-def match(snapshot: Snapshot, question: Question) -> Matches:
-    index, vectors = snapshot.index, snapshot.vectors
+def match(snapshot: Snapshot, question: Question, untranslated: Matches | None = None) -> Matches:
+    """Measures the candidates. A translation has the meaning and dates of the `untranslated` question's matches."""
+    index = snapshot.index
     enough = min(max(_NAME_COUNT, _NAME_SHARE * index.size), _MAX_NAME_COUNT)
-    names = [term for term in question.terms if index.subjects[subject_id(term)] >= enough]
+    names = {term: _look_up(index, term, 1) for term in question.terms if index.subjects[subject_id(term)] >= enough}
     topic = {term: _rarity(index, term, weight) for term, weight in question.terms.items() if term not in names}
     held = _held_terms(index, question, topic)
-    vector, words = _embed(snapshot, question)
-    dated = closeness(index, question)
-    slots = _candidates(snapshot, list(held.values()) or [_look_up(index, name, 1) for name in names], vector, dated)
-    profiles = index.profiles.take(slots)
+    if untranslated and untranslated.embedded.any() and index.size <= EXHAUSTIVE:
+        found = untranslated
+    else:
+        found = _by_meaning_and_date(snapshot, question, list((held or names).values()))
 
-    embedded, meaning, nearest = np.zeros(len(slots), bool), np.zeros(len(slots), "f4"), np.zeros((0, len(slots)), "f4")
-    distinct = meaning
-    if vectors and vector is not None:
-        embedded = vectors.filled(slots) & (vectors.encoder.reads_chinese | ~profiles["chinese"])
-        scale = vectors.encoder.scale
-        meaning = (vectors.cosines(vector, slots) - scale.unrelated) / scale.unit
-        centre, generic = _genericness(index, vectors, slots, embedded)
-        distinct = meaning - np.einsum("i,i", vector, centre) * generic * ~profiles["spoken"] / scale.unit
-        # Lines of MEMORY.md are alike because they share headings, not because they are routine.
-        notes = embedded & ~profiles["spoken"] & ~profiles["curated"]
-        distinct -= _HUBNESS * _hubness(vectors, slots, meaning, notes) / scale.unit
-        nearest = vectors.word_matches(words, slots)
+    slots, columns = found.slots, found.columns
     named = np.zeros(len(slots), bool)
-    for name in names:
-        mentions = _at(_look_up(index, name, 1), slots) > 0
-        named |= (profiles["subject"] == subject_id(name)) | (mentions & ~profiles["spoken"])
+    for name, mentions in names.items():
+        named |= (columns["subject"] == subject_id(name)) | ((_at(mentions, slots) > 0) & ~columns["spoken"])
     scores = np.array([_at(term, slots) for term in held.values()], "f4").reshape(len(held), len(slots))
     worth = np.array([question.terms[term] * tells(term) for term in held], "f4")
-    return Matches(
-        slots,
-        profiles,
+    return replace(
+        found,
         terms=scores,
         telling=((scores > 0) * worth[:, None]).sum(axis=0),
         complete=((scores > 0).sum(axis=0) == len(topic)) & (not question.untranslated),
         named=named,
-        dated=np.zeros(len(slots), "f4") if dated is None else dated[slots],
-        embedded=embedded,
-        meaning=meaning,
-        is_lenient=bool(vectors and is_lenient(vectors.encoder)),
-        distinct=distinct,
-        words=nearest,
+    )
+
+
+def _by_meaning_and_date(snapshot: Snapshot, question: Question, held: list[_Term]) -> Matches:
+    """Returns the candidates, with no match by words yet."""
+    index, vectors = snapshot.index, snapshot.vectors
+    vector, words = _embed(snapshot, question)
+    dated = closeness(index, question)
+    slots = _candidates(snapshot, held, vector, dated)
+    columns = index.columns.take(slots)
+    zeros, false, no_rows = np.zeros(len(slots), "f4"), np.zeros(len(slots), bool), np.zeros((0, len(slots)), "f4")
+    found = Matches(
+        slots,
+        columns,
+        terms=no_rows,
+        telling=zeros,
+        complete=false,
+        named=false,
+        dated=zeros if dated is None else dated[slots],
+        embedded=false,
+        meaning=zeros,
+        is_lenient=bool(vectors and vectors.encoder.is_lenient),
+        distinct=zeros,
+        words=no_rows,
+    )
+    if vectors is None or vector is None:
+        return found
+    embedded = vectors.filled(slots) & (vectors.encoder.reads_chinese | ~columns["chinese"])
+    scale = vectors.encoder.scale
+    meaning = (vectors.cosines(vector, slots) - scale.unrelated) / scale.unit
+    centre, generic = _genericness(index, vectors, slots, embedded)
+    distinct = meaning - np.einsum("i,i", vector, centre) * generic * ~columns["spoken"] / scale.unit
+    # Lines of MEMORY.md are alike because they share headings, not because they are routine.
+    notes = embedded & ~columns["spoken"] & ~columns["curated"]
+    distinct -= _HUBNESS * _hubness(vectors, slots, meaning, notes) / scale.unit
+    return replace(
+        found, embedded=embedded, meaning=meaning, distinct=distinct, words=vectors.word_matches(words, slots)
     )
 
 
@@ -315,7 +334,7 @@ def _at(term: _Term, slots: Slots) -> Floats:
 
 
 def _embed(snapshot: Snapshot, question: Question) -> tuple[Floats | None, bytes]:
-    encoder = snapshot.vectors.encoder if snapshot.vectors else None
+    encoder = snapshot.encoder
     if encoder is None or not question.terms or (question.chinese and not encoder.reads_chinese):
         return None, b""
     try:

@@ -13,8 +13,17 @@ from socksio import SOCKSError
 
 from gateway.errors import SettingsError
 from gateway.memory.index.corpus import Rerank
-from gateway.memory.index.encoder import EmbeddingError, Encoder, Floats, Scale, compact, direction
-from gateway.memory.index.question import LANDMARKS
+from gateway.memory.index.encoder import (
+    ENGLISH,
+    MULTILINGUAL,
+    EmbeddingError,
+    Encoder,
+    Floats,
+    Scale,
+    compact,
+    direction,
+)
+from gateway.memory.index.units import LANDMARKS
 from gateway.network import http_client, prepare_libraries
 from gateway.resources import load_data
 from gateway.settings.memory import SearchSettings
@@ -27,8 +36,6 @@ _REST_SECONDS = 10.0
 
 log = logging.getLogger(__name__)
 
-ENGLISH = "Xenova/all-MiniLM-L6-v2"
-MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 # Below this share, the Chinese notes are a stray quotation or two among the notes of someone who writes English.
 MULTILINGUAL_FROM = 0.005
 RETRY_SECONDS = 60.0
@@ -109,11 +116,12 @@ class Models:
 
         A local model's fixed sentences go through `embed`, which may have their vectors stored.
         """
-        names = [{"english": ENGLISH, "multilingual": MULTILINGUAL}.get(self._settings.model, self._settings.model)]
-        if names == ["auto"]:
-            chinese = chinese_share >= MULTILINGUAL_FROM or (current and current.reads_chinese)
-            names = [MULTILINGUAL, ENGLISH] if chinese else [ENGLISH]
-        return next(filter(None, (self._encoder(name, embed) for name in names)), None)
+        wanted = self._settings.model
+        if wanted != "auto":
+            return self._encoder({"english": ENGLISH, "multilingual": MULTILINGUAL}.get(wanted, wanted), embed)
+        if chinese_share >= MULTILINGUAL_FROM or (current and current.reads_chinese):
+            return self._encoder(MULTILINGUAL, embed) or self._encoder(ENGLISH, embed)
+        return self._encoder(ENGLISH, embed)
 
     def reranker(self) -> Rerank | None:
         name = self._settings.reranker

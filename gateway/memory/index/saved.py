@@ -20,7 +20,7 @@ import numpy as np
 from gateway import tokens
 from gateway.digest import digest
 from gateway.language.chunk import Chunk
-from gateway.memory.index.features import PROFILE
+from gateway.memory.index.features import COLUMNS
 from gateway.memory.index.inverted import Index
 
 log = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ SEGMENT_CHUNKS = 1000
 """A segment has at least this many chunks, so a small workspace saves nothing."""
 
 _PACKAGE = Path(__file__).parents[2]
-_ANALYSIS = ("memory/text/*.py", "memory/search/*.py", "memory/store/page.py", "memory/workspace/*.py", "data/*.yaml")
+_ANALYSIS = ("language/*.py", "memory/index/*.py", "memory/store/page.py", "data/*.yaml")
 _LIBRARIES = ("markdown-it-py", "opencc", "PyStemmer")
 
 _Row = tuple[int, int, str, tuple[str, ...], dt.date | None, str]
@@ -40,7 +40,7 @@ class _Segment(msgspec.Struct):
     stamps: dict[str, str]
     chunks: list[list[_Row]]
     """Holds the chunks of each file, in the order of `stamps`."""
-    profiles: bytes
+    columns: bytes
     postings: dict[str, bytes]
 
 
@@ -84,16 +84,11 @@ class SavedIndex:
         rows = [
             [(c.start, c.end, c.text, c.headings, c.date, c.lead) for c in index.documents[path]] for path in stamps
         ]
-        segment = _Segment(analysis, stamps, rows, index.profiles.tobytes(), dict(index.postings))
+        segment = _Segment(analysis, stamps, rows, index.columns.tobytes(), dict(index.postings))
         # Processes that index the same files choose the same name.
         file = self.folder / digest(*stamps, *stamps.values())
         try:
-            data = msgspec.msgpack.encode(segment)
-            self.folder.mkdir(parents=True, exist_ok=True)
-            handle, draft = tempfile.mkstemp(dir=self.folder)
-            with os.fdopen(handle, "wb") as output:
-                output.write(data)
-            Path(draft).replace(file)
+            write_whole(file, msgspec.msgpack.encode(segment))
         except (OSError, UnicodeError) as error:
             log.debug("A part of the index is not saved: %s", error)
         self._segment_of |= dict.fromkeys(stamps, file)
@@ -111,7 +106,21 @@ def _index_of(segment: _Segment) -> Index:
         )
         for path, rows in zip(segment.stamps, segment.chunks, strict=True)
     }
-    return Index.restored(documents, np.frombuffer(segment.profiles, PROFILE), segment.postings)
+    return Index.restored(documents, np.frombuffer(segment.columns, COLUMNS), segment.postings)
+
+
+def write_whole(file: Path, data: bytes) -> None:
+    """Writes a file of a cache, which only its owner can read, so that no process ever sees a part of it."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    handle, draft = tempfile.mkstemp(dir=file.parent)
+    try:
+        with os.fdopen(handle, "wb") as output:
+            output.write(data)
+            output.flush()
+            os.fsync(handle)
+        Path(draft).replace(file)
+    finally:
+        _delete(Path(draft))
 
 
 def _delete(file: Path) -> None:

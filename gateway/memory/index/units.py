@@ -10,14 +10,14 @@ from operator import itemgetter
 import numpy as np
 
 from gateway.language.dates import Period, nearest_occurrence
-from gateway.language.terms import fold
+from gateway.language.terms import Lexicon, fold, is_pair, terms, words
 from gateway.memory.index import features
-from gateway.memory.index import question as intents
 from gateway.memory.index.corpus import Snapshot
-from gateway.memory.index.encoder import Floats
+from gateway.memory.index.encoder import EmbeddingError, Encoder, Floats, direction
 from gateway.memory.index.inverted import Index, Slots
 from gateway.memory.index.matches import Matches
-from gateway.memory.index.question import CUES, Question
+from gateway.memory.index.question import COMMON, CUES, FRAMING, Question
+from gateway.resources import load_data
 
 # A unit's weight is its claim on the budget, against 1 for all the ranked lines together.
 _ASKED, _RELATED, _BACKGROUND = 1.0, 0.2, 0.03
@@ -38,6 +38,20 @@ _TELLING, _MAX_TOUCHED = 0.7, 5
 # An open item that was written this many days ago counts half as much as a new one.
 _STALE_DAYS = 30
 
+_DATA = load_data("broad")
+_KIND_OF = {example: name for name, kind in _DATA["kinds"].items() for example in kind["examples"]}
+_KIND_OF |= dict.fromkeys(_DATA["narrow"], "")
+_KIND_CUES = Lexicon({name: kind["cues"] for name, kind in _DATA["kinds"].items()})
+_NAMES = Lexicon({name: kind["names"] for name, kind in _DATA["kinds"].items() if "names" in kind})
+_GENERAL = FRAMING.union(terms(_DATA["general"]), *(terms(kind["cues"]) for kind in _DATA["kinds"].values()))
+# On the scale where an unrelated text has 0 and an answer 1. A paraphrase is closer than an answer.
+_QUESTION, _QUESTION_TO_A_LENIENT_MODEL, _ORDER = 1.15, 1.35, 1.55
+_FEWEST_WORDS = 3
+
+_ABOUT: dict[str, str] = {name: kind["about"] for name, kind in _DATA["kinds"].items()}
+LANDMARKS = (*_KIND_OF, *_ABOUT.values())
+"""An encoder embeds these sentences while it loads, so that no request waits for them."""
+
 
 @dataclass(frozen=True, slots=True)
 class Unit:
@@ -51,9 +65,10 @@ def asked_for(snapshot: Snapshot, question: Question) -> list[Unit]:
     index = snapshot.index
     if not index.size:
         return []
-    kinds = intents.kinds_of(question, snapshot.vectors.encoder if snapshot.vectors else None)
-    ranges = [unit for unit in _date_ranges(index, question) if unit.chances]
-    return [*_named(index, question), *ranges, *(unit for kind in kinds for unit in _broad(snapshot, question, kind))]
+    found = [*_named(index, question), *_date_ranges(index, question)]
+    for kind in _broad_kinds(question, snapshot.encoder):
+        found += _broad(snapshot, question, kind)
+    return [unit for unit in found if unit.chances]
 
 
 def touched(question: Question, matches: Matches, order: Slots) -> list[Unit]:
@@ -61,26 +76,33 @@ def touched(question: Question, matches: Matches, order: Slots) -> list[Unit]:
 
     Without the gateway the model would have had these lines, so a telling word and a near meaning are enough.
     """
-    profiles = matches.profiles
-    least = _TOUCHES + _LENIENT_MODEL * matches.is_lenient + _BOTH_CHINESE * (profiles["chinese"] & question.chinese)
+    columns = matches.columns
+    least = _TOUCHES + _LENIENT_MODEL * matches.is_lenient + _BOTH_CHINESE * (columns["chinese"] & question.chinese)
     is_near = matches.embedded & (matches.meaning >= least) & (matches.telling >= _TELLING)
-    places = order[(is_near & profiles["curated"] & ~profiles["spoken"])[order]][:_MAX_TOUCHED]
+    places = order[(is_near & columns["curated"] & ~columns["spoken"])[order]][:_MAX_TOUCHED]
     return [_unit(matches.slots[places], _RELATED, "the request touches MEMORY.md")]
 
 
 def around(index: Index, question: Question, ranked: Mapping[int, float]) -> list[Unit]:
     """Returns the whole sections that hold the best matches: long ones too, for a table or a request for a list."""
     shares = defaultdict[int, float](float)
-    for section, chance in zip(index.profiles["section"][list(ranked)].tolist(), ranked.values(), strict=True):
+    for section, chance in zip(index.columns["section"][list(ranked)].tolist(), ranked.values(), strict=True):
         shares[section] += chance
-    lists, found = bool(CUES.listing.search(fold(question.focus))), []
+    wants_list = bool(CUES.listing.search(fold(question.focus)))
+    found = []
     for section, share in nlargest(_MAX_SECTIONS, shares.items(), key=itemgetter(1)):
         slots = index.section(section)
-        profiles, whole = index.profiles[slots], lists or index.chunks[slots[0]].text.startswith("|")
-        fits = profiles["tokens"].sum() <= (_LONG_SECTION if whole else _SHORT_SECTION)
-        if fits and share >= (_LISTED_SHARE if whole else _SECTION_SHARE) and not profiles["spoken"].any():
-            wanted = slots if lists else _without_done(index, slots)
-            found.append(_unit(wanted, share * (_RELATED if lists else _BACKGROUND)))
+        columns = index.columns[slots]
+        is_table = index.chunks[slots[0]].text.startswith("|")
+        most_tokens, least_share = _SHORT_SECTION, _SECTION_SHARE
+        if wants_list or is_table:
+            most_tokens, least_share = _LONG_SECTION, _LISTED_SHARE
+        if columns["tokens"].sum() > most_tokens or share < least_share or columns["spoken"].any():
+            continue
+        if wants_list:
+            found.append(_unit(slots, share * _RELATED))
+        else:
+            found.append(_unit(_without_done(index, slots), share * _BACKGROUND))
     return found
 
 
@@ -103,13 +125,13 @@ def _date_ranges(index: Index, question: Question) -> Iterator[Unit]:
     """Yields the notes written in each period that the question names, and those that name a day in it."""
     if not question.periods:
         return
-    has_topic = intents.has_topic(question)
+    is_narrowed = has_topic(question)
     for named in question.periods[:4]:
         period = nearest_occurrence(named, question.today, question.focus)
-        if has_topic and _is_incidental(period, question):
+        if is_narrowed and _is_incidental(period, question):
             continue
         slots = np.union1d(_written_in(index, period), index.tagged(features.mentioning(period)))
-        yield _unit(slots, _RELATED if has_topic else _ASKED, "the prompt names a date range", _breadth(index, slots))
+        yield _unit(slots, _RELATED if is_narrowed else _ASKED, "the prompt names a date range", _breadth(index, slots))
 
 
 def _is_incidental(period: Period, question: Question) -> bool:
@@ -123,13 +145,49 @@ def _breadth(index: Index, slots: Slots) -> Floats:
     """Returns shares that put the opening line of every section of every day before any section's details."""
     _, places, counts = index.calendar
     # Packing goes by share per token, which would otherwise favour the shortest lines, and those say the least.
-    sizes = np.minimum(index.profiles["tokens"][slots], _FULL_LINE_TOKENS)
+    sizes = np.minimum(index.columns["tokens"][slots], _FULL_LINE_TOKENS)
     return np.asarray(sizes * _earliness(index, slots) ** 2 / np.sqrt(counts[places[slots]]), "f4")
 
 
 def _written_in(index: Index, period: Period) -> Slots:
-    days = index.profiles["day"]
+    days = index.columns["day"]
     return np.flatnonzero((days >= period.first.toordinal()) & (days <= period.last.toordinal()) & index.alive)
+
+
+def _broad_kinds(question: Question, encoder: Encoder | None) -> list[str]:
+    """Returns the names, from `data/broad.yaml`, of the kinds that the question is."""
+    said = words(question.focus)
+    guessed = [] if has_topic(question) else _KIND_CUES.labels(said)
+    if encoder and len(said) >= _FEWEST_WORDS:
+        guessed += _paraphrased_kind(question, encoder)
+    if question.periods:
+        # The period says which days are meant. Only what is left to do has no day.
+        is_over = all(period.last < question.today for period in question.periods)
+        guessed = [kind for kind in guessed if kind == "tasks" and not is_over]
+    return list(dict.fromkeys(_NAMES.labels(said) + guessed))
+
+
+def _paraphrased_kind(question: Question, encoder: Encoder) -> list[str]:
+    """Returns the kind of the nearest example, if the question is a paraphrase of it."""
+    if encoder.landmarks is None or (question.chinese and not encoder.reads_chinese):
+        return []
+    try:
+        asked = direction(encoder.question(question.focus))
+    except EmbeddingError:  # the ranking has already logged it
+        return []
+    cosines = np.einsum("ij,j->i", encoder.landmarks[: len(_KIND_OF)], asked).tolist()
+    cosine, kind = max(zip(cosines, _KIND_OF.values(), strict=True))
+    least = _ORDER
+    if question.asks and not question.is_job:
+        least = _QUESTION_TO_A_LENIENT_MODEL if encoder.is_lenient else _QUESTION
+    return [kind] if kind and (cosine - encoder.scale.unrelated) / encoder.scale.unit >= least else []
+
+
+def has_topic(question: Question) -> bool:
+    """Returns whether the question has any word besides dates and the usual words of a broad request."""
+    said = {term for term in terms(question.focus) if not (term in _GENERAL or is_pair(term) or term[0].isdigit())}
+    # In an order, such as "check the status", even a common word says what to do.
+    return bool(said - COMMON if question.asks and not question.is_job else said)
 
 
 def _broad(snapshot: Snapshot, question: Question, kind: str) -> Iterator[Unit]:
@@ -154,15 +212,16 @@ def _latest(index: Index, today: dt.date) -> Slots:
     days, _, counts = index.calendar
     latest = days[(days > 0) & (days <= today.toordinal()) & (counts > 0)][-_RECENT_DAYS:]
     latest = latest[latest >= latest.max(initial=0) - _RECENT_SPAN]
-    return np.flatnonzero(np.isin(index.profiles["day"], latest) & index.alive)
+    return np.flatnonzero(np.isin(index.columns["day"], latest) & index.alive)
 
 
 def _overview(snapshot: Snapshot, kind: str, reason: str) -> Unit:
     """Returns all of MEMORY.md, with the lines that are most like what the request wants first."""
     index, vectors = snapshot.index, snapshot.vectors
-    slots = _without_done(index, np.flatnonzero(index.profiles["curated"] & index.alive))
+    slots = _without_done(index, np.flatnonzero(index.columns["curated"] & index.alive))
     shares = _earliness(index, slots)
-    if vectors and (about := intents.wanted_by(kind, vectors.encoder)) is not None:
+    if vectors and vectors.encoder.landmarks is not None:
+        about = vectors.encoder.landmarks[LANDMARKS.index(_ABOUT[kind])]
         shares = shares * np.exp(3 * vectors.cosines(about, slots) / vectors.encoder.scale.unit)
     return _unit(slots, _RELATED, reason, shares)
 
@@ -174,10 +233,10 @@ def _without_done(index: Index, slots: Slots) -> Slots:
 
 def _freshness(index: Index, slots: Slots, today: dt.date) -> Floats:
     """Returns 1 for a new or undated line, and less for an older one."""
-    days = index.profiles["day"][slots]
+    days = index.columns["day"][slots]
     ages = np.where(days > 0, np.maximum(today.toordinal() - days, 0), 0)
     return np.asarray(1 / (1 + ages / _STALE_DAYS), "f4")
 
 
 def _earliness(index: Index, slots: Slots) -> Floats:
-    return np.asarray(1 / (1 + slots - index.profiles["section"][slots]), "f4")
+    return np.asarray(1 / (1 + slots - index.columns["section"][slots]), "f4")

@@ -183,6 +183,6 @@ def test_a_broad_request_is_known_by_its_meaning(registry):
 def test_the_runtime_keeps_no_device_id_and_no_telemetry_queue(registry, tmp_path):
     inherited = {name: value for name, value in os.environ.items() if name not in ("ORT_DISABLE_TELEMETRY", "CI")}
     places = {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path), "HF_HUB_CACHE": constants.HF_HUB_CACHE}
-    script = f"from gateway.memory.embeddings.local import Network; Network({models.ENGLISH!r}).run('Hello')"
+    script = f"from gateway.memory.index.local_model import Network; Network({models.ENGLISH!r}).run('Hello')"
     subprocess.run([sys.executable, "-c", script], env=inherited | places, check=True)
     assert list(tmp_path.iterdir()) == []
