@@ -320,7 +320,7 @@ def classify_turn(context: RequestContext) -> Verdict:
         return Verdict("task", "a tool result")
     if profiled.human != len(profiled.chain) - 1:
         return Verdict("task", "no new words from the human")
-    if any(profiled.turn(position).attachments for position in range(context.match.length, len(profiled.chain))):
+    if any(turn.attachments for turn in profiled.turns[context.match.length :]):
         return Verdict("task", "an attachment")
     if profiled.is_automated:
         return Verdict("task", "a heartbeat or scheduled job")
@@ -336,4 +336,4 @@ def signed_positions(context: RequestContext) -> list[int]:
     if not any(turn.signed for turn in profiled.request.turns):
         return []
     dropped = {edit.at for edit in parent.edits_of(DropReasoning)} if parent else set()
-    return [n for n in range(len(profiled.chain)) if profiled.turn(n).signed and n not in dropped]
+    return [at for at, turn in enumerate(profiled.turns) if turn.signed and at not in dropped]

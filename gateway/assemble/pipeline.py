@@ -97,7 +97,7 @@ def without_reasoning(context: RequestContext, plan: Plan) -> Plan:
     if plan.conversation.bootstrap.untouchable and context.is_human_turn:
         plan = _run_stages(Draft(context, plan.verdict, is_reasoning_refused=True))
     profiled, first_try = context.profiled, plan.conversation.entry
-    dropped = [DropReasoning(at) for at in range(len(profiled.chain)) if profiled.turn(at).role == "assistant"]
+    dropped = [DropReasoning(at) for at, turn in enumerate(profiled.turns) if turn.role == "assistant"]
     just_after = context.now.timestamp() + 1e-3
     entry = replace(first_try, id=new_entry_id(context), edits=(*first_try.edits, *dropped), created=just_after)
     conversation = extended(context.match.parent, entry, plan.conversation.bootstrap)

@@ -13,7 +13,7 @@ from gateway.assemble.hooks import HookRun
 from gateway.assemble.prompt_cache import CachedTokens, cached_tokens
 from gateway.assemble.search_pass import SearchResult
 from gateway.ledger.lookup import bootstrap_id
-from gateway.ledger.records import Bootstrap, Conversation, Entry, LedgerMatch, extended, injected_by, with_entry
+from gateway.ledger.records import Bootstrap, Conversation, Entry, LedgerMatch, extended, injected_by
 from gateway.wire.edits import Edits, Splice
 from gateway.wire.profiles import ProfiledRequest
 from gateway.wire.request import Request
@@ -82,6 +82,7 @@ def conversation_of(draft: Draft) -> Conversation:
     context, injection = draft.context, draft.injection
     match, parent = context.match, context.match.parent
     entry_id = new_entry_id(context)
+    is_kept = parent is not None and draft.bootstrap is parent.bootstrap
     stored_round = match.provider_stored.splice if match.provider_stored else None
     entry = Entry(
         id=entry_id,
@@ -89,7 +90,7 @@ def conversation_of(draft: Draft) -> Conversation:
         parent=parent.entry.id if parent else None,
         created=context.now.timestamp(),
         length=len(context.profiled.chain),
-        bootstrap=bootstrap_id(draft.bootstrap),
+        bootstrap=parent.entry.bootstrap if parent and is_kept else bootstrap_id(draft.bootstrap),
         client=context.profiled.client.digest,
         head=context.head,
         inputs=context.inputs,
@@ -111,7 +112,8 @@ def conversation_of(draft: Draft) -> Conversation:
         stored_results=stored_round.keys if stored_round else (),
     )
     conversation = extended(parent, entry, draft.bootstrap)
-    return with_entry(conversation, replace(entry, tokens_after=_tokens_after(context, conversation)))
+    entry.tokens_after = _tokens_after(context, conversation)
+    return conversation
 
 
 def new_entry_id(context: RequestContext) -> str:

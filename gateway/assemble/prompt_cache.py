@@ -132,7 +132,7 @@ def _casual_turns(context: RequestContext) -> int:
     """Returns the number of consecutive light turns, including this one."""
     profiled, parent = context.profiled, context.match.parent
     start = parent.last_full.length if parent and parent.last_full else 0
-    return sum(profiled.turn(position).role == "user" for position in range(start, len(profiled.chain)))
+    return sum(turn.role == "user" for turn in profiled.turns[start:])
 
 
 def _is_covered(sizes: _Sizes, prices: Prices, turns: int) -> bool:

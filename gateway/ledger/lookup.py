@@ -15,20 +15,17 @@ from gateway.digest import digest
 from gateway.errors import StateError
 from gateway.ledger.quotes import with_quotations, with_references
 from gateway.ledger.records import Bootstrap, Conversation, Entry, LedgerMatch, Source, StoredReply, extended
-from gateway.ledger.upgrade import decode_entry
 from gateway.patience import is_hurried
 from gateway.state.codec import decode, encode
 from gateway.state.ledger import EntryRow, LedgerTables, Person
 from gateway.wire.profiles import ProfiledRequest
-from gateway.wire.request import Reply, Turn, reply_identity
+from gateway.wire.request import Reply, ToolCall, reply_identity
 
 RETRY_SECONDS = 600
 MAX_UNSENT = 2000
 _HURRIED_SECONDS = 0.05
 _NOBODY = "-"
 _KNOWN_REPLIES = 3
-_NEAR_LINKS = 8
-"""A request nearly always extends one that ended within this many turns, so those are hashed first."""
 
 # Entries are immutable, so these caches stay valid across processes. The database decides which entry applies.
 _conversations: SizedLRU[tuple[str, str], Conversation] = SizedLRU()
@@ -65,6 +62,8 @@ def reply_key(link: str, reply: Reply) -> str:
 
 
 class Ledger:
+    """Finds and records one tenant's conversations. While the database is down, this process remembers them."""
+
     def __init__(self, tables: LedgerTables) -> None:
         self.tables = tables
         self.to_store: Callable[[Any], Any] = lambda record: record
@@ -134,27 +133,24 @@ class Ledger:
     ) -> LedgerMatch:
         continues = profiled.request.continues
         stored = self.tables.answered(stored_reply_key(requester, continues)) if continues else None
-        seed = digest(requester, source, continues, stored[0] if stored else "")
-        links = _links(profiled.identities, seed, _NEAR_LINKS)
-        parent, answer = self._parent(profiled, links, person)
-        if parent is None and len(profiled.chain) > _NEAR_LINKS:
-            parent, answer = self._parent(profiled, _links(profiled.identities, seed), person)
-        if old := _first_release_identities(profiled, parent.entry.length if parent else 0):
-            older, its_answer = self._parent(profiled, _links(old, seed), person)
-            if older and older.entry.length > (parent.entry.length if parent else 0):
-                parent, answer = older, its_answer
+        links = _links(profiled.identities, digest(requester, source, continues, stored[0] if stored else ""))
+        parent, reply = self._parent(profiled, links, person)
+        # Within a tool loop, the conversation's own last request says what is cached.
+        full_used, light_used = (None, None) if parent and profiled.in_tool_loop else self.tables.last_used(prefix)
         fresh_start = stored is not None and parent is None
+        if stored and fresh_start:
+            parent = self._conversation(stored[0], profiled)
         retry_id = self.tables.latest(links[-1], person, now - RETRY_SECONDS)
         return LedgerMatch(
-            links[-1],
-            prefix,
-            self._conversation(stored[0], profiled) if stored and fresh_start else parent,
-            answer,
-            decode(stored[1], StoredReply) if stored else None,
-            fresh_start,
-            self._conversation(retry_id, profiled) if retry_id else None,
-            # Within a tool loop, the conversation's own last request says what is cached.
-            *((None, None) if parent and profiled.in_tool_loop else self.tables.last_used(prefix)),
+            link=links[-1],
+            prefix=prefix,
+            parent=parent,
+            reply=reply,
+            provider_stored=decode(stored[1], StoredReply) if stored else None,
+            fresh_start=fresh_start,
+            retry=self._conversation(retry_id, profiled) if retry_id else None,
+            full_used=full_used,
+            light_used=light_used,
         )
 
     def _parent(
@@ -166,11 +162,13 @@ class Ledger:
             return None, None
         entry_id, length, memory = longest
         # Prefer an entry made from this exact MEMORY.md to one that may hold someone else's memory.
-        person = Person(_NOBODY, memory) if memory == person.memory else person
-        link = links[length - 1 - len(profiled.chain)]
-        answered = self.tables.answered(digest(link, _reply_at(profiled, length)), person)
-        parent = self._conversation(answered[0] if answered else entry_id, profiled)
-        return parent, decode(answered[1], StoredReply) if answered and parent else None
+        if memory == person.memory:
+            person = Person(_NOBODY, memory)
+        answered = self.tables.answered(digest(links[length - 1], _reply_at(profiled, length)), person)
+        if answered is None:
+            return self._conversation(entry_id, profiled), None
+        parent = self._conversation(answered[0], profiled)
+        return parent, decode(answered[1], StoredReply) if parent else None
 
     def _conversation(self, entry_id: str, profiled: ProfiledRequest) -> Conversation | None:
         """Loads the conversation up to an entry. Returns None if part of it has been trimmed away."""
@@ -179,7 +177,7 @@ class Ledger:
         while wanted and (conversation := _conversations.get((self.tables.tenant, wanted))) is None:
             if (body := self.tables.entry(wanted)) is None:
                 return None
-            missing.append(with_quotations(decode_entry(body), _turns(profiled)))
+            missing.append(with_quotations(decode(body, Entry), profiled.turns))
             wanted = missing[-1].parent or ""
         for entry in reversed(missing):
             if (bootstrap := self._bootstrap(entry.bootstrap)) is None:
@@ -208,16 +206,18 @@ class Ledger:
         entry = self._keep(conversation).entry
         _by_link.put((self.tables.tenant, match.link, person), entry.id, 400)
         is_stored = match.parent is not None and match.parent.entry.bootstrap == entry.bootstrap
-        keys = (entry.id, entry.conversation, match.link, entry.length)
-        stored = with_references(self.to_store(entry), _turns(profiled))
         row = EntryRow(
-            *keys,
-            *person,
-            match.prefix,
-            int(conversation.bootstrap.light),
-            entry.bootstrap,
-            entry.created,
-            encode(stored),
+            id=entry.id,
+            conversation=entry.conversation,
+            link=match.link,
+            length=entry.length,
+            persona=person.persona,
+            memory=person.memory,
+            prefix=match.prefix,
+            light=int(conversation.bootstrap.light),
+            bootstrap=entry.bootstrap,
+            created=entry.created,
+            body=encode(with_references(self.to_store(entry), profiled.turns)),
         )
         self._write(partial(self.tables.add, row, None if is_stored else _stored(conversation.bootstrap)[1]))
 
@@ -227,30 +227,14 @@ class Ledger:
         self._write(partial(self.tables.add_replies, rows))
 
 
-def _turns(profiled: ProfiledRequest) -> list[Turn]:
-    return [profiled.request.turns[index] for index in profiled.chain]
-
-
-def _links(identities: Sequence[str], seed: str, last: int = 0) -> list[str]:
-    """Returns a digest of the conversation up to each turn, or up to each of the `last` few."""
-    start = max(0, len(identities) - last) if last else 0
-    state, links = hashlib.sha256("".join((seed, *identities[:start])).encode()), []
-    for identity in identities[start:]:
+def _links(identities: Sequence[str], seed: str) -> list[str]:
+    """Returns the hash chain: a digest of the conversation up to each turn."""
+    state = hashlib.sha256(seed.encode())
+    links = []
+    for identity in identities:
         state.update(identity.encode())
         links.append(state.hexdigest()[:32])
     return links or [seed]
-
-
-def _first_release_identities(profiled: ProfiledRequest, matched: int) -> list[str]:
-    """Returns the turns' identities as release 0.1.0 hashed them, if its entries could match more than `matched` turns.
-
-    That release hashed the text of tool results too, so the two chains are the same up to the first result.
-    """
-    first = next((at for at in range(len(profiled.chain) - 1) if profiled.turn(at).results), None)
-    if first is None or matched > first:
-        return []
-    pairs = zip(map(profiled.turn, range(len(profiled.chain))), profiled.identities, strict=True)
-    return [turn.identity_with(turn.results) if turn.results else identity for turn, identity in pairs]
 
 
 def _replies_from_last(profiled: ProfiledRequest) -> Iterator[int]:
@@ -261,7 +245,10 @@ def _replies_from_last(profiled: ProfiledRequest) -> Iterator[int]:
 
 
 def _reply_at(profiled: ProfiledRequest, position: int) -> str:
-    turns = list(
-        takewhile(lambda turn: turn.role == "assistant", map(profiled.turn, range(position, len(profiled.chain))))
-    )
-    return reply_identity((text for turn in turns for text in turn.texts), (c for turn in turns for c in turn.calls))
+    """Returns the identity of the reply that begins at a position."""
+    texts: list[str] = []
+    calls: list[ToolCall] = []
+    for turn in takewhile(lambda turn: turn.role == "assistant", profiled.turns[position:]):
+        texts += turn.texts
+        calls += turn.calls
+    return reply_identity(texts, calls)

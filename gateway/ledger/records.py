@@ -1,7 +1,7 @@
 """Defines the records that the ledger stores about a conversation.
 
 `Bootstrap`, `Entry` and `StoredReply` are stored as JSON and read back by field name. A renamed field would silently
-take its default, so fields are only added, or converted in `upgrade`.
+take its default, so fields are only added, or converted by a migration in `state/migrate.py`.
 """
 
 from collections.abc import Sequence
@@ -61,9 +61,12 @@ class Revision:
     """The keys that no longer count as in view."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Entry:
-    """Records one forwarded request, and the edits that it added to those of the previous one."""
+    """Records one forwarded request, and the edits that it added to those of the previous one.
+
+    It never changes once its plan is made.
+    """
 
     id: str
     conversation: str
@@ -153,6 +156,11 @@ def extended(conversation: Conversation | None, entry: Entry, bootstrap: Bootstr
         conversation = unfolded(conversation)
     conversation = with_edits(conversation, entry.edits)
     keys = (*entry.snippets, *entry.recalled, *entry.loaded)
+    last_recall = conversation.last_recall
+    if entry.recalled:
+        last_recall = entry
+    elif entry.is_human:
+        last_recall = None
     return Conversation(
         entry,
         bootstrap,
@@ -161,20 +169,9 @@ def extended(conversation: Conversation | None, entry: Entry, bootstrap: Bootstr
         conversation.injected + entry.injected,
         conversation.introduced or bool(entry.snippets),
         conversation.last_full if bootstrap.light else entry,
-        entry if entry.recalled else None if entry.is_human else conversation.last_recall,
+        last_recall,
         conversation.stored,
         (*conversation.stored_results, *entry.stored_results),
-    )
-
-
-def with_entry(conversation: Conversation, entry: Entry) -> Conversation:
-    """Returns the conversation with a corrected copy of its newest entry."""
-    old, last_full, last_recall = conversation.entry, conversation.last_full, conversation.last_recall
-    return replace(
-        conversation,
-        entry=entry,
-        last_full=entry if last_full is old else last_full,
-        last_recall=entry if last_recall is old else last_recall,
     )
 
 

@@ -3,9 +3,11 @@
 Never edit a released migration. `{blob}`, `{real}` and `{vector}` stand for each database's own column type.
 """
 
+import json
 import re
 from array import array
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from pathlib import Path
 
 from gateway.errors import StateError
@@ -17,22 +19,44 @@ _NOT_COPIED = ("migrations", "files")
 
 
 def migrate(database: Database, folder: Path = MIGRATIONS) -> None:
-    scripts = {file.stem: file for file in sorted(folder.glob("*.sql"))}
-    if "migrations" in database.tables() and _applied(database) == scripts.keys():
+    steps: dict[str, Callable[[Database], None]] = {"150_ledger_edits": _list_ledger_edits}
+    steps |= {file.stem: partial(_run_script, file) for file in folder.glob("*.sql")}
+    if "migrations" in database.tables() and _applied(database) == steps.keys():
         return  # without the write lock, which another program may hold
     with database.transaction(lock="migrations"):
         database.execute("CREATE TABLE IF NOT EXISTS migrations (name TEXT PRIMARY KEY)")
         applied = _applied(database)
-        if unknown := sorted(applied - scripts.keys()):
+        if unknown := sorted(applied - steps.keys()):
             raise StateError(f"{database.name} was written by a newer gateway (migration {unknown[0]}). Upgrade.")
         if database.dialect == "postgresql" and not applied:
             database.execute("CREATE EXTENSION IF NOT EXISTS vector")
-        for name, file in scripts.items():
-            if name not in applied:
-                script = re.sub(r"--.*", "", file.read_text(encoding="utf-8")).format_map(database.types)
-                for statement in filter(str.strip, script.split(";")):
-                    database.execute(statement)
-                database.execute("INSERT INTO migrations VALUES (?)", (name,))
+        for name in sorted(steps.keys() - applied):
+            steps[name](database)
+            database.execute("INSERT INTO migrations VALUES (?)", (name,))
+
+
+def _run_script(file: Path, database: Database) -> None:
+    script = re.sub(r"--.*", "", file.read_text(encoding="utf-8")).format_map(database.types)
+    for statement in filter(str.strip, script.split(";")):
+        database.execute(statement)
+
+
+def _list_ledger_edits(database: Database) -> None:
+    """Converts the ledger's entries that have a field for each kind of edit into entries with one list of edits."""
+    rows = database.query("SELECT tenant, id, body FROM ledger_entries WHERE body LIKE ?", ('%"unsigned":%',))
+    for tenant, entry_id, body in rows:
+        entry = json.loads(body)
+        edits = entry.setdefault("edits", [])
+        if splice := entry.pop("splice", None):
+            edits.append({"kind": "splice", "at": splice[0], "turns": splice[1]})
+        if text := entry.pop("preface", ""):
+            found = [*entry["snippets"], *entry["recalled"]]
+            rules = [key for key in entry["loaded"] if key in entry["rules"]]
+            keys = {"keys": found + entry["loaded"], "lines": found + rules}
+            edits.append({"kind": "preface", "at": entry["at"], "text": text, **keys})
+        edits += [{"kind": "drop_reasoning", "at": at} for at in entry.pop("unsigned", ())]
+        sql = "UPDATE ledger_entries SET body = ? WHERE tenant = ? AND id = ?"
+        database.execute(sql, (json.dumps(entry, separators=(",", ":")), tenant, entry_id))
 
 
 def _applied(database: Database) -> set[str]:

@@ -2,7 +2,6 @@
 
 import re
 from abc import ABC, abstractmethod
-from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
@@ -38,8 +37,6 @@ _MAX_MODEL_NAME = 200
 MAX_TOOLS: int = _QUIRKS["max_tools"]
 
 MAX_TURNS = 50_000
-FEW_TURNS = 8
-"""So few edited turns are not worth a place in a cache."""
 _REFUSED_REASONING = re.compile(
     rb"(?i)signature|encrypted[ _]content|thinking\W{0,3}block|prefix.mismatch|provided without its required"
 )
@@ -97,7 +94,6 @@ class Adapter(ABC):
     def __init__(self) -> None:
         self._turns: SizedLRU[tuple[bool, bytes], Turn] = SizedLRU()
         self._histories: PrefixCache[Turn] = PrefixCache()
-        self._edited_heads: SizedLRU[tuple[object, ...], list[bytes]] = SizedLRU()
         self._tools: SizedLRU[tuple[bool, bytes], _Tools] = SizedLRU()
         self._written: SizedLRU[tuple[object, ...], bytes] = SizedLRU()
 
@@ -174,10 +170,10 @@ class Adapter(ABC):
             if self.system_field and opening[0] != request.opening[0].raw:
                 fields[self.system_field] = opening[0].removeprefix(b'{"role":"system","content":')[:-1]
         skipped = 1 if self.system_field else 0
-        turns = opening[skipped:] + self._written_turns(request, edits)
+        turns = opening[skipped:] + self._edit_turns(request.turns, edits)
         if edits.added_tools and not request.tool_names:
             turns = self.beside_tools(turns, request.model)
-        if turns != [*(turn.raw for turn in request.opening[skipped:]), *request.raw_turns]:
+        if turns != [turn.raw for turn in request.opening[skipped:] + request.turns]:
             fields[self.turns_field] = as_array(turns)
         if edits.without_tools:
             fields = {key: value for key, value in fields.items() if key not in _TOOL_FIELDS}
@@ -213,19 +209,6 @@ class Adapter(ABC):
             opening.append(turn.raw if texts == turn.texts else self._edited(turn.raw, _retexted, texts))
         return opening
 
-    def _written_turns(self, request: Request, edits: Edits) -> list[bytes]:
-        """Edits the turns up to the last that an edit reaches. In a tool loop, those are the same each time."""
-        end = _edited_end(request.turns, edits)
-        if end <= FEW_TURNS:
-            return [*self._edit_turns(request.turns[:end], edits), *request.raw_turns[end:]]
-        head = request.raw_turns[:end]
-        key = (head, tuple(edits.turns), tuple(edits.chain[: bisect_left(edits.chain, end)]), edits.owed)
-        edited = self._edited_heads.get(key)
-        if edited is None:
-            edited = self._edit_turns(request.turns[:end], edits)
-            self._edited_heads.put(key, edited, sum(map(len, (*head, *edited))))
-        return [*edited, *request.raw_turns[end:]]
-
     def _edit_turns(self, turns: Sequence[Turn], edits: Edits) -> list[bytes]:
         # A turn may become several or none, so each has a slot of its own until all edits are made.
         slots = [[turn.raw] for turn in turns]
@@ -247,10 +230,9 @@ class Adapter(ABC):
                         slots[each] = [bare for raw in slots[each] if (bare := self.without_reasoning(raw))]
                 case Omit():
                     for each in range(index, edits.chain[edit.end - 1] + 1):
-                        slots[each] = slots[each] if turns[each].role == "system" else []
-                    following = next(
-                        edits.chain[at] for at in range(edit.end, len(edits.chain)) if slots[edits.chain[at]]
-                    )
+                        if turns[each].role != "system":
+                            slots[each] = []
+                    following = next(each for each in edits.chain[edit.end :] if slots[each])
                     slots[following] = [self._edited(raw, self._prefaced, edit.text) for raw in slots[following]]
                 case _:
                     assert_never(edit)
@@ -335,7 +317,12 @@ class Adapter(ABC):
         return [*(header for header in headers if header[0] != name), (name, ",".join(betas))]
 
     def error(self, status: int, message: str) -> Json:
-        kind = "server_error" if status >= 500 else "rate_limit_error" if status == 429 else "invalid_request_error"
+        """Returns the body of an error in this API's shape."""
+        kind = "invalid_request_error"
+        if status >= 500:
+            kind = "server_error"
+        elif status == 429:
+            kind = "rate_limit_error"
         return {"error": {"message": message, "type": kind, "param": None, "code": None}}
 
     @abstractmethod
@@ -361,15 +348,6 @@ class Adapter(ABC):
 
 def _retexted(content: bytes, texts: tuple[str, ...]) -> bytes:
     return with_texts(content, iter(texts))
-
-
-def _edited_end(turns: Sequence[Turn], edits: Edits) -> int:
-    """Returns an index that no edit reaches: the start of the first reply after the last edited turn."""
-    if not (edits.turns or edits.owed):
-        return 0
-    last = max([edit.end if isinstance(edit, Omit) else edit.at for edit in edits.turns], default=None)
-    later = range(1 + (0 if last is None else edits.chain[last]), len(turns))
-    return next((at for at in later if turns[at].role == "assistant" != turns[at - 1].role), len(turns))
 
 
 def _reply_start(turns: Sequence[Turn], index: int) -> int:

@@ -133,7 +133,12 @@ def _inner(text: str) -> bytes:
 def value_at(raw: bytes, path: Path) -> bytes:
     """Returns the JSON at `path`, as it was written."""
     for step in path:
-        raw = _inner(load(raw)) if step is None else items(raw)[step] if isinstance(step, int) else members(raw)[step]
+        if step is None:
+            raw = _inner(load(raw))
+        elif isinstance(step, int):
+            raw = items(raw)[step]
+        else:
+            raw = members(raw)[step]
     return raw
 
 

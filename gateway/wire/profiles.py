@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from itertools import islice
 from re import Pattern
 
@@ -52,8 +52,10 @@ class DetectedClient:
     """Says why the files had to be found by their content, if they had."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class ProfiledRequest:
+    """Holds a request with what its client's profile says about it."""
+
     request: Request
     client: DetectedClient
     chain: tuple[int, ...]
@@ -73,6 +75,11 @@ class ProfiledRequest:
     agent: str
     """The id that the client gives its agent, such as `main`, or an empty string."""
 
+    @cached_property
+    def turns(self) -> list[Turn]:
+        """Returns the turns of the hash chain. An index into it is called a position."""
+        return [self.request.turns[index] for index in self.chain]
+
     def turn(self, position: int) -> Turn:
         return self.request.turns[self.chain[position]]
 
@@ -85,7 +92,7 @@ class ProfiledRequest:
         before = _counted(self.request.turns[: self.chain[start]], self.client.profile) if start else {}
         return _spoken(list(before.values()), self.client)[1]
 
-    @property
+    @cached_property
     def own_words(self) -> str:
         """Returns what the person typed or spoke in the newest human turn, without anything quoted.
 

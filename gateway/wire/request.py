@@ -1,6 +1,6 @@
 """Defines a request and a reply independently of their API."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
@@ -46,15 +46,11 @@ class Turn:
 
     def __post_init__(self) -> None:
         names = [call.name for call in self.calls]
+        said = [text.strip() for text in self.texts if text.strip()]
+        parts = [*said, *names, *[""] * len(self.results), *self.attachments]
+        object.__setattr__(self, "identity", digest(self.role, *parts) if parts else "")
         prose = [*self.texts, *self.results, *names, *(call.arguments for call in self.calls)]
-        object.__setattr__(self, "identity", self.identity_with([""] * len(self.results)))
         object.__setattr__(self, "tokens", sum(map(tokens.count, prose)))
-
-    def identity_with(self, results: Sequence[str]) -> str:
-        """Returns the digest of the turn with these tool results. Release 0.1.0 hashed their full text."""
-        texts = [text.strip() for text in self.texts if text.strip()]
-        parts = [*texts, *(call.name for call in self.calls), *results, *self.attachments]
-        return digest(self.role, *parts) if parts else ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,8 +90,6 @@ class Request:
     fixes_prefix: bool = False
     """Whether the provider keeps the first request's system prompt and tools, and refuses them in a continuation."""
     tokens: int = field(init=False)
-    raw_turns: tuple[bytes, ...] = field(init=False, repr=False)
-    """The bytes of each of `turns`, which are quick to hash and compare."""
 
     @property
     def opening_tokens(self) -> int:
@@ -109,7 +103,6 @@ class Request:
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "tokens", self.tool_tokens + sum([turn.tokens for turn in self.opening + self.turns]))
-        object.__setattr__(self, "raw_turns", tuple([turn.raw for turn in self.turns]))
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,10 +13,8 @@ from pathlib import PureWindowsPath
 
 from gateway import tokens
 from gateway.billing.prices import Prices
-from gateway.cache import SizedLRU
 from gateway.ledger.records import injected_by
 from gateway.resources import load_data
-from gateway.wire.adapter import FEW_TURNS
 from gateway.wire.content import IMAGE_TOKENS, Piece
 from gateway.wire.edits import Fold, Omit, Stub, TurnEdit
 from gateway.wire.profiles import ProfiledRequest
@@ -73,28 +71,12 @@ class History:
         return [edit for edit in self.edits if isinstance(edit, Omit)]
 
 
-_Folds = tuple[dict[int, dict[str, Stub]], set[int], list[int], int, int]
-_folds: SizedLRU[tuple[object, ...], _Folds] = SizedLRU()
-
-
 def history_of(profiled: ProfiledRequest, edits: Sequence[TurnEdit]) -> History:
-    """Returns the turns with these edits. The edited turns are the same all through a tool loop, so they are cached."""
-    every = profiled.request.turns
-    turns = [every[index] for index in profiled.chain]
-    end = max([edit.end if isinstance(edit, Omit) else edit.at + 1 for edit in edits], default=0)
-    if end <= FEW_TURNS:
-        folds = _applied(turns[:end], edits)
-    else:
-        head = profiled.request.raw_turns[: profiled.chain[end - 1] + 1]
-        key = (tokens.is_exact(), tuple(edits), head, profiled.chain[:end])
-        folds = _folds.fetch(key, sum(map(len, head)) + 1000 * len(edits), lambda: _applied(turns[:end], edits))
-    stubs, omitted, sizes, saved, images = folds
-    return History(profiled, edits, turns, stubs, omitted, sizes + [turn.tokens for turn in turns[end:]], saved, images)
-
-
-def _applied(turns: Sequence[Turn], edits: Sequence[TurnEdit]) -> _Folds:
-    """Returns the fields of `History` from `stubs` on."""
-    sizes, stubs, omitted = [turn.tokens for turn in turns], dict[int, dict[str, Stub]](), set[int]()
+    """Returns the turns with these edits."""
+    turns = profiled.turns
+    sizes = [turn.tokens for turn in turns]
+    stubs: dict[int, dict[str, Stub]] = {}
+    omitted: set[int] = set()
     saved = images = 0
     for edit in edits:
         if isinstance(edit, Fold):
@@ -114,7 +96,7 @@ def _applied(turns: Sequence[Turn], edits: Sequence[TurnEdit]) -> _Folds:
                 sizes[at] -= stub_of_piece.saved
                 saved += stub_of_piece.saved
                 images += piece.kind == "image"
-    return stubs, omitted, sizes, saved, images
+    return History(profiled, edits, turns, stubs, omitted, sizes, saved, images)
 
 
 def unreported_tokens(history: History, window: int) -> int:
