@@ -25,7 +25,7 @@ from gateway.settings import Settings
 from gateway.state import Database
 from gateway.state.locations import DEFAULT_TENANT
 from gateway.state.spending import Account, lifted_by, save_totals, spent_by_others, trim_days
-from gateway.wire.notices import notice_for
+from gateway.wire import ADAPTERS
 from gateway.wire.profiles import ProfiledRequest
 
 log = logging.getLogger(__name__)
@@ -229,7 +229,8 @@ def check_turn(payer: Payer, counter: SpendCounter, read: Callable[[], ProfiledR
     message = _message(payer, limit)
     if settings.refuse_with == "error" or _is_for_a_program(profiled):
         raise LimitError(message, profiled)
-    raise LimitError(message, profiled, notice_for(profiled.request, message + _in_chinese(profiled.prompt, limit)))
+    request, text = profiled.request, message + _in_chinese(profiled.prompt, limit)
+    raise LimitError(message, profiled, ADAPTERS[request.api].replies.notice(request, text))
 
 
 def check_other(payer: Payer, counter: SpendCounter) -> None:

@@ -26,6 +26,7 @@ from gateway.wire.rawjson import (
     object_of,
     objects_of,
     text_of,
+    without_keys,
 )
 from gateway.wire.replies import Replies
 from gateway.wire.request import HiddenToolTurns, Request, Tool, ToolCall, Turn
@@ -176,7 +177,7 @@ class Adapter(ABC):
         if turns != [turn.raw for turn in request.opening[skipped:] + request.turns]:
             fields[self.turns_field] = as_array(turns)
         if edits.without_tools:
-            fields = {key: value for key, value in fields.items() if key not in _TOOL_FIELDS}
+            fields = without_keys(fields, *_TOOL_FIELDS)
         if edits.added_tools:
             fields["tools"] = self._with_tools(fields.get("tools", b""), edits.added_tools, request.model)
         if edits.continues:

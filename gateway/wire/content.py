@@ -7,7 +7,19 @@ from typing import Literal
 from gateway import tokens
 from gateway.digest import digest
 from gateway.errors import RequestError
-from gateway.wire.rawjson import Json, as_array, dump, items, load, members, object_of, objects_of, text_of, with_member
+from gateway.wire.rawjson import (
+    Json,
+    as_array,
+    dump,
+    items,
+    load,
+    members,
+    object_of,
+    objects_of,
+    text_of,
+    with_member,
+    without_keys,
+)
 
 _TEXT_TYPES = ("text", "input_text", "output_text")
 CACHE_MARKERS = ("cache_control", "prompt_cache_breakpoint")
@@ -25,7 +37,7 @@ Path = tuple[str | int | None, ...]
 
 def without_markers(block: Json) -> Json:
     """Returns a block without its cache marker, which clients move from one request to the next."""
-    return {key: value for key, value in block.items() if key not in CACHE_MARKERS}
+    return without_keys(block, *CACHE_MARKERS)
 
 
 def is_text(block: Json) -> bool:

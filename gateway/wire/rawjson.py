@@ -140,6 +140,17 @@ def number_of(value: object) -> int:
     return value if isinstance(value, int) and 0 <= value < 1 << 40 else 0
 
 
+def value_in(value: object, path: str) -> object:
+    """Returns the value at a path of keys that dots separate, or None."""
+    for key in path.split("."):
+        value = object_of(value).get(key)
+    return value
+
+
+def without_keys(fields: Mapping[str, T], *keys: str) -> dict[str, T]:
+    return {key: value for key, value in fields.items() if key not in keys}
+
+
 def summed(earlier: Json, later: Json) -> Json:
     """Adds two usage objects. Counts are summed at any depth, and other values come from the later one."""
     total = earlier | {key: value for key, value in later.items() if value is not None or key not in earlier}

@@ -1,12 +1,17 @@
-"""Defines the interfaces for reading an API's replies, and for merging several rounds into one."""
+"""Implements what the replies of the three APIs share: errors, usage, and the merging of several rounds into one.
 
+Each event of a stream passes a `Holdback`, which keeps a tool call until the guard has judged it, and then a
+`StreamMerger`, which takes out hidden and blocked calls. An API's `Replies` names its own two, and reads whole replies.
+"""
+
+import secrets
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 
-from gateway.wire.rawjson import Json, dump, number_of, object_of, summed, text_of
-from gateway.wire.request import Reply, ToolCall
-from gateway.wire.sse import Event, parse_object, read_values
+from gateway.wire.rawjson import Json, dump, number_of, object_of, summed, text_of, value_in
+from gateway.wire.request import Reply, Request, ToolCall, Usage
+from gateway.wire.sse import Event, encode_event, parse_arguments, parse_object, read_values
 
 MAX_ERROR_BYTES = 64 << 10
 """Only this much of an error's body is read."""
@@ -138,6 +143,9 @@ class StreamMerger(ABC):
     Until the model calls a hidden tool or a call is blocked, events pass as they came.
     """
 
+    names_events: ClassVar[bool] = True
+    """Whether each event has an `event:` line."""
+
     def __init__(self, hidden: Collection[str]) -> None:
         self.hidden = hidden
         self.earlier: list[Json] = []
@@ -164,12 +172,16 @@ class StreamMerger(ABC):
 
     def next_round(self, ended: Json, *, last: bool) -> None:
         self.earlier.append(ended)
-        self.last, self._hid, self._showed = last, False, False
+        self.last = last
+        self._hid = self._showed = False
 
     def _hides(self, name: object, position: Hashable) -> bool:
         """Records a call in this round, and returns whether to hide it from the client."""
         hidden = (isinstance(name, str) and name in self.hidden) or position in self.verdicts.positions
-        self._hid, self._showed = self._hid or hidden, self._showed or not hidden
+        if hidden:
+            self._hid = True
+        else:
+            self._showed = True
         return hidden
 
     @abstractmethod
@@ -180,12 +192,22 @@ class StreamMerger(ABC):
         """Returns the events that were waiting for a later one, once the upstream's stream has ended."""
         return b""
 
-    @abstractmethod
     def failure(self, error: Json) -> bytes:
         """Returns the error event that ends a stream whose next round failed."""
+        return encode_event(error, named=self.names_events)
 
 
 class Replies(ABC):
+    """Reads one API's replies, whole or streamed, and merges several rounds into one."""
+
+    holdback: ClassVar[type[Holdback[Any]]]
+    merger: ClassVar[type[StreamMerger]]
+    input_key: ClassVar[str] = "input_tokens"
+    output_key: ClassVar[str] = "output_tokens"
+    cached_keys: ClassVar[tuple[str, ...]]
+    written_keys: ClassVar[tuple[str, ...]]
+    """Where providers count the tokens read from and written to their cache. A dot leads into an object."""
+    stream_end: ClassVar[bytes] = b""
     envelope: ClassVar[str] = ""
     """The key under which some stream events hold a whole reply, with its usage."""
 
@@ -198,9 +220,18 @@ class Replies(ABC):
         more = self._cached_input(usage, tokens) if tokens and usage else {}
         return value | {"usage": summed(usage, more)} if more else value
 
-    @abstractmethod
     def _cached_input(self, usage: Json, tokens: int) -> Json:
         """Returns what to add to `usage` for more cached input. It is empty if `usage` does not count input."""
+        if self.input_key not in usage:
+            return {}
+        totals = {key: tokens for key in (self.input_key, "total_tokens", *self.cached_keys) if key in usage}
+        return totals | {f"{self.input_key}_details": {"cached_tokens": tokens}}
+
+    def _usage(self, usage: Json) -> Usage | None:
+        if self.input_key not in usage:
+            return None
+        cached, written = _first_count(usage, self.cached_keys), _first_count(usage, self.written_keys)
+        return Usage(number_of(usage[self.input_key]), number_of(usage.get(self.output_key)), cached, written)
 
     def read(self, body: bytes, *, streamed: bool) -> Reply:
         return self.summary(self.whole(body, streamed=streamed))
@@ -231,25 +262,39 @@ class Replies(ABC):
     def merged(self, rounds: Sequence[Json], hidden: Collection[str]) -> Json:
         """Returns several rounds as one reply, with no call of a hidden tool, that the client can send back."""
 
-    @abstractmethod
-    def merger(self, hidden: Collection[str]) -> StreamMerger: ...
-
     def single_round_merger(self) -> StreamMerger:
-        """Returns the merger for a request that allows no hidden round."""
-        return self.merger(())
+        """Returns the merger for a request that allows no hidden round, such as one with several choices."""
+        merger = self.merger(())
+        merger.last = True
+        return merger
+
+    def notice(self, request: Request, text: str) -> bytes:
+        """Returns the body of a finished reply to `request` that says `text` and used no tokens."""
+        whole, events = self._notice(request.model, text, secrets.token_hex(12))
+        if not request.stream:
+            return dump(whole)
+        return b"".join(encode_event(event, named=self.merger.names_events) for event in events) + self.stream_end
 
     @abstractmethod
-    def holdback(self, verdicts: Verdicts) -> Holdback[Any]: ...
+    def _notice(self, model: str, text: str, name: str) -> tuple[Json, list[Json]]:
+        """Returns such a reply as a whole, and as the events of a stream. `name` makes its id unique."""
 
     @abstractmethod
     def without_blocked(self, reply: Json, verdicts: Verdicts, *, last: bool) -> Json:
         """Removes the blocked calls. If the `last` round has no other call, it gets the apology instead."""
 
 
+def _first_count(usage: Json, paths: Sequence[str]) -> int | None:
+    for path in paths:
+        if (count := value_in(usage, path)) is not None:
+            return number_of(count)
+    return None
+
+
 def with_valid_arguments(call: Json) -> Json:
     """Replaces arguments that were cut off, since servers refuse a history with invalid JSON in a call."""
     arguments = call.get("arguments")
-    is_cut = isinstance(arguments, str) and not parse_object(arguments.encode("utf-8", "backslashreplace"))
+    is_cut = isinstance(arguments, str) and not parse_arguments(arguments)
     return call | {"arguments": "{}"} if is_cut else call
 
 

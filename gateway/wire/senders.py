@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from re import Pattern
 
 from gateway.settings.clients import Profile, SenderLayout
-from gateway.wire.rawjson import object_of
+from gateway.wire.rawjson import value_in
 from gateway.wire.request import Request, Turn
 
 _LABEL = re.compile(r"(?P<name>[^\n:：]{2,60})(?:: |：)\s*(?=\S)")
@@ -141,16 +141,10 @@ def _sender_of(block: str, layout: SenderLayout) -> Iterator[str]:
     fields = _decoded(block)
     if not isinstance(fields, dict):
         yield UNIDENTIFIED
-    elif ids := [str(value) for path in layout.ids if isinstance(value := _at(fields, path), str | int)]:
+    elif ids := [str(value) for path in layout.ids if isinstance(value := value_in(fields, path), str | int)]:
         yield ids[0].strip()
-    elif any(_at(fields, path) is not None for path in layout.names):
+    elif any(value_in(fields, path) is not None for path in layout.names):
         yield UNIDENTIFIED
-
-
-def _at(value: object, path: str) -> object:
-    for key in path.split("."):
-        value = object_of(value).get(key)
-    return value
 
 
 def _decoded(text: str) -> object:

@@ -28,13 +28,21 @@ class Event:
 
 
 def parse_object(data: bytes) -> Json:
+    """Returns the JSON object in `data`, or an empty one if there is none."""
+    if not data.lstrip().startswith(b"{"):
+        return {}
     # msgspec is several times quicker, but refuses the lone surrogate that a cut-off token can leave.
-    for parse in (msgspec.json.decode, json.loads) if data.lstrip().startswith(b"{") else ():
+    for parse in (msgspec.json.decode, json.loads):
         try:
             return object_of(parse(data))
         except (ValueError, RecursionError):
             continue
     return {}
+
+
+def parse_arguments(text: str) -> Json:
+    """Returns the arguments of a tool call, or an empty object if they are cut off or no object."""
+    return parse_object(text.encode("utf-8", "backslashreplace"))
 
 
 def encode_event(value: Json, *, named: bool) -> bytes:
@@ -69,18 +77,11 @@ class EventReader:
         return [Event(rest)] if rest else []
 
 
-def read_values(stream: bytes) -> list[Json]:
-    """Returns the object of each event of a whole stream."""
-    values, data = [], []
-    for line in (*stream.splitlines(), b""):
-        if line.startswith(b"data:"):
-            data.append(line[5:])
-        elif data and not line:
-            values.append(parse_object(b"\n".join(data)))
-            data = []
-    return values
-
-
 def read_events(stream: bytes) -> list[Event]:
     reader = EventReader()
     return reader.feed(stream) + reader.finish()
+
+
+def read_values(stream: bytes) -> list[Json]:
+    """Returns the object of each event of a whole stream."""
+    return [event.json() for event in read_events(stream)]

@@ -16,7 +16,7 @@ from gateway.wire.content import (
     with_first_block,
     with_texts,
 )
-from gateway.wire.rawjson import Json, as_object, dump, load, members, object_of, text_of, with_member
+from gateway.wire.rawjson import Json, as_object, dump, load, members, object_of, text_of, with_member, without_keys
 from gateway.wire.request import Role, Tool, Turn
 
 ROLES: dict[str, Role] = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant"}
@@ -97,4 +97,4 @@ class Chat(Adapter):
     def without_reasoning(self, turn: bytes) -> bytes | None:
         if not self.turn(turn).signed:
             return turn
-        return as_object({key: value for key, value in members(turn).items() if key not in SIGNED_FIELDS})
+        return as_object(without_keys(members(turn), *SIGNED_FIELDS))

@@ -25,6 +25,7 @@ from gateway.wire.rawjson import (
     objects_of,
     text_of,
     with_member,
+    without_keys,
 )
 from gateway.wire.request import Role, Tool, Turn
 
@@ -84,7 +85,7 @@ class Messages(Adapter):
         if not fields.get("thread", b"").startswith(b"{"):
             return super().continued(body, reply_id, said, answers, last=last)
         # A reply in a thread can be continued only once, and `tool_choice` may not change even in the last round.
-        kept = {key: value for key, value in fields.items() if key not in ("system", "tools")}
+        kept = without_keys(fields, "system", "tools")
         return as_object(kept | self._continuing(fields, reply_id) | {"messages": as_array(answers)})
 
     def ignoring_stale_reasoning(self, body: bytes) -> tuple[bytes, str] | None:
@@ -104,7 +105,7 @@ class Messages(Adapter):
         return dump({"type": "tool_result", "tool_use_id": call_id, "content": text, "is_error": failed})
 
     def result_turns(self, results: Sequence[bytes]) -> list[bytes]:
-        return [b'{"role":"user","content":%b}' % as_array(results)]
+        return [self.user_turn(results)]
 
     def _with_results(self, turn: bytes, results: Sequence[bytes]) -> list[bytes]:
         if self.turn(turn).role != "tool":

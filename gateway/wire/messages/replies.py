@@ -1,12 +1,13 @@
 """Reads Anthropic Messages replies, whole or streamed, and merges several rounds into one."""
 
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 
 from gateway.wire.content import texts_of
-from gateway.wire.rawjson import Json, dump, number_of, object_of, objects_of, text_of
+from gateway.wire.rawjson import Json, dump, number_of, object_of, objects_of, text_of, without_keys
 from gateway.wire.replies import Holdback, Replies, StreamMerger, Verdicts, error_in_reply, usage_for_client
 from gateway.wire.request import Reply, ToolCall, Usage
-from gateway.wire.sse import Event, encode_event, parse_object
+from gateway.wire.sse import Event, encode_event, parse_arguments
 
 THINKING = ("thinking", "redacted_thinking")
 _CACHE_COUNTS = ("cache_read_input_tokens", "cache_creation_input_tokens")
@@ -36,41 +37,79 @@ class MessagesHoldback(Holdback[int]):
         return encode_event({"type": "ping"}, named=True)
 
 
-def calls_of(blocks: Iterable[Json]) -> tuple[ToolCall, ...]:
-    return tuple(
-        ToolCall(text_of(block.get("id")), text_of(block.get("name")), dump(block.get("input")).decode())
-        for block in blocks
-        if block.get("type") == "tool_use"
-    )
+class MessagesMerger(StreamMerger):
+    def __init__(self, hidden: Collection[str]) -> None:
+        super().__init__(hidden)
+        self._positions: dict[int, int | None] = {}
+        self._shown = 0
+        self._usage: Json = {}
+        self._shows_thinking = True
 
+    def next_round(self, ended: Json, *, last: bool) -> None:
+        super().next_round(ended, last=last)
+        self._shows_thinking = not self._shown
 
-def _completed(block: Json, deltas: Sequence[Json]) -> Json:
-    block = dict(block)
-    for key in ("text", "thinking", "signature"):
-        if pieces := [text_of(delta[key]) for delta in deltas if key in delta]:
-            block[key] = text_of(block.get(key)) + "".join(pieces)
-    if arguments := "".join(text_of(delta.get("partial_json")) for delta in deltas):
-        block["input"] = parse_object(arguments.encode("utf-8", "backslashreplace"))
-    if citations := [delta["citation"] for delta in deltas if "citation" in delta]:
-        block["citations"] = citations
-    for delta in deltas:
-        if delta.get("type") == "compaction_delta":  # it holds the whole summary, not a piece
-            block |= {key: value for key, value in delta.items() if key != "type"}
-    return block
+    def pass_on(self, event: Event, value: Json) -> bytes:
+        match value.get("type"):
+            case "message_start":
+                self._usage = object_of(object_of(value.get("message")).get("usage"))
+                return b"" if self.earlier else event.raw
+            case "content_block_start" | "content_block_delta" | "content_block_stop":
+                return self._block_event(event, value)
+            case "message_delta" | "message_stop" if self._goes_on:
+                return b""
+            case "message_delta" if not self.is_plain:
+                delta = dict(object_of(value.get("delta")))
+                if delta.get("stop_reason") == "tool_use" and not self._showed:
+                    delta["stop_reason"] = "end_turn"
+                ending = value | {"delta": delta, "usage": self._final_usage(value.get("usage"))}
+                apology = _text_events(self._apology, self._shown) if self._apology else []
+                return b"".join(encode_event(each, named=True) for each in (*apology, ending))
+            case _:
+                return event.raw
 
+    def _final_usage(self, update: object) -> Json:
+        usage = usage_for_client([*self.earlier, {"usage": _updated(self._usage, update)}])
+        # A client keeps the counts of `message_start` unless they are given again.
+        opening = object_of(self.earlier[0].get("usage")) if self.earlier else {}
+        return _updated({key: 0 for key in _CACHE_COUNTS if opening.get(key)}, usage)
 
-def _updated(usage: object, update: object) -> Json:
-    """Applies a usage update. A stream's counts are running totals, so the later one wins."""
-    return object_of(usage) | {key: value for key, value in object_of(update).items() if value is not None}
+    def _block_event(self, event: Event, value: Json) -> bytes:
+        index = number_of(value.get("index"))
+        if value["type"] == "content_block_start":
+            block = object_of(value.get("content_block"))
+            if block.get("type") == "tool_use":
+                hidden = self._hides(block.get("name"), index)
+            else:
+                hidden = block.get("type") in THINKING and not self._shows_thinking
+            self._positions[index] = None if hidden else self._shown
+            self._shown += not hidden
+        position = self._positions.get(index, index)
+        if position is None:
+            return b""
+        if position == index or self.is_plain:
+            return event.raw
+        return encode_event(value | {"index": position}, named=True)
 
 
 class MessagesReplies(Replies):
+    holdback = MessagesHoldback
+    merger = MessagesMerger
+    cached_keys = ("cache_read_input_tokens",)
+    written_keys = ("cache_creation_input_tokens",)
     envelope = "message"
 
     def _cached_input(self, usage: Json, tokens: int) -> Json:
         # A later event's count replaces an earlier one, so only an event that has the count may be given a new one.
         counts_input = any(usage.get(key) is not None for key in ("input_tokens", "cache_read_input_tokens"))
         return {"cache_read_input_tokens": tokens} if counts_input else {}
+
+    def _usage(self, usage: Json) -> Usage | None:
+        counts = super()._usage(usage)
+        if counts is None:
+            return None
+        # This API's input leaves out what the cache served or stored.
+        return replace(counts, input=counts.input + (counts.cached or 0) + (counts.written or 0))
 
     def gathered(self, events: Iterable[Json]) -> Json:
         reply: Json = {}
@@ -100,7 +139,7 @@ class MessagesReplies(Replies):
             text="".join(texts_of(blocks)),
             reasoning="\n".join(text_of(block["thinking"]) for block in blocks if "thinking" in block),
             calls=calls_of(blocks),
-            usage=_usage(object_of(reply.get("usage"))),
+            usage=self._usage(object_of(reply.get("usage"))),
             complete=bool(reply.get("stop_reason")) and not reply.get("error"),
             error=error_in_reply(reply),
         )
@@ -127,12 +166,6 @@ class MessagesReplies(Replies):
             reply["stop_reason"] = "end_turn"
         return reply
 
-    def merger(self, hidden: Collection[str]) -> StreamMerger:
-        return _MessagesMerger(hidden)
-
-    def holdback(self, verdicts: Verdicts) -> MessagesHoldback:
-        return MessagesHoldback(verdicts)
-
     def without_blocked(self, reply: Json, verdicts: Verdicts, *, last: bool) -> Json:
         blocks = objects_of(reply.get("content"))
         kept = [block for block in blocks if not any(map(verdicts.settled, calls_of([block])))]
@@ -140,79 +173,49 @@ class MessagesReplies(Replies):
             kept.append({"type": "text", "text": verdicts.apology})
         return reply | {"content": kept}
 
+    def _notice(self, model: str, text: str, name: str) -> tuple[Json, list[Json]]:
+        usage = {"input_tokens": 0, "output_tokens": 0}
+        stop = {"stop_reason": "end_turn", "stop_sequence": None}
+        head = {"id": f"msg_{name}", "type": "message", "role": "assistant", "model": model, "usage": usage}
+        return head | {"content": [{"type": "text", "text": text}]} | stop, [
+            {"type": "message_start", "message": head | {"content": []} | dict.fromkeys(stop)},
+            *_text_events(text, 0),
+            {"type": "message_delta", "delta": stop, "usage": usage},
+            {"type": "message_stop"},
+        ]
 
-def _usage(usage: Json) -> Usage | None:
-    if "input_tokens" not in usage:
-        return None
-    cached, written = (usage.get(f"cache_{kind}_input_tokens") for kind in ("read", "creation"))
-    return Usage(
-        number_of(usage["input_tokens"]) + number_of(cached) + number_of(written),
-        number_of(usage.get("output_tokens")),
-        None if cached is None else number_of(cached),
-        None if written is None else number_of(written),
+
+def calls_of(blocks: Iterable[Json]) -> tuple[ToolCall, ...]:
+    return tuple(
+        ToolCall(text_of(block.get("id")), text_of(block.get("name")), dump(block.get("input")).decode())
+        for block in blocks
+        if block.get("type") == "tool_use"
     )
 
 
-class _MessagesMerger(StreamMerger):
-    def __init__(self, hidden: Collection[str]) -> None:
-        super().__init__(hidden)
-        self._positions: dict[int, int | None] = {}
-        self._shown = 0
-        self._usage: Json = {}
-        self._shows_thinking = True
+def _completed(block: Json, deltas: Sequence[Json]) -> Json:
+    block = dict(block)
+    for key in ("text", "thinking", "signature"):
+        if pieces := [text_of(delta[key]) for delta in deltas if key in delta]:
+            block[key] = text_of(block.get(key)) + "".join(pieces)
+    if arguments := "".join(text_of(delta.get("partial_json")) for delta in deltas):
+        block["input"] = parse_arguments(arguments)
+    if citations := [delta["citation"] for delta in deltas if "citation" in delta]:
+        block["citations"] = citations
+    for delta in deltas:
+        if delta.get("type") == "compaction_delta":  # it holds the whole summary, not a piece
+            block |= without_keys(delta, "type")
+    return block
 
-    def next_round(self, ended: Json, *, last: bool) -> None:
-        super().next_round(ended, last=last)
-        self._shows_thinking = not self._shown
 
-    def pass_on(self, event: Event, value: Json) -> bytes:
-        match value.get("type"):
-            case "message_start":
-                self._usage = object_of(object_of(value.get("message")).get("usage"))
-                return b"" if self.earlier else event.raw
-            case "content_block_start" | "content_block_delta" | "content_block_stop":
-                return self._block_event(event, value)
-            case "message_delta" | "message_stop" if self._goes_on:
-                return b""
-            case "message_delta" if not self.is_plain:
-                delta = dict(object_of(value.get("delta")))
-                if delta.get("stop_reason") == "tool_use" and not self._showed:
-                    delta["stop_reason"] = "end_turn"
-                ending = value | {"delta": delta, "usage": self._final_usage(value.get("usage"))}
-                return self._text_block(self._apology) + encode_event(ending, named=True)
-            case _:
-                return event.raw
+def _updated(usage: object, update: object) -> Json:
+    """Applies a usage update. A stream's counts are running totals, so the later one wins."""
+    return object_of(usage) | {key: value for key, value in object_of(update).items() if value is not None}
 
-    def _final_usage(self, update: object) -> Json:
-        usage = usage_for_client([*self.earlier, {"usage": _updated(self._usage, update)}])
-        # A client keeps the counts of `message_start` unless they are given again.
-        opening = object_of(self.earlier[0].get("usage")) if self.earlier else {}
-        return _updated({key: 0 for key in _CACHE_COUNTS if opening.get(key)}, usage)
 
-    def _text_block(self, text: str) -> bytes:
-        events: list[Json] = [
-            {"type": "content_block_start", "content_block": {"type": "text", "text": ""}},
-            {"type": "content_block_delta", "delta": {"type": "text_delta", "text": text}},
-            {"type": "content_block_stop"},
-        ]
-        return b"".join(encode_event(event | {"index": self._shown}, named=True) for event in events if text)
-
-    def _block_event(self, event: Event, value: Json) -> bytes:
-        index = number_of(value.get("index"))
-        if value["type"] == "content_block_start":
-            block = object_of(value.get("content_block"))
-            if block.get("type") == "tool_use":
-                hidden = self._hides(block.get("name"), index)
-            else:
-                hidden = block.get("type") in THINKING and not self._shows_thinking
-            self._positions[index] = None if hidden else self._shown
-            self._shown += not hidden
-        position = self._positions.get(index, index)
-        if position is None:
-            return b""
-        return (
-            event.raw if position == index or self.is_plain else encode_event(value | {"index": position}, named=True)
-        )
-
-    def failure(self, error: Json) -> bytes:
-        return encode_event(error, named=True)
+def _text_events(text: str, index: int) -> list[Json]:
+    return [
+        {"type": "content_block_start", "index": index, "content_block": {"type": "text", "text": ""}},
+        {"type": "content_block_delta", "index": index, "delta": {"type": "text_delta", "text": text}},
+        {"type": "content_block_stop", "index": index},
+    ]

@@ -14,7 +14,7 @@ from gateway.wire.content import (
     texts_of,
     with_first_block,
 )
-from gateway.wire.rawjson import Json, as_object, dump, load, members, object_of, text_of
+from gateway.wire.rawjson import Json, as_object, dump, load, members, object_of, text_of, without_keys
 from gateway.wire.request import Request, Tool, ToolCall, Turn
 from gateway.wire.responses.replies import NOTICE_ID, ResponsesReplies, calls_of
 
@@ -43,7 +43,7 @@ class Responses(Adapter):
         request = super().read(raw)
         if not request.continues.startswith(NOTICE_ID):
             return request
-        return super().read(as_object({k: v for k, v in request.fields.items() if k != "previous_response_id"}))
+        return super().read(as_object(without_keys(request.fields, "previous_response_id")))
 
     def _turns_array(self, value: bytes) -> bytes:
         return b'[{"role":"user","content":%b}]' % value if value.startswith(b'"') else super()._turns_array(value)
@@ -115,5 +115,5 @@ class Responses(Adapter):
             return None
         if "id" in item and item.get("type") in ("message", "function_call"):
             # With an id, the provider would look for the reasoning item that went with it.
-            return as_object({key: value for key, value in members(turn).items() if key != "id"})
+            return as_object(without_keys(members(turn), "id"))
         return turn
