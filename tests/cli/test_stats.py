@@ -124,4 +124,4 @@ def test_requests_from_before_a_workspace_stay_and_can_still_be_erased(serve, sa
     assert stats("--json", "--workspace", str(sample))["requests"] == stats("--json")["requests"] == 2
     row_key = gateway.runtime.config.tenants["default"].row_key
     Traces(gateway.runtime.database, row_key).erase(lambda text: KEY_QUESTION in text, lambda text: False)
-    assert traces.newest(5) == [late]
+    assert [trace.id for trace in traces.newest(5)] == [late.id]
