@@ -55,7 +55,7 @@ def import_command(context: CommandContext, path: Path, whole: bool, dry_run: bo
     click.echo("\n".join(_summary(report, whole=whole, dry_run=dry_run)))
 
 
-def _summary(report: importer.Report, *, whole: bool, dry_run: bool) -> Iterator[str]:
+def _summary(report: importer.ImportReport, *, whole: bool, dry_run: bool) -> Iterator[str]:
     if report.messages:
         yield (
             f"{'Would add' if dry_run else 'Added'} {_counted(report.messages, 'message')} from "

@@ -15,7 +15,6 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from logging.handlers import QueueHandler
 from typing import IO, Any
 
 import psutil
@@ -189,43 +188,48 @@ class _ParentFiles:
         self._answers = answers
         self._depth = 0
 
-    def _call(self, *request: object) -> Any:
+    def call(self, *request: object) -> Any:
         _send(self._requests, request)
         answer = pickle.load(self._answers)
         if isinstance(answer, Exception):
             raise answer
         return answer
 
-    def put_nowait(self, record: logging.LogRecord) -> None:
-        """Has the parent log a record. It makes this the queue of a `QueueHandler`."""
-        self._call("log", record.name, record.levelno, record.getMessage())
-
     def stamps(self, folder: str = "", *, deep: bool = True) -> dict[str, str]:
-        return dict(self._call("stamps", folder, deep))
+        return dict(self.call("stamps", folder, deep))
 
     def read(self, path: str) -> bytes:
-        return bytes(self._call("read", path))
+        return bytes(self.call("read", path))
 
     def write(self, path: str, data: bytes) -> None:
-        self._call("write", path, data)
+        self.call("write", path, data)
 
     def delete(self, path: str) -> None:
-        self._call("delete", path)
+        self.call("delete", path)
 
     @contextmanager
     def lock(self) -> Iterator[None]:
         if not self._depth:
-            self._call("lock")
+            self.call("lock")
         self._depth += 1
         try:
             yield
         finally:
             self._depth -= 1
             if not self._depth:
-                self._call("unlock")
+                self.call("unlock")
 
     def changes(self, stop: threading.Event) -> Iterator[Changed]:
         return iter(())
+
+
+class _ParentLog(logging.Handler):
+    def __init__(self, parent: _ParentFiles) -> None:
+        super().__init__(logging.WARNING)
+        self._parent = parent
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._parent.call("log", record.name, record.levelno, record.getMessage())
 
 
 def main() -> None:
@@ -235,7 +239,7 @@ def main() -> None:
     with suppress(EOFError, BrokenPipeError):  # the parent has exited
         round, pause, daily = pickle.load(answers)
         parent = _ParentFiles(requests, answers)
-        logging.getLogger().addHandler(QueueHandler(parent))
+        logging.getLogger().addHandler(_ParentLog(parent))
         try:
             outcome = round.run(MemoryStore(parent), lambda: threading.Event().wait(pause), daily=daily)
         except (OSError, GatewayError) as error:

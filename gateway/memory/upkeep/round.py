@@ -201,7 +201,7 @@ class Round:
 
         A change is skipped if its memories were edited, pinned or kept after it was planned.
         """
-        paths = {}
+        paths: dict[str, str] = {}
         for path, memories in sorted(store.by_file().items(), reverse=True):
             paths |= {memory.id: path for memory in memories}
         pending = [change for change in changes if all(id in paths for id in change.ids)]
