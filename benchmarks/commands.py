@@ -9,8 +9,8 @@ than its allowed share of the other's time. It judges by CPU time, which a busy 
 import argparse
 import json
 import os
+import resource
 import shutil
-import subprocess
 import sys
 import tempfile
 import time
@@ -20,6 +20,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import httpx
+import psutil
 
 from benchmarks.notes import write_notes
 from gateway.resources import BUNDLED
@@ -48,7 +49,7 @@ COMMANDS = {
     "search": [QUESTION],
     "stats": [],
 }
-_POLL_SECONDS = 0.05
+_POLL_SECONDS = 0.02
 
 
 class Cost(NamedTuple):
@@ -82,30 +83,33 @@ class Site:
         if name != "--help":
             words += ["--workspace", "workspace", "--state", "state"]
         environment = os.environ | {"PYTHONPATH": str(self.checkout)}
-        start = time.perf_counter()
+        start, cpu_before = time.perf_counter(), _cpu_of_children()
         with tempfile.TemporaryFile() as printed:
             command = [sys.executable, "-m", "gateway", *words]
-            process = subprocess.Popen(command, cwd=self.folder, env=environment, stdout=printed, stderr=printed)
-            if name == "restart":
-                _kill_when_ready(process, port)
-            _, status, usage = os.wait4(process.pid, 0)
-            process.returncode = os.waitstatus_to_exitcode(status)
+            process = psutil.Popen(command, cwd=self.folder, env=environment, stdout=printed, stderr=printed)
+            megabytes = _watch(process, port if name == "restart" else None)
             if process.returncode > 0:
                 printed.seek(0)
                 sys.exit(f"{name} failed in {self.checkout}:\n{printed.read().decode()}")
-        megabytes = usage.ru_maxrss / (1 << 20 if sys.platform == "darwin" else 1 << 10)
-        return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, megabytes)
+        return Cost(time.perf_counter() - start, _cpu_of_children() - cpu_before, megabytes)
 
 
-def _kill_when_ready(process: subprocess.Popen[bytes], port: int) -> None:
-    with httpx.Client(base_url=f"http://127.0.0.1:{port}", trust_env=False, timeout=60) as client:
+def _cpu_of_children() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def _watch(process: psutil.Popen, port: int | None) -> float:
+    """Waits for the process, or kills it once it is ready on the port. Returns the most megabytes that it held."""
+    peak = 0
+    with httpx.Client(trust_env=False, verify=False, timeout=60) as client:
         while process.poll() is None:
-            with suppress(httpx.ConnectError):
-                if client.get("/healthz").is_success:
+            with suppress(psutil.NoSuchProcess, httpx.TransportError):
+                peak = max(peak, process.memory_info().rss)
+                if port and client.get(f"http://127.0.0.1:{port}/healthz").is_success:
                     process.kill()
-                    return
             time.sleep(_POLL_SECONDS)
-    sys.exit("The server stopped before it was ready.")
+    return peak / (1 << 20)
 
 
 def least_costs(sites: list[Site], name: str, runs: int) -> list[Cost]:
@@ -117,7 +121,7 @@ def main() -> bool:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--against", type=Path, help="another checkout")
     parser.add_argument("--only", action="append", choices=COMMANDS)
-    parser.add_argument("--notes", type=int, default=5000, help="the size of the large workspace; 0 leaves it out")
+    parser.add_argument("--notes", type=int, default=2000, help="the size of the large workspace; 0 leaves it out")
     parser.add_argument("--runs", type=int, default=3)
     flags = parser.parse_args()
     checkouts = [Path(__file__).parent.parent, *filter(None, [flags.against])]

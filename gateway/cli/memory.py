@@ -10,39 +10,35 @@ from gateway import tokens
 from gateway.cli import upkeep
 from gateway.cli.context import CommandContext, json_option, with_context
 from gateway.cli.output import harmless, one_line, print_json
-from gateway.cli.upkeep import now
 from gateway.language.secrets import REDACTED
-from gateway.language.sentences import cut
 from gateway.memory.api import Memories, Memory
 from gateway.memory.core.selection import selection_of
 from gateway.memory.index.registry import CorpusRegistry
 from gateway.memory.store import MemoryStore
 from gateway.memory.store.fields import unescape
 from gateway.memory.store.page import render
-from gateway.memory.upkeep.operations import Upkeep
 from gateway.memory.write.editor import is_place
 
-LEFT_OUT = "It is left out of the core, which is full. Raise bootstrap.core_tokens, or unpin another."
-
-MAX_SHOWN_LENGTH = 120
+_LEFT_OUT = "It is left out of the core, which is full. Raise bootstrap.core_tokens, or unpin another."
+_SHOWN_LENGTH = 120
 
 memory_command = click.Group(
     "memory", upkeep.COMMANDS, help="List, add, edit, pin, compress, forget and restore memories."
 )
 
 
-def as_object(memory: Memory) -> dict[str, Any]:
+def _as_object(memory: Memory) -> dict[str, Any]:
     fields = asdict(memory)
     for written, change in zip(fields["emotion_changes"], memory.emotion_changes, strict=True):
         written.update(change=change.changes, total=change.total)
     return fields
 
 
-def pins_left_out(context: CommandContext) -> frozenset[str]:
+def _pins_left_out(context: CommandContext) -> frozenset[str]:
     """Returns their ids. Which pins fit does not depend on the embedding model, so none is loaded."""
     tokens.load_vocabulary()
-    with closing(CorpusRegistry(context.settings.search.model_copy(update={"meaning": False}), None)) as library:
-        workspace = library.workspace(context.workspace(), context.row_key, extras=False)
+    with closing(CorpusRegistry(context.settings.search.model_copy(update={"meaning": False}), None)) as registry:
+        workspace = registry.workspace(context.workspace(), context.row_key, extras=False)
         workspace.load()
     return selection_of(workspace, context.settings.bootstrap).ids_left_out
 
@@ -54,9 +50,9 @@ def pins_left_out(context: CommandContext) -> frozenset[str]:
 def list_command(context: CommandContext, pinned: bool, as_json: bool) -> None:
     """List the recorded memories, oldest first."""
     memories = [memory for memory in Memories(context.workspace()).list() if memory.pinned or not pinned]
-    left_out = pins_left_out(context) if memories else frozenset()
+    left_out = _pins_left_out(context) if memories else frozenset()
     if as_json:
-        print_json([as_object(memory) | {"left_out": memory.id in left_out} for memory in memories])
+        print_json([_as_object(memory) | {"left_out": memory.id in left_out} for memory in memories])
     elif memories:
         click.echo("\n".join(_row(memory, is_left_out=memory.id in left_out) for memory in memories))
     else:
@@ -66,7 +62,7 @@ def list_command(context: CommandContext, pinned: bool, as_json: bool) -> None:
 def _row(memory: Memory, *, is_left_out: bool) -> str:
     states = {"pinned": memory.pinned, "left out of the core": is_left_out, "superseded": memory.superseded}
     marks = "".join(f"[{state}] " for state, holds in states.items() if holds)
-    text = cut(one_line(memory.text), MAX_SHOWN_LENGTH) or one_line(memory.text)[:MAX_SHOWN_LENGTH]
+    text = upkeep.excerpt(memory.text, _SHOWN_LENGTH)
     return f"{memory.id}  {memory.time:%Y-%m-%d}  {one_line(memory.type):10}  {marks}{text}"
 
 
@@ -78,17 +74,17 @@ def show_command(context: CommandContext, id: str, as_json: bool) -> None:
     """Show one memory in full, with the value that decides whether it is forgotten."""
     store = MemoryStore(context.workspace())
     memory = store.require(id)
-    is_left_out = memory.id in pins_left_out(context)
+    is_left_out = memory.id in _pins_left_out(context)
     if as_json:
-        print_json(as_object(memory) | {"left_out": is_left_out})
+        print_json(_as_object(memory) | {"left_out": is_left_out})
         return
     lines = [*map(unescape, render(memory).source.strip().split("\n")), ""]
     if summary := memory.emotion_summary():
         lines.append("emotions in all: " + ", ".join(f"{name} {move:+g}" for name, move in summary.items()))
     lines += [f"file: {entry.path}" for entry in store.entries([id])]
     if is_left_out:
-        lines.append(LEFT_OUT)
-    lines += Upkeep(store, context.database, context.row_key, context.settings).explain_value(memory, now())
+        lines.append(_LEFT_OUT)
+    lines += upkeep.open_upkeep(context, dry_run=False).explain_value(memory, upkeep.now())
     click.echo("\n".join(map(harmless, lines)))
 
 
@@ -103,12 +99,11 @@ def add_command(context: CommandContext, text: tuple[str, ...], pin: bool, impor
     known = {memory.id for memory in memories.list()}
     memory = memories.add(" ".join(text), pinned=pin, importance=importance)
     click.echo(memory.id)
-    if memory.pinned and memory.id in pins_left_out(context):
-        click.echo(LEFT_OUT, err=True)
+    if memory.pinned and memory.id in _pins_left_out(context):
+        click.echo(_LEFT_OUT, err=True)
     if memory.id in known:
         click.echo("That was already in memory.", err=True)
-        return
-    if REDACTED in memory.text:
+    elif REDACTED in memory.text:
         click.echo("A secret in it was left out.", err=True)
 
 
@@ -147,8 +142,8 @@ def pin_command(context: CommandContext, id: str) -> None:
     """Keep a memory among the standing rules, and never compress or forget it."""
     memory = Memories(context.workspace()).pin(id)
     click.echo(f"Pinned {memory.id}.")
-    if memory.id in pins_left_out(context):
-        click.echo(LEFT_OUT, err=True)
+    if memory.id in _pins_left_out(context):
+        click.echo(_LEFT_OUT, err=True)
 
 
 @memory_command.command("unpin")

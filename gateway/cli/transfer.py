@@ -16,6 +16,7 @@ from gateway.cli.context import (
 )
 from gateway.cli.output import printable, progress
 from gateway.errors import StateError, WorkspaceError
+from gateway.language.sentences import counted
 from gateway.memory.imports import importer
 from gateway.memory.imports.archive import ExportError
 from gateway.memory.store.transfer import Transfer, export_folder, import_folder
@@ -58,25 +59,21 @@ def import_command(context: CommandContext, path: Path, whole: bool, dry_run: bo
 def _summary(report: importer.ImportReport, *, whole: bool, dry_run: bool) -> Iterator[str]:
     if report.messages:
         yield (
-            f"{'Would add' if dry_run else 'Added'} {_counted(report.messages, 'message')} from "
-            f"{report.conversations:,} of {_counted(report.found, 'conversation')} to {IMPORTED_FOLDER}/."
+            f"{'Would add' if dry_run else 'Added'} {counted(report.messages, 'message')} from "
+            f"{report.conversations:,} of {counted(report.found, 'conversation')} to {IMPORTED_FOLDER}/."
         )
     else:
-        yield f"Nothing is new in {_counted(report.found, 'conversation')}."
+        yield f"Nothing is new in {counted(report.found, 'conversation')}."
     if report.redacted:
-        yield f"Secrets were left out of {_counted(report.redacted, 'message')}."
+        yield f"Secrets were left out of {counted(report.redacted, 'message')}."
     if report.shortened:
-        yield f"Shortened {_counted(report.shortened, 'long message')}." + " --whole keeps more." * (not whole)
+        yield f"Shortened {counted(report.shortened, 'long message')}." + " --whole keeps more." * (not whole)
     if report.private:
-        yield f"Left out {_counted(report.private, 'conversation')} that you had marked not to be remembered."
+        yield f"Left out {counted(report.private, 'conversation')} that you had marked not to be remembered."
     if report.unreadable:
-        yield f"Skipped {_counted(len(report.unreadable), 'conversation')} that could not be read."
+        yield f"Skipped {counted(len(report.unreadable), 'conversation')} that could not be read."
     if report.messages and not dry_run:
         yield "A running gateway indexes the notes by itself. To do it now, run `gateway index`."
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _shared_files(context: CommandContext) -> SharedFiles:

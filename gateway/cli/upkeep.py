@@ -1,9 +1,12 @@
 """Implements the commands of `memory` that compress, forget, restore and split."""
 
 import datetime as dt
+import functools
 import sys
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -11,7 +14,7 @@ from gateway import tokens
 from gateway.cli.context import CommandContext, dry_run_option, with_context
 from gateway.cli.output import one_line, writing
 from gateway.errors import WorkspaceError
-from gateway.language.sentences import cut
+from gateway.language.sentences import counted, cut
 from gateway.memory.api import Memories
 from gateway.memory.store import Memory, MemoryStore, page
 from gateway.memory.store.backups import Backup
@@ -22,11 +25,8 @@ from gateway.memory.write.editor import Editor, is_place
 from gateway.memory.write.edits import ASKED, Revision
 from gateway.state.files import Folder
 
-_SHOWN = 100
-
-
+_SHOWN_LENGTH = 100
 _ALL = "all"
-
 _FIRST_YEAR = 1970
 
 
@@ -35,26 +35,44 @@ def open_upkeep(context: CommandContext, dry_run: bool) -> Upkeep:
     return Upkeep(store, context.database, context.row_key, context.settings, dry_run=dry_run)
 
 
+def _with_upkeep(function: Callable[..., None]) -> Callable[..., None]:
+    """Adds --dry-run and the usual flags to a command, and passes it the store's `Upkeep`."""
+
+    @dry_run_option
+    @with_context
+    @functools.wraps(function)
+    def command(context: CommandContext, dry_run: bool, **arguments: Any) -> None:
+        function(open_upkeep(context, dry_run), **arguments)
+
+    return command
+
+
 def now() -> dt.datetime:
     return dt.datetime.now().astimezone()
 
 
-def show(id: str, text: str, reason: str) -> None:
-    """Prints a memory and, below it, what happens to it and why."""
+def excerpt(text: str, length: int) -> str:
     line = one_line(text)
-    click.echo(f"{id}  {cut(line, _SHOWN) or line[:_SHOWN]}\n    {one_line(reason)}")
+    return cut(line, length) or line[:length]
 
 
-def show_forgotten(change: Revision) -> None:
-    show(change.originals[0].id, change.originals[0].text, f"forget: {change.reason}")
+def _show(id: str, text: str, reason: str) -> None:
+    """Prints a memory and, below it, what happens to it and why."""
+    click.echo(f"{id}  {excerpt(text, _SHOWN_LENGTH)}\n    {one_line(reason)}")
 
 
-def conclude(summary: str, dry_run: bool) -> None:
-    click.echo(f"This is a dry run, so nothing has changed. A real one would say: {summary}" if dry_run else summary)
+def _show_original(change: Revision, fate: str) -> None:
+    _show(change.originals[0].id, change.originals[0].text, f"{fate}: {change.reason}")
 
 
-def memories(count: int) -> str:
-    return "1 memory" if count == 1 else f"{count:,} memories"
+def _conclude(upkeep: Upkeep, summary: str) -> None:
+    if upkeep.dry_run:
+        summary = f"This is a dry run, so nothing has changed. A real one would say: {summary}"
+    click.echo(summary)
+
+
+def _memories(count: int) -> str:
+    return counted(count, "memory", "memories")
 
 
 @click.command("compress")
@@ -62,19 +80,15 @@ def memories(count: int) -> str:
 @click.option("--length", type=click.IntRange(min=1), help="With an ID: the characters that its text may keep.")
 @click.option("--target", type=click.IntRange(min=1), help="Go on merging until this many memories are left.")
 @click.option("--older-than", type=click.IntRange(min=0), default=0, metavar="DAYS", help="Leave newer ones alone.")
-@dry_run_option
-@with_context
-def compress_command(
-    context: CommandContext, id: str | None, length: int | None, target: int | None, older_than: int, dry_run: bool
-) -> None:
+@_with_upkeep
+def compress_command(upkeep: Upkeep, id: str | None, length: int | None, target: int | None, older_than: int) -> None:
     """Merge similar memories and shorten their context, or shorten one memory. The originals are backed up."""
     if (id is None and length) or (id is not None and (target or older_than)):
         raise click.UsageError("--length goes with an ID; --target and --older-than go without one.")
     tokens.load_vocabulary()
-    upkeep = open_upkeep(context, dry_run)
     count = len(upkeep.store.all())
     if id is not None:
-        change = upkeep.compress_one(id, length or context.settings.forget.compress_length, now())
+        change = upkeep.compress_one(id, length or upkeep.settings.forget.compress_length, now())
         changes = [change] if change else []
     else:
         changes = upkeep.compress(now(), older_than, target)
@@ -83,21 +97,24 @@ def compress_command(
     originals = [memory for change in changes for memory in change.originals]
     left = count - len(originals) + len(changes)
     if target and left > target:
-        click.echo(f"{memories(left)} are left, not {target:,}: the rest are protected, too new, or history.", err=True)
+        click.echo(
+            f"{_memories(left)} are left, not {target:,}: the rest are protected, too new, or history.", err=True
+        )
     if length and changes and changes[0].result and len(changes[0].result.text) > length:
         click.echo(f"Its text stays over {length} characters, so that no name, number or date is lost.", err=True)
     before, after = _tokens(originals), _tokens([change.result for change in changes if change.result])
-    summary = f"Compressed {memories(len(originals))} into {len(changes):,}: {before:,} tokens to {after:,}."
-    conclude(summary if changes else "Nothing to compress.", dry_run)
+    summary = f"Compressed {_memories(len(originals))} into {len(changes):,}: {before:,} tokens to {after:,}."
+    _conclude(upkeep, summary if changes else "Nothing to compress.")
 
 
 def _show_compressed(change: Revision) -> None:
     assert change.result
     merged = len(change.originals) > 1
+    fate = f"merge into {change.result.id}" if merged else "shorten"
     for memory in change.originals:
-        show(memory.id, memory.text, f"{f'merge into {change.result.id}' if merged else 'shorten'}: {change.reason}")
+        _show(memory.id, memory.text, f"{fate}: {change.reason}")
     if merged or change.result.text != change.originals[0].text:
-        show(change.result.id, change.result.text, "the result")
+        _show(change.result.id, change.result.text, "the result")
 
 
 def _tokens(stored: list[Memory]) -> int:
@@ -109,11 +126,8 @@ def _tokens(stored: list[Memory]) -> int:
 @click.option("--size", type=click.IntRange(min=0), help="Without an ID: use this in place of forget.max_memories.")
 @click.option("--purge", is_flag=True, help="With an ID: erase it for good, from backups, ledger and traces too.")
 @click.option("--yes", is_flag=True, help="Purge without asking at the terminal.")
-@dry_run_option
-@with_context
-def forget_command(
-    context: CommandContext, id: str | None, size: int | None, purge: bool, yes: bool, dry_run: bool
-) -> None:
+@_with_upkeep
+def forget_command(upkeep: Upkeep, id: str | None, size: int | None, purge: bool, yes: bool) -> None:
     """Forget one memory or, if the store is over its size limit, the least valuable. Each is backed up first.
 
     An ID of the form PATH:LINE withholds that line of your own files from the model. The file is not edited.
@@ -121,7 +135,6 @@ def forget_command(
     # An empty ID, as from an unset shell variable, must not start a sweep.
     if (id is None and purge) or (id is not None and size is not None):
         raise click.UsageError("--purge goes with an ID, and --size without one.")
-    upkeep = open_upkeep(context, dry_run)
     if id is not None and is_place(id):
         if purge:
             raise click.UsageError("The gateway never edits your own files. Delete the line in your editor.")
@@ -130,36 +143,36 @@ def forget_command(
         _purge(upkeep, id, ask=not yes and sys.stdin.isatty())
     elif id is not None:
         (memory,) = upkeep.forget([id], now())
-        show(memory.id, memory.text, f"forget: {ASKED}")
-        conclude(f"Forgot 1 memory. `gateway memory restore {id}` brings it back.", dry_run)
+        _show(memory.id, memory.text, f"forget: {ASKED}")
+        _conclude(upkeep, f"Forgot 1 memory. `gateway memory restore {id}` brings it back.")
     else:
-        _sweep(upkeep, context.settings.forget.max_memories if size is None else size)
+        _sweep(upkeep, upkeep.settings.forget.max_memories if size is None else size)
 
 
 def _withhold(upkeep: Upkeep, place: str) -> None:
     editor = Editor.of(upkeep.store, upkeep.settings)
     line = editor.at(place)
-    show(id_of(line), line.text, "forget" if line.traits else f"withhold: it stays in {line.path}")
+    _show(id_of(line), line.text, "forget" if line.traits else f"withhold: it stays in {line.path}")
     if not upkeep.dry_run:
         for other in editor.forget(line, now(), ASKED)[1:]:
-            show(id_of(other), other.text, "forget too: it is a copy or a correction of that line")
-    conclude(f"Forgot 1 line. `gateway memory restore {id_of(line)}` brings it back.", upkeep.dry_run)
+            _show(id_of(other), other.text, "forget too: it is a copy or a correction of that line")
+    _conclude(upkeep, f"Forgot 1 line. `gateway memory restore {id_of(line)}` brings it back.")
 
 
 def _sweep(upkeep: Upkeep, size: int | None) -> None:
     count = len(upkeep.store.all())
     if size is None or count <= size:
         limit = "no size is set" if size is None else f"its size is {size:,}"
-        click.echo(f"Nothing to forget: the store holds {memories(count)}, and {limit}.")
+        click.echo(f"Nothing to forget: the store holds {_memories(count)}, and {limit}.")
         return
     sweep = upkeep.sweep(size, now())
     for change in sweep.going:
-        show_forgotten(change)
+        _show_original(change, "forget")
     for change in sweep.waiting:
-        show(change.originals[0].id, change.originals[0].text, f"important, so it waits for review: {change.reason}")
+        _show_original(change, "important, so it waits for review")
     if sweep.excess:
         click.echo(f"The store stays {sweep.excess:,} past its size: too few memories may go unasked.", err=True)
-    conclude(f"Forgot {memories(len(sweep.going))} of {count:,}; {len(sweep.waiting):,} to review.", upkeep.dry_run)
+    _conclude(upkeep, f"Forgot {_memories(len(sweep.going))} of {count:,}; {len(sweep.waiting):,} to review.")
 
 
 def _purge(upkeep: Upkeep, id: str, *, ask: bool) -> None:
@@ -167,29 +180,27 @@ def _purge(upkeep: Upkeep, id: str, *, ask: bool) -> None:
     plan = (replace(upkeep, dry_run=True) if ask else upkeep).purge(id)
     texts = plan.texts
     for erased, why in plan.erased.items():
-        show(erased, texts.get(erased, ""), f"erase: {why}")
+        _show(erased, texts.get(erased, ""), f"erase: {why}")
     for backup in plan.returning:
-        show(backup.entry.id, backup.text, "restore: it had been merged into one that goes")
+        _show(backup.entry.id, backup.text, "restore: it had been merged into one that goes")
     for cleared in sorted(plan.cleared):
-        show(cleared, "", "clear its context: it quotes one that goes, or comes from the same exchange")
+        _show(cleared, "", "clear its context: it quotes one that goes, or comes from the same exchange")
     for repeating in plan.repeating:
-        show(repeating, "", "stays, though its text holds the same words: purge it too if you want them gone")
+        _show(repeating, "", "stays, though its text holds the same words: purge it too if you want them gone")
     if ask and click.confirm("This cannot be undone. Go on?", abort=True):
         plan = upkeep.purge(id)
-    conclude(f"Erased {memories(len(plan.erased))} for good.", upkeep.dry_run)
+    _conclude(upkeep, f"Erased {_memories(len(plan.erased))} for good.")
     click.echo("\n- ".join(["Not reached:", *plan.unreached]))
 
 
 @click.command("review")
 @click.option("--confirm", multiple=True, metavar="ID", help="Forget this one, or `all` that are not kept.")
 @click.option("--keep", multiple=True, metavar="ID", help="Leave this one, or `all` the others, alone for a year.")
-@dry_run_option
-@with_context
-def review_command(context: CommandContext, confirm: tuple[str, ...], keep: tuple[str, ...], dry_run: bool) -> None:
+@_with_upkeep
+def review_command(upkeep: Upkeep, confirm: tuple[str, ...], keep: tuple[str, ...]) -> None:
     """List the important memories that need your confirmation to be forgotten, and confirm or keep them."""
     if both := set(confirm) & set(keep):
         raise click.UsageError(f"{min(both)} cannot be both confirmed and kept.")
-    upkeep = open_upkeep(context, dry_run)
     if not (confirm or keep):
         _list_waiting(upkeep)
         return
@@ -199,18 +210,18 @@ def review_command(context: CommandContext, confirm: tuple[str, ...], keep: tupl
     kept = [id for id in queue if id in keep or (_ALL in keep and id not in confirm)]
     confirmed = [id for id in queue if id in confirm or (_ALL in confirm and id not in keep)]
     for id in kept:
-        show(id, upkeep.keep(id, now()).text, "keep: it is left alone for a year")
+        _show(id, upkeep.keep(id, now()).text, "keep: it is left alone for a year")
     for id in confirmed:
-        show_forgotten(upkeep.confirm(id, now()))
-    conclude(f"Kept {memories(len(kept))} and forgot {len(confirmed):,}.", dry_run)
+        _show_original(upkeep.confirm(id, now()), "forget")
+    _conclude(upkeep, f"Kept {_memories(len(kept))} and forgot {len(confirmed):,}.")
 
 
 def _list_waiting(upkeep: Upkeep) -> None:
     queue = upkeep.waiting()
     for each in queue:
-        show(each.memory.id, each.memory.text, f"importance {each.memory.importance:g}; {each.reason}")
+        _show(each.memory.id, each.memory.text, f"importance {each.memory.importance:g}; {each.reason}")
     click.echo(
-        f"Waiting: {memories(len(queue))}. Answer with --confirm ID or --keep ID." if queue else "Nothing waits."
+        f"Waiting: {_memories(len(queue))}. Answer with --confirm ID or --keep ID." if queue else "Nothing waits."
     )
 
 
@@ -218,18 +229,14 @@ def _list_waiting(upkeep: Upkeep) -> None:
 @click.argument("id", required=False)
 @click.option("--since", type=click.DateTime(), help="Undo all compression and forgetting from this local time on.")
 @click.option("--cold", is_flag=True, help="List the backups in cold storage too.")
-@dry_run_option
-@with_context
-def restore_command(
-    context: CommandContext, id: str | None, since: dt.datetime | None, cold: bool, dry_run: bool
-) -> None:
+@_with_upkeep
+def restore_command(upkeep: Upkeep, id: str | None, since: dt.datetime | None, cold: bool) -> None:
     """Bring back a forgotten, edited, compressed or superseded memory, or a withheld line. With no ID, list them."""
     if id is not None and since:
         raise click.UsageError("Give an ID or --since, not both.")
-    upkeep = open_upkeep(context, dry_run)
     if id is not None and is_line_id(id):
-        released = release(context.workspace(), id, dry_run=dry_run)
-        conclude(f"Restored 1 line of {one_line(released.path)}.", dry_run)
+        released = release(upkeep.store.files, id, dry_run=upkeep.dry_run)
+        _conclude(upkeep, f"Restored 1 line of {one_line(released.path)}.")
         return
     if since:
         restoration = upkeep.restore_since(_local(since), now())
@@ -239,12 +246,12 @@ def restore_command(
         _list_backups(upkeep, cold)
         return
     for backup in restoration.returning:
-        show(backup.entry.id, backup.text, f"restore the backup of {_describe(backup)}")
+        _show(backup.entry.id, backup.text, f"restore the backup of {_describe(backup)}")
     for undone in restoration.undone:
-        show(undone, "", "remove: it was merged from memories that are back")
+        _show(undone, "", "remove: it was merged from memories that are back")
     for revived in restoration.revived:
-        show(revived, "", "make it current: it was superseded")
-    conclude(f"Restored {memories(len(restoration.returning) + len(restoration.revived))}.", dry_run)
+        _show(revived, "", "make it current: it was superseded")
+    _conclude(upkeep, f"Restored {_memories(len(restoration.returning) + len(restoration.revived))}.")
 
 
 def _local(since: dt.datetime) -> dt.datetime:
@@ -256,9 +263,9 @@ def _local(since: dt.datetime) -> dt.datetime:
 def _list_backups(upkeep: Upkeep, cold: bool) -> None:
     backups, files = upkeep.restorable(cold=cold), upkeep.store.files
     for line in Memories(files).withheld() if read_log(files).withheld else ():
-        show(line.id, line.chunk.text, f"withheld: it still stands at {line.chunk.path}:{line.chunk.start}")
+        _show(line.id, line.chunk.text, f"withheld: it still stands at {line.chunk.path}:{line.chunk.start}")
     for backup in reversed(backups):
-        show(backup.key, backup.text, _describe(backup))
+        _show(backup.key, backup.text, _describe(backup))
     elsewhere = " --cold adds those in cold storage." if upkeep.settings.forget.cold_storage and not cold else ""
     click.echo(f"Backups: {len(backups):,}.{elsewhere}")
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from gateway.assemble.access import UNPARSED
 from gateway.assemble.tracing import BY_CONTENT, NOT_CONTINUING
 from gateway.doctor.context import DoctorContext, Finding
+from gateway.language.sentences import counted
 from gateway.state import Database
 from gateway.state.locations import DEFAULT_TENANT, tenant_row_key
 from gateway.state.trace import Trace
@@ -100,5 +101,5 @@ def _never_injected(traces: Sequence[Trace]) -> Iterator[Finding]:
 
 
 def _seen(traces: Sequence[Trace]) -> str:
-    newest, count = traces[0], f"{len(traces)} request{'s' * (len(traces) > 1)}"
+    newest, count = traces[0], counted(len(traces), "request")
     return f"{count}, the last at {dt.datetime.fromtimestamp(newest.created):%Y-%m-%d %H:%M} (trace {newest.id})"

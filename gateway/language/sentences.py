@@ -76,3 +76,8 @@ def share(room: int, weights: Sequence[float], needs: Sequence[int]) -> list[int
         left -= shares[index]
         total -= weights[index]
     return shares
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """Returns a number with its noun, such as `1 request` or `2,000 requests`."""
+    return f"1 {noun}" if number == 1 else f"{number:,} {plural or noun + 's'}"

@@ -95,14 +95,17 @@ class Survey:
 
 def survey(paths: Sequence[Path], since: float = 0, on_file: Callable[[int, int], None] | None = None) -> Survey:
     """Finds the conversations with a request after `since`. It raises `TranscriptError` if there are none."""
-    found, files, seen, earlier = Survey(since), files_in(paths), set[int](), 0
+    found, files = Survey(since), files_in(paths)
+    seen = set[int]()
+    earlier = 0
     for number, file in enumerate(files, 1):
         is_transcript = False
         try:
             for load in loaders_of(file):
                 if transcript := load():
                     calls = [call for call in transcript.calls if call.at >= since]
-                    is_transcript, earlier = True, earlier + len(transcript.calls) - len(calls)
+                    is_transcript = True
+                    earlier += len(transcript.calls) - len(calls)
                     found.skipped_lines += transcript.skipped
                     if new := [call for call in calls if call.key not in seen]:
                         seen.update(call.key for call in new)
@@ -217,10 +220,11 @@ class _Player:
         written = call.usage.output if call.usage else reply.tokens * tokenizer_ratio(call.model)
 
         def charge(size: float, cached: float) -> Charge:
-            dollars = prices.cost(size, cached) * prices.per_million, written * prices.output_per_million
-            return Charge(size, cached, dollars[0] / 1e6, dollars[1] / 1e6)
+            for_input = prices.cost(size, cached) * prices.per_million / 1e6
+            return Charge(size, cached, for_input, written * prices.output_per_million / 1e6)
 
-        direct, sources = charge(*self._caches["direct"].use(request, prices, call.at)), {}
+        direct = charge(*self._caches["direct"].use(request, prices, call.at))
+        sources = {}
         for preset, rewritten in rewrites.items():
             sent = charge(*self._caches[preset].use(CHAT.read(rewritten.body), prices, call.at))
             if restored := _restored_tokens(rewritten, reply):

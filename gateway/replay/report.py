@@ -15,17 +15,17 @@ from gateway.billing.spending import (
     model_remedies,
     source_remedies,
 )
+from gateway.language.sentences import counted
 from gateway.replay.transcript import Transcript
 from gateway.server.inspector.rendering import render, style_sheet
+from gateway.setup.agents import AGENTS
 
 PRESETS = ("default", "lean")
 SIDES = ("direct", *PRESETS)
 UNNAMED = "(not recorded)"
-_AGENTS = {"openclaw": "OpenClaw", "nanobot": "nanobot", "hermes": "Hermes"}
 # A cause of the gap between the modelled and recorded bills is named if it explains this share of the bill.
 _WORTH_A_MENTION = 0.05
 _DAYS_FOR_A_RATE = 3
-
 _MOST_COLUMNS = 45
 
 
@@ -140,7 +140,7 @@ class ReplayReport:
     @property
     def agents(self) -> list[str]:
         found = {agent for agent, _ in self._conversations}
-        return [name for agent, name in _AGENTS.items() if agent in found]
+        return [agent.title for name, agent in AGENTS.items() if name in found]
 
     @property
     def unknown_models(self) -> list[str]:
@@ -149,7 +149,7 @@ class ReplayReport:
     def headline(self) -> str:
         first, last = (f"{dt.datetime.fromtimestamp(time):%Y-%m-%d}" for time in (self.total.first, self.total.last))
         period = f"on {first}" if first == last else f"from {first} to {last}"
-        counts = f"{_counted(self.total.requests, 'request')} in {_counted(self.conversation_count, 'conversation')}"
+        counts = f"{counted(self.total.requests, 'request')} in {counted(self.conversation_count, 'conversation')}"
         return f"{counts} ({', '.join(self.agents)}), {period}."
 
     def share(self, side: str) -> float:
@@ -171,11 +171,11 @@ class ReplayReport:
         return sorted(rows, key=_costliest_first)
 
     def days(self) -> list[BillRow]:
-        return [_row(day, day, sums) for day, sums in sorted(self._days.items())]
+        return [_row(day, sums) for day, sums in sorted(self._days.items())]
 
     def models(self) -> list[BillRow]:
         remedies = model_remedies({name: sums.dollars["direct"] for name, sums in self._models.items()})
-        rows = (_row(name, name, sums, remedy=remedies.get(name, "")) for name, sums in self._models.items())
+        rows = (_row(name, sums, remedy=remedies.get(name, "")) for name, sums in self._models.items())
         return sorted(rows, key=_costliest_first)
 
     def conversations(self) -> list[BillRow]:
@@ -188,7 +188,7 @@ class ReplayReport:
             size = sums.tokens / sums.requests
             remedy = conversation_remedy(sums.dollars["direct"], sums.sources, size) if name in large else ""
             start = f"From {dt.datetime.fromtimestamp(sums.first):%Y-%m-%d %H:%M}"
-            rows.append(_row(name, name, sums, f"{start}, with {size:,.0f} tokens a request on average.", remedy))
+            rows.append(_row(name, sums, f"{start}, with {size:,.0f} tokens a request on average.", remedy))
         return rows
 
     def nearness(self) -> str:
@@ -197,24 +197,22 @@ class ReplayReport:
         if not (recorded.requests and recorded.dollars):
             return "These transcripts record no cost, so the modelled direct bill could not be checked."
         error = recorded.modelled / recorded.dollars - 1
-        which = (
-            ""
-            if recorded.requests == self.total.requests
-            else f" for {_counted(recorded.requests, 'request')} with usage"
-        )
+        which = ""
+        if recorded.requests != self.total.requests:
+            which = f" for {counted(recorded.requests, 'request')} with usage"
         text = (
             f"The modelled direct bill{which}, ${recorded.modelled:,.2f}, is {abs(error):.1%} "
             f"{'above' if error > 0 else 'below'} the recorded one, ${recorded.dollars:,.2f}."
         )
         if recorded.misses_dollars > _WORTH_A_MENTION * recorded.dollars:
             text += (
-                f" The recorded one includes ${recorded.misses_dollars:,.2f} for {_counted(recorded.misses, 'request')}"
+                f" The recorded one includes ${recorded.misses_dollars:,.2f} for {counted(recorded.misses, 'request')}"
                 " that missed a cache which should have been warm. The usual causes are a system prompt that changes"
                 " during a conversation, and a provider that does not cache."
             )
         if recorded.hits_dollars > _WORTH_A_MENTION * recorded.dollars:
             text += (
-                f" The cache outlived its listed lifetime on {_counted(recorded.hits, 'request')}, which saved"
+                f" The cache outlived its listed lifetime on {counted(recorded.hits, 'request')}, which saved"
                 f" ${recorded.hits_dollars:,.2f}. Set upstream.prices.lifetime to model that."
             )
         return text
@@ -225,7 +223,7 @@ class ReplayReport:
             remedy = "Give --model NAME" if self.unknown_models == [UNNAMED] else "Set upstream.prices.per_million"
             yield f"No price is known for {', '.join(self.unknown_models)}, so figures with ~ are estimates. {remedy}."
         if self.without_workspace:
-            count = _counted(self.without_workspace, "conversation")
+            count = counted(self.without_workspace, "conversation")
             yield f"No workspace was found for {count}, so memory is counted as instructions. Give --workspace DIR."
         skipped = {
             "cut-off or foreign line": self.skipped_lines,
@@ -234,7 +232,7 @@ class ReplayReport:
             "oversized request": self.skipped_requests,
         }
         if any(skipped.values()):
-            yield f"Skipped: {', '.join(_counted(count, what) for what, count in skipped.items() if count)}."
+            yield f"Skipped: {', '.join(counted(count, what) for what, count in skipped.items() if count)}."
 
     def as_json(self) -> dict[str, object]:
         def listed(key: str, rows: list[BillRow]) -> list[dict[str, object]]:
@@ -244,10 +242,10 @@ class ReplayReport:
                 for row in rows
             ]
 
-        times = (dt.datetime.fromtimestamp(time).astimezone() for time in (self.total.first, self.total.last))
         return {
             "agents": self.agents,
-            **{key: time.isoformat(timespec="seconds") for key, time in zip(("first", "last"), times, strict=True)},
+            "first": _timestamp(self.total.first),
+            "last": _timestamp(self.total.last),
             "requests": self.total.requests,
             "conversation_count": self.conversation_count,
             "dollars": self.total.dollars,
@@ -269,16 +267,16 @@ class ReplayReport:
         }
 
 
-def _row(name: str, label: str, sums: Sums, about: str = "", remedy: str = "") -> BillRow:
-    return BillRow(name, label, sums.dollars, sums.requests, sums.is_estimate, about, remedy)
+def _row(name: str, sums: Sums, about: str = "", remedy: str = "") -> BillRow:
+    return BillRow(name, name, sums.dollars, sums.requests, sums.is_estimate, about, remedy)
+
+
+def _timestamp(seconds: float) -> str:
+    return dt.datetime.fromtimestamp(seconds).astimezone().isoformat(timespec="seconds")
 
 
 def _costliest_first(row: BillRow) -> tuple[float, float]:
     return -row.dollars["direct"], -row.dollars["default"]
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def page_of(report: ReplayReport) -> str:

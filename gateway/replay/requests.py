@@ -21,15 +21,14 @@ from gateway.wire.content import IMAGE_TOKENS
 from gateway.wire.rawjson import as_array, as_object, dump
 from gateway.wire.request import Request, Turn
 
-_AGENTS = load_data("replay")
+_LAYOUTS = load_data("replay")
 # Conversations whose recorded sizes are this close are taken to have had one prompt, and so to have shared a cache.
 _SAME_SIZE = 0.03
 # If the files do not fit the recorded size, they are cut to leave the agent this share of it.
 _SMALLEST_OWN_SHARE = 0.3
 _LARGEST_PROMPT = 500_000
 _WORDS_A_LINE = 40
-
-_TOKENIZERS = load_data("replay")["tokenizers"]
+_TOKENIZERS = _LAYOUTS["tokenizers"]
 # A chat template puts these tokens around each turn, and around each tool call or result for its id and name.
 _TURN_FRAMING, _CALL_FRAMING = 4, 12
 # With cache markers, a provider looks this many blocks back from a marker for a prefix that it has cached.
@@ -57,7 +56,7 @@ class Openings:
     def of(self, transcript: Transcript, workspace: Path | None, size: int | None) -> Opening:
         """Returns an opening of about `size` tokens or, with no size, one as large as a new install's."""
         if transcript.system_prompt:
-            return _opening(transcript.system_prompt, _AGENTS[transcript.agent]["sizes"]["tools"])
+            return _opening(transcript.system_prompt, _LAYOUTS[transcript.agent]["sizes"]["tools"])
         size = None if size is None else min(max(size, 1), _LARGEST_PROMPT)
         built = self._built[transcript.agent, workspace, transcript.kind]
         for known, opening in reversed(built):
@@ -68,7 +67,7 @@ class Openings:
 
 
 def _files(transcript: Transcript, workspace: Path | None) -> dict[str, str]:
-    agent, files = _AGENTS[transcript.agent], {}
+    agent, files = _LAYOUTS[transcript.agent], {}
     folder = Folder(workspace) if workspace else None
     paths = {path.lower(): path for path in {**folder.stamps(deep=False), **folder.stamps("memory")}} if folder else {}
     for name in agent.get("files", {}).get(transcript.kind, ()):
@@ -90,7 +89,7 @@ def _cut(text: str, length: int) -> str:
 
 
 def _build(name: str, files: Mapping[str, str], size: int | None) -> Opening:
-    agent = _AGENTS[name]
+    agent = _LAYOUTS[name]
     sizes: dict[str, int] = agent["sizes"]
     if size is not None:
         whole = sum(map(tokens.count, files.values()))
@@ -105,9 +104,9 @@ def _build(name: str, files: Mapping[str, str], size: int | None) -> Opening:
 
 
 def _system(name: str, files: Mapping[str, str], sizes: Mapping[str, int]) -> str:
-    agent = _AGENTS[name]
+    agent = _LAYOUTS[name]
     parts = {part: _filler(sizes.get(part, 0)) for part in ("prose", "light")}
-    parts |= {part: _catalogue(part, sizes.get(part, 0)) for part in _AGENTS["catalogues"]}
+    parts |= {part: _catalogue(part, sizes.get(part, 0)) for part in _LAYOUTS["catalogues"]}
     apart = {file: text for file, text in files.items() if "memory" in agent and file.endswith("MEMORY.md")}
     parts["memory"] = "".join(agent["memory"].format(text=text) for text in apart.values())
     parts["files"] = "".join(agent["file"].format(name=file, text=files[file]) for file in files if file not in apart)
@@ -115,7 +114,7 @@ def _system(name: str, files: Mapping[str, str], sizes: Mapping[str, int]) -> st
 
 
 def _catalogue(name: str, size: int) -> str:
-    catalogue = _AGENTS["catalogues"][name]
+    catalogue = _LAYOUTS["catalogues"][name]
     about = _filler(catalogue["tokens"] - tokens.count(catalogue["entry"].format(number=0, about="")))
     entries = range(size // catalogue["tokens"])
     return "".join(catalogue["entry"].format(number=number, about=about.replace("\n", "")) for number in entries)
@@ -192,18 +191,20 @@ class Requests:
         self._dropped: LinkedTurn | None = None
         self._marker = _HOUR_MARKER if first and first.is_cached_for_an_hour else _MARKER
         if first and (usage := first.usage) and prices(first).needs_markers:
-            is_uncached = usage.input >= prices(first).minimum and not (usage.cached or usage.written)
-            self._marker = b"" if is_uncached else self._marker
+            was_uncached = usage.input >= prices(first).minimum and not (usage.cached or usage.written)
+            if was_uncached:
+                self._marker = b""
 
     def body(self, call: ModelCall) -> bytes:
         """Returns the request. If it has outgrown the model's window, the agent must have dropped its oldest turns."""
-        prices, messages = self._prices(call), call.reply.history(after=self._dropped)[:-1]
-        body, window = (
-            self._written(call, messages, prices),
-            max(prices.window, 2 * call.usage.input if call.usage else 0),
-        )
-        # No token is shorter than a byte, so a short request needs no count.
-        if len(body) > window and (request := CHAT.read(body)).tokens > window and (start := _half(request, window)):
+        prices = self._prices(call)
+        messages = call.reply.history(after=self._dropped)[:-1]
+        body = self._written(call, messages, prices)
+        window = max(prices.window, 2 * call.usage.input if call.usage else 0)
+        if len(body) <= window:  # no token is shorter than a byte, so a short request needs no count
+            return body
+        request = CHAT.read(body)
+        if request.tokens > window and (start := _half(request, window)):
             self._dropped = messages[start - 1]
             return self._written(call, messages[start:], prices)
         return body
@@ -211,7 +212,9 @@ class Requests:
     def _written(self, call: ModelCall, messages: Sequence[LinkedTurn], prices: Prices) -> bytes:
         turns = as_array([self._opening.system, *(message.raw for message in messages)])
         fields = {"model": dump(call.model), "messages": turns, "tools": self._opening.tools}
-        return as_object(fields | ({"cache_control": self._marker} if self._marker and prices.needs_markers else {}))
+        if self._marker and prices.needs_markers:
+            fields["cache_control"] = self._marker
+        return as_object(fields)
 
 
 def _half(request: Request, window: int) -> int:

@@ -2,11 +2,11 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, ValidationInfo, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from gateway.settings.clients import Profile
 from gateway.settings.memory import BootstrapSettings, ForgetSettings, MemorySettings, RecallSettings, SearchSettings
-from gateway.settings.section import LocalPath, Section, Strings, beside_the_file
+from gateway.settings.section import FolderOrUrl, LocalPath, Section, Strings
 from gateway.settings.server import (
     AgentIds,
     AgentName,
@@ -24,10 +24,8 @@ from gateway.settings.server import (
 )
 
 
-def _folder_or_url(location: str, info: ValidationInfo) -> str:
-    if "://" not in location:
-        return str(beside_the_file(location, info))
-    if not location.startswith(("postgresql://", "postgres://")):
+def _database(location: str) -> str:
+    if "://" in location and not location.startswith(("postgresql://", "postgres://")):
         raise ValueError("give a folder or a postgresql:// URL")
     return location
 
@@ -45,7 +43,7 @@ class Settings(Section):
     """Lists the ids by which the client names the agents that use this workspace. The default is its main agent."""
     agents: dict[AgentName, AgentSettings] = Field(default_factory=dict)
     """Defines your other agents, by name, each with its own `workspace` and `owner` (docs/setup.md)."""
-    state: Annotated[str, AfterValidator(_folder_or_url)] | None = None
+    state: Annotated[FolderOrUrl, AfterValidator(_database)] | None = None
     """Names the folder for the database and index, or a postgresql:// URL. The default is the user data folder."""
     preset: Literal["default", "lean"] = "default"
     """The lean preset also loads a client's skills and deferred tools on demand."""

@@ -1,11 +1,10 @@
 """Defines the settings for the bootstrap, search, recording, recall and forgetting."""
 
-from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
-from gateway.settings.section import Glob, LocalPath, PluginName, Section, beside_the_file
+from gateway.settings.section import FolderOrUrl, Glob, LocalPath, PluginName, Section, beside_the_file
 
 Strategy = Literal["conservative", "balanced", "aggressive", "custom"]
 _CENTURY = 36_500
@@ -38,7 +37,7 @@ class BootstrapSettings(Section):
 
 def _folder_beside_the_file(name: str, info: ValidationInfo) -> str:
     """Resolves a model's folder. A hub name looks like a path, so it must be an explicit path or must exist."""
-    folder: Path = (info.context or {}).get("folder", Path.cwd()) / Path(name).expanduser()
+    folder = beside_the_file(name, info)
     return str(folder) if name.startswith((".", "~")) or ("/" in name and folder.is_dir()) else name
 
 
@@ -117,10 +116,6 @@ class RecallSettings(Section):
     """Sets how many hours pass before any conversation may recall the same memory again."""
 
 
-def _folder_or_url(location: str, info: ValidationInfo) -> str:
-    return location if "://" in location else str(beside_the_file(Path(location), info))
-
-
 class ValueWeights(Section):
     type: float = Field(default=0.2, ge=0, le=1)
     """Weighs a memory's type."""
@@ -153,7 +148,7 @@ class ForgetSettings(Section):
     """Sets how many characters a memory of weight 1 keeps for its thoughts, and for each part of its context."""
     summarise: bool = False
     """Lets memory.model summarise merged memories. A summary that drops a name, number or date is rejected."""
-    cold_storage: Annotated[str, AfterValidator(_folder_or_url)] | None = None
+    cold_storage: FolderOrUrl | None = None
     """Names a folder or fsspec URL that old backups move to. With null, they stay in the workspace."""
     cold_after_days: float = Field(default=90, ge=0, le=_CENTURY)
     """A backup moves to cold storage at this age."""

@@ -36,6 +36,12 @@ def _plugin_beside_the_file(name: str, info: ValidationInfo) -> str:
     return str(beside_the_file(name, info)) if name.lower().endswith(".py") else name
 
 
+def _folder_or_url(location: str, info: ValidationInfo) -> str:
+    return location if "://" in location else str(beside_the_file(location, info))
+
+
+FolderOrUrl = Annotated[str, AfterValidator(_folder_or_url)]
+
 LocalPath = Annotated[Path, AfterValidator(beside_the_file)]
 """Accepts a path. A relative one starts at the folder of the settings file."""
 
