@@ -11,6 +11,7 @@ from gateway.assemble.search_pass import Query, search_pass
 from gateway.cli.context import CommandContext, json_option, with_context
 from gateway.cli.output import print_json, printable, progress
 from gateway.errors import WorkspaceError
+from gateway.memory.core.selection import selection_of
 from gateway.memory.index.block import caption, entry
 from gateway.memory.index.ranking import Snippet, rank
 from gateway.memory.index.registry import CorpusRegistry
@@ -37,6 +38,7 @@ def indexed(context: CommandContext) -> Iterator[tuple[Workspace, CorpusRegistry
 def index_command(context: CommandContext) -> None:
     """Index the workspace and fetch the model now, so that the first start is quick."""
     with indexed(context) as (workspace, registry):
+        selection_of(workspace, context.settings.bootstrap, patience=None)  # this saves the judgement of each line
         corpus = workspace.corpus
         click.echo(f"{len(corpus.documents()):,} files, {corpus.size:,} chunks, {corpus.tokens:,} tokens.")
         if corpus.size:
