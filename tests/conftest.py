@@ -4,6 +4,7 @@ import gc
 import itertools
 import os
 import shutil
+import sys
 import uuid
 from contextlib import ExitStack
 from functools import lru_cache
@@ -13,10 +14,10 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from gateway import tokens
-from gateway.language import markdown
+from gateway.language.markdown import parse_markdown
 from gateway.memory.api import Memories
-from gateway.memory.core import source
-from gateway.memory.index import inverted as index
+from gateway.memory.index.features import describe
+from gateway.memory.index.kind import with_kinds
 from gateway.state import open_database
 from gateway.state.files import Folder
 from gateway.state.locations import open_files
@@ -32,8 +33,8 @@ settings.load_profile("seeded")
 
 @pytest.hookimpl(optionalhook=True)
 def pytest_xdist_auto_num_workers():
-    """Two workers a core, because a test spends about half of its time waiting for a server."""
-    return min(2 * (os.cpu_count() or 1), 12)
+    """One worker more than there are cores covers the waiting. Each takes seconds to import and collect the tests."""
+    return min((os.cpu_count() or 1) + 1, 12)
 
 
 @pytest.hookimpl(wrapper=True)
@@ -44,6 +45,7 @@ def pytest_collection():
         return (yield)
     finally:
         gc.freeze()
+        gc.set_threshold(20_000)
         gc.enable()
 
 
@@ -63,17 +65,23 @@ def _settled_token_counts():
 @pytest.fixture(scope="session", autouse=True)
 def _shared_analyses():
     """Hundreds of tests start from the same sample files, so each worker parses and analyses a file only once."""
-    parse, describe = lru_cache(256)(markdown.parse_markdown), index.describe
 
     @lru_cache(256)
     def described(chunks, first_slot, _is_exact):
         return list(describe(chunks, first_slot))
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(markdown, "parse_markdown", parse)
-        patch.setattr(source, "parse_markdown", parse)
-        patch.setattr(index, "describe", lambda chunks, slot: described(tuple(chunks), slot, tokens.is_exact()))
+        _replace(patch, parse_markdown, lru_cache(256)(parse_markdown))
+        _replace(patch, with_kinds, lru_cache(256)(with_kinds))
+        _replace(patch, describe, lambda chunks, slot: described(tuple(chunks), slot, tokens.is_exact()))
         yield
+
+
+def _replace(patch, function, replacement):
+    """Replaces a function in every module of the package that has defined or imported it."""
+    for name, module in list(sys.modules.items()):
+        if name.startswith("gateway.") and vars(module).get(function.__name__) is function:
+            patch.setattr(module, function.__name__, replacement)
 
 
 @pytest.fixture(autouse=True)

@@ -6,17 +6,28 @@ import openai
 from gateway.wire import ADAPTERS
 
 
+# Each has `verify=False`: the gateway is on plain HTTP, and reading the certificates takes longer than the request.
+def anthropic_client(gateway):
+    http = anthropic.DefaultHttpxClient(verify=False)
+    return anthropic.Anthropic(base_url=gateway.url, api_key="test-key", max_retries=0, http_client=http)
+
+
+def openai_client(gateway):
+    http = openai.DefaultHttpxClient(verify=False)
+    return openai.OpenAI(base_url=f"{gateway.url}/v1", api_key="test-key", max_retries=0, http_client=http)
+
+
 def through_sdk(gateway, api, request, stream):
     """The reply as the SDK puts it together, and its turns as a client would send them back."""
     if api == "messages":
-        with anthropic.Anthropic(base_url=gateway.url, api_key="test-key", max_retries=0) as client:
+        with anthropic_client(gateway) as client:
             if stream:
                 with client.messages.stream(**request) as events:
                     reply = events.get_final_message()
             else:
                 reply = client.messages.create(**request)
     else:
-        with openai.OpenAI(base_url=f"{gateway.url}/v1", api_key="test-key", max_retries=0) as client:
+        with openai_client(gateway) as client:
             route = client.chat.completions if api == "chat" else client.responses
             reply = _gathered(api, route, request) if stream else route.create(**request)
     whole = reply.model_dump(exclude_none=True, warnings=False)
