@@ -1,4 +1,7 @@
-"""Decides which memory a request may see. When in doubt, it sees none."""
+"""Decides which memory a request may see. When in doubt, it sees none.
+
+This is the last step in recognising a request. `wire/profiles.py` lists the steps.
+"""
 
 import re
 from collections.abc import Collection, Mapping
@@ -7,7 +10,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from gateway.assemble.light_prompt import names_in
-from gateway.cache import SizedLRU
+from gateway.cache import cached
 from gateway.digest import digest
 from gateway.ledger.records import Conversation, Source
 from gateway.settings import Settings
@@ -21,13 +24,11 @@ WORKSPACE = "the workspace"
 UNPARSED = "bootstrap files cannot be made out"
 
 _PERSONAL = ("IDENTITY.md", "USER.md")
+_COMPARED = (*_PERSONAL, MEMORY)
 # Two copies of one file have at least this share of the shorter one's lines in common.
 _SAME_FILE = 0.5
 _MAX_ID_LENGTH = 100
 _ENTRY = re.compile(r"(?m)^[ \t]*[^#\s\ufeff]")
-
-_comparisons: SizedLRU[tuple[str, ...], tuple[bool, str]] = SizedLRU()
-_persons: SizedLRU[Embedded, Person] = SizedLRU()
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,30 +58,41 @@ def decide_access(
     """Decides what the request may see. `workspace` maps bootstrap file names to their text, if there is one."""
     client, embedded = profiled.client, profiled.client.embedded
     owners = {name.strip().casefold() for name in owner} - {UNIDENTIFIED}
-    guests = [sender for sender in profiled.audience.senders if sender.casefold() not in owners]
+    if refusal := _against_any_memory(profiled, workspace, owners):
+        return refusal
+    if workspace is None:
+        if embedded:
+            return _own_memory(embedded)
+        return Access("none", "there is no workspace, and the request embeds no bootstrap files")
+    if refusal := _against_the_workspace(profiled, owners, settings):
+        return _own_memory(embedded, refusal) if embedded else refusal
+    if not embedded:
+        # An agent that embeds files when it has some is not a plain client, even while it has none.
+        return Access("workspace", WORKSPACE, adds_files=not (client.name and client.profile.files))
+    is_same = all(_is_same_file(name, _content(embedded, name), workspace.get(name, "")) for name in _COMPARED)
+    # An empty MEMORY.md is like any other, so only the agent's id can show whose it is.
+    if not is_same or (not profiled.agent and _is_emptier(embedded, workspace)):
+        return _own_memory(embedded, Access("none", "its files are another workspace's", is_warning=True))
+    lacking = _lacking(_content(embedded, MEMORY), workspace.get(MEMORY, ""))
+    return Access("workspace", WORKSPACE, embedded_memory=lacking)
+
+
+def _against_any_memory(
+    profiled: ProfiledRequest, workspace: Mapping[str, str] | None, owners: Collection[str]
+) -> Access | None:
+    """Returns why the request gets no memory at all, not even from its own MEMORY.md, if that is so."""
+    client = profiled.client
     if _is_unparsed(client):
         who = f"the request has the marks of {client.name}, but its" if client.name else "the request's"
         cost = "so it is sent whole and gets no notes; add a profile under `clients` for this layout"
         return Access("none", f"{who} {UNPARSED}, {cost}", is_warning=True)
-    if profiled.is_shared or _withholds_memory(client, (workspace or {}).get(MEMORY, "")):
+    if profiled.is_shared or _keeps_memory_out(client, (workspace or {}).get(MEMORY, "")):
         return Access("none", "a group chat or sub-agent: the client keeps private memory out")
+    guests = [sender for sender in profiled.audience.senders if sender.casefold() not in owners]
     # With neither a workspace nor an owner, the gateway has nothing but what the request itself holds.
     if guests and (workspace is not None or owners):
         return Access("none", _unlisted(guests[0]), is_warning=True, is_guest=True)
-    sent = _own_memory(embedded) if embedded else Access("none", "the request embeds no bootstrap files")
-    if workspace is None:
-        return sent if embedded else replace(sent, reason=f"there is no workspace, and {sent.reason}")
-    if refusal := _not_the_owner(profiled, owners, settings):
-        reason = f"{sent.reason}: {refusal.reason}" if embedded else refusal.reason
-        return replace(sent, reason=reason, is_warning=refusal.is_warning)
-    if not embedded:
-        # An agent that embeds files when it has some is not a plain client, even while it has none.
-        return Access("workspace", WORKSPACE, adds_files=not (client.name and client.profile.files))
-    same, lacking = _compared(embedded, workspace)
-    # An empty MEMORY.md is like any other, so only the agent's id can show whose it is.
-    if not same or (not profiled.agent and _is_emptier(embedded, workspace)):
-        return replace(sent, reason=f"{sent.reason}: its files are another workspace's", is_warning=True)
-    return Access("workspace", WORKSPACE, embedded_memory=lacking)
+    return None
 
 
 def _has_memory(embedded: Embedded | None) -> bool:
@@ -95,7 +107,7 @@ def _is_unparsed(client: DetectedClient) -> bool:
     return bool(client.name and layout and not (client.embedded or layout.omits))
 
 
-def _withholds_memory(client: DetectedClient, kept: str) -> bool:
+def _keeps_memory_out(client: DetectedClient, kept: str) -> bool:
     """Returns whether the client left MEMORY.md out on purpose. `kept` is the workspace's copy."""
     layout = client.profile.files
     if _has_memory(client.embedded):
@@ -107,7 +119,7 @@ def _withholds_memory(client: DetectedClient, kept: str) -> bool:
     return client.embedded is not None
 
 
-def _not_the_owner(profiled: ProfiledRequest, owners: Collection[str], settings: Settings) -> Access | None:
+def _against_the_workspace(profiled: ProfiledRequest, owners: Collection[str], settings: Settings) -> Access | None:
     """Returns why the request's agent or end user may not be the workspace's, if there is any doubt."""
     if profiled.agent == UNKNOWN:
         return Access("none", "several agents use this URL, and the request does not name its own", is_warning=True)
@@ -153,51 +165,36 @@ def _content(embedded: Embedded, name: str) -> str:
     return next((file.content for file in embedded.files if file.name == name and not file.is_missing), "")
 
 
-def _own_memory(embedded: Embedded) -> Access:
-    def person() -> Person:
-        persona = digest(embedded.files[0].path, *(_content(embedded, name) for name in _PERSONAL))
-        return Person(persona, digest(_content(embedded, MEMORY)))
-
-    size = 2 * (len(embedded.before) + sum(len(file.content) for file in embedded.files))
-    return Access(
-        "embedded",
-        "the request's own MEMORY.md",
-        False,
-        _content(embedded, MEMORY),
-        _persons.fetch(embedded, size, person),
-    )
-
-
-def _compared(embedded: Embedded, workspace: Mapping[str, str]) -> tuple[bool, str]:
-    """Returns whether the files are this workspace's, and the embedded MEMORY.md with the workspace's lines blanked
-    out.
-    """
-    pairs = [(_content(embedded, name), workspace.get(name, "")) for name in (*_PERSONAL, MEMORY)]
-    texts = tuple(text for pair in pairs for text in pair)
-
-    def compare() -> tuple[bool, str]:
-        same = all(_are_alike(*pair) for pair in pairs) and all(_name_alike(*pair) for pair in pairs[:-1])
-        return same, _lacking(*pairs[-1])
-
-    return _comparisons.fetch(texts, 2 * sum(map(len, texts)), compare)
+def _own_memory(embedded: Embedded, refusal: Access | None = None) -> Access:
+    """Returns access to the request's own MEMORY.md. `refusal` says why it does not get the workspace."""
+    memory = _content(embedded, MEMORY)
+    persona = digest(embedded.files[0].path, *(_content(embedded, name) for name in _PERSONAL))
+    own = Access("embedded", "the request's own MEMORY.md", False, memory, Person(persona, digest(memory)))
+    if refusal is None:
+        return own
+    return replace(own, reason=f"{own.reason}: {refusal.reason}", is_warning=refusal.is_warning)
 
 
 def _entries(text: str) -> set[str]:
     return {line for line in map(str.strip, text.splitlines()) if line and not line.startswith("#")}
 
 
-def _are_alike(sent: str, kept: str) -> bool:
+@cached
+def _is_same_file(name: str, sent: str, kept: str) -> bool:
+    """Returns whether the request's file is a version of the workspace's."""
     first, second = _entries(sent), _entries(kept)
-    return len(first & second) >= _SAME_FILE * min(len(first), len(second))
+    if len(first & second) < _SAME_FILE * min(len(first), len(second)):
+        return False
+    if name == MEMORY:
+        return True
+    # Files made from one template share most lines, but not the person's name.
+    sent_names, kept_names = names_in(sent), names_in(kept)
+    return not (sent_names and kept_names) or sent_names[0] == kept_names[0]
 
 
-def _name_alike(sent: str, kept: str) -> bool:
-    """Compares the names in two files. Files made from one template share most lines, but not the name."""
-    first, second = names_in(sent), names_in(kept)
-    return not (first and second) or first[0] == second[0]
-
-
+@cached
 def _lacking(sent: str, kept: str) -> str:
+    """Returns the request's MEMORY.md with the workspace's lines blanked out, or nothing if no line is left."""
     # A client's truncation notice, and the partial lines at its cut, are not new memories.
     extra = {line for line in _entries(sent) - _entries(kept) if "truncated" not in line[:20] and line not in kept}
     if not extra:

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
 from typing import Literal
 
 from gateway import tokens
+from gateway.cache import cached
 from gateway.hook_api import BootstrapFile
 from gateway.language.terms import fold
 
@@ -75,14 +75,13 @@ def names_in(markdown: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, forms)))
 
 
-@lru_cache(maxsize=128)
+@cached
 def _names(markdown: str) -> tuple[str, ...]:
-    fields = [
-        (fold(field[1]).strip(), field[2].strip(" |_"))
-        for line in _lines(markdown)
-        if (field := _FIELD.match(line.replace("*", "")))
-    ]
-    filled = [(label, value) for label, value in fields if not _PLACEHOLDER.fullmatch(value)]
+    filled = []
+    for line in _lines(markdown):
+        field = _FIELD.match(line.replace("*", ""))
+        if field and not _PLACEHOLDER.fullmatch(value := field[2].strip(" |_")):
+            filled.append((fold(field[1]).strip(), value))
     # Take only the first of each, because a later "Name:" may belong to a partner or a pet.
     found = [next((value for label, value in filled if kind.fullmatch(label)), "") for kind in (_NAME, _NICKNAME)]
     if not any(found) and (introduction := _INTRODUCTION.search(markdown)):
@@ -105,17 +104,16 @@ def _lines(markdown: str) -> Iterator[str]:
             yield line
 
 
-@lru_cache(maxsize=128)
+@cached
 def _trim_identity(markdown: str) -> str:
     if tokens.count(markdown) <= IDENTITY_TOKENS:
         return markdown
     lines = [line[:MAX_LINE_LENGTH] for line in _lines(markdown)]
-    return _fit(
-        lines, [place for place, line in enumerate(lines) if _WANTED[0].search(fold(line))][:1], lines, IDENTITY_TOKENS
-    )
+    naming = [place for place, line in enumerate(lines) if _WANTED[0].search(fold(line))]
+    return _fit(lines, naming[:1], lines, IDENTITY_TOKENS)
 
 
-@lru_cache(maxsize=128)
+@cached
 def _trim_user(markdown: str) -> str:
     lines = [part[:MAX_LINE_LENGTH] for line in _lines(markdown) for part in _SENTENCE_END.split(line) if part]
     folded = [fold(line) for line in lines]
@@ -137,6 +135,8 @@ def _fit(lines: Sequence[str], needed: Sequence[int], optional: Sequence[str], b
     kept = {lines[place] for place in needed}
     budget -= sum(tokens.count(line) + 1 for line in kept)
     for line in optional:
-        if line not in kept and (budget := budget - tokens.count(line) - 1) >= 0:
-            kept.add(line)
+        if line not in kept:
+            budget -= tokens.count(line) + 1
+            if budget >= 0:
+                kept.add(line)
     return "\n".join(line for line in dict.fromkeys(lines) if line in kept)

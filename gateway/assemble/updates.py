@@ -42,7 +42,7 @@ _RETRACTED = "retracted:"
 
 
 @dataclass(frozen=True, slots=True)
-class _Update:
+class _MemoryUpdate:
     """Holds the edits that bring a conversation up to date with memory."""
 
     revision: Revision | None = None
@@ -88,14 +88,14 @@ def drop_outdated_memory(draft: Draft, conversation: Conversation) -> None:
         draft.take_back(Revision(withdrawn, released=released))
 
 
-def _plan_update(draft: Draft, conversation: Conversation | None) -> _Update:
+def _plan_update(draft: Draft, conversation: Conversation | None) -> _MemoryUpdate:
     context, request = draft.context, draft.context.profiled.request
     if not _is_indexed(context):
-        return _Update()
+        return _MemoryUpdate()
     is_signed = bool(signed_positions(context))
     if conversation is None:
         lines = _gone_lines(context, Bootstrap()) if is_signed else []
-        return _Update(retraction=_retraction({_marker(line): line for line in lines}, frozenset()))
+        return _MemoryUpdate(retraction=_retraction({_marker(line): line for line in lines}, frozenset()))
     bootstrap = conversation.bootstrap
     prefaces = [each for each in (*conversation.stored, *conversation.edits_of(Preface)) if _gone_keys(context, each)]
     rounds = _rounds(draft, conversation)
@@ -103,13 +103,13 @@ def _plan_update(draft: Draft, conversation: Conversation | None) -> _Update:
     is_bound = bootstrap.untouchable or (has_reasoning and not bootstrap.light)
     if is_bound or request.continues:
         if not context.is_human_turn:
-            return _Update()
+            return _MemoryUpdate()
         return _retracted(draft, conversation, prefaces, [*rounds.values()], is_bound=is_bound)
     revision = None
     if withdrawn := (*(each.at for each in prefaces), *_with_gone_keys(context, rounds)):
         replacements = tuple(new for old in prefaces if (new := _reworded(draft, old)))
         revision = Revision(withdrawn, replacements, tuple(key for each in prefaces for key in each.keys))
-    return _Update(revision, _renewed(context, bootstrap))
+    return _MemoryUpdate(revision, _renewed(context, bootstrap))
 
 
 def _is_indexed(context: RequestContext) -> bool:
@@ -302,7 +302,7 @@ def _retracted(
     rounds: Sequence[Sequence[str]],
     *,
     is_bound: bool,
-) -> _Update:
+) -> _MemoryUpdate:
     """Returns the update for text that cannot be edited, which tells the model what no longer holds."""
     context, stored = draft.context, draft.context.match.provider_stored
     bootstrap, told = conversation.bootstrap, conversation.keys
@@ -322,7 +322,7 @@ def _retracted(
     gone = (key for each in prefaces for key in _gone_keys(context, each) if key in told)
     released = (*gone, *map(_marker, restored))
     revision = Revision(released=released) if retraction.text and released else None
-    return _Update(revision, None if is_bound else _renewed(context, bootstrap), retraction)
+    return _MemoryUpdate(revision, None if is_bound else _renewed(context, bootstrap), retraction)
 
 
 def _marker(line: str) -> str:

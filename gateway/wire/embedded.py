@@ -49,16 +49,19 @@ class Embedded:
         An unchanged file keeps its bytes.
         """
         places = {file.path: place for place, file in enumerate(self.files)}
-        gaps, parts, done, line_end = [cut(file.gap) if file.gap else "" for file in self.files], [], 0, ""
+        gaps = [cut(file.gap) if file.gap else "" for file in self.files]
+        parts: list[str] = []
+        done, line_end = 0, ""
         for path, content in files:
-            place = places.get(path)
-            before, after = self._new_frame(path) if place is None else self._frame(place)
-            parts += ["".join(gaps[done : place or 0]) or line_end, before, content, after]
-            done, line_end = max(done, place or 0), "" if "\n" in after else "\n"
+            place = places.get(path, 0)
+            if path in places:
+                before, after = self.files[place].before, self.files[place].after
+            else:
+                before, after = self._new_frame(path)
+            parts += ["".join(gaps[done:place]) or line_end, before, content, after]
+            done = max(done, place)
+            line_end = "" if "\n" in after else "\n"
         return "".join([*parts, *gaps[done:]])
-
-    def _frame(self, place: int) -> tuple[str, str]:
-        return self.files[place].before, self.files[place].after
 
     def _new_frame(self, path: str) -> tuple[str, str]:
         """Returns the text around a file that the client did not send."""
@@ -121,7 +124,8 @@ def _cut(slot: int, text: str, headers: list[_Header], layout: FileLayout) -> Em
     root = _split(headers[0].path)[0]
     files = []
     for header, following in zip(headers, [*(header.start for header in headers[1:]), end], strict=True):
-        stop = min([following, *(found.start() for each in layout.breaks if (found := each.search(text, header.end)))])
+        breaks = filter(None, (pattern.search(text, header.end) for pattern in layout.breaks))
+        stop = min([following, *(found.start() for found in breaks)])
         footer = _last(layout.footer, text, header.end, stop) if layout.footer else None
         body = text[header.end : footer.start() if footer else stop]
         content = body.lstrip(_BEFORE_CONTENT).rstrip("\r\n")

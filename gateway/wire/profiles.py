@@ -1,13 +1,21 @@
-"""Applies a client profile to a request, to find the human's words and the bootstrap files."""
+"""Applies a client's profile to a request, to find the bootstrap files, the human's words and who sent them.
+
+A request is recognised in four steps:
+
+1. `ClientProfiles.profile` picks a profile by the marks in the system prompt, and finds the files there (`embedded`).
+2. It then takes the human's words out of their envelope, and names their senders (`senders`).
+3. Once the request is routed to a workspace, `recognition` checks step 1 against that workspace's own files.
+4. `assemble/access.py` decides from all this which memory the request may see.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from itertools import islice
 from re import Pattern
 
 from gateway import tokens
-from gateway.cache import SizedLRU
+from gateway.cache import SizedLRU, cached
 from gateway.digest import digest
 from gateway.errors import SettingsError
 from gateway.resources import load_data
@@ -24,12 +32,10 @@ _MERGED = (
     *("automated", "background", "shared", "shared_headers", "user_headers", "user_lines"),
 )
 
-_named_agents: SizedLRU[tuple[Pattern[str], str], str] = SizedLRU()
 
-
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class DetectedClient:
-    """Holds what can be learned from the system prompt alone."""
+    """Holds what can be learned from the system prompt alone. Requests with the same prompt share one object."""
 
     name: str
     """The name of the profile whose marks match, or an empty string."""
@@ -136,45 +142,58 @@ class ClientProfiles:
         self._known: SizedLRU[tuple[object, ...], DetectedClient] = SizedLRU()
 
     def profile(self, request: Request, headers: Mapping[str, str]) -> ProfiledRequest:
-        system_texts = (text for turn in request.turns if turn.role == "system" for text in turn.texts)
-        notes = tuple(text for text in system_texts if not text.startswith(self._carriers))
-        size = 8 * sum(map(len, (*request.instructions, *notes)))
-        key = (tokens.is_exact(), request.instructions, notes)
-        client = self._known.fetch(key, size, lambda: self._client(request.instructions, notes))
+        """Returns the request as its client's profile reads it."""
+        client = self._client_of(request)
         profile = client.profile
-        turns = _counted(request.turns, profile)
-        chain = tuple(turns)
-        spoken = _spoken(list(turns.values()), client)
-        first = "\n".join(turns[chain[0]].texts) if chain else ""
-        newest = "\n".join(turns[chain[-1]].texts) if chain else ""
-        named = (headers[name.lower()] for name in profile.user_headers if headers.get(name.lower()))
-        is_shared = client.is_shared or any(pattern.search(first) for pattern in profile.shared)
+        counted = _counted(request.turns, profile)
+        turns = list(counted.values())
+        human, prompt, previous, earlier = _spoken(turns, client)
+        first = "\n".join(turns[0].texts) if turns else ""
+        newest = "\n".join(turns[-1].texts) if turns else ""
+        users = list(request.users) if profile.names_user else []
+        users += filter(None, (headers.get(name.lower()) for name in profile.user_headers))
+        is_shared = (
+            client.is_shared
+            or any(pattern.search(first) for pattern in profile.shared)
+            or any(name.lower() in headers for name in profile.shared_headers)
+        )
         return ProfiledRequest(
             request,
             client,
-            chain,
-            tuple(turn.identity for turn in turns.values()),
-            *spoken,
-            users=(*(request.users if profile.names_user else ()), *named, *client.users),
+            chain=tuple(counted),
+            identities=tuple(turn.identity for turn in turns),
+            human=human,
+            prompt=prompt,
+            previous=previous,
+            earlier=earlier,
+            users=(*users, *client.users),
             audience=audience_of(request, profile),
-            is_shared=is_shared or any(name.lower() in headers for name in profile.shared_headers),
-            is_background=begins(profile.background, *request.instructions, newest) and not client.embedded,
-            is_automated=begins(profile.automated, spoken[1]),
+            is_shared=is_shared,
+            is_background=not client.embedded and begins(profile.background, *request.instructions, newest),
+            is_automated=begins(profile.automated, prompt),
             # If the provider holds the earlier turns, the first turn here is not the one that the client marks.
             agent=agent_of(profile, client.own_text, "" if request.continues else first),
         )
 
-    def _client(self, instructions: tuple[str, ...], notes: tuple[str, ...]) -> DetectedClient:
-        name, profile = next(
-            (
-                (name, profile)
-                for name, profile in self._marked.items()
-                if any(mark.search(text) for mark in profile.marks for text in (*instructions, *notes))
-            ),
-            ("", self._plain),
-        )
-        embedded = find_embedded(instructions, profile.files) if profile.files else None
-        return detected(name, profile, embedded, instructions, notes)
+    def _client_of(self, request: Request) -> DetectedClient:
+        instructions = request.instructions
+        system_texts = (text for turn in request.turns if turn.role == "system" for text in turn.texts)
+        notes = tuple(text for text in system_texts if not text.startswith(self._carriers))
+        texts = (*instructions, *notes)
+
+        def detect() -> DetectedClient:
+            name, profile = self._marked_in(texts)
+            embedded = find_embedded(instructions, profile.files) if profile.files else None
+            return detected(name, profile, embedded, instructions, notes)
+
+        return self._known.fetch((tokens.is_exact(), instructions, notes), 8 * sum(map(len, texts)), detect)
+
+    def _marked_in(self, texts: Sequence[str]) -> tuple[str, Profile]:
+        """Returns the first profile whose marks are in the texts, with its name, or else the nameless one."""
+        for name, profile in self._marked.items():
+            if any(mark.search(text) for mark in profile.marks for text in texts):
+                return name, profile
+        return "", self._plain
 
 
 def detected(
@@ -207,13 +226,14 @@ def agent_of(profile: Profile, own_text: str, first_turn: str) -> str:
     The client adds that line after anything that was typed.
     """
     for line in profile.agent_lines:
-        if named := _named_agents.fetch((line, own_text), 2 * len(own_text), partial(_last_id, line, own_text)):
+        if named := _last_id(line, own_text):
             return named
         if found := line.fullmatch(first_turn.rstrip().rpartition("\n")[2]):
             return found["id"]
     return ""
 
 
+@cached
 def _last_id(line: Pattern[str], text: str) -> str:
     """The last match counts, because a file that was not made out may quote such a line."""
     ids = [found["id"] for found in line.finditer(text)]
@@ -246,7 +266,8 @@ def _counted(turns: Sequence[Turn], profile: Profile) -> dict[int, Turn]:
             texts = tuple(text for text in turn.texts if not text.startswith(profile.carriers))
             if not (texts or turn.results or turn.attachments):
                 continue
-            turn = turn if len(texts) == len(turn.texts) else replace(turn, texts=texts)
+            if texts != turn.texts:
+                turn = replace(turn, texts=texts)
         if turn.identity and turn.role != "system":
             counted[index] = turn
     last_asked = next((index for index in reversed(range(len(turns))) if turns[index].role in ("user", "tool")), -1)
@@ -263,12 +284,11 @@ def _words(turn: Turn, client: DetectedClient) -> str:
 
 def _spoken(turns: Sequence[Turn], client: DetectedClient) -> tuple[int | None, str, str, tuple[str, ...]]:
     """Returns the newest human turn's position and text, the reply before it, and the last few earlier messages."""
-    profile, positions = client.profile, reversed(range(len(turns)))
-    human = next(
-        (n for n in positions if turns[n].role == "user" or (turns[n].role == "tool" and words_of(turns[n], profile))),
-        None,
-    )
-    if human is None:
+    profile = client.profile
+    for human in reversed(range(len(turns))):
+        if turns[human].role == "user" or (turns[human].role == "tool" and words_of(turns[human], profile)):
+            break
+    else:
         return None, "", "", ()
     start = human
     while start and turns[start - 1].role == "user":  # messages sent in a row are answered together

@@ -12,7 +12,7 @@ from dataclasses import dataclass, replace
 from difflib import Match, SequenceMatcher
 from itertools import islice
 
-from gateway.cache import SizedLRU
+from gateway.cache import SizedLRU, cached
 from gateway.wire.embedded import MEMORY, Embedded, EmbeddedFile
 from gateway.wire.profiles import DetectedClient, ProfiledRequest, agent_of, built_in_profiles, detected
 
@@ -33,12 +33,11 @@ _NOT_LETTERS = re.compile(r"[\W_]+")
 
 _NEW_SECTION = re.compile(r"(?m)^[#<]|(?<=\n\n)\S")
 
-# Each value holds the client whose `id` is in its key, so that no other object can take that id.
-_checked: SizedLRU[tuple[object, ...], tuple[DetectedClient, DetectedClient]] = SizedLRU()
+_checked: SizedLRU[tuple[object, ...], DetectedClient] = SizedLRU()
 
 
 @dataclass(frozen=True, slots=True)
-class Copy:
+class FileCopy:
     """Says where a file stands in a text."""
 
     name: str
@@ -52,7 +51,7 @@ class Copy:
 
 
 @dataclass(frozen=True, slots=True)
-class _File:
+class _SavedFile:
     """Holds a file as it is compared."""
 
     content: str
@@ -61,34 +60,143 @@ class _File:
     size: int
 
 
-_files: SizedLRU[str, _File] = SizedLRU()
+def recognised(profiled: ProfiledRequest, files: Mapping[str, str]) -> ProfiledRequest:
+    """Returns the request with the files that its system prompt really holds. `files` are the workspace's, by name."""
+    given, instructions = profiled.client, profiled.request.instructions
+    size = 8 * sum(map(len, instructions))
+    client = _checked.fetch((given, *files.items()), size, lambda: _checked_client(given, instructions, files))
+    if client is not given:
+        profiled = replace(profiled, client=client)
+    return profiled if client.profile.agent_lines else _with_known_signs(profiled)
 
 
-def find_copies(text: str, files: Mapping[str, str]) -> list[Copy]:
+def _with_known_signs(profiled: ProfiledRequest) -> ProfiledRequest:
+    """Heeds a known client's signs of another agent or a group, in a request that lacks that client's marks.
+
+    Such signs could have been typed. They only ever take memory away, since the request has already been routed.
+    """
+    client = profiled.client
+    first_turn = "\n".join(profiled.turn(0).texts) if profiled.chain else ""
+    for name, profile in built_in_profiles().items():
+        if agent := agent_of(profile, client.own_text, first_turn):
+            is_shared = any(sign.search(text) for sign in profile.shared for text in (client.own_text, first_turn))
+            own = client.profile.model_copy(update={"default_agent": profile.default_agent})
+            drift = f"the request comes from {name}, but lacks its marks"
+            client = replace(client, profile=own, drift=drift)
+            is_shared = is_shared or profiled.is_shared
+            return replace(profiled, client=client, agent=profiled.agent or agent, is_shared=is_shared)
+    return profiled
+
+
+def _checked_client(client: DetectedClient, instructions: tuple[str, ...], files: Mapping[str, str]) -> DetectedClient:
+    parsed = client.embedded
+    if parsed and any(file.name == MEMORY and file.content == files.get(MEMORY, "").strip() for file in parsed.files):
+        return client
+    copies = [find_copies(text, files) for text in instructions]
+    if parsed and _agrees(parsed, copies):
+        ended = _ended_with_its_copy(parsed, copies[parsed.slot])
+        return client if ended is parsed else detected(client.name, client.profile, ended, instructions, client.notes)
+    found = [copy for each in copies for copy in each]
+    held = frozenset(copy.name for copy in found)
+    rest = "\n".join([*map(_without_copies, instructions, copies), *client.notes])
+    reworded = _find_reworded(rest, {name: text for name, text in files.items() if name not in held})
+    is_telling = sum(copy.size for copy in found) >= TELLING_SIZE or any(copy.is_named for copy in found)
+    if not (parsed or reworded or is_telling):
+        return replace(client, held=held) if held else client
+    # The headings that a light turn keeps may have changed with the layout, so the client's prompt is not cut.
+    profile = client.profile.model_copy(update={"light": None})
+    client = detected(client.name, profile, _embedded(instructions, copies), instructions, client.notes)
+    drift = f"the profile {client.name} no longer fits the request" if client.name else "no profile fits the request"
+    return replace(client, held=held | reworded, drift=drift)
+
+
+def _memory_span(parsed: Embedded) -> range:
+    """Returns where the profile found MEMORY.md in its instruction. The range is empty if it found none."""
+    start = len(parsed.before)
+    for file in parsed.files:
+        start += len(file.before)
+        if file.name == MEMORY:
+            return range(start, start + len(file.content))
+        start += len(file.content) + len(file.after) + len(file.gap)
+    return range(0)
+
+
+def _agrees(parsed: Embedded, copies: Sequence[Sequence[FileCopy]]) -> bool:
+    """Returns whether the profile's MEMORY.md holds all of the copy of that file, and no other file.
+
+    A MEMORY.md without a header could be any text of the client's, so it must have a copy.
+    """
+    span = _memory_span(parsed)
+    is_guessed = any(file.name == MEMORY and not file.before for file in parsed.files)
+    if is_guessed and not any(copy.name == MEMORY for copy in copies[parsed.slot]):
+        return False
+    for slot, in_slot in enumerate(copies):
+        for copy in in_slot:
+            is_within = slot == parsed.slot and copy.start in span and copy.end - 1 in span
+            if copy.name == MEMORY and not is_within:
+                return False
+            if copy.name != MEMORY and is_within and copy.size >= TELLING_SIZE:
+                return False
+    return True
+
+
+def _ended_with_its_copy(parsed: Embedded, copies: Sequence[FileCopy]) -> Embedded:
+    """Gives back to the client any section that follows MEMORY.md's copy, in case the profile missed the file's end."""
+    copy = next((copy for copy in copies if copy.name == MEMORY), None)
+    if copy is None:
+        return parsed
+    files = list(parsed.files)
+    place = next(place for place, file in enumerate(files) if file.name == MEMORY)
+    file = files[place]
+    section = _NEW_SECTION.search(file.content, copy.end - _memory_span(parsed).start)
+    if section is None:
+        return parsed
+    content = file.content[: section.start()].rstrip("\r\n")
+    own_text = file.content[section.start() :] + file.after + file.gap
+    files[place] = replace(file, content=content, after=file.content[len(content) : section.start()], gap=own_text)
+    return Embedded.of(parsed.slot, parsed.before, files, parsed.after)
+
+
+def _embedded(instructions: Sequence[str], copies: Sequence[Sequence[FileCopy]]) -> Embedded | None:
+    """Returns the files of the instruction that holds MEMORY.md. Their frames count as the client's own text."""
+    slots = [slot for slot, in_slot in enumerate(copies) if in_slot]
+    if not slots:
+        return None
+    slot = next((slot for slot in slots if any(copy.name == MEMORY for copy in copies[slot])), slots[0])
+    text, in_slot = instructions[slot], copies[slot]
+    gap_ends = [*(copy.start for copy in in_slot[1:]), len(text)]
+    files = [
+        EmbeddedFile(copy.name, copy.name, text[copy.start : copy.end], "", "", text[copy.end : gap_end])
+        for copy, gap_end in zip(in_slot, gap_ends, strict=True)
+    ]
+    return Embedded.of(slot, text[: in_slot[0].start], files, "")
+
+
+def find_copies(text: str, files: Mapping[str, str]) -> list[FileCopy]:
     """Returns the copies in the order in which they stand. Lines that two files share count for only one of them."""
     lines = _lines(text)
     candidates = [copy for name, content in files.items() if (copy := _copy_of(name, _read(content), text, lines))]
     # In a tie MEMORY.md comes last, because to find it is to grant memory.
     candidates.sort(key=lambda copy: (-copy.size, not copy.is_whole, copy.name == MEMORY))
-    copies: list[Copy] = []
+    copies: list[FileCopy] = []
     for candidate in candidates:
         if not any(copy.start < candidate.end and candidate.start < copy.end for copy in copies):
             copies.append(candidate)
             continue
-        rest = without_copies(text, copies)
+        rest = _without_copies(text, copies)
         if other := _copy_of(candidate.name, _read(files[candidate.name]), rest, _lines(rest)):
             copies.append(other)
     return sorted(copies, key=lambda copy: copy.start)
 
 
-def without_copies(text: str, copies: Sequence[Copy]) -> str:
+def _without_copies(text: str, copies: Sequence[FileCopy]) -> str:
     """Returns the text with the copies blotted out, and everything else in its place."""
     for copy in copies:
         text = text[: copy.start] + _TAKEN * (copy.end - copy.start) + text[copy.end :]
     return text
 
 
-def find_reworded(text: str, files: Mapping[str, str]) -> set[str]:
+def _find_reworded(text: str, files: Mapping[str, str]) -> set[str]:
     """Returns the names of the files whose opening is in the text in any form: escaped, quoted, numbered or wrapped."""
     letters = _letters(_JSON_ESCAPE.sub(_unescaped, html.unescape(text)))
     names = set()
@@ -101,22 +209,21 @@ def find_reworded(text: str, files: Mapping[str, str]) -> set[str]:
     return names
 
 
-def _read(saved: str) -> _File:
-    def read() -> _File:
-        content = saved.removeprefix("\ufeff").strip()
-        lines = [line[0] for line in _lines(content)]
-        return _File(content, lines, Counter(lines), sum(map(_size, lines)))
-
-    return _files.fetch(saved, 6 * len(saved), read)
+@cached
+def _read(saved: str) -> _SavedFile:
+    content = saved.removeprefix("\ufeff").strip()
+    lines = [line[0] for line in _lines(content)]
+    return _SavedFile(content, lines, Counter(lines), sum(map(_size, lines)))
 
 
-def _copy_of(name: str, file: _File, text: str, lines: Sequence[re.Match[str]]) -> Copy | None:
+def _copy_of(name: str, file: _SavedFile, text: str, lines: Sequence[re.Match[str]]) -> FileCopy | None:
     if file.size < TELLING_SIZE:
         return _tiny_copy(name, file, text) if file.lines else None
     start = text.find(file.content)
     if start >= 0 and _CLOSES.match(text, start + len(file.content)):
-        return Copy(name, start, start + len(file.content), file.size, is_whole=True)
-    given, wanted, enough = [line[0] for line in lines], file.lines, min(file.size / 2, _LONG_PART)
+        return FileCopy(name, start, start + len(file.content), file.size, is_whole=True)
+    given, wanted = [line[0] for line in lines], file.lines
+    enough = min(file.size / 2, _LONG_PART)
     if sum(_size(line) for line in given if line in file.counts) < enough:
         return None
     # No run starts from a line that the file repeats, which would make the comparison take minutes.
@@ -133,11 +240,12 @@ def _copy_of(name: str, file: _File, text: str, lines: Sequence[re.Match[str]]) 
     lacks_last_line = blocks[-1].b + blocks[-1].size == len(wanted) - 1
     if lacks_last_line and last + 1 < len(given) and given[last + 1].startswith(wanted[-1]):
         closed_at = lines[last + 1].start() + len(wanted[-1])
-        end = closed_at if _CLOSES.match(text, closed_at) else end
-    return Copy(name, start, end, size, is_whole=size == file.size)
+        if _CLOSES.match(text, closed_at):
+            end = closed_at
+    return FileCopy(name, start, end, size, is_whole=size == file.size)
 
 
-def _tiny_copy(name: str, file: _File, text: str) -> Copy | None:
+def _tiny_copy(name: str, file: _SavedFile, text: str) -> FileCopy | None:
     """Finds a file that is so small that it must be whole, and either follow its name or have lines to itself."""
     has_entries = any(not line.startswith("#") for line in file.lines)
     pattern = r"(?<![\w#])" + r"\s+".join(map(re.escape, file.content.split())) + f"(?={_CLOSES.pattern})"
@@ -146,7 +254,7 @@ def _tiny_copy(name: str, file: _File, text: str) -> Copy | None:
         is_named = name.lower() in (lead + found[0]).lower()
         begins_line = not lead.rpartition("\n")[2].strip()
         if is_named or (has_entries and begins_line):
-            return Copy(name, found.start(), found.end(), file.size, is_whole=True, is_named=is_named)
+            return FileCopy(name, found.start(), found.end(), file.size, is_whole=True, is_named=is_named)
     return None
 
 
@@ -189,115 +297,3 @@ def _letters(text: str) -> str:
 
 def _unescaped(escape: re.Match[str]) -> str:
     return chr(int(escape["code"], 16)) if escape["code"] else " "
-
-
-def recognised(profiled: ProfiledRequest, files: Mapping[str, str]) -> ProfiledRequest:
-    """Returns the request with the files that its system prompt really holds. `files` are the workspace's, by name."""
-    given, instructions = profiled.client, profiled.request.instructions
-    key, size = (id(given), *files.items()), 8 * sum(map(len, instructions))
-    _, client = _checked.fetch(key, size, lambda: (given, _checked_client(given, instructions, files)))
-    if client is not given:
-        profiled = replace(profiled, client=client)
-    return profiled if client.profile.agent_lines else _with_known_signs(profiled)
-
-
-def _with_known_signs(profiled: ProfiledRequest) -> ProfiledRequest:
-    """Heeds a known client's signs of another agent or a group, in a request that lacks that client's marks.
-
-    Such signs could have been typed. They only ever take memory away, since the request has already been routed.
-    """
-    client = profiled.client
-    first_turn = "\n".join(profiled.turn(0).texts) if profiled.chain else ""
-    for name, profile in built_in_profiles().items():
-        if agent := agent_of(profile, client.own_text, first_turn):
-            is_shared = any(sign.search(text) for sign in profile.shared for text in (client.own_text, first_turn))
-            own = client.profile.model_copy(update={"default_agent": profile.default_agent})
-            drift = f"the request comes from {name}, but lacks its marks"
-            client = replace(client, profile=own, drift=drift)
-            is_shared = is_shared or profiled.is_shared
-            return replace(profiled, client=client, agent=profiled.agent or agent, is_shared=is_shared)
-    return profiled
-
-
-def _checked_client(client: DetectedClient, instructions: tuple[str, ...], files: Mapping[str, str]) -> DetectedClient:
-    parsed = client.embedded
-    if parsed and any(file.name == MEMORY and file.content == files.get(MEMORY, "").strip() for file in parsed.files):
-        return client
-    copies = [find_copies(text, files) for text in instructions]
-    if parsed and _agrees(parsed, copies):
-        ended = _ended_with_its_copy(parsed, copies[parsed.slot])
-        return client if ended is parsed else detected(client.name, client.profile, ended, instructions, client.notes)
-    found = [copy for each in copies for copy in each]
-    held = frozenset(copy.name for copy in found)
-    rest = "\n".join([*map(without_copies, instructions, copies), *client.notes])
-    reworded = find_reworded(rest, {name: text for name, text in files.items() if name not in held})
-    is_telling = sum(copy.size for copy in found) >= TELLING_SIZE or any(copy.is_named for copy in found)
-    if not (parsed or reworded or is_telling):
-        return replace(client, held=held) if held else client
-    # The headings that a light turn keeps may have changed with the layout, so the client's prompt is not cut.
-    profile = client.profile.model_copy(update={"light": None})
-    client = detected(client.name, profile, _embedded(instructions, copies), instructions, client.notes)
-    drift = f"the profile {client.name} no longer fits the request" if client.name else "no profile fits the request"
-    return replace(client, held=held | reworded, drift=drift)
-
-
-def _memory_span(parsed: Embedded) -> range:
-    """Returns where the profile found MEMORY.md in its instruction. The range is empty if it found none."""
-    start = len(parsed.before)
-    for file in parsed.files:
-        start += len(file.before)
-        if file.name == MEMORY:
-            return range(start, start + len(file.content))
-        start += len(file.content) + len(file.after) + len(file.gap)
-    return range(0)
-
-
-def _agrees(parsed: Embedded, copies: Sequence[Sequence[Copy]]) -> bool:
-    """Returns whether the profile's MEMORY.md holds all of the copy of that file, and no other file.
-
-    A MEMORY.md without a header could be any text of the client's, so it must have a copy.
-    """
-    span = _memory_span(parsed)
-    is_guessed = any(file.name == MEMORY and not file.before for file in parsed.files)
-    if is_guessed and not any(copy.name == MEMORY for copy in copies[parsed.slot]):
-        return False
-    for slot, in_slot in enumerate(copies):
-        for copy in in_slot:
-            is_within = slot == parsed.slot and copy.start in span and copy.end - 1 in span
-            if copy.name == MEMORY and not is_within:
-                return False
-            if copy.name != MEMORY and is_within and copy.size >= TELLING_SIZE:
-                return False
-    return True
-
-
-def _ended_with_its_copy(parsed: Embedded, copies: Sequence[Copy]) -> Embedded:
-    """Gives back to the client any section that follows MEMORY.md's copy, in case the profile missed the file's end."""
-    copy = next((copy for copy in copies if copy.name == MEMORY), None)
-    if copy is None:
-        return parsed
-    files = list(parsed.files)
-    place = next(place for place, file in enumerate(files) if file.name == MEMORY)
-    file = files[place]
-    section = _NEW_SECTION.search(file.content, copy.end - _memory_span(parsed).start)
-    if section is None:
-        return parsed
-    content = file.content[: section.start()].rstrip("\r\n")
-    own_text = file.content[section.start() :] + file.after + file.gap
-    files[place] = replace(file, content=content, after=file.content[len(content) : section.start()], gap=own_text)
-    return Embedded.of(parsed.slot, parsed.before, files, parsed.after)
-
-
-def _embedded(instructions: Sequence[str], copies: Sequence[Sequence[Copy]]) -> Embedded | None:
-    """Returns the files of the instruction that holds MEMORY.md. Their frames count as the client's own text."""
-    slots = [slot for slot, in_slot in enumerate(copies) if in_slot]
-    if not slots:
-        return None
-    slot = next((slot for slot in slots if any(copy.name == MEMORY for copy in copies[slot])), slots[0])
-    text, in_slot = instructions[slot], copies[slot]
-    gap_ends = [*(copy.start for copy in in_slot[1:]), len(text)]
-    files = [
-        EmbeddedFile(copy.name, copy.name, text[copy.start : copy.end], "", "", text[copy.end : gap_end])
-        for copy, gap_end in zip(in_slot, gap_ends, strict=True)
-    ]
-    return Embedded.of(slot, text[: in_slot[0].start], files, "")

@@ -148,7 +148,7 @@ def test_a_plain_client_is_guarded_in_every_mode_and_on_a_retry(serve, sample, m
     assert f"{trace.blocked_calls[0]} (trace {trace.id})" in caplog.text
 
 
-def test_nothing_is_blocked_when_nothing_was_withheld(serve, model):
+def test_nothing_is_blocked_when_the_model_was_sent_everything(serve, model):
     small = Agent(files=sample_files() | {"MEMORY.md": "- The key is in the teapot."})
     for settings, agent in (({}, small), ({"server": {"shadow": True}}, Agent())):
         model.will(Says("", [NOTICE, SHORT]))

@@ -44,7 +44,7 @@ CHECK_EVERY_TURNS = 12
 
 
 @dataclass(frozen=True, slots=True)
-class Candidate:
+class Foldable:
     """Describes something that could be folded now."""
 
     at: int
@@ -61,7 +61,7 @@ def foldable_end(history: History, keep_tokens: int) -> int:
     return next((at for at in range(newest) if after[at + 1] < keep_tokens), newest)
 
 
-def piece_candidates(history: History, end: int) -> Iterator[Candidate]:
+def piece_candidates(history: History, end: int) -> Iterator[Foldable]:
     profile, in_use = history.profiled.client.profile, None
     for at, turn in enumerate(history.turns[:end]):
         if not turn.pieces or at in history.omitted:
@@ -77,7 +77,7 @@ def piece_candidates(history: History, end: int) -> Iterator[Candidate]:
                 continue
             in_use = {*followed_reads(history), *working_reads(history)} if in_use is None else in_use
             if piece.kind != "result" or piece.call not in in_use:
-                yield Candidate(at, piece.tokens - USUAL_STUB_TOKENS, piece)
+                yield Foldable(at, piece.tokens - USUAL_STUB_TOKENS, piece)
 
 
 def idle_runs(history: History) -> Iterator[range]:
@@ -164,7 +164,7 @@ def _outline_line(history: History, exchange: range) -> str:
 class _Choice:
     """Holds the pieces and the runs of whole turns that could be folded."""
 
-    pieces: Sequence[Candidate]
+    pieces: Sequence[Foldable]
     idle: Sequence[range]
     old: Sequence[range]
 
@@ -306,7 +306,7 @@ def _candidates(context: RequestContext, history: History) -> _Choice:
     restored = (edit for edit in history.edits if isinstance(edit, Splice) and edit.turns.restored and edit.at < end)
     pieces = [
         *piece_candidates(history, end),
-        *(Candidate(e.at, restored_tokens(e, history.profiled)) for e in restored),
+        *(Foldable(e.at, restored_tokens(e, history.profiled)) for e in restored),
     ]
     return _Choice([each for each in pieces if each.at not in leaving], idle, old)
 

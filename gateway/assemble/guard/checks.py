@@ -10,12 +10,12 @@ from functools import cache
 from gateway.assemble.context import RequestContext
 from gateway.assemble.fold.stubs import ID_LENGTH, STUB_ID
 from gateway.assemble.guard.writes import WORDS, decoded, strings_in, writes_of
-from gateway.cache import SizedLRU
+from gateway.cache import cached
 from gateway.ledger.records import Bootstrap, Conversation
 from gateway.memory.store.changes import WithheldLine
 from gateway.wire.edits import Fold, Omit
 from gateway.wire.embedded import MEMORY
-from gateway.wire.rawjson import object_of
+from gateway.wire.rawjson import objects_of
 from gateway.wire.request import Request, ToolCall
 
 # A model that sees its earlier arguments as stubs may go on in that style, with an id of its own making.
@@ -28,8 +28,6 @@ _NOT_LETTERS = re.compile(r"[^\w\n]+|_+")
 _TRUNCATION_NOTE = re.compile(r"(?im)^[\[(.… ]+truncated\b.*")
 _LINE_NUMBER = re.compile(r"(?m)^\d+")
 _UNKNOWN_FOLDER = re.compile(r"\.{0,2}|~.*|.*[$%`*].*")
-
-_withheld: SizedLRU[tuple[tuple[str, ...], tuple[str, ...]], tuple[str, ...]] = SizedLRU()
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +54,7 @@ class StubCheck:
 
 @dataclass(frozen=True, slots=True)
 class Guard:
-    withheld: tuple[str, ...]
+    unsent: tuple[str, ...]
     """The lines of MEMORY.md that the forwarded system prompt lacks, as letters and digits only."""
     folders: frozenset[str] = frozenset()
     """The names by which the file's folder is known, in lower case. Empty if it is not known."""
@@ -82,10 +80,12 @@ class Guard:
 
     def _drops_forgotten(self, call: ToolCall) -> bool:
         """Returns whether a call replaces a whole file, and leaves out one of its forgotten lines."""
-        for write in writes_of(call) if self.forgotten and ".md" in call.arguments.lower() else ():
+        if not self.forgotten or ".md" not in call.arguments.lower():
+            return False
+        for write in writes_of(call):
             path = posixpath.normpath(write.path.lower()) if write.path and write.is_whole else ""
             own = [line.chunk for line in self.forgotten if self._is_file(path, line.chunk.path.lower())]
-            written = _Text([write.text] if own else [])
+            written = _SearchedText([write.text] if own else [])
             if not all(written.has(_letters(chunk.text).replace("\n", "")) for chunk in own):
                 return True
         return False
@@ -96,9 +96,10 @@ class Guard:
         return is_named and ("/" in relative or self._is_memory(path.removesuffix(relative) + MEMORY.lower()))
 
     def _check_memory(self, call: ToolCall, forwarded: Callable[[], Request]) -> str:
-        if not self.withheld or not _MAY_NAME_MEMORY.search(call.arguments):
+        if not self.unsent or not _MAY_NAME_MEMORY.search(call.arguments):
             return ""
-        text_of, seen = cache(lambda text: _Text([text])), cache(lambda: _Text(_tool_texts(forwarded())))
+        text_of = cache(lambda text: _SearchedText([text]))
+        seen = cache(lambda: _SearchedText(_tool_texts(forwarded())))
         for write in writes_of(call):
             path = posixpath.normpath(write.path.lower()) if write.path else ""
             if path and posixpath.basename(path) != MEMORY.lower():
@@ -107,7 +108,7 @@ class Guard:
             if any(map(written.has, self.notices)):
                 return "notice"
             if write.is_whole and path and self._is_memory(path):
-                lost = (line for line in self.withheld if line not in written.lines)
+                lost = (line for line in self.unsent if line not in written.lines)
                 if not all(seen().has(line) or written.has(line) for line in lost):
                     return "unread"
         return ""
@@ -118,15 +119,13 @@ class Guard:
         arguments = decoded(call.arguments) if self.entries and call.name == tool["name"] else None
         if not isinstance(arguments, dict) or arguments.get("target") == tool["other_target"]:
             return []
-        batch = arguments.get(tool["batch"])
-        wanted = (
-            object_of(each).get(tool["finds_by"]) for each in (arguments, *(batch if isinstance(batch, list) else ()))
-        )
-        matches = (
-            {entry for entry in self.entries if text.strip() in entry} for text in wanted if isinstance(text, str)
-        )
-        # The client itself refuses a text that is in several entries.
-        return list(dict.fromkeys(entry for found in matches if len(found) == 1 for entry in found))
+        changed: list[str] = []
+        for change in (arguments, *objects_of(arguments.get(tool["batch"]))):
+            if isinstance(text := change.get(tool["finds_by"]), str):
+                found = {entry for entry in self.entries if text.strip() in entry}
+                if len(found) == 1:  # the client itself refuses a text that is in several entries
+                    changed += found
+        return list(dict.fromkeys(changed))
 
     def _is_memory(self, path: str) -> bool:
         """Only the last folder is compared, since a sandbox or a link gives one file several paths."""
@@ -137,7 +136,7 @@ class Guard:
 
 
 def guard_for(context: RequestContext, conversation: Conversation, folder: str = "") -> Guard | None:
-    """Returns None if the client has no tool, or nothing was withheld. `folder` is the workspace folder's name."""
+    """Returns None if the client has no tool, or the model was sent everything. `folder` names the workspace."""
     request, guard = context.profiled.request, _memory_guard(context, conversation.bootstrap, folder)
     if context.workspace and request.tool_names and (forgotten := context.workspace.withheld_lines()):
         guard = replace(guard or Guard((), _folders(context, folder)), forgotten=tuple(forgotten))
@@ -156,8 +155,7 @@ def _memory_guard(context: RequestContext, bootstrap: Bootstrap, folder: str) ->
     if not _missing((given,), shown):
         return None
     # The workspace has the part of a long file that the client cut, and lines added since the client read it.
-    workspace = context.tenant.workspace if context.access.source == "workspace" else None
-    on_disk = workspace.bootstrap_files().get(MEMORY, "") if workspace else ""
+    on_disk = context.workspace.bootstrap_files().get(MEMORY, "") if context.workspace else ""
     notices = () if WORDS["notice"] in given else (_letters(WORDS["notice"]),)
     layout = context.profiled.client.profile.files
     entries = tuple(map(str.strip, layout.separator.split(on_disk or given))) if layout and layout.separator else ()
@@ -191,7 +189,7 @@ def _letters(text: str) -> str:
     return _NOT_LETTERS.sub("", html.unescape(text).replace("\r", "\n").casefold())
 
 
-class _Text:
+class _SearchedText:
     """Finds the lines of a file in texts that may number, quote or rewrap them."""
 
     def __init__(self, texts: Iterable[str]) -> None:
@@ -203,19 +201,18 @@ class _Text:
         return line in self.lines or line in self._joined
 
 
+@cached
 def _missing(files: tuple[str, ...], shown: tuple[str, ...]) -> tuple[str, ...]:
-    def compare() -> tuple[str, ...]:
-        lines = dict.fromkeys(_letters(_TRUNCATION_NOTE.sub("", "\n".join(files))).split("\n"))
-        prompt = _Text(shown)
-        return tuple(line for line in lines if not prompt.has(line))
-
-    return _withheld.fetch((files, shown), 4 * sum(map(len, files)) + 2 * sum(map(len, shown)), compare)
+    """Returns the lines of the files that the system prompt lacks, as letters and digits only."""
+    lines = dict.fromkeys(_letters(_TRUNCATION_NOTE.sub("", "\n".join(files))).split("\n"))
+    prompt = _SearchedText(shown)
+    return tuple(line for line in lines if not prompt.has(line))
 
 
 def _has_seen(request: Request, entries: Iterable[str]) -> bool:
     """Returns whether every line of the entries is somewhere in the request, which includes its snippets."""
     texts = (text for turn in request.turns for text in turn.texts)
-    seen = _Text([*request.instructions, *texts, *_tool_texts(request)])
+    seen = _SearchedText([*request.instructions, *texts, *_tool_texts(request)])
     return all(seen.has(line) for entry in entries for line in _letters(entry).split("\n"))
 
 
