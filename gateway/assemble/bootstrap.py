@@ -6,16 +6,14 @@ from functools import partial
 
 from gateway import tokens
 from gateway.assemble import lean
-from gateway.assemble.classify import Verdict, classify
 from gateway.assemble.context import RequestContext
 from gateway.assemble.draft import Draft
 from gateway.assemble.hooks import HookRun, run_hooks
-from gateway.assemble.light_prompt import RULES_NAME, kept_sections, light_files, names_in
+from gateway.assemble.light_prompt import RULES_NAME, kept_sections, light_files
 from gateway.assemble.prompt_cache import light_pays
 from gateway.cache import SizedLRU
 from gateway.errors import WorkspaceError
 from gateway.hook_api import BootstrapContext, BootstrapFile, Kind, MemoryView
-from gateway.ledger.quotes import ending_of
 from gateway.ledger.records import Bootstrap
 from gateway.memory.core.condense import Condenser
 from gateway.memory.index.ranking import rank
@@ -33,9 +31,6 @@ _SHORT_TOOLS = {tool.name: Tool(tool.name, tool.description, tool.usual_paramete
 
 # Equal system prompts share one object, so later lookups compare by identity instead of by content.
 _instructions: SizedLRU[tuple[object, ...], tuple[str, ...]] = SizedLRU()
-
-# If the provider stores turns that the gateway never saw, assume that the assistant asked a question.
-_UNSEEN_REPLY = "Shall I?"
 
 
 def choose_bootstrap(draft: Draft) -> None:
@@ -62,7 +57,7 @@ def free_bound_prefix(draft: Draft) -> None:
 def drop_light_reasoning(draft: Draft) -> None:
     """Leaves out reasoning that was signed on a light turn, since the full bootstrap makes its signature invalid."""
     leaves_light = draft.earlier and draft.earlier.bootstrap.light and not draft.bootstrap.light
-    if leaves_light and (signed := signed_positions(draft.context)):
+    if leaves_light and (signed := draft.context.signed_positions):
         draft.edits += map(DropReasoning, signed)
         draft.notes.append("the light turn's reasoning is left out, as it is bound to the light prefix")
 
@@ -83,7 +78,7 @@ def _kept_bootstrap(draft: Draft) -> tuple[Bootstrap, str] | None:
         if earlier:  # there is nothing to write, but the tools and the core are the same
             return replace(earlier.bootstrap, instructions=None, parts=own.parts), reason
         return own, reason
-    is_signed = bool(signed_positions(context))
+    is_signed = bool(context.signed_positions)
     is_untouchable = earlier.bootstrap.untouchable if earlier else is_signed
     if is_untouchable:
         reason = "first met with signed reasoning in it, so its prefix stays as it is"
@@ -104,7 +99,7 @@ def _against_light(draft: Draft) -> str:
     embedded, layout = profiled.client.embedded, profiled.client.profile.light
     has_calls = any(turn.calls or turn.results for turn in request.turns)
     has_hidden_calls = draft.hidden_round or (earlier and earlier.edits_of(Splice))
-    has_reasoning = request.thinking or signed_positions(context)
+    has_reasoning = request.thinking or context.signed_positions
     needs_tools = layout and any(pattern.search(profiled.client.own_text) for pattern in layout.unless)
     keeps_prompt = request.fixes_prefix or (request.stored and embedded and embedded.slot)
     obstacles = (
@@ -302,38 +297,3 @@ def _why(bootstrap: Bootstrap, before: int, after: int) -> str:
     if bootstrap.light:
         return "trimmed on a light turn" if after else "left out on a light turn"
     return "loaded on demand (lean)"
-
-
-def previous_words(context: RequestContext) -> tuple[str, tuple[str, ...]]:
-    """Returns the assistant's last message, and the last few messages from either side."""
-    profiled, stored = context.profiled, context.match.provider_stored
-    if profiled.earlier or not profiled.request.continues:
-        return profiled.previous, profiled.earlier
-    if stored and (ending := ending_of(stored)):
-        return ending[-1], ending
-    return _UNSEEN_REPLY, ()
-
-
-def classify_turn(context: RequestContext) -> Verdict:
-    profiled = context.profiled
-    if profiled.in_tool_loop:
-        return Verdict("task", "a tool result")
-    if profiled.human != len(profiled.chain) - 1:
-        return Verdict("task", "no new words from the human")
-    if any(turn.attachments for turn in profiled.turns[context.match.length :]):
-        return Verdict("task", "an attachment")
-    if profiled.is_automated:
-        return Verdict("task", "a heartbeat or scheduled job")
-    if context.texts.get("BOOTSTRAP.md", "").strip():
-        return Verdict("task", "BOOTSTRAP.md is present")
-    names = names_in(context.texts.get("IDENTITY.md", ""))
-    return classify(profiled.prompt, previous_words(context)[0], context.settings.bootstrap, names)
-
-
-def signed_positions(context: RequestContext) -> list[int]:
-    """Returns the positions of the turns whose signed reasoning has not already been dropped."""
-    profiled, parent = context.profiled, context.match.parent
-    if not any(turn.signed for turn in profiled.request.turns):
-        return []
-    dropped = {edit.at for edit in parent.edits_of(DropReasoning)} if parent else set()
-    return [at for at, turn in enumerate(profiled.turns) if turn.signed and at not in dropped]

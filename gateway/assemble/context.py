@@ -10,12 +10,14 @@ from typing import Any, Generic, Literal, TypeVar
 from gateway import tokens
 from gateway.assemble.access import Access, decide_access
 from gateway.assemble.fold.history import History, history_of
+from gateway.assemble.light_prompt import user_name
 from gateway.assemble.tenant import Tenant
 from gateway.billing.prices import Prices, prices_for, with_learned_lifetime
 from gateway.digest import digest
 from gateway.errors import RequestError
 from gateway.hook_api import BootstrapFile
 from gateway.ledger.lookup import Ledger
+from gateway.ledger.quotes import ending_of
 from gateway.ledger.records import Conversation, LedgerMatch
 from gateway.memory.core.selection import Selection, select
 from gateway.memory.core.source import joined
@@ -24,13 +26,16 @@ from gateway.memory.index.workspace import Workspace
 from gateway.memory.write.forget_request import Outcome
 from gateway.settings import Settings
 from gateway.settings.server import Destination
-from gateway.wire.edits import TurnEdit
+from gateway.wire.edits import DropReasoning, TurnEdit
 from gateway.wire.embedded import MEMORY
 from gateway.wire.profiles import ProfiledRequest
 from gateway.wire.recognition import recognised
 
 _PROCESS = secrets.token_hex(8)
 T = TypeVar("T")
+
+# If the provider stores turns that the gateway never saw, assume that the assistant asked a question.
+_UNSEEN_REPLY = "Shall I?"
 
 
 class _once(Generic[T]):
@@ -54,6 +59,8 @@ class RequestOptions:
 
 @dataclass(frozen=True)
 class RequestContext:
+    """Holds all that is known about a request before assembly, which never changes it."""
+
     profiled: ProfiledRequest
     tenant: Tenant
     access: Access
@@ -172,6 +179,31 @@ class RequestContext:
     def is_human_turn(self) -> bool:
         """Returns whether the request has a human message that has not been forwarded before."""
         return self.profiled.human is not None and self.profiled.human >= self.match.length
+
+    @_once
+    def signed_positions(self) -> list[int]:
+        """Returns the positions of the turns whose signed reasoning has not already been dropped."""
+        parent = self.match.parent
+        dropped = {edit.at for edit in parent.edits_of(DropReasoning)} if parent else set()
+        return [at for at, turn in enumerate(self.profiled.turns) if turn.signed and at not in dropped]
+
+    @_once
+    def earlier_messages(self) -> tuple[str, ...]:
+        """Returns the last few messages before the prompt, from either side."""
+        stored = self.match.provider_stored
+        return self.profiled.earlier or (ending_of(stored) if stored else ())
+
+    @property
+    def previous_reply(self) -> str:
+        """Returns what the assistant said just before the prompt."""
+        if self.profiled.earlier or not self.profiled.request.continues:
+            return self.profiled.previous
+        return self.earlier_messages[-1] if self.earlier_messages else _UNSEEN_REPLY
+
+    @property
+    def listener(self) -> str | None:
+        """Returns the name of the person who is being answered, if it is known."""
+        return self.options.listener or user_name(self.texts.get("USER.md", ""))
 
 
 def requester_of(profiled: ProfiledRequest, key: str) -> str:

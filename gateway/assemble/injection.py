@@ -6,12 +6,10 @@ from functools import partial
 
 from gateway import tokens
 from gateway.assemble import lean
-from gateway.assemble.bootstrap import previous_words, signed_positions
 from gateway.assemble.context import RequestContext
 from gateway.assemble.corrections import corrected_keys, corrections_block, due
 from gateway.assemble.draft import ChangeNotice, Draft
 from gateway.assemble.fold.excerpts import find_excerpts
-from gateway.assemble.light_prompt import user_name
 from gateway.assemble.recall.choice import Recall, RecallQuery, choose_recall
 from gateway.assemble.search_pass import Query, SearchResult, search_pass
 from gateway.assemble.updates import UPDATE_TAG, is_live, preface_of
@@ -52,7 +50,7 @@ def _against_injection(context: RequestContext) -> str:
     human = context.profiled.human
     if human is None or not context.is_human_turn:
         return "a tool-result turn gets no new search" if context.profiled.in_tool_loop else "no new human turn"
-    if any(position > human for position in signed_positions(context)):
+    if any(position > human for position in context.signed_positions):
         return "signed reasoning follows the human's turn"
     return ""
 
@@ -116,7 +114,7 @@ def _add_on_demand(draft: Draft) -> None:
     if not (entries or files):
         return
     corpus_of = partial(context.tenant.registry.corpus, tenant=context.tenant.row_key)
-    previous = previous_words(context)[0]
+    previous = context.previous_reply
     needed = lean.needed(corpus_of, entries, files, context.profiled.prompt, context.now, previous=previous)
     budget = min(context.settings.lean.budget_tokens, _room(draft))
     injection.on_demand, chunks = _fitted("on_demand", needed, draft.in_view, budget)
@@ -140,9 +138,9 @@ def _add_recall(draft: Draft) -> None:
         return
     # A corrected line is out of date, so it is never brought up unprompted.
     skipped = draft.in_view.union((chunk.key for chunk in injection.lines), corrected_keys(context))
-    earlier, is_forced = previous_words(context)[1], context.options.recall == "force"
-    kind, listener = draft.verdict.kind, listener_of(context)
-    query = RecallQuery(context.profiled.prompt, earlier, kind, listener, skipped, context.now, is_forced)
+    prompt, earlier = context.profiled.prompt, context.earlier_messages
+    is_forced = context.options.recall == "force"
+    query = RecallQuery(prompt, earlier, draft.verdict.kind, context.listener, skipped, context.now, is_forced)
     recall = choose_recall(context.corpora[0], query, context.tenant.recalls, context.settings.recall, context.random)
     if recall.block and tokens.count(recall.block) + 2 > _room(draft):
         recall = replace(recall, block="", chunks=(), reason="the turn's budget is spent")
@@ -208,7 +206,7 @@ def search(draft: Draft, in_view: frozenset[str], room: int) -> SearchResult:
         context.profiled.prompt,
         context.now,
         room,
-        previous_words(context)[1],
+        context.earlier_messages,
         exclude=in_view,
         introduced=parent is not None and parent.introduced,
         in_prefix=in_view.difference(parent.keys if parent else ()),
@@ -225,7 +223,3 @@ def _checklist(context: RequestContext) -> tuple[str, ...]:
     kept = context.tenant.workspace.bootstrap_files() if context.tenant.workspace else {}
     text = context.texts.get(_HEARTBEAT) or kept.get(_HEARTBEAT, "")  # newer clients do not embed the file
     return tuple(chunk.text for chunk in chunk_markdown(_HEARTBEAT, text))
-
-
-def listener_of(context: RequestContext) -> str | None:
-    return context.options.listener or user_name(context.texts.get("USER.md", ""))

@@ -10,18 +10,17 @@ from dataclasses import replace
 from gateway.assemble.bootstrap import (
     as_it_came,
     choose_bootstrap,
-    classify_turn,
     drop_light_reasoning,
     free_bound_prefix,
-    signed_positions,
 )
-from gateway.assemble.classify import Verdict
+from gateway.assemble.classify import Verdict, classify
 from gateway.assemble.context import RequestContext
 from gateway.assemble.corrections import due
 from gateway.assemble.draft import Draft
 from gateway.assemble.fold.planning import fold_history, offer_restore_tool, with_restore_tool
 from gateway.assemble.fold.restore import RESTORE
 from gateway.assemble.injection import inject_memory, keys_in_view, search
+from gateway.assemble.light_prompt import names_in
 from gateway.assemble.plan import Plan, conversation_of, new_entry_id, plan_of, repeated_plan
 from gateway.assemble.updates import drop_outdated_memory, is_live, is_outdated, update_memory
 from gateway.ledger.records import Conversation, extended
@@ -50,7 +49,7 @@ STAGES: Sequence[Callable[[Draft], None]] = (
 
 def assemble(context: RequestContext) -> Plan:
     """Returns the edits to a request, each with its reason."""
-    draft = Draft(context, classify_turn(context))
+    draft = Draft(context, _classify_turn(context))
     first_try = context.match.retry
     if first_try and _can_repeat(draft, first_try):
         return repeated_plan(draft, first_try)
@@ -63,6 +62,23 @@ def _run_stages(draft: Draft) -> Plan:
     return plan_of(draft)
 
 
+def _classify_turn(context: RequestContext) -> Verdict:
+    """Returns whether the newest turn is small talk or a task. Only a human's words alone can be small talk."""
+    profiled = context.profiled
+    if profiled.in_tool_loop:
+        return Verdict("task", "a tool result")
+    if profiled.human != len(profiled.chain) - 1:
+        return Verdict("task", "no new words from the human")
+    if any(turn.attachments for turn in profiled.turns[context.match.length :]):
+        return Verdict("task", "an attachment")
+    if profiled.is_automated:
+        return Verdict("task", "a heartbeat or scheduled job")
+    if context.texts.get("BOOTSTRAP.md", "").strip():
+        return Verdict("task", "BOOTSTRAP.md is present")
+    names = names_in(context.texts.get("IDENTITY.md", ""))
+    return classify(profiled.prompt, context.previous_reply, context.settings.bootstrap, names)
+
+
 def untouched(context: RequestContext, reason: str) -> Plan:
     """Returns a plan that adds no edit."""
     draft = _unedited_draft(context, reason)
@@ -73,7 +89,7 @@ def replay_only(context: RequestContext) -> Plan:
     """Returns the fallback plan for a failed assembly, which only replays the earlier edits that are still true."""
     draft = _unedited_draft(context, "assembly failed")
     if parent := context.match.parent:
-        is_signed = bool(signed_positions(context))
+        is_signed = bool(context.signed_positions)
         is_same_turn = not context.is_human_turn and parent.entry.memory == context.memory_state
         is_same_prompt = not parent.bootstrap.light and parent.entry.client == context.profiled.client.digest
         if is_same_prompt and (is_signed or is_same_turn):

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from gateway.assemble import lean
-from gateway.assemble.bootstrap import signed_positions
 from gateway.assemble.context import RequestContext
 from gateway.assemble.corrections import is_shown
 from gateway.assemble.draft import ChangeNotice, Draft
@@ -92,7 +91,7 @@ def _plan_update(draft: Draft, conversation: Conversation | None) -> _MemoryUpda
     context, request = draft.context, draft.context.profiled.request
     if not _is_indexed(context):
         return _MemoryUpdate()
-    is_signed = bool(signed_positions(context))
+    is_signed = bool(context.signed_positions)
     if conversation is None:
         lines = _gone_lines(context, Bootstrap()) if is_signed else []
         return _MemoryUpdate(retraction=_retraction({_marker(line): line for line in lines}, frozenset()))

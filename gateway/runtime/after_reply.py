@@ -12,8 +12,6 @@ from contextlib import contextmanager
 from functools import partial
 
 from gateway.assemble.bill import cache_observation
-from gateway.assemble.bootstrap import previous_words
-from gateway.assemble.injection import listener_of
 from gateway.assemble.tenant import Tenant
 from gateway.billing.prices import bucket_of
 from gateway.cache import SizedLRU
@@ -201,9 +199,9 @@ def _turn(flow: Flow, reply: Reply) -> CompletedTurn:
         reply.text,
         context.now,
         reply.reasoning,
-        previous=previous_words(context)[0],
+        previous=context.previous_reply,
         injected=tuple(chunk.text for chunk in flow.memory_shown),
-        listener=listener_of(context),
+        listener=context.listener,
         keeps_context=flow.may_keep_text,
         asked=said_before(context),
         requests_only=model_records or context.leaves_recording_to_agent,

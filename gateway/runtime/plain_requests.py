@@ -4,7 +4,7 @@ import logging
 from collections.abc import Callable
 from dataclasses import replace
 
-from gateway.assemble.bootstrap import offered_tools, previous_words
+from gateway.assemble.bootstrap import offered_tools
 from gateway.assemble.context import RequestContext
 from gateway.digest import digest
 from gateway.errors import GatewayError
@@ -27,7 +27,7 @@ def with_plain_request(context: RequestContext, wait_for_recording: Callable[[],
     if (subject := to_forget(words)) is not None:
         wait_for_recording()  # the memory may still be on its way to the store
         return replace(context, plain_request=_forget(context, subject))
-    if context.is_recorded and (wanted := requested_texts(words, previous_words(context)[0])):
+    if context.is_recorded and (wanted := requested_texts(words, context.previous_reply)):
         return replace(context, plain_request=_remember(context, wanted))
     return context
 
@@ -36,7 +36,7 @@ def said_before(context: RequestContext) -> str:
     """Returns what the user said on the turn before the newest."""
     if context.profiled.earlier:
         return context.profiled.asked
-    stored_by_provider = previous_words(context)[1]
+    stored_by_provider = context.earlier_messages
     return stored_by_provider[0] if stored_by_provider else ""
 
 

@@ -13,7 +13,6 @@ from pathlib import Path
 from random import Random
 from urllib.parse import unquote
 
-from gateway.assemble.bootstrap import signed_positions
 from gateway.assemble.context import RequestContext, RequestOptions, prepare, requester_of
 from gateway.assemble.guard.checks import guard_for
 from gateway.assemble.pipeline import assemble, replay_only, untouched, without_reasoning
@@ -143,7 +142,7 @@ def _may_withhold(context: RequestContext, plan: Plan) -> bool:
     request = context.profiled.request
     if not (context.workspace or context.access.is_guest) or request.inherits_prefix:
         return False
-    return not (signed_positions(context) or (request.thinking and plan.conversation.edits_of(Splice)))
+    return not (context.signed_positions or (request.thinking and plan.conversation.edits_of(Splice)))
 
 
 def as_it_came(tenant: Tenant, adapter: Adapter, request: Request) -> bytes:

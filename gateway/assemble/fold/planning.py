@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 from gateway import tokens
-from gateway.assemble.bootstrap import signed_positions
 from gateway.assemble.context import RequestContext
 from gateway.assemble.draft import Draft, Folding
 from gateway.assemble.fold.history import History, break_even, followed_reads, working_reads
@@ -260,7 +259,7 @@ def _signed(draft: Draft, edits: Sequence[TurnEdit]) -> list[int]:
     hidden = {edit.at for edit in edits if isinstance(edit, Splice)}
     if draft.hidden_round:
         hidden.add(context.match.length)
-    return sorted({*signed_positions(context), *(hidden if context.profiled.request.thinking else ())} - dropped)
+    return sorted({*context.signed_positions, *(hidden if context.profiled.request.thinking else ())} - dropped)
 
 
 def _is_warm(context: RequestContext, bootstrap: Bootstrap) -> bool:
