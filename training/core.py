@@ -7,20 +7,19 @@ import random
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
-from sklearn.linear_model import LogisticRegression
 
-from gateway.memory.index import judge as features
+from gateway.memory.index import judge
+from gateway.memory.index.classifier import BUCKETS, MODELS, WORDING, Classifier, load
 from gateway.memory.index.encoder import Encoder, Floats
-from gateway.memory.index.judge import CORE_KINDS, MODELS, WORDING, Head, Line, can_read, embed, load_head, read_lines
+from gateway.memory.index.judge import CORE_KINDS, JOB, PlacedLine, can_read, embed, read_lines
 from training.augment import loose_headings, loose_lines, shuffled_files
 from training.encoders import load_encoder
+from training.fitting import FOLDS, Matrix, fit, matrix
 from training.labelled import DATA, read_files
 
-FOLDS = 5
-# The share of core lines, in whole files that a head has not seen, that its threshold is set to keep.
+# The share of core lines, in whole files that a classifier has not seen, that its threshold is set to keep.
 WORDING_RECALL = 0.965
-# Of the core lines that wording keeps, since a head over embeddings can only take lines away.
+# Of the core lines that wording keeps, since a classifier over embeddings can only take lines away.
 MEANING_RECALL = 0.995
 # The share of reference lines that may pass for rules by their own words, whatever their heading.
 PLAIN_RULE_ERRORS = 0.05
@@ -29,14 +28,12 @@ WORDING_C = 2.0
 MEANING_C = 2.0
 SHUFFLED_WEIGHT = 0.25
 
-Matrix = Floats | sparse.csr_matrix
-
 
 @dataclass(frozen=True)
 class Examples:
     """The lines of every training file. Each array has an entry for each line."""
 
-    lines: list[Line]
+    lines: list[PlacedLine]
     kinds: np.ndarray
     files: np.ndarray
     folds: np.ndarray
@@ -70,48 +67,38 @@ def read_examples() -> Examples:
     return Examples(list(lines), *map(np.array, columns))
 
 
-def wording_matrix(lines: list[Line]) -> sparse.csr_matrix:
-    found = [features.wording(line) for line in lines]
-    values, columns = [value for row in found for value in row.values()], [column for row in found for column in row]
-    return sparse.csr_matrix((values, columns, np.cumsum([0, *map(len, found)])), (len(lines), 2 * features.BUCKETS))
-
-
-def fit(inputs: Matrix, labels: np.ndarray, weights: np.ndarray, c: float) -> LogisticRegression:
-    return LogisticRegression(C=c, max_iter=500).fit(inputs, labels, weights)
-
-
 def fit_logits(inputs: Matrix, own: int, examples: Examples, c: float) -> tuple[Floats, Floats]:
-    """Returns a head's weights and biases. The first `own` inputs describe the line alone."""
-    weights, bias = np.zeros((inputs.shape[1], features.KINDS.stop), np.float32), np.zeros(features.KINDS.stop, "f")
+    """Returns a classifier's weights and biases. The first `own` inputs describe the line alone."""
+    weights, bias = np.zeros((inputs.shape[1], judge.KINDS.stop), np.float32), np.zeros(judge.KINDS.stop, "f")
     core = examples.core
     # A profile line cannot be told from news of someone else without its place.
-    views = (features.ALONE, examples.kinds != "profile", own), (features.PLACED, slice(None), inputs.shape[1])
+    views = (judge.ALONE, examples.kinds != "profile", own), (judge.PLACED, slice(None), inputs.shape[1])
     for column, rows, width in views:
         model = fit(inputs[rows][:, :width], core[rows], examples.weights[rows], c)
-        weights[:width, column], bias[column] = model.coef_[0], model.intercept_[0]
+        weights[:width, column], bias[column] = model.weights[:, 0], model.bias[0]
     kinds = np.array([CORE_KINDS.index(kind) for kind in examples.kinds[core]])
     model = fit(inputs[core], kinds, examples.weights[core], c)
-    weights[:, features.KINDS], bias[features.KINDS] = model.coef_.T, model.intercept_
+    weights[:, judge.KINDS], bias[judge.KINDS] = model.weights, model.bias
     return weights, bias
 
 
 def unseen_evidence(inputs: Matrix, own: int, examples: Examples, c: float) -> Floats:
-    """Returns each line's evidence from a head fitted to the other folds, which is how a user's file will look."""
-    logits = np.zeros((len(examples.lines), features.KINDS.stop), np.float32)
+    """Returns each line's evidence from a classifier fitted to the other folds, as a user's file will look."""
+    logits = np.zeros((len(examples.lines), judge.KINDS.stop), np.float32)
     for fold in range(FOLDS):
         held = examples.folds == fold
         weights, bias = fit_logits(inputs[~held], own, examples.only(~held), c)
         logits[held] = inputs[held] @ weights + bias
     files = np.split(np.arange(len(logits)), np.flatnonzero(np.diff(examples.files)) + 1)
-    return np.vstack([features.evidence(logits[rows], [examples.lines[row] for row in rows]) for rows in files])
+    return np.vstack([judge.evidence(logits[rows], [examples.lines[row] for row in rows]) for rows in files])
 
 
 def fit_blend(name: str, evidence: Floats, examples: Examples, recall: float, offered: np.ndarray) -> Floats:
     """Returns the weights of the evidence, with the biases at which `recall` of the `offered` core lines are kept."""
     core, reference = (~examples.shuffled & side for side in (examples.core, ~examples.core))
-    in_context = fit(evidence, examples.core, examples.weights, 1.0).coef_[0]
+    in_context = fit(evidence, examples.core, examples.weights, 1.0).weights[:, 0]
     plain = np.zeros_like(in_context)
-    plain[features.OWN_WORDS] = 1 / len(plain[features.OWN_WORDS])
+    plain[judge.OWN_WORDS] = 1 / len(plain[judge.OWN_WORDS])
     plain_bias = -np.quantile(evidence[reference] @ plain, 1 - PLAIN_RULE_ERRORS)
     logits, is_plain = evidence @ in_context, evidence @ plain + plain_bias >= 0
     bias = -np.quantile(np.where(is_plain, logits.max(), logits)[core & offered], 1 - recall)
@@ -121,11 +108,11 @@ def fit_blend(name: str, evidence: Floats, examples: Examples, recall: float, of
 
 
 def train_wording(examples: Examples) -> Floats:
-    """Saves the wording head, and returns its evidence for the other heads to build on."""
-    problem = wording_matrix(examples.lines), features.BUCKETS, examples, WORDING_C
+    """Saves the wording classifier, and returns its evidence for the others to build on."""
+    problem = matrix([judge.wording(line) for line in examples.lines], 2 * BUCKETS), BUCKETS, examples, WORDING_C
     evidence = unseen_evidence(*problem)
     blend = fit_blend(WORDING, evidence, examples, WORDING_RECALL, np.ones(len(evidence), bool))
-    Head(*fit_logits(*problem), blend).save(WORDING)
+    Classifier(*fit_logits(*problem), blend).save(JOB, WORDING)
     return evidence
 
 
@@ -133,10 +120,10 @@ def train_meaning(name: str, encoder: Encoder, examples: Examples, wording: Floa
     rows = np.array([can_read(encoder, line) for line in examples.lines])
     examples = examples.only(rows)
     vectors = embed(examples.lines, encoder)
-    problem = vectors, vectors.shape[1] // len(features.passages(examples.lines[0])), examples, MEANING_C
+    problem = vectors, vectors.shape[1] // len(judge.passages(examples.lines[0])), examples, MEANING_C
     evidence = np.hstack([wording[rows], unseen_evidence(*problem)])
-    offered = load_head(WORDING).final(wording[rows]) >= 0
-    Head(*fit_logits(*problem), fit_blend(name, evidence, examples, MEANING_RECALL, offered)).save(name)
+    offered = judge.blended(load(JOB), wording[rows]) >= 0
+    Classifier(*fit_logits(*problem), fit_blend(name, evidence, examples, MEANING_RECALL, offered)).save(JOB, name)
 
 
 def main() -> None:

@@ -10,28 +10,23 @@ import json
 import random
 import sys
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 from scipy import sparse
-from sklearn.linear_model import LogisticRegression
 
+from gateway.memory.index.classifier import BUCKETS, MODELS, WORDING
 from gateway.memory.index.encoder import Floats, direction
-from gateway.memory.index.judge import MODELS
-from gateway.memory.write import facts as classifier
-from gateway.memory.write.facts import Statement, read_statements
-from gateway.memory.write.turn import HIGH_WEIGHT
+from gateway.memory.write.facts import JOB, Statement, shape, statements, wording
 from training.encoders import load_encoder
+from training.fitting import FOLDS, Matrix, fit, matrix
 
 DATA = Path(__file__).parent / "data/statements"
 EXCHANGES = Path(__file__).parent.parent / "benchmarks/data"
-FOLDS = 5
 # The inverse strength of regularisation.
 WORDING_C = 8.0
 MEANING_C = 4.0
-# The cues were written to fit the tuning sets, so those sets overstate how far a cue can be trusted.
-TUNING_WEIGHT = 0.5
 REQUEST_WEIGHT = 0.3
 REQUESTS = 1500
 # These intents state a lasting fact or give a standing instruction.
@@ -47,8 +42,8 @@ class Example:
 
 def examples_in(prompt: str, *, is_fact: bool, weight: float = 1.0) -> list[Example]:
     """Returns a prompt's statements. It returns none if the label could apply to any one of several."""
-    statements = [statement for statement in read_statements(prompt) if statement.normalised]
-    return [] if is_fact and len(statements) > 1 else [Example(each, is_fact, weight) for each in statements]
+    found = statements(prompt)
+    return [] if is_fact and len(found) > 1 else [Example(each, is_fact, weight) for each in found]
 
 
 def own_examples() -> Iterator[Example]:
@@ -58,37 +53,28 @@ def own_examples() -> Iterator[Example]:
     for path in sorted(EXCHANGES.glob("exchanges_*tuning.jsonl")):
         for row in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
             if row["label"] != "request" and not row.get("previous"):
-                yield from examples_in(row["prompt"], is_fact=row["label"] == "fact", weight=TUNING_WEIGHT)
+                yield from examples_in(row["prompt"], is_fact=row["label"] == "fact")
 
 
 def request_examples(path: Path) -> list[Example]:
-    """Returns the requests that look most like facts, by having a cue, and a sample of the others."""
+    """Returns a sample of the requests that are worded as statements."""
     rows = [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
     texts = [row["text"] for row in rows if row["intent"] not in NOT_REQUESTS]
-    found = [example for text in texts for example in examples_in(text, is_fact=False)]
-    random.Random(0).shuffle(found)
-    strongest = {id(each): max((cue.weight for cue in each.statement.cues), default=0) for each in found}
-    found = sorted((each for each in found if strongest[id(each)] < HIGH_WEIGHT), key=lambda e: -strongest[id(e)])
-    return [replace(each, weight=REQUEST_WEIGHT) for each in [*found[: REQUESTS // 2], *found[-REQUESTS // 2 :]]]
+    found = [example for text in texts for example in examples_in(text, is_fact=False, weight=REQUEST_WEIGHT)]
+    return random.Random(0).sample(found, REQUESTS)
 
 
-def matrix(rows: Sequence[classifier.Features]) -> sparse.csr_matrix:
-    values, columns = [value for row in rows for value in row.values()], [column for row in rows for column in row]
-    return sparse.csr_matrix((values, columns, np.cumsum([0, *map(len, rows)])), (len(rows), classifier.BUCKETS))
-
-
-def fit(inputs: sparse.csr_matrix, examples: Sequence[Example], c: float) -> tuple[Floats, Floats]:
-    """Returns a head's weights, and each example's log-odds from a head that was fitted without it."""
-    labels, weights = np.array([each.is_fact for each in examples]), np.array([each.weight for each in examples])
-
-    def weights_for(rows: np.ndarray) -> Floats:
-        model = LogisticRegression(C=c, fit_intercept=False, solver="liblinear", random_state=0)
-        return np.asarray(model.fit(inputs[rows], labels[rows], weights[rows]).coef_[0], np.float32)
-
-    folds, unseen = np.arange(len(examples)) % FOLDS, np.zeros(len(examples), np.float32)
+def train(name: str, inputs: Matrix, examples: Sequence[Example], c: float) -> Floats:
+    """Saves a classifier, and returns each example's log-odds from one that was fitted without it."""
+    labels = np.array([each.is_fact for each in examples])
+    weights = np.array([each.weight for each in examples])
+    fit(inputs, labels, weights, c).save(JOB, name)
+    unseen = np.zeros(len(examples), np.float32)
     for fold in range(FOLDS):
-        unseen[folds == fold] = inputs[folds == fold] @ weights_for(folds != fold)
-    return weights_for(folds >= 0), unseen
+        held = np.arange(len(examples)) % FOLDS == fold
+        classifier = fit(inputs[~held], labels[~held], weights[~held], c)
+        unseen[held] = inputs[held] @ classifier.weights[:, 0] + classifier.bias[0]
+    return unseen
 
 
 def report(name: str, odds: Floats, examples: Sequence[Example]) -> None:
@@ -99,21 +85,17 @@ def report(name: str, odds: Floats, examples: Sequence[Example]) -> None:
 
 def main(requests: Path) -> None:
     examples = [*own_examples(), *request_examples(requests)]
-    shapes = [classifier.shape(each.statement) for each in examples]
-    wordings = matrix(
-        [shape | classifier.wording(each.statement) for shape, each in zip(shapes, examples, strict=True)]
-    )
-    heads = {}
-    heads[classifier.WORDING], by_wording = fit(wordings, examples, WORDING_C)
-    report(classifier.WORDING, by_wording, examples)
+    shapes = matrix([shape(each.statement) for each in examples], BUCKETS)
+    wordings = matrix([wording(each.statement) for each in examples], BUCKETS)
+    by_wording = train(WORDING, shapes + wordings, examples, WORDING_C)
+    report(WORDING, by_wording, examples)
     for name in MODELS:
         encoder = load_encoder(name)
-        rows = [row for row, each in enumerate(examples) if classifier.can_read(encoder, each.statement)]
+        rows = [row for row, each in enumerate(examples) if encoder.reads_chinese or not each.statement.is_chinese]
         readable = [examples[row] for row in rows]
         vectors = np.stack(list(map(direction, encoder.passages([each.statement.normalised for each in readable]))))
-        heads[name], by_meaning = fit(sparse.hstack([matrix(shapes)[rows], vectors], "csr"), readable, MEANING_C)
+        by_meaning = train(name, sparse.hstack([shapes[rows], vectors], "csr"), readable, MEANING_C)
         report(f"wording and {name}", by_wording[rows] + by_meaning, readable)
-    np.savez_compressed(classifier.WEIGHTS, **{name: head.astype(np.float16) for name, head in heads.items()})
 
 
 if __name__ == "__main__":

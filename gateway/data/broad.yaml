@@ -139,7 +139,7 @@ general: >-
   need want know remember tell far day days week weeks weekend month months year past last next ago early late mid plan
   planned plans schedule scheduled talk talked discuss discussed work worked accomplish finish new main big important
   look like walk remind info information stored saved learned yesterday today tomorrow tonight morning night
-  january february march april may june july august september october november december
-  monday tuesday wednesday thursday friday saturday sunday one two three four five six seven couple
+  @month
+  @weekday one two three four five six seven couple
   总结 回顾 汇总 整理 列出 列 说说 讲讲 看看 盘点 梳理 所有 全部 事情 事 事项 东西 情况 信息 发生 做 干 忙 聊 现在 目前 当前 需要 完成
-  知道 记得 了解 关于 重要 计划 昨天 昨晚 前天 今天 明天 后天 周末 周 星期 礼拜 月份 月 天 日 号 年 本 两 二 三 四 五 六 七 八 九 十 帮 请
+  知道 记得 了解 关于 重要 计划 昨天 昨晚 前天 今天 明天 后天 周末 @week 月份 月 天 日 号 年 本 两 二 三 四 五 六 七 八 九 十 帮 请

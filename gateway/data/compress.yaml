@@ -2,14 +2,13 @@
 
 # Spelt-out numbers and dates survive compression, and memories that differ in one are not duplicates.
 numbers: >-
-  zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen
-  eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion dozen half
+  zero @number half
   quarter once twice first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth twentieth
 loose_numbers: one once first second half quarter 一 半
 months: >-
-  january february march april may june july august september october november december
-  jan feb mar apr jun jul aug sep sept oct nov dec
-weekdays: monday tuesday wednesday thursday friday saturday sunday
+  @month
+  @short_month
+weekdays: '@weekday'
 # The day that these refer to depends on when they are said.
 relative_days: today tonight tomorrow yesterday 今天 今晚 今早 明天 明晚 明早 昨天 昨晚 前天 后天 今年 明年 去年 前年 后年 刚才
 # With one of these words, a weekday describes a habit and not a date.

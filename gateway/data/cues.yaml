@@ -41,9 +41,8 @@ since: since 以来 至今 到现在
 # A note that gives a time.
 time: >-
   yesterday today tonight tomorrow ago last next recently just since until week weeks weekend month months year years
-  monday tuesday wednesday thursday friday saturday sunday january february march april june july august september
-  october november december
-  昨天 今天 明天 年 月 日 号 点 周 星期 礼拜
+  @weekday @plain_month
+  昨天 今天 明天 年 月 日 号 点 @week
 # A note that opens with one of these goes on from the note before it.
 continuing: he she they it its his her their this that these those then also but so 他 她 它 这 那 然后 后来 但 所以 因此
 # A prompt that asks for a whole set of things.
@@ -51,8 +50,7 @@ listing: all every each list total everything other others ones altogether overv
 
 # Words that a heading may have beside a date, and still name no subject.
 dating: >-
-  january february march april may june july august september october november december jan feb mar apr jun jul aug sep
-  sept oct nov dec monday tuesday wednesday thursday friday saturday sunday mon tue tues wed thu thur thurs fri sat sun
+  @month @short_month @weekday @short_weekday
   th st nd rd pm utc session daily day week log journal notes memory md updated
 
 # Words of a chat that carry no fact.
@@ -89,9 +87,9 @@ common: >-
   instead large last late later least less little long low main maybe never new next nice normal now often old possible
   pretty previous probably proper quick ready real recent right second several short similar simple single slow small
   sometimes soon sorry still sure third together top total true twice usual well whole wrong
-  one two three four five six seven eight nine ten
+  @one_to_ten
   time day week month year hour minute moment today tonight tomorrow yesterday morning afternoon evening night daily ago
-  monday tuesday wednesday thursday friday saturday sunday
+  @weekday
   thing stuff everything nothing everyone way kind type part piece lot rest side place case point idea reason example
   problem issue question result detail option step item line word name number order group people person friend life home
   state status progress process level size form version information info data content text message file folder page link

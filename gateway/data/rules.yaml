@@ -1,9 +1,10 @@
 # How a rule or a fact of safety is told from a note. Patterns are regular expressions over lower-case, Simplified
-# text with plain apostrophes; each line is one alternative.
+# text with plain apostrophes; each line is one alternative, and an indented line continues the one above.
 
 # Every entry under such a heading is a rule.
 headings: |
-  (?:(?:standing|permanent|hard|ground|golden|general|my|assistant|agent|behaviou?r|response|reply) )?(?:rules|instructions|directives)(?: for (?:you|the assistant))?
+  (?:(?:standing|permanent|hard|ground|golden|general|my|assistant|agent|behaviou?r|response|reply) )?(?:rules
+    |instructions|directives)(?: for (?:you|the assistant))?
   standing orders|red lines|dos? and don'?ts
   (?:常驻|常设|固定|长期|基本|回复|回覆|行为|助理|助手)?(?:规则|守则|准则|指示|规矩|铁律)
 
@@ -84,9 +85,12 @@ safety: |
   \banaphyla|\bcarr(?:y|ies) an? (?:epi-?pen|inhaler|adrenaline)
   (?:\bis|\bam|'m|\bare) (?:a |an )?(?:type [12] )?(?:diabetic|epileptic|asthmatic|co?eliac|\w+[ -]intolerant)\b
   \b(?:has|have) (?:an? |severe |type [12] )*(?:diabetes|epilepsy|asthma|co?eliac disease|ha?emophilia|pacemaker|g6pd)\b
-  \b(?:has|have) (?:an? )?(?:\w+ )?(?:(?:heart|kidney|liver|lung) (?:condition|disease|failure)|seizures)\b|\btype [12] diabet
+  \b(?:has|have) (?:an? )?(?:\w+ )?(?:(?:heart|kidney|liver|lung) (?:condition|disease|failure)|seizures)\b
+    |\btype [12] diabet
   (?:\b(?:is|am|'m)|\d (?:weeks|months)) pregnant\b|^(?:emergency contacts?|medications?):(?! ?(?:none|no)\b)
-  (?<!not )(?<!n't )(?<!longer )(?<!stopped )(?:\b(?:takes?|taking|prescribed|is on|am on|'m on)|^on) (?:[\w-]+ ){0,2}(?:\d[\d.]* ?(?:mg|mcg)|medications?|insulin|lithium|warfarin|blood thinners?|anti(?:coagulant|depressant)s?|\w*(?:statin|formin|[^a]pril|olol|sartan|oxetine|traline|azepam|thyroxine)s?)\b
+  (?<!not )(?<!n't )(?<!longer )(?<!stopped )(?:\b(?:takes?|taking|prescribed|is on|am on|'m on)
+    |^on) (?:[\w-]+ ){0,2}(?:\d[\d.]* ?(?:mg|mcg)|medications?|insulin|lithium|warfarin|blood thinners?
+    |anti(?:coagulant|depressant)s?|\w*(?:statin|formin|[^a]pril|olol|sartan|oxetine|traline|azepam|thyroxine)s?)\b
   \b(?:(?:dangerous|unsafe|fatal|toxic|life-threatening) (?:for|to)|(?:could|can) kill) (?:him|her|me|the user)\b
   \b(?:gives?|brings?) (?:him|her|me|the user) (?:out in )?(?:hives|a rash|seizures)\b
   \b(?:no|not|never|avoid|can't|cannot) (?:\w+ ){0,2}(?:ibuprofen|aspirin|nsaids?|penicillin|paracetamol|codeine)\b
@@ -119,7 +123,8 @@ rule_labels: |
 
 # So is one that states a fact and then forbids something, as "…, so don't bring it up" does.
 closing_bans: |
-  [,;.:—(] ?(?:so |but |and )?(?:please )?(?:do not|don't|never) (?!know|remember|recall|have|had|think|been|seen|got|\w+[^e]ed\b)\w
+  [,;.:—(] ?(?:so |but |and )?(?:please )?(?:do not|don't|never) (?!know|remember|recall|have|had|think|been|seen|got
+    |\w+[^e]ed\b)\w
   [,;。:—(] ?(?:所以|但是?)?(?:请|千万)?(?:别(?![人的墅名处])|不要|勿|不准|不许|唔好)
 
 # A rule about the form of a reply, which matters even to a greeting.
@@ -134,7 +139,8 @@ file_titles: |
 
 # A line that says when the file was edited, and is no entry of its own.
 footers: |
-  (?:last|auto)[ -]?(?:edit|updat|modifi|review|curat|generat|sync|sav|chang|consolidat)\w*(?: on| at| by)?\W*(?:\d|:|[a-z]+ \d)
+  (?:last|auto)[ -]?(?:edit|updat|modifi|review|curat|generat|sync|sav|chang|consolidat)\w*(?: on| at| by)?\W*(?:\d|:
+    |[a-z]+ \d)
   (?:updated|edited|modified|created|generated|reviewed)(?: on| at)?\W*\d[\d\s:./tz-]*(?:[a-z]{2,4})?[\W_]*$
   (?:最后|最近|上次)(?:更新|修改|编辑|整理)|(?:更新|修改|编辑)(?:时间|日期|于)
 

@@ -56,28 +56,14 @@ weight:
 
 intensifiers: very, really, extremely, deeply, terribly, so, 很, 非常, 超, 特别, 十分, 太, 极
 
-relatives:
-  mother: mother, mothers, mum, mums, mom, moms, 妈妈, 母亲, 老妈, 阿妈, 我妈
-  father: father, fathers, dad, dads, 爸爸, 父亲, 老爸, 老豆, 我爸
-  grandmother: grandmother, grandmothers, grandma, grandmas, granny, 外婆, 奶奶, 阿嬷, 姥姥, 祖母, 嫲嫲
-  grandfather: grandfather, grandfathers, grandpa, grandpas, grandad, 外公, 爷爷, 阿公, 姥爷, 祖父
-  sister: sister, sisters, 姐姐, 姊姊, 妹妹, 家姐
-  brother: brother, brothers, 哥哥, 弟弟, 细佬
-  daughter: daughter, daughters, 女儿
-  son: son, sons, 儿子
-  partner: wife, wifes, husband, husbands, girlfriend, boyfriend, 老婆, 老公, 妻子, 丈夫, 女朋友, 男朋友
-  aunt: aunt, auntie, 阿姨, 姑姑
-  uncle: uncle, 叔叔, 舅舅
-  niece: niece, 侄女, 姪女, 外甥女
-  nephew: nephew, 侄子, 姪子, 外甥
-  boss: boss, 老板, 主管
+# Each is a list of vocabulary.yaml, and names the person that any of its words means.
+relatives: mother father grandmother grandfather sister brother daughter son partner aunt uncle niece nephew boss
 
 # Capitalised words that name nobody.
 not_names: >-
   i a an the this that these those it he she we they you there here what who which when where why how his her my our
   their your its someone everyone nobody nothing everything something user assistant today tomorrow yesterday
-  monday tuesday wednesday thursday friday saturday sunday january february march april may june july august september
-  october november december english chinese mandarin cantonese french spanish german japanese christmas easter
+  @weekday @month english chinese mandarin cantonese french spanish german japanese christmas easter
   mum mom dad mother father grandma grandpa aunt auntie uncle mr mrs ms dr let and but also then now ok okay yes no
   note rule todo reminder update important work home rent lunch dinner life
   doctor dentist optician vet nurse plumber teacher landlord client team incident project meeting new year

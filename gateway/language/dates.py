@@ -8,41 +8,29 @@ from dataclasses import dataclass
 from typing import Literal
 
 from gateway.language.terms import fold
+from gateway.language.vocabulary import any_word, listed
 
 _DAY = dt.timedelta(days=1)
 _LEAP_YEAR = _CENTURY = 2000
-_MONTHS = "january february march april may june july august september october november december".split()  # noqa: SIM905
-_WEEKDAYS = "monday tuesday wednesday thursday friday saturday sunday".split()  # noqa: SIM905
-_COUNTS = "a one two three four five six seven eight nine ten".split()  # noqa: SIM905
+_MONTHS = listed("@month")
+_MONTH_NUMBERS = {name[:3]: number for number, name in enumerate(_MONTHS, 1)}
+_WEEKDAYS = listed("@weekday")
+_COUNTS = listed("a @one_to_ten")
 _DIGITS = "〇一二三四五六七八九"
 _NEAR_DAYS = {
-    "day before yesterday": -2,
-    "yesterday": -1,
-    "last night": -1,
-    "today": 0,
-    "tonight": 0,
-    "this morning": 0,
-    "tomorrow": 1,
-    "day after tomorrow": 2,
-    "大前天": -3,
-    "前天": -2,
-    "昨天": -1,
-    "昨晚": -1,
-    "昨日": -1,
-    "今天": 0,
-    "今晚": 0,
-    "今早": 0,
-    "今日": 0,
-    "明天": 1,
-    "明晚": 1,
-    "明早": 1,
-    "明日": 1,
-    "后天": 2,
-    "大后天": 3,
+    word: days
+    for days, words in [
+        (-3, "大前天"),
+        (-2, "day_before_yesterday 前天"),
+        (-1, "yesterday last_night 昨天 昨晚 昨日"),
+        (0, "today tonight this_morning 今天 今晚 今早 今日"),
+        (1, "tomorrow 明天 明晚 明早 明日"),
+        (2, "day_after_tomorrow 后天"),
+        (3, "大后天"),
+    ]
+    for word in listed(words)
 }
 _STEPS = {"last": -1, "previous": -1, "this": 0, "next": 1, "上上": -2, "上": -1, "这": 0, "本": 0, "下": 1, "下下": 2}
-
-
 _STEPS |= {"前": -2, "去": -1, "今": 0, "明": 1}
 _UNITS = {"天": "day", "周": "week", "星期": "week", "礼拜": "week", "月": "month", "年": "year", "周末": "weekend"}
 _UNITS["半个月"] = "fortnight"
@@ -55,7 +43,7 @@ _NUMBER = r"[\d一二两三四五六七八九十]{1,3}"
 _YEAR = r"(?P<y>(?:19|20)\d\d)(?!\d)"
 _EITHER_ORDER = rf"(?<!\d)(?P<a>\d\d?)[-/.](?P<b>\d\d?)[-/.]{_YEAR}"
 _ORDINAL = r"(?P<d>\d\d?)(?:st|nd|rd|th)?"
-_WEEK = "(?:周|星期|礼拜)"
+_WEEK = any_word("@week")
 _WEEKDAY = f"(?P<w>{'|'.join(_WEEKDAYS)})"
 
 
@@ -155,18 +143,24 @@ def _number(text: str) -> int:
     return (10 * _DIGITS.index(tens or "一") if ten else 0) + _DIGITS.index(ones or "〇")
 
 
+def _one_day(day: dt.date) -> Period:
+    return Period(day, day)
+
+
 def _month(year: int, month: int) -> tuple[dt.date, dt.date]:
     return dt.date(year, month, 1), dt.date(year, month, calendar.monthrange(year, month)[1])
 
 
 def _calendar(parts: _Parts, today: dt.date) -> Period:
     year = today.year + _STEPS[parts["step"]] if "step" in parts else int(parts.get("y", _LEAP_YEAR))
-    year += _CENTURY * (year < 100)
+    if year < 100:
+        year += _CENTURY
     if "m" not in parts:
         return Period(dt.date(year, 1, 1), dt.date(year, 12, 31))
-    name = parts["m"]
-    month = [m[:3] for m in _MONTHS].index(name[:3]) + 1 if name.isascii() and name.isalpha() else _number(name)
-    first, last = (dt.date(year, month, _number(parts["d"])),) * 2 if "d" in parts else _month(year, month)
+    month = _MONTH_NUMBERS.get(parts["m"][:3]) or _number(parts["m"])
+    first, last = _month(year, month)
+    if "d" in parts:
+        first = last = first.replace(day=_number(parts["d"]))
     return Period(first, last, "" if "y" in parts or "step" in parts else "yearly")
 
 
@@ -174,11 +168,11 @@ def _either_order(parts: _Parts, _: dt.date) -> Period:
     month, day = sorted((int(parts["a"]), int(parts["b"])))
     if month != day <= 12:
         raise ValueError("the day and the month cannot be told apart")
-    return Period(*(dt.date(int(parts["y"]), month, day),) * 2)
+    return _one_day(dt.date(int(parts["y"]), month, day))
 
 
 def _near_day(parts: _Parts, today: dt.date) -> Period:
-    return Period(*(today + _DAY * _NEAR_DAYS[parts["word"]],) * 2)
+    return _one_day(today + _DAY * _NEAR_DAYS[parts["word"]])
 
 
 def _weekday(parts: _Parts, today: dt.date) -> Period:
@@ -194,9 +188,11 @@ def _weekday(parts: _Parts, today: dt.date) -> Period:
 
 def _shifted(parts: _Parts, today: dt.date) -> Period:
     unit = _UNITS.get(parts["unit"], parts["unit"])
-    steps = _STEPS[parts["step"]] if "step" in parts else _number(parts["n"]) * (-1 if "ago" in parts else 1)
+    steps = _STEPS[parts["step"]] if "step" in parts else _number(parts["n"])
+    if "ago" in parts:
+        steps = -steps
     if unit == "day":
-        return Period(*(today + _DAY * steps,) * 2)
+        return _one_day(today + _DAY * steps)
     if unit == "year":
         return _calendar({"y": str(today.year + steps)}, today)
     if unit == "month":

@@ -10,6 +10,7 @@ import opencc
 import Stemmer
 
 from gateway.digest import digest
+from gateway.language.vocabulary import listed
 from gateway.resources import load_data
 
 _HAN = "\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U000323af"
@@ -33,7 +34,8 @@ HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
 """Holds the ranges of Chinese characters, for use inside a character class."""
 
 _WORD = re.compile(rf"[^\W_{HAN}]+|\S")
-_NEGATIONS, _SOFTENERS = (frozenset(load_data("negation")[name].split()) for name in ("negations", "softeners"))
+_NEGATIONS = frozenset(listed("@negation"))
+_SOFTENERS = frozenset(listed("@softener"))
 _IGNORED = "ignored"
 
 _NOT_LETTERS = re.compile(r"[\W_]+")
@@ -50,11 +52,10 @@ def _any_of(words: list[str]) -> re.Pattern[str]:
 _FORMS = _groups(_WORDS["english_forms"])
 _SYNONYMS = _groups(_WORDS["chinese_synonyms"])
 _SYNONYM = _any_of(list(_SYNONYMS))
-_MAINLAND = dict(pair.split("=") for pair in load_data("regional")["taiwan"].split())
-_OF_TAIWAN = _any_of(list(_MAINLAND))
 _CHINESE_STOP_WORD = _any_of(_WORDS["chinese_stop_words"].split())
 
 _simplifier = opencc.OpenCC("t2s")
+_to_mainland = opencc.OpenCC("tw2sp")
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemming = threading.Lock()
 
@@ -81,9 +82,10 @@ def _fold_character(character: str) -> str:
 
 
 def terms(text: str) -> list[str]:
-    """Returns the search terms of a text, with repeats. Both Chinese scripts give the same terms."""
+    """Returns the search terms of a text, with repeats. They are in Simplified characters."""
+    text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
     found: list[str] = []
-    for run, word in _TOKEN.findall(_THOUSANDS.sub("", fold(text).replace("’", "'"))):
+    for run, word in _TOKEN.findall(_THOUSANDS.sub("", text)):
         found += _run_terms(run) if run else _word_terms(word[:_MAX_WORD_LENGTH])
     return found
 
@@ -124,11 +126,12 @@ def _word_terms(word: str) -> tuple[str, ...]:
 
 def _run_terms(run: str) -> list[str]:
     """Returns the run's terms, plus those of its regional synonyms, so that either region's word matches."""
-    written = _grams(run)
-    common = _SYNONYM.sub(lambda word: _SYNONYMS[word[0]], run)
-    if common == run:
-        common = _OF_TAIWAN.sub(lambda word: _MAINLAND[word[0]], run)
-    if common == run:
+    simplified = _simplifier.convert(run)
+    written = _grams(simplified)
+    common = _SYNONYM.sub(lambda word: _SYNONYMS[word[0]], simplified)
+    if common == simplified:
+        common = _to_mainland.convert(run)
+    if common == simplified:
         return written
     known = set(written)
     return written + [gram for gram in _grams(common) if gram not in known]
@@ -163,8 +166,8 @@ class Lexicon:
             for phrase in phrases.split(","):
                 labels.setdefault(tuple(words(phrase)), []).extend([] if label == _IGNORED else [label])
         self._by_first_word: dict[str, list[tuple[list[str], list[str]]]] = {}
-        for listed in sorted(filter(None, labels), key=len, reverse=True):
-            self._by_first_word.setdefault(listed[0], []).append((list(listed), labels[listed]))
+        for said in sorted(filter(None, labels), key=len, reverse=True):
+            self._by_first_word.setdefault(said[0], []).append((list(said), labels[said]))
 
     def labels(self, said: list[str]) -> list[str]:
         """Returns the label of each phrase among the words, in order and with repeats."""

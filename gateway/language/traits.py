@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 
 from gateway.language.chunk import Chunk, Traits, is_pinned, read_marks, without_marks
 from gateway.language.terms import HAN, Lexicon, fold, words
-from gateway.resources import load_data
+from gateway.language.vocabulary import listed, word_lists
 
 MAX_READ = 2000
 """Traits come from a text's first characters, so that a pasted log costs no more than a note."""
@@ -17,11 +17,11 @@ FIRST_FEELING = 0.6
 FURTHER_FEELING = 0.15
 """Each further word of feeling, and an intensifier, adds this much emotional weight."""
 
-_DATA = load_data("traits")
-_FEELINGS = Lexicon(_DATA["feelings"], negatable=True)
+_DATA = word_lists("traits")
+FEELINGS = Lexicon(_DATA["feelings"], negatable=True)
 _WEIGHT = Lexicon(_DATA["weight"], negatable=True)
 _TYPES = Lexicon(_DATA["types"])
-_RELATIVES = Lexicon(_DATA["relatives"])
+_RELATIVES = Lexicon({name: ",".join(listed(f"@{name}")) for name in listed(_DATA["relatives"])})
 _INTENSIFIERS = Lexicon({"strong": _DATA["intensifiers"]})
 _NOT_NAMES, _AFTER_NAMES, _BEFORE_THINGS = (
     frozenset(_DATA[name].split()) for name in ("not_names", "after_names", "before_things")
@@ -84,7 +84,7 @@ def derive(text: str) -> Traits:
 
 def feelings_in(said: list[str]) -> list[str]:
     """Returns the feeling of each emotional phrase among the words, unless the phrase is negated."""
-    return _FEELINGS.labels(said)
+    return FEELINGS.labels(said)
 
 
 def _english_names(text: str) -> list[str]:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gateway.language.sentences import cut, sentences, share
+from gateway.language.sentences import clauses, cut, sentences, share
 from gateway.memory.store import Thought
 from gateway.memory.upkeep.details import details, missing
 from gateway.memory.upkeep.merging import compress_thoughts, condense
@@ -105,3 +105,18 @@ def test_condensing_loses_no_detail_and_never_lengthens(text, room):
     shorter = condense(text, room, details(text))
     assert len(shorter) <= len(text)
     assert all(detail.written in shorter or not missing([detail], shorter) for detail in details(text))
+
+
+def test_no_clause_ends_inside_a_quotation():
+    found = clauses('I said "no, thanks" and I left. 好，走吧')
+    assert found == [
+        'I said "no, thanks" ',
+        "and I left.",
+        " 好，",
+        "走吧",
+    ]
+
+
+@given(st.text(st.characters() | st.sampled_from(',，。. "“”ßﬁ我')))
+def test_clauses_join_back_into_the_text(text):
+    assert "".join(clauses(text)) == text

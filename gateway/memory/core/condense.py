@@ -1,5 +1,6 @@
 """Writes a conversation's core and index, and the rules of a light turn."""
 
+import re
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
@@ -10,12 +11,12 @@ from gateway.cache import MEGABYTE, SizedLRU
 from gateway.language.chunk import without_marks
 from gateway.language.markdown import Document
 from gateway.language.terms import fold
+from gateway.language.vocabulary import pattern
 from gateway.memory.core import standing
 from gateway.memory.core.outline import index_of
 from gateway.memory.core.source import PATH, Core, cache_size, document_of, keys_of, with_edits
 from gateway.memory.core.standing import CoreLine, Excerpt, Rank, excerpts_of, file_lines, quoted, with_context
 from gateway.memory.index.kind import MAX_READ
-from gateway.patterns import deferred
 from gateway.resources import load_data
 
 MIN_SAVING = 150
@@ -26,7 +27,7 @@ _MAX_RANGES = 12
 T = TypeVar("T")
 _results: SizedLRU[tuple[object, ...], Any] = SizedLRU()
 
-_STYLE = deferred("|".join(load_data("rules")["style"].splitlines()))
+_STYLE = pattern(load_data("rules")["style"], re.UNICODE)
 _STYLE_SHARE = 3
 """Rules of style may take one part in this many of a light turn's budget, ahead of all others."""
 _LIGHT_LOSS = "({} more in memory, left out of this short turn.)"

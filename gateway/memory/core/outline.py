@@ -12,6 +12,7 @@ from gateway.language.dates import leading_date
 from gateway.language.markdown import Document, is_file_title
 from gateway.language.terms import HAN, fold, terms
 from gateway.language.traits import is_outdated
+from gateway.language.vocabulary import pattern, word_lists
 from gateway.resources import load_data
 
 USUAL_CHARACTERS = 500
@@ -29,8 +30,8 @@ _MAX_SAMPLED = 200
 
 # Chinese has no spaces, but an entry tends to open with its topic, which is most often two characters long.
 _WORD = re.compile(rf"(?<![\w'’-])[^\W\d_{HAN}]{{3,20}}(?![\w-])|^[{HAN}]{{2}}")
-_NOT_NAMES = frozenset(load_data("traits")["not_names"].split())
-_FOOTER = re.compile(rf"[\W_]*(?:{'|'.join(load_data('rules')['footers'].splitlines())})")
+_NOT_NAMES = frozenset(word_lists("traits")["not_names"].split())
+_FOOTER = pattern(rf"[\W_]*(?:{load_data('rules')['footers'].strip()})", re.UNICODE)
 
 
 @dataclass

@@ -16,8 +16,8 @@ from gateway.digest import digest
 from gateway.language.chunk import Chunk
 from gateway.language.dates import Period, find_periods, nearest_occurrence
 from gateway.language.terms import HAN, Lexicon, chinese_share, fold, terms, words
+from gateway.language.vocabulary import word_lists
 from gateway.memory.index.question import CHATTER, COMMON, CUES
-from gateway.resources import load_data
 
 OPEN, DONE = "[ ]", "[x]"
 """These tags mark what is left to do, and a ticked checkbox."""
@@ -36,10 +36,10 @@ _DEFINED = re.compile(
     r"|([^\n,:，：]{2,30}?)(?: [-–—=→] |——|（| means | stands for ))"
 )
 _NAME = re.compile(r"[A-Z][^\W\d_A-Z]{2,}")
-_CHINESE_NAME = re.compile(rf"\W{{0,4}}([{load_data('traits')['surnames']}老小阿][{HAN}]{{1,2}})\W{{0,2}}[:,]")
+_CHINESE_NAME = re.compile(rf"\W{{0,4}}([{word_lists('traits')['surnames']}老小阿][{HAN}]{{1,2}})\W{{0,2}}[:,]")
 _ASIDE = re.compile(r"[(（][^()（）]*[)）]|\d{4}-\d\d(?:-\d\d)?|^\W*\d+[.、)]")
 _TITLE_PARTS = re.compile(r" [-–—/&|+] | and |[:：,，、]")
-_BROAD = load_data("broad")
+_BROAD = word_lists("broad")
 _HEADINGS = Lexicon({name: kind["headings"] for name, kind in _BROAD["kinds"].items()})
 _UNFINISHED = Lexicon({OPEN: _BROAD["unfinished"]}, negatable=True)
 _LONGEST_LABEL = 30
@@ -85,7 +85,7 @@ _GENERIC = r"(?:long.term )?memor(?:y|ies)(?:_full)?(?:\.md)?|notes|index|readme
 _NO_TOPIC = re.compile(rf"\W*(?:{_GENERIC})(?:\W+(?:{_GENERIC}))?\W*")
 
 _DATE_CHARACTERS = frozenset("年月日号星期周一二三四五六七八九十记志会话")
-_DATE_WORDS = frozenset(terms(load_data("cues")["dating"]))
+_DATE_WORDS = frozenset(terms(word_lists("cues")["dating"]))
 
 _PROPER = re.compile(r"(?<=[a-z,] )[A-Z][a-z]+|\d")
 

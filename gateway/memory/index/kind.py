@@ -11,10 +11,11 @@ from functools import lru_cache
 
 from gateway.language.chunk import Chunk, Kind, Reading, is_pinned, is_promoted, read_marks, without_marks
 from gateway.language.markdown import MAX_LEAD_LENGTH, bare_title
+from gateway.language.sentences import sentences, without_quotations
 from gateway.language.terms import fold
 from gateway.language.traits import is_outdated
+from gateway.language.vocabulary import pattern
 from gateway.memory.index.judge import Judgement, clean, judge
-from gateway.patterns import deferred
 from gateway.resources import load_data
 from gateway.state.files import is_imported
 
@@ -36,7 +37,8 @@ _DATA = load_data("rules")
 
 
 def _pattern(*names: str, then: str = "") -> re.Pattern[str]:
-    return deferred(f"(?:{'|'.join(choice for name in names for choice in _DATA[name].splitlines())}){then}")
+    choices = "".join(_DATA[name] for name in names).rstrip("\n")
+    return pattern(f"(?:{choices}){then}", re.UNICODE)
 
 
 _HEADING, _COMMAND_HEADING, _SAFETY_HEADING = map(_pattern, ("headings", "command_headings", "safety_headings"))
@@ -49,12 +51,12 @@ _CHINESE_COMMAND = {False: _pattern("chinese_commands"), True: _pattern("chinese
 _NOT_COMMANDS, _ODD_COMMANDS = (frozenset(_DATA[n].split()) for n in ("not_commands", "commands_like_other_forms"))
 _INFLECTED = re.compile(r"(?:ed|ing|[^s]s)$")
 _ONE_OFF = re.compile(r"(?:don't|do not) forget\b")
-_STAMP = re.compile(r"^[\W\d_]+(?:[ap]m\b\W*)?")
-_LABELLED = re.compile(r"([^:,.。]{1,40}):(?!\d|//) ?")
+_FROM_NOW_ON = re.compile(r" (?:from now on|going forward)\W*$")
+_STAMP = re.compile(r"^[\W\d_]+(?:[ap]m\b\W*)?", re.IGNORECASE)
+_LABELLED = re.compile(r"([^:：,，.。]{1,40})[:：](?!\d|//) ?")
 _SPEECH = re.compile(r"\b(?:said|says|wrote|writes|quote|motto|saying)\b|[说曰]|名言|座右铭")
-_QUOTED = re.compile(r'"[^"]{0,300}"|“[^“”]{0,300}”|「[^「」]{0,300}」')
+_MASKED = re.compile("_{2,}")
 _TITLE = re.compile(r"(?:Always|Never|Don't)(?: [A-Z][a-z]+){1,6}(?= (?:is|was|by)\b)")
-_SENTENCE = re.compile(r"(?:[^.!?;。]|\.(?=\S))+[.!?;。]?")
 
 
 def with_kinds(chunks: tuple[Chunk, ...]) -> tuple[Chunk, ...]:
@@ -96,6 +98,20 @@ def gives_orders(chunk: Chunk) -> bool:
     """Tells whether a line is the owner's own memory. A clipping in an extra folder is not, nor an imported chat."""
     path = chunk.path.lower()
     return bool(chunk.traits) or path in _LASTING_FILES or (path.startswith("memory/") and not is_imported(chunk.path))
+
+
+def stated_kind(text: str, *, lasting: bool) -> Kind:
+    """Returns the kind that a text's wording states outright.
+
+    In a `lasting` note, such as a recorded memory, an order holds for good without saying so.
+    """
+    if not _CUE.search(text[:MAX_READ].lower()):
+        return "reference"
+    said = _own_sentences(text, lasting)
+    if any(map(_SAFETY.search, said)):
+        return "safety"
+    orders = said if lasting else said[:1]
+    return "rule" if any(_commands(sentence, lasting) for sentence in orders) else "reference"
 
 
 def is_rules_heading(title: str) -> bool:
@@ -151,15 +167,15 @@ def _stated(chunk: Chunk) -> Reading | None:
     if not chunk.traits and (is_promoted(chunk.text) or is_imported(chunk.path)):
         return None
     lasting = bool(chunk.traits) or chunk.date is None or chunk.path.lower() in _LASTING_FILES
-    sentences = _own_sentences(chunk.text, lasting) if _CUE.search(chunk.text[:MAX_READ].lower()) else []
+    kind = stated_kind(chunk.text, lasting=lasting)
     topic = _topic(chunk.lead, chunk.headings)
-    if _SAFETY_HEADING.fullmatch(topic) or any(map(_SAFETY.search, sentences)):
+    if _SAFETY_HEADING.fullmatch(topic) or kind == "safety":
         return _SAFETY_FACT
     if not gives_orders(chunk):
         return None
     if not chunk.traits and (marked_type := read_marks(chunk.text).get("type")):
         return _LASTING_RULE if marked_type in RULE_TYPES else None
-    if topic or any(_commands(sentence, lasting) for sentence in sentences[: None if lasting else 1]):
+    if topic or kind == "rule":
         return _LASTING_RULE if lasting else _DAILY_RULE
     return None
 
@@ -177,20 +193,24 @@ def _topic(lead: str, headings: tuple[str, ...]) -> str:
 
 def _own_sentences(text: str, lasting: bool) -> list[str]:
     """Returns the statements of an entry, without its questions and quotations."""
-    text = fold(_TITLE.sub("it", without_marks(text[:MAX_READ]))).replace("’", "'").replace("*", "")
-    text = _STAMP.sub("", _QUOTED.sub("…", text) if not text.startswith("```") else "")
-    found = [text]
+    text = _TITLE.sub("it", without_marks(text[:MAX_READ])).replace("*", "")
+    if text.startswith("```"):
+        return []
+    text = _STAMP.sub("", _MASKED.sub('""', without_quotations(text)))
+    readings = [text]
     if labelled := _LABELLED.match(text):
-        if not _LABEL.fullmatch(labelled[1]) and (not lasting or _SPEECH.search(labelled[1])):
+        label = fold(labelled[1])
+        if not _LABEL.fullmatch(label) and (not lasting or _SPEECH.search(label)):
             return []
-        found.append(text[labelled.end() :])
-    found = found if lasting else found[::-1]
-    return [sentence.strip() for each in found for sentence in _SENTENCE.findall(each) if sentence[-1] != "?"]
+        readings.insert(1 if lasting else 0, text[labelled.end() :])
+    folded = (fold(sentence).replace("’", "'") for each in readings for sentence in sentences(each))
+    parts = (part.strip() for sentence in folded for part in sentence.split(";"))
+    return [part for part in parts if part and not part.endswith("?")]
 
 
 def _commands(sentence: str, lasting: bool) -> bool:
     """Returns whether a sentence tells the assistant how to behave from now on."""
-    for_good = False
+    for_good = bool(_FROM_NOW_ON.search(sentence))
     while opening := (says_so := _LASTING.match(sentence)) or _LEAD_IN.match(sentence):
         for_good |= bool(says_so)
         sentence = sentence[opening.end() :]

@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields, replace
 
 from gateway.language.dates import Period, find_periods, latest_occurrence, nearest_occurrence, possible_days
 from gateway.language.terms import chinese_share, fold, is_pair, is_unspaced, terms
-from gateway.resources import load_data
+from gateway.language.vocabulary import word_lists
 
 # People put the request before or after what they paste, seldom inside it.
 READ_AT_EACH_END = 1000
@@ -51,7 +51,7 @@ def _pattern(listing: str) -> re.Pattern[str]:
     return re.compile(rf"\b(?:{spaced})\b|{unspaced}", re.ASCII)
 
 
-_LISTS = load_data("cues")
+_LISTS = word_lists("cues")
 CUES = Cues(*(_pattern(_LISTS[field.name]) for field in fields(Cues)))
 FRAMING = frozenset(terms(_LISTS["framing"]))
 AGREEING = frozenset(terms(_LISTS["agreeing"]))

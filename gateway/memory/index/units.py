@@ -11,13 +11,13 @@ import numpy as np
 
 from gateway.language.dates import Period, nearest_occurrence
 from gateway.language.terms import Lexicon, fold, is_pair, terms, words
+from gateway.language.vocabulary import word_lists
 from gateway.memory.index import features
 from gateway.memory.index.corpus import Snapshot
 from gateway.memory.index.encoder import EmbeddingError, Encoder, Floats, direction
 from gateway.memory.index.inverted import Index, Slots
 from gateway.memory.index.matches import Matches
 from gateway.memory.index.question import COMMON, CUES, FRAMING, Question
-from gateway.resources import load_data
 
 # A unit's weight is its claim on the budget, against 1 for all the ranked lines together.
 _ASKED, _RELATED, _BACKGROUND = 1.0, 0.2, 0.03
@@ -38,7 +38,7 @@ _TELLING, _MAX_TOUCHED = 0.7, 5
 # An open item that was written this many days ago counts half as much as a new one.
 _STALE_DAYS = 30
 
-_DATA = load_data("broad")
+_DATA = word_lists("broad")
 _KIND_OF = {example: name for name, kind in _DATA["kinds"].items() for example in kind["examples"]}
 _KIND_OF |= dict.fromkeys(_DATA["narrow"], "")
 _KIND_CUES = Lexicon({name: kind["cues"] for name, kind in _DATA["kinds"].items()})

@@ -6,6 +6,7 @@ import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from gateway.language.vocabulary import word_lists
 from gateway.memory.store import Memory
 from gateway.memory.upkeep.details import decayed_weight, details, missing, read_statement
 from gateway.memory.upkeep.merging import (
@@ -21,12 +22,11 @@ from gateway.memory.upkeep.merging import (
 )
 from gateway.memory.write.edits import Revision
 from gateway.memory.write.model import ChatModelError, Model
-from gateway.resources import load_data
 from gateway.settings.memory import ForgetSettings
 
 log = logging.getLogger(__name__)
 
-_PROMPT = load_data("compress")["summary_prompt"]
+_PROMPT = word_lists("compress")["summary_prompt"]
 
 # A smaller saving is not worth a backup, and decaying weights would then cause a rewrite of every memory daily.
 MIN_SAVING = 0.25

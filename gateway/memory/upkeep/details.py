@@ -12,13 +12,13 @@ from typing import Literal
 from gateway.language.sentences import sentences
 from gateway.language.terms import HAN, fold, terms
 from gateway.language.traits import derive
+from gateway.language.vocabulary import word_lists
 from gateway.memory.store import Memory
 from gateway.patterns import deferred
-from gateway.resources import load_data
 
 Kind = Literal["name", "number", "date"]
 
-_WORDS = load_data("compress")
+_WORDS = word_lists("compress")
 _NUMBERS, _MONTHS, _WEEKDAYS, _RELATIVE_DAYS, _OPENERS, _NOT_NUMBERS, _HABITS = (
     frozenset(_WORDS[name].split())
     for name in ("numbers", "months", "weekdays", "relative_days", "openers", "not_numbers", "habits")

@@ -9,9 +9,9 @@ from typing import TypeVar
 from gateway.digest import digest
 from gateway.language.sentences import cut, join, sentences, share
 from gateway.language.terms import chinese_share
+from gateway.language.vocabulary import word_lists
 from gateway.memory.store import Memory, Thought
 from gateway.memory.upkeep.details import TRANSIENT_TYPES, Comparable, Detail, details, keys_in, missing
-from gateway.resources import load_data
 
 SIMILAR = 0.5
 """Two memories are merged automatically only if they share this fraction of their terms."""
@@ -28,7 +28,7 @@ MIN_DAYS = 3
 MAX_OCCURRENCES = 10
 """A memory is injected whole, so a long series is split into several memories that each fit a small budget."""
 
-_RECURS = load_data("compress")["recurs"]
+_RECURS = word_lists("compress")["recurs"]
 _NUMBER = re.compile(r"\d+(?: \d+)*")
 
 MIN_THOUGHT_WEIGHT = 0.1

@@ -6,15 +6,16 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from gateway.digest import digest
-from gateway.language.prompt import DATA, fold_aligned, pattern
 from gateway.language.secrets import redact
 from gateway.language.sentences import cut, sentences
-from gateway.language.terms import terms
+from gateway.language.terms import fold_aligned, terms
 from gateway.language.traits import derive
+from gateway.language.vocabulary import patterns
 from gateway.memory.store import EmotionChange, Memory, Thought
 from gateway.memory.store.memory import ThoughtType
 from gateway.memory.write import emotions
 from gateway.memory.write.turn import CompletedTurn, Decision, Fact, Note
+from gateway.resources import load_data
 
 MAX_THOUGHTS = 12
 BASE_WEIGHT = 0.1
@@ -26,7 +27,7 @@ LONG_WEIGHT = 0.2
 LONG_THOUGHT = 200
 IMPORTANT_THOUGHT = 0.7
 
-_CUES = {name: pattern(source) for name, source in DATA["thoughts"].items()}
+_CUES = patterns(load_data("record")["thoughts"])
 _PARAGRAPH = re.compile(r"\n\s*\n")
 
 BRIEF_LENGTH = 200

@@ -5,18 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from gateway.language.chunk import Chunk
-from gateway.language.prompt import (
-    DATA,
-    MACHINE,
-    fold_aligned,
-    is_small_talk,
-    may_ask_to_remember,
-    pattern,
-    to_forget,
-    to_remember,
-)
+from gateway.language.prompt import may_ask_to_remember, read, to_forget, to_remember
 from gateway.language.secrets import REDACTED, is_off_the_record, may_hold_secret, names_a_secret, redact, secrets_in
-from gateway.language.terms import terms
+from gateway.language.sentences import clauses
+from gateway.language.terms import fold_aligned, terms
+from gateway.language.vocabulary import pattern
 from gateway.memory.index.encoder import Encoder
 from gateway.memory.store import Thought
 from gateway.memory.write import emotions
@@ -24,6 +17,7 @@ from gateway.memory.write.compose import extra_weight, read_thoughts
 from gateway.memory.write.facts import lasting_facts, may_hold_facts
 from gateway.memory.write.model import Model, judge
 from gateway.memory.write.turn import CompletedTurn, Decision, Fact, Note, decide
+from gateway.resources import load_data
 from gateway.settings.memory import MemorySettings
 
 MAX_TEXT_LENGTH = 20_000
@@ -41,9 +35,8 @@ REQUEST = "an explicit request"
 
 _REPLY_START = 200
 _CUT = "\n…\n"
-_PROMISE = pattern(DATA["promise"])
+_PROMISE = pattern(load_data("record")["promise"])
 _INJECTED = re.compile(r"<(memory|proactive_recall|system-reminder)\b[^<>]{0,200}>.*?(?:</\1>|\Z)", re.DOTALL)
-_CLAUSE_END = re.compile(r"[,;，；。\n]|\. | and ")
 _LAST_WORD = re.compile(r"[!-~]{1,200}\Z")
 
 
@@ -94,7 +87,7 @@ class Decider:
 
     def on_note(self, note: Note) -> Decision:
         text = redact(note.text).strip()
-        if is_small_talk(text) or MACHINE.search(text) or _INJECTED.search(text):
+        if read(text).is_small_talk or read(text).is_from_a_program or _INJECTED.search(text):
             return Decision(False, "small talk or system text")
         if is_only_secret(text):
             return Decision(False, "a secret")
@@ -140,9 +133,9 @@ def _on_request(wanted: Sequence[str], thoughts: tuple[Thought, ...]) -> Decisio
 
 def _ruled_out(prompt: str) -> str:
     """Returns why nothing may be recorded from a prompt, or an empty string."""
-    if MACHINE.search(prompt):
+    if read(prompt).is_from_a_program:
         return "not a person's words"
-    if is_small_talk(prompt):
+    if read(prompt).is_small_talk:
         return "small talk"
     if to_forget(prompt) is not None:
         return "a request to forget"
@@ -155,8 +148,11 @@ def _speaks_of_secret(turn: CompletedTurn) -> bool:
 
 def is_only_secret(text: str) -> bool:
     """Returns whether no word remains after dropping the clauses that held a secret or end by naming one."""
-    rest = (part for part in _CLAUSE_END.split(text) if REDACTED not in part)
-    return REDACTED in text and not any(terms(part) for part in rest if not names_a_secret(part[-len("password") :]))
+    if REDACTED not in text:
+        return False
+    parts = (part.strip(" \n.,;。，；") for clause in clauses(text) for part in clause.split(" and "))
+    rest = (part for part in parts if REDACTED not in part and not names_a_secret(part[-len("password") :]))
+    return not any(map(terms, rest))
 
 
 def requested_texts(prompt: str, previous: str) -> list[str]:
@@ -176,7 +172,7 @@ def is_request(turn: CompletedTurn) -> bool:
 def why_declined(prompt: str, wanted: Sequence[str]) -> str:
     """Returns why the `wanted` texts of a prompt will not be recorded in full, or an empty string if they will."""
     words = _own_words(prompt)
-    if MACHINE.search(words):
+    if read(words).is_from_a_program:
         return "the message reads like a program's own text"
     if is_off_the_record(words):
         return "the same message also asks not to be recorded"

@@ -11,12 +11,14 @@ import numpy as np
 
 from gateway.language.chunk import Chunk, without_marks
 from gateway.language.dates import find_periods
-from gateway.language.prompt import DATA, fold_aligned, normalise, pattern
+from gateway.language.prompt import normalise
 from gateway.language.sentences import sentences
-from gateway.language.terms import HAN, terms
+from gateway.language.terms import HAN, fold_aligned, terms
 from gateway.language.traits import derive, traits_of
+from gateway.language.vocabulary import patterns
 from gateway.memory.index.corpus import Corpus
 from gateway.memory.store import Memory, MemoryStore
+from gateway.resources import load_data
 from gateway.state.files import is_imported
 
 MAX_COMPARED_NOTES = 200
@@ -25,14 +27,11 @@ _RAREST_TERMS = 2
 MAX_COMPARED_LENGTH = 1000
 """A longer text counts as a repeat only if it is identical."""
 
-_IDLE = pattern(DATA["idle"])
-_ORDERED = pattern(DATA["ordered"])
+_PATTERNS = patterns(load_data("record")["duplicates"])
 _TOKEN = re.compile(rf"[{HAN}]|[^\W_{HAN}]+(?:[+#]+|(?<=[a-z])-(?!\w))?|(?<!\w)-(?=\d)|[$£€¥%]")
 _CLAUSE_BREAK = re.compile(r"[,;(]| and | - |—")
 _LABEL = re.compile(r"\A(?:\d{4}-\d\d-\d\d|note|fact|health|diet|preference|备注)\W{0,3}:\s*")
 _NUMBER = re.compile(r"\d+")
-_ABOUT_USER = pattern(DATA["about_user"])
-_NAMES_SUBJECT = pattern(DATA["names_subject"])
 
 
 @dataclass(frozen=True, slots=True)
@@ -110,8 +109,8 @@ def _is_about_user(chunk: Chunk, listener: str | None) -> bool:
     above = " ".join((*chunk.headings[-1:], chunk.lead)).strip()
     if not above or (listener and listener in above):
         return True
-    names_subject = _NAMES_SUBJECT.match(fold_aligned(chunk.text))
-    return bool(names_subject or (_ABOUT_USER.search(fold_aligned(above)) and not derive(above).people))
+    names_subject = _PATTERNS["names_subject"].match(fold_aligned(chunk.text))
+    return bool(names_subject or (_PATTERNS["about_user"].search(fold_aligned(above)) and not derive(above).people))
 
 
 def _keys(text: str) -> tuple[int, ...]:
@@ -142,10 +141,11 @@ def same_days(text: str, day: dt.date, other: str, other_day: dt.date | None) ->
 
 
 def _gist(normalised: str) -> str:
-    tokens = [_stem(token) for token in _TOKEN.findall(_IDLE.sub(" ", normalised))]
+    tokens = [_stem(token) for token in _TOKEN.findall(_PATTERNS["idle"].sub(" ", normalised))]
+    if _PATTERNS["ordered"].search(normalised) or len(_NUMBER.findall(normalised)) > 1 or not normalised.isascii():
+        return " ".join(tokens)
     # The first word keeps its position, because "Tom owes me" differs from "I owe Tom".
-    keeps_order = _ORDERED.search(normalised) or len(_NUMBER.findall(normalised)) > 1 or not normalised.isascii()
-    return " ".join(tokens if keeps_order else [*tokens[:1], *sorted(tokens[1:])])
+    return " ".join([*tokens[:1], *sorted(tokens[1:])])
 
 
 def _stem(token: str) -> str:

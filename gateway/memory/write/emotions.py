@@ -4,10 +4,11 @@ import datetime as dt
 import re
 from collections.abc import Iterator, Sequence
 
-from gateway.language.prompt import DATA, join_clauses, own_sentences, pattern, without_quotations
-from gateway.language.sentences import cut
-from gateway.language.terms import HAN, Lexicon, terms, words
-from gateway.language.traits import derive
+from gateway.language.prompt import as_typed, read
+from gateway.language.sentences import clauses, cut, without_quotations
+from gateway.language.terms import HAN, terms, words
+from gateway.language.traits import FEELINGS, derive
+from gateway.language.vocabulary import listed, patterns
 from gateway.memory.store import EmotionChange
 from gateway.resources import load_data
 
@@ -18,15 +19,13 @@ STRONG_CHANGE = 1.0
 STRONG_CHANGE_WEIGHT = 0.2
 MAX_TRIGGER_LENGTH = 60
 
-_WORDING = DATA["feelings"]
-_PLEASANT, _IMPERSONAL = frozenset(_WORDING["pleasant"]), frozenset(_WORDING["impersonal"])
-_OWN, _EXCLAIMED, _BARE, _SOMEONE_ELSE, _REPORTED, _NOT_NOW = (
-    pattern(_WORDING[name]) for name in ("own", "exclaimed", "bare", "someone_else", "reported", "not_now")
-)
-_FEELINGS = Lexicon(load_data("traits")["feelings"], negatable=True)
-_CLAUSE_BREAK = re.compile(r"[,;:!.。—–] ?| ?\bbut |但是?|不过|可是")
+_DATA = load_data("record")
+_PLEASANT = frozenset(listed(_DATA["pleasant_feelings"]))
+_IMPERSONAL = frozenset(listed(_DATA["impersonal_feelings"]))
+_PATTERNS = patterns(_DATA["feelings"])
 _BUT = re.compile(r"\bbut\b|但是?|不[过過]|可是")
-_SPACE_BY_HAN = re.compile(rf" (?=[{HAN},;:!.。])|(?<=[{HAN}]) ")
+_TURN = re.compile(rf"({_BUT.pattern}|[:!—–])")
+_NEEDLESS_SPACE = re.compile(rf" (?=[{HAN},;:!.。])|(?<=[{HAN}]) ")
 _MAX_LEAD_LENGTH = 80
 
 
@@ -65,29 +64,34 @@ def sentences_about(prompt: str, facts: Sequence[str]) -> list[str]:
 
 
 def _sentences(text: str) -> list[str]:
-    return [join_clauses([part for part in parts if not part.asks]) for parts in own_sentences(text)]
+    return [as_typed([part for part in parts if not part.asks]) for parts in read(text).sentences]
 
 
 def _own_feelings(sentence: str) -> Iterator[tuple[str, str]]:
     """Yields each feeling that the user has now, with the clause that voices it."""
-    text, end = _SPACE_BY_HAN.sub("", " ".join(words(without_quotations(sentence)))), 0
-    for clause in _CLAUSE_BREAK.split(text):
-        start = text.find(clause, end)
-        end, said = start + len(clause), words(clause)
-        for feeling in dict.fromkeys(_FEELINGS.labels(said)):
-            for phrase in set(_FEELINGS.phrases(said, feeling)) - _IMPERSONAL:
-                lead, found, rest = clause.partition(phrase)
-                if found and _is_users(text[:start], lead) and not _NOT_NOW.match(rest):
-                    yield feeling, clause
+    earlier = ""
+    for clause in clauses(without_quotations(sentence)):
+        # The patterns expect one space between English words, and none beside Chinese or punctuation.
+        spaced = _NEEDLESS_SPACE.sub("", " ".join(words(clause)))
+        for part in _TURN.split(spaced):
+            said = words(part)
+            for feeling in dict.fromkeys(FEELINGS.labels(said)):
+                for phrase in set(FEELINGS.phrases(said, feeling)) - _IMPERSONAL:
+                    lead, found, rest = part.strip(" ,;.。").partition(phrase)
+                    if found and _is_users(earlier, lead) and not _PATTERNS["not_now"].match(rest):
+                        yield feeling, part
+            earlier += f"{part} "
 
 
 def _is_users(earlier: str, lead: str) -> bool:
     """Returns whether a feeling is the user's, from the `earlier` clauses and from the `lead` in its own clause."""
-    if len(lead) > _MAX_LEAD_LENGTH or _REPORTED.search(earlier + lead):
+    if len(lead) > _MAX_LEAD_LENGTH or _PATTERNS["reported"].search(earlier + lead):
         return False
-    if _OWN.search(lead) or _EXCLAIMED.match(lead):
+    if _PATTERNS["own"].search(lead) or _PATTERNS["exclaimed"].match(lead):
         return True
-    return bool(_BARE.match(lead)) and not (_SOMEONE_ELSE.search(earlier) or derive(earlier).people)
+    if not _PATTERNS["bare"].match(lead):
+        return False
+    return not (_PATTERNS["someone_else"].search(earlier) or derive(earlier).people)
 
 
 def extra_weight(changes: Sequence[EmotionChange]) -> float:

@@ -1,247 +1,172 @@
-"""Finds the whole sentences of a prompt that state a lasting fact, by their cues and by the trained classifier.
+"""Finds the whole sentences of a prompt that state a lasting fact, with a trained classifier.
 
-One linear head reads the wording. If a bundled embedding model is loaded, a second reads the meaning.
+It reads a statement's wording and, if a bundled embedding model is loaded, its meaning.
 """
 
 import logging
+import math
 import re
-import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cache
-from itertools import takewhile
-from typing import Any
+from dataclasses import dataclass
 
-import numpy as np
-from numpy.typing import NDArray
-
-from gateway.language.prompt import (
-    DATA,
-    MAX_CLAUSE_LENGTH,
-    PASTED_LENGTH,
-    Clause,
-    fold_aligned,
-    join_clauses,
-    own_sentences,
-    pattern,
-)
+from gateway.language.prompt import MAX_CLAUSE_LENGTH, Clause, as_typed, read
 from gateway.language.secrets import REDACTED
-from gateway.language.terms import HAN, fold
+from gateway.language.terms import HAN, fold, fold_aligned
+from gateway.language.vocabulary import patterns
+from gateway.memory.index.classifier import Features, hashed, hashed_group, load, load_for
 from gateway.memory.index.encoder import EmbeddingError, Encoder, direction
-from gateway.memory.index.judge import MODELS
-from gateway.memory.write.turn import HIGH_WEIGHT, MEDIUM_WEIGHT, Fact
-from gateway.resources import DATA as DATA_FOLDER
-
-KEYWORD = "a keyword"
-KEYWORD_WEIGHT = 0.6
-INTRODUCTION_WEIGHT = 0.6
+from gateway.memory.index.kind import stated_kind
+from gateway.memory.write.turn import HIGH_WEIGHT, Fact
+from gateway.resources import load_data
 
 log = logging.getLogger(__name__)
 
-WEIGHTS = DATA_FOLDER / "record_heads.npz"
-WORDING = "wording"
-BUCKETS = 1 << 16
-"""Features hash into this many columns."""
+JOB = "record"
+MAX_FACT_LENGTH = 600
 CERTAIN = 4.0
 """If the wording's log-odds are this far from 0, the statement is not embedded."""
+COSTLY_TO_MISS = 2.0
+"""This is added to the log-odds of a statement that is worded as a standing rule or a fact of safety."""
+EVEN_WEIGHT, SURE_WEIGHT = 0.55, 0.75
+"""A fact's weight runs between these as its probability runs from a half to 1."""
+KEYWORD_WEIGHT = 0.6
+REMARK_WEIGHT = 0.3
+"""This is too low by itself: a strong feeling, a thought or a promise must add to it."""
 
-Features = dict[int, float]
-
+_DATA = load_data("record")
+_CLASSES = patterns(_DATA["classes"])
+_PATTERNS = patterns(_DATA["statements"])
 _TOKEN = re.compile(rf"[a-z]+|\d+|[{HAN},]")
+_HAN = re.compile(f"[{HAN}]")
 _STEM_LENGTH = 5
-_CLASSES = {name: pattern(source) for name, source in DATA["classes"].items()}
-
-EXTRA_CUE_WEIGHT = 0.05
-IN_PASSING_WEIGHT = 0.55
-"""This is the least weight of a statement that the classifier takes for a lasting fact."""
-UNLIKELY_WEIGHT = 0.3
-"""This is the most weight of a statement that the classifier rejects."""
-REJECTED_BELOW = -1.0
-"""A cue stands unless the classifier's log-odds are under this."""
-MAX_FACT_LENGTH = 600
+_SORTS = {
+    "decision": ("a decision", "decision"),
+    "change in life": ("a change in life", "event"),
+    "taste": ("a preference", "preference"),
+    "habit": ("a habit", "fact"),
+    "own kin": ("a fact about someone close", "fact"),
+    "attribute": ("a personal detail", "fact"),
+}
+"""Gives a fact's reason and type by the first of these classes that it has a word of."""
 
 
 @dataclass(frozen=True, slots=True)
 class Statement:
     """Holds one sentence of the user's, and what it states."""
 
-    clauses: list[Clause]
-    stated: list[Clause]
-    """Holds the clauses that are not questions, commands, suppositions or secrets. There may be none."""
-    cues: list[Fact]
+    text: str
+    normalised: str
+    """Holds the clauses that are not questions, commands, suppositions or secrets."""
+    stands_alone: bool
+    """Says whether the whole sentence is stated, and needs no other to be understood."""
     has_task: bool
     """Says whether the prompt also asks for something, since the statement may then be only background."""
 
     @property
-    def stands_alone(self) -> bool:
-        """Returns whether the whole sentence is stated, and needs no other to be understood."""
-        return self.stated == self.clauses and not _POINTS.search(self.normalised)
-
-    @property
-    def normalised(self) -> str:
-        return ", ".join(filter(None, (part.normalised for part in self.stated)))
+    def is_chinese(self) -> bool:
+        return bool(_HAN.search(self.normalised))
 
 
-@dataclass(frozen=True, slots=True)
-class _Cue:
-    """Describes one kind of wording that signals a lasting fact."""
-
-    reason: str
-    type: str | None
-    weight: float
-    beside_a_task: float
-    """This weight applies if the prompt also asks for something, since the clause may then be only background."""
-    pattern: re.Pattern[str]
-    unless: re.Pattern[str]
+def lasting_facts(prompt: str, keywords: Sequence[str], encoder: Encoder | None = None) -> list[Fact]:
+    """Returns each sentence that may be worth recording, with its weight. The caller applies the threshold."""
+    weighed = (_weighed(each, keywords, encoder) for each in statements(prompt) if each.stands_alone)
+    return [fact for fact in weighed if fact]
 
 
-def _cue(entry: dict[str, Any], *, chinese: bool) -> _Cue:
-    """Compiles a cue. ASCII text can skip the Chinese patterns, which halves the cost of matching."""
-    sources = [source for source in entry["patterns"] if chinese or not _HAN.search(source)]
-    weight, unless = entry["weight"], pattern(entry.get("unless", "(?!)"))
-    return _Cue(
-        entry["reason"], entry.get("type"), weight, entry.get("beside_a_task", weight), pattern(sources), unless
-    )
+def may_hold_facts(prompt: str, keywords: Sequence[str]) -> bool:
+    """Returns False if `lasting_facts` would find none with any encoder. It embeds nothing."""
+    whole = (each for each in statements(prompt) if each.stands_alone)
+    return any(_log_odds(each, None) > -CERTAIN or _weighed(each, keywords, None) for each in whole)
 
 
-# Only a capital letter distinguishes a name from an adjective, so this pattern runs on the original text.
-_INTRODUCES = re.compile(r" ?I(?:['’]m| am) [A-Z][a-z]+(?: [A-Z][a-z]+)?(?: by the way| btw)?[,.!]?\Z")
-_HAN = re.compile(f"[{HAN}]")
-_ALL_CUES, _ENGLISH_CUES = ([_cue(entry, chinese=chinese) for entry in DATA["cues"]] for chinese in (True, False))
-_DOUBTS = [(doubt["weight"], pattern(doubt["pattern"])) for doubt in DATA["doubts"]]
-_POINTS = pattern(DATA["points"])
-_WANTS = pattern(DATA["wants"])
-_SUPPOSES = pattern(DATA["supposes"])
-_FOR_NOW = pattern(DATA["for_now"])
+def statements(prompt: str) -> list[Statement]:
+    """Returns a statement for each of the user's own sentences that states anything."""
+    reading = read(prompt)
+    found = []
+    for sentence in reading.sentences:
+        text, stated = as_typed(sentence), _stated(sentence)
+        if normalised := ", ".join(filter(None, (clause.normalised for clause in stated))):
+            is_whole = len(stated) == len(sentence) and len(text) <= MAX_FACT_LENGTH
+            stands_alone = is_whole and not _PATTERNS["points"].search(normalised)
+            found.append(Statement(text, normalised, stands_alone, reading.has_task))
+    return found
 
 
-def read_statements(prompt: str, keywords: Sequence[str] = ()) -> list[Statement]:
-    """Returns a statement for each of the user's own sentences."""
-    sentences = list(own_sentences(prompt))
-    has_task = len(prompt) > PASTED_LENGTH or any(
-        part.asks or part.commands or _WANTS.search(part.normalised) for parts in sentences for part in parts
-    )
-    return [_statement(parts, keywords, has_task=has_task) for parts in sentences]
+def shape(statement: Statement) -> Features:
+    """Returns the features that every classifier reads: word classes and kinds, alone and by language and task."""
+    names = [name for name, words in _CLASSES.items() if words.search(statement.normalised)]
+    names += [f"{stated_kind(statement.text, lasting=lasting)} {lasting}" for lasting in (False, True)]
+    setting = f"shape {statement.has_task} {statement.is_chinese}"
+    return hashed("shape", names, 0.4) + hashed(setting, names, 0.25)
 
 
-def _statement(parts: list[Clause], keywords: Sequence[str], *, has_task: bool) -> Statement:
-    found: list[Fact] = []
-    stated: list[Clause] = []
-    is_for_now = any(map(_is_for_now, parts))
-    for part in takewhile(lambda part: not (_SUPPOSES.search(part.normalised) or _is_for_now(part)), parts):
-        if part.asks or REDACTED in part.text:
-            continue
-        cues = _cues_in(part, keywords, has_task=has_task)
-        if not (is_for_now and any(cue.reason == DATA["cue_in_commands"] for cue in cues)):
-            found += cues
-            stated += [part] if cues or not part.commands else []
-    return Statement(parts, stated, found, has_task)
+def wording(statement: Statement) -> Features:
+    """Returns the statement's runs of one to three words as features. Each Chinese character counts as a word."""
+    tokens = ["0" if token.isdigit() else token[:_STEM_LENGTH] for token in _TOKEN.findall(statement.normalised)]
+    marked = ["^", *tokens, "$"]
+    features: Features = []
+    for size in (1, 2, 3):
+        runs = [" ".join(marked[at : at + size]) for at in range(len(marked) - size + 1)]
+        features += hashed_group("run", runs, 1.0)
+    return features
 
 
-def _is_for_now(part: Clause) -> bool:
-    return bool(_FOR_NOW.search(fold_aligned(part.text[:MAX_CLAUSE_LENGTH]).strip()))
+def _stated(sentence: Sequence[Clause]) -> list[Clause]:
+    """Returns the clauses that state something. The only command that does is a rule."""
+    stated = []
+    for clause in sentence:
+        is_for_now = _PATTERNS["for_now"].search(fold_aligned(clause.text[:MAX_CLAUSE_LENGTH]).strip())
+        if is_for_now or _PATTERNS["supposes"].search(clause.normalised):
+            break
+        is_task = clause.commands and stated_kind(clause.text.strip(), lasting=True) != "rule"
+        if not (clause.asks or is_task or REDACTED in clause.text):
+            stated.append(clause)
+    return stated
 
 
-def _cues_in(part: Clause, keywords: Sequence[str], *, has_task: bool) -> list[Fact]:
-    normalised = part.normalised
-    found = [
-        Fact(part.text, cue.beside_a_task if has_task else cue.weight, cue.reason, cue.type)
-        for cue in (_ENGLISH_CUES if normalised.isascii() else _ALL_CUES)
-        if (not part.commands or cue.reason == DATA["cue_in_commands"])
-        and cue.pattern.search(normalised)
-        and not cue.unless.search(normalised)
-    ]
-    if not part.commands and any(fold(keyword) in normalised for keyword in keywords if keyword):
-        found.append(Fact(part.text, KEYWORD_WEIGHT, KEYWORD))
-    if _INTRODUCES.match(part.text):
-        found.append(Fact(part.text, INTRODUCTION_WEIGHT, "who the user is", "fact"))
-    doubt = sum(weight for weight, doubt in _DOUBTS if doubt.search(normalised)) if found else 0
-    return [replace(fact, weight=fact.weight - doubt) for fact in found if fact.weight > doubt]
+def _weighed(statement: Statement, keywords: Sequence[str], encoder: Encoder | None) -> Fact | None:
+    text = statement.text
+    odds = _log_odds(statement, encoder)
+    if stated_kind(text, lasting=False) != "reference":
+        odds += COSTLY_TO_MISS
+    fact = _accepted(statement, odds) if odds >= 0 else None
+    if any(fold(keyword) in fold(text) for keyword in keywords if keyword):
+        return fact if fact and fact.weight > KEYWORD_WEIGHT else Fact(text, KEYWORD_WEIGHT, "a keyword")
+    if not fact and _PATTERNS["remark"].search(statement.normalised):
+        return Fact(text, REMARK_WEIGHT, "a remark about the user")
+    return fact
 
 
-def log_odds(statement: Statement, encoder: Encoder | None) -> float:
+def _accepted(statement: Statement, odds: float) -> Fact:
+    """Returns a statement as a fact. Health and rules weigh most, and any other fact weighs by its probability."""
+    text = statement.text
+    kind = stated_kind(text, lasting=True)
+    if kind == "safety" or _CLASSES["ailment"].search(statement.normalised):
+        return Fact(text, HIGH_WEIGHT, "a fact of health", "fact")
+    if kind == "rule":
+        return Fact(text, HIGH_WEIGHT, "a standing instruction", "preference")
+    weight = round(EVEN_WEIGHT + (SURE_WEIGHT - EVEN_WEIGHT) * math.tanh(odds / 2), 2)
+    if _CLASSES["later"].search(statement.normalised) and _CLASSES["wish"].search(statement.normalised):
+        return Fact(text, weight, "a plan with a date", "plan")
+    for name, (reason, type_) in _SORTS.items():
+        if _CLASSES[name].search(statement.normalised):
+            return Fact(text, weight, reason, type_)
+    return Fact(text, weight, "a fact said in passing")
+
+
+def _log_odds(statement: Statement, encoder: Encoder | None) -> float:
     """Returns a number that is above 0 if the statement is more likely a lasting fact than not."""
-    heads = _heads()
-    by_wording = _sum(heads[WORDING], shape(statement) | wording(statement))
-    name = next((name for name, model in MODELS.items() if encoder and encoder.name.startswith(f"{model}:")), None)
-    if not (encoder and name and can_read(encoder, statement)) or abs(by_wording) >= CERTAIN:
+    features = shape(statement)
+    by_wording = float(load(JOB).of_features(features + wording(statement))[0])
+    if not encoder or abs(by_wording) >= CERTAIN or (statement.is_chinese and not encoder.reads_chinese):
+        return by_wording
+    classifier = load_for(JOB, encoder)
+    if not classifier:
         return by_wording
     try:
         vector = direction(encoder.passages([statement.normalised])[0])
     except EmbeddingError as error:
         log.warning("%s. What to record is decided by wording alone.", str(error).rstrip("."))
         return by_wording
-    by_meaning = _sum(heads[name], shape(statement)) + float(heads[name][BUCKETS:] @ vector)
-    return (by_wording + by_meaning) / 2
-
-
-def can_read(encoder: Encoder, statement: Statement) -> bool:
-    """Returns whether the encoder understands the statement's language."""
-    return encoder.reads_chinese or not _HAN.search(statement.normalised)
-
-
-def shape(statement: Statement) -> Features:
-    """Returns the features that both heads read: cues and word classes, alone and by language and task."""
-    text = statement.normalised
-    names = [
-        "bias",
-        *dict.fromkeys(f"cue {cue.reason} {cue.weight >= 0.5}" for cue in statement.cues),
-        *(name for name, words in _CLASSES.items() if words.search(text)),
-    ]
-    setting = f"{statement.has_task} {bool(_HAN.search(text))}"
-    return _hashed("shape", names, 0.4) | _hashed(f"shape {setting}", names, 0.25)
-
-
-def wording(statement: Statement) -> Features:
-    """Returns the statement's word n-grams as features. Each Chinese character counts as a word."""
-    tokens = ["0" if token.isdigit() else token[:_STEM_LENGTH] for token in _TOKEN.findall(statement.normalised)]
-    marked, found = ["^", *tokens, "$"], Features()
-    for size in (1, 2, 3):
-        runs = list(dict.fromkeys(" ".join(marked[at : at + size]) for at in range(len(marked) - size + 1)))
-        # The n-grams of each size form a unit vector, so that a long statement weighs no more than a short one.
-        found |= _hashed("run", runs, max(len(runs), 1) ** -0.5)
-    return found
-
-
-def _hashed(prefix: str, names: Sequence[str], value: float) -> Features:
-    return {zlib.crc32(f"{prefix}:{name}".encode()) % BUCKETS: value for name in names}
-
-
-def _sum(weights: NDArray[np.float16], features: Features) -> float:
-    return float(weights[list(features)] @ np.fromiter(features.values(), np.float32))
-
-
-@cache
-def _heads() -> dict[str, NDArray[np.float16]]:
-    with np.load(WEIGHTS) as stored:
-        return dict(stored)
-
-
-def lasting_facts(prompt: str, keywords: Sequence[str], encoder: Encoder | None = None) -> list[Fact]:
-    """Returns each sentence that may be worth recording, with its weight. The caller applies the threshold."""
-    return [fact for statement in read_statements(prompt, keywords) if (fact := _weighed(statement, encoder))]
-
-
-def may_hold_facts(prompt: str, keywords: Sequence[str]) -> bool:
-    """Returns False if `lasting_facts` would find none with any encoder. It embeds nothing."""
-    statements = (each for each in read_statements(prompt, keywords) if each.stands_alone)
-    return any(each.cues or log_odds(each, None) > -CERTAIN for each in statements)
-
-
-def _weighed(statement: Statement, encoder: Encoder | None) -> Fact | None:
-    """Weighs a statement by its cues, which the classifier may then add to or overrule."""
-    text = join_clauses(statement.clauses)
-    if not statement.normalised or not statement.stands_alone or len(text) > MAX_FACT_LENGTH:
-        return None
-    best = max(statement.cues, key=lambda cue: cue.weight, default=Fact(text, 0.0, ""))
-    others = {cue.reason for cue in statement.cues if cue.weight >= MEDIUM_WEIGHT} - {best.reason}
-    fact = replace(best, text=text, weight=round(min(1.0, best.weight + EXTRA_CUE_WEIGHT * len(others)), 2))
-    # Health, standing instructions and the user's own keywords cost too much to miss.
-    if best.weight >= HIGH_WEIGHT or any(cue.reason == KEYWORD for cue in statement.cues):
-        return fact
-    odds = log_odds(statement, encoder)
-    if odds >= 0 and fact.weight < IN_PASSING_WEIGHT:
-        return Fact(text, IN_PASSING_WEIGHT, "a fact said in passing")
-    if not statement.cues:
-        return None
-    return replace(fact, weight=min(fact.weight, UNLIKELY_WEIGHT)) if odds < REJECTED_BELOW else fact
+    by_meaning = classifier.of_features(features) + classifier.of_vectors(vector[None])[0]
+    return (by_wording + float(by_meaning[0])) / 2

@@ -11,7 +11,6 @@ from pydantic import BaseModel, Field, StringConstraints, ValidationError
 
 from gateway.errors import GatewayError, SettingsError
 from gateway.language.chunk import Chunk
-from gateway.language.prompt import DATA
 from gateway.language.secrets import redact
 from gateway.language.sentences import cut
 from gateway.language.terms import terms
@@ -20,6 +19,7 @@ from gateway.memory.store.changes import id_of
 from gateway.memory.write.facts import MAX_FACT_LENGTH
 from gateway.memory.write.turn import CompletedTurn, Decision, Fact, Priority, Strategy, decide
 from gateway.network import http_client
+from gateway.resources import load_data
 from gateway.settings.memory import ModelSettings
 
 TIMEOUT_SECONDS = 60.0
@@ -33,6 +33,7 @@ MAX_CHANGES = 3
 
 _Fraction = Annotated[float, Field(ge=0, le=1)]
 _Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1)]
+_INSTRUCTIONS = load_data("record")["instructions"]
 
 
 class ChatModelError(GatewayError):
@@ -109,7 +110,7 @@ def judge(
     question["thoughts"] = [cut(thought.content, MAX_FACT_LENGTH) for thought in thoughts]
     question["memories"] = {id: cut(redact(line.text), MAX_FACT_LENGTH) for id, line in lines.items()}
     try:
-        text = model.complete(DATA["instructions"], json.dumps(question, ensure_ascii=False))
+        text = model.complete(_INSTRUCTIONS, json.dumps(question, ensure_ascii=False))
         answer = _Answer.model_validate_json(text[text.find("{") : text.rfind("}") + 1])
     except ChatModelError as error:
         log.warning("The rules decide what to record: %s", error)

@@ -1,7 +1,7 @@
 """Brings an earlier release's change log up to date, and sets aside the links that its rules guessed."""
 
 from gateway.errors import GatewayError
-from gateway.language.prompt import own_sentences
+from gateway.language.prompt import read
 from gateway.logs import degraded
 from gateway.memory.index.workspace import Workspace
 from gateway.memory.store import Memory, MemoryStore
@@ -53,7 +53,7 @@ def _was_asked_for(memory: Memory, traces: Traces) -> bool:
     """
     if memory.reason != CORRECTION_OF_NOTES or memory.importance < _REQUESTED_IMPORTANCE or context_of(memory):
         return False
-    is_statement = not any(part.asks or part.commands for parts in own_sentences(memory.text) for part in parts)
+    is_statement = not read(memory.text).asks_or_commands
     return is_statement and traces.origin_of(memory.time) is None
 
 

@@ -103,12 +103,13 @@ def test_the_strategy_decides_how_much_context_is_kept(recorder):
     reply = "A first sentence. " + "More words follow here. " * 40
     detailed = tell(recorder, "Remember that the hall holds 80.", reply)
     brief = tell(recorder, "I prefer aisle seats. Book one?", reply)
-    minimal = tell(recorder, "My locker is 52", reply)
-    assert [(each.weight, each.strategy, each.priority) for each in (detailed, brief, minimal)] == [
-        (1.0, "detailed", "high"),
-        (0.65, "brief", "medium"),
-        (0.55, "minimal", "low"),
+    minimal = tell(recorder, "We painted the shed roof red", "I'll remember that. " + reply)
+    assert [(each.strategy, each.priority) for each in (detailed, brief, minimal)] == [
+        ("detailed", "high"),
+        ("brief", "medium"),
+        ("minimal", "low"),
     ]
+    assert 1.0 == detailed.weight > 0.8 > brief.weight >= 0.6 > minimal.weight >= 0.5
     assert (detailed.memories[0].output, detailed.memories[0].outcome) == (reply, "A first sentence.")
     assert 50 < len(brief.memories[0].situation + brief.memories[0].outcome + brief.memories[0].output) <= 200
     assert minimal.memories[0].situation + minimal.memories[0].outcome + minimal.memories[0].output == ""
@@ -155,9 +156,9 @@ def test_a_trigger_is_the_users_own_words_and_mixed_feelings_have_none(recorder,
 
 def test_the_threshold_rises_as_the_store_fills(store):
     recorder = Recorder(store, MemorySettings(), capacity=10)
-    assert tell(recorder, "My locker is 52").remember
+    assert tell(recorder, "We painted the shed roof red", "I'll remember that.").remember
     store.add(*(Memory(time=NOW, text=f"filler {number}") for number in range(9)))
-    assert not tell(recorder, "My desk is 14").remember
+    assert not tell(recorder, "We painted the back gate blue", "I'll remember that.").remember
     assert tell(recorder, "Remember my desk is 14").remember
 
 

@@ -25,6 +25,7 @@ def facts(prompt):
         ("帮我看一下文件。记住我的工号是4471", "我的工号是4471"),
         ("Add to MEMORY.md that I like oolong", "I like oolong"),
         ("寫進記憶：我喜歡烏龍茶", "我喜歡烏龍茶"),
+        ("Give me prices in euros from now on", "Give me prices in euros from now on"),
         ("I'm allergic to nuts. For this one skip the pesto.", "I'm allergic to nuts."),
         ("Only today I was diagnosed with asthma", "Only today I was diagnosed with asthma"),
     ],
