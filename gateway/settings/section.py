@@ -23,7 +23,7 @@ _MISTAKES = {
 class Section(BaseModel):
     """Holds a group of keys. Each field's docstring becomes its comment in `config/gateway.yaml`."""
 
-    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True)
 
 
 def beside_the_file(path: Path | str, info: ValidationInfo) -> Path:
