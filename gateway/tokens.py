@@ -60,9 +60,7 @@ def _keep_trying() -> None:
 def _load() -> None:
     global _encoding
     try:
-        vocabulary = ENCODING_CONSTRUCTORS[VOCABULARY]()
-        _encoding = tiktoken.Encoding(**vocabulary)
-        vocabulary["mergeable_ranks"].clear()  # the encoder has its own copy, and keeps these 27 MB only for pickling
+        _encoding = tiktoken.Encoding(**ENCODING_CONSTRUCTORS[VOCABULARY]())
         _loaded.set()
     except (OSError, ValueError) as error:
         log.debug("The vocabulary could not be loaded: %s", type(error).__name__)

@@ -14,7 +14,8 @@ from benchmarks.billing.cache import Cache, Charge, Provider
 from benchmarks.billing.clients import Client
 from benchmarks.billing.talks import Talk
 from gateway import tokens
-from gateway.assemble.bill import bill_of
+from gateway.assemble.sizes import sizes_of
+from gateway.billing.bill import bill_of
 from gateway.runtime import rewrite
 from gateway.runtime.auth import Caller
 from gateway.runtime.config import LoadedConfig, load_config
@@ -123,5 +124,6 @@ def _in_json(text: str) -> str:
 
 def _claimed(made: Flow, charge: Charge | None) -> tuple[float, float]:
     usages = [Usage(charge.tokens, 0, charge.read, charge.written)] if charge else []
-    bill, price = bill_of(made.context, made.plan, usages, shadow=False), made.context.prices.per_million / 1e6
+    bill = bill_of(sizes_of(made.context, made.plan), made.context.prices, usages, shadow=False)
+    price = made.context.prices.per_million / 1e6
     return bill.dollars_whole / price, bill.dollars_sent / price

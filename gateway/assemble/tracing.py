@@ -13,6 +13,7 @@ from gateway.assemble.hooks import HookRun
 from gateway.assemble.injection import keys_in_view
 from gateway.assemble.plan import Plan
 from gateway.assemble.recall.choice import Recall
+from gateway.assemble.sizes import tokens_after
 from gateway.cache import SizedLRU
 from gateway.digest import digest
 from gateway.language.chunk import Chunk, without_marks
@@ -121,12 +122,6 @@ def has_turn_off_the_record(profiled: ProfiledRequest) -> bool:
 
 def _says_off_the_record(turn: Turn, profiled: ProfiledRequest) -> bool:
     return is_off_the_record(words_of(turn, profiled.client.profile))
-
-
-def tokens_after(context: RequestContext, plan: Plan) -> int:
-    """Returns the forwarded size. It applies the entry's difference, since a retry's carrier turns may vary."""
-    entry = plan.conversation.entry
-    return context.profiled.request.tokens + entry.tokens_after - entry.tokens_before
 
 
 def _drift(context: RequestContext) -> Iterator[str]:

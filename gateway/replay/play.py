@@ -9,8 +9,9 @@ from itertools import count
 from pathlib import Path
 from random import Random
 
-from gateway.assemble.bill import Charge, split_bill
 from gateway.assemble.fold.stubs import names_in
+from gateway.assemble.sizes import sizes_of
+from gateway.billing.bill import Charge, split_bill
 from gateway.billing.prices import Prices, prices_for
 from gateway.errors import RequestError, TranscriptError
 from gateway.replay.readers import files_in, loaders_of
@@ -230,7 +231,9 @@ class _Player:
             if restored := _restored_tokens(rewritten, reply):
                 again = prices.cost(sent.tokens + restored, sent.tokens) * prices.per_million / 1e6
                 sent = replace(sent, dollars_input=sent.dollars_input + again)
-            as_it_came, sources[preset] = split_bill(rewritten.context, rewritten.plan, direct, sent)
+            as_it_came, sources[preset] = split_bill(
+                sizes_of(rewritten.context, rewritten.plan), rewritten.context.prices, direct, sent
+            )
             sources.setdefault("direct", as_it_came)
         recorded = _recorded(call.usage, prices) if call.usage else None
         surprise = _cache_surprise(call.usage, direct, prices) if call.usage else 0

@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 
-from gateway.assemble.bill import cache_observation
+from gateway.assemble.sizes import cache_observation
 from gateway.assemble.tenant import Tenant
 from gateway.billing.prices import bucket_of
 from gateway.cache import SizedLRU

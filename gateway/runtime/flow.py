@@ -8,11 +8,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
-from gateway.assemble.bill import bill_of
 from gateway.assemble.context import RequestContext
 from gateway.assemble.guard.checks import Guard
 from gateway.assemble.plan import Plan, hidden_tools
+from gateway.assemble.sizes import sizes_of
 from gateway.assemble.tenant import Tenant
+from gateway.billing.bill import bill_of
 from gateway.errors import StateError
 from gateway.language.chunk import Chunk
 from gateway.language.secrets import is_off_the_record, redact, secrets_in, without_known
@@ -174,9 +175,8 @@ class Flow:
             if self._bill is None:
                 reply = self.reply()
                 rounds = max(1, len(self.reply_ids))
-                self._bill = bill_of(
-                    self.context, self.plan, self.usages, shadow=self.is_shadow, rounds=rounds, reply=reply
-                )
+                sizes, prices = sizes_of(self.context, self.plan), self.context.prices
+                self._bill = bill_of(sizes, prices, self.usages, shadow=self.is_shadow, rounds=rounds, reply=reply)
             return self._bill
 
     def dollars(self) -> float:

@@ -82,8 +82,6 @@ class Runtime:
         """Why the settings on disk are not the ones in use, if they are not."""
         self.reload_waits = False
         """Whether the database's failure was that reason, so that the reload is to be tried again."""
-        self.closers: list[Callable[[], None]] = []
-        """The callbacks to run at shutdown, after the last trace is written."""
         self._first = launch.settings()
         set_budget(self._first.server.cache_megabytes)
         self._retired_ledgers: list[Ledger] = []
@@ -176,8 +174,6 @@ class Runtime:
         self._workers.close()
         self.resume_recording()
         self.after_reply.close()
-        for close in self.closers:
-            close()
         self.spend.save()
         with suppress(StateError), hurried():
             self.catch_up()

@@ -2,30 +2,35 @@
 
 import asyncio
 import logging
-import re
 from collections.abc import AsyncIterator, Mapping
 from contextlib import asynccontextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from importlib import import_module
-from urllib.parse import quote, unquote
+from types import ModuleType
 
+from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
 from gateway.billing.limits import LimitError, check_other
 from gateway.errors import RequestError, StateError
 from gateway.runtime.accounts import Connection
-from gateway.runtime.auth import OWN_KEY_HEADER, Caller
+from gateway.runtime.auth import Caller
 from gateway.runtime.jobs import Jobs
 from gateway.runtime.process import Runtime
-from gateway.server.pages import ASK_FOR_PASSWORD, home_of, is_public, own_routes
+from gateway.server.metrics import Metrics
 from gateway.server.proxy.downstream import ClientLeftError, Downstream
 from gateway.server.proxy.handler import check_rate, handle
 from gateway.server.proxy.passthrough import pass_through_socket
 from gateway.server.proxy.upstream import Upstream
-from gateway.settings.server import AGENT_PREFIX, KEY_PREFIX
+from gateway.server.spans import open_spans
+from gateway.server.urls import ASK_FOR_PASSWORD, home_of, is_public, take_prefixes
+from gateway.state.locations import is_operators
 from gateway.wire.rawjson import dump
 
 log = logging.getLogger("gateway.requests")
@@ -33,7 +38,6 @@ log = logging.getLogger("gateway.requests")
 _PROBES = ("/healthz", "/readyz")
 _ASK_FOR_PASSWORD = [(name.encode(), value.encode()) for name, value in ASK_FOR_PASSWORD.items()]
 _POLICY_VIOLATION = 1008
-_PREFIXES = re.compile(rf"(?:/*{KEY_PREFIX}(?P<key>[^/]*))?(?:/*{AGENT_PREFIX}(?P<agent>[^/]*))?", re.IGNORECASE)
 
 
 class App:
@@ -42,7 +46,14 @@ class App:
     def __init__(self, runtime: Runtime) -> None:
         self._runtime = runtime
         self._upstream = Upstream()
-        self._own = Starlette(routes=own_routes(runtime), lifespan=self._lifespan)
+        self._inspector: ASGIApp | None = None
+        self._metrics = Metrics(runtime)
+        runtime.after_reply.observers.append(self._metrics.observe)
+        self._spans = open_spans()
+        if self._spans:
+            runtime.after_reply.observers.append(self._spans.observe)
+        routes = [Route("/metrics", self._scrape), Route("/gateway/providers", self._providers)]
+        self._own = Starlette(routes=routes, lifespan=self._lifespan)
 
     @asynccontextmanager
     async def _lifespan(self, _: Starlette) -> AsyncIterator[None]:
@@ -54,12 +65,14 @@ class App:
             await self._upstream.close()
             await asyncio.to_thread(jobs.close)
             await asyncio.to_thread(self._runtime.close)
+            if self._spans:
+                await asyncio.to_thread(self._spans.close)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
             return await self._own(scope, receive, send)
         headers = {name.decode("latin-1"): value.decode("latin-1") for name, value in scope["headers"]}
-        _take_prefixes(scope, headers)
+        take_prefixes(scope, headers)
         if scope["type"] == "websocket":
             return await self._socket(WebSocket(scope, receive, send), headers)
         path, caller = scope["path"].rstrip("/"), None
@@ -73,21 +86,20 @@ class App:
             if is_browser and scope["method"] == "GET" and path in ("", "/v1"):
                 return await client.answer(302, [(b"location", home_of(scope).encode())], b"")
             if is_public(path):
-                return await self._own(scope, receive, send)
+                return await self._page(scope, receive, send)
             caller = await self._caller(scope, headers)
             if is_page:
                 scope["caller"] = replace(caller, shares_url=False)
-                await self._own(scope, receive, send)
+                await self._page(scope, receive, send)
             elif path == "/mcp":
                 await check_rate(caller, self._runtime)
-                await self._mcp(caller, scope, receive, send)
+                await (await _loaded("mcp")).serve_http(caller.tenant, scope, receive, send)
             else:
                 await handle(caller, client, self._runtime, self._upstream)
         except RequestError as error:
             log.warning("%s %s %d %s", scope["method"], path[:200], error.status, error)
             if is_page and is_browser:
-                sign_in = await asyncio.to_thread(import_module, "gateway.server.inspector.sign_in")
-                page: ASGIApp = sign_in.refusal(error, headers, home_of(scope))
+                page: ASGIApp = (await _loaded("inspector")).refusal(error, headers, home_of(scope))
                 return await page(scope, receive, send)
             if not (is_page or client.status or path == "/favicon.ico"):
                 self._trace_refusal(caller, client, error)
@@ -109,10 +121,22 @@ class App:
             caller, _ = caller.routed(error.profiled)
         self._runtime.after_reply.list_as_refused(caller, client.method, client.path, error)
 
-    async def _mcp(self, caller: Caller, scope: Scope, receive: Receive, send: Send) -> None:
-        # The MCP library takes a second to import, and most gateways never need it.
-        mcp = await asyncio.to_thread(import_module, "gateway.server.mcp")
-        await mcp.serve_http(caller.tenant, scope, receive, send)
+    async def _page(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """Serves one of the gateway's own pages, which finds its `Caller` in `scope["caller"]`."""
+        if scope["path"].rstrip("/") in ("/metrics", "/gateway/providers"):
+            return await self._own(scope, receive, send)
+        self._inspector = self._inspector or (await _loaded("inspector")).inspector(self._runtime)
+        return await self._inspector(scope, receive, send)
+
+    def _scrape(self, request: Request) -> Response:
+        shown = self._metrics.seen_by(request.scope["caller"])
+        return Response(generate_latest(shown), media_type=CONTENT_TYPE_LATEST)
+
+    def _providers(self, request: Request) -> Response:
+        """Lets `gateway setup` and `gateway doctor` tell this gateway from anything else on the port."""
+        tenant, config = request.scope["caller"].tenant, self._runtime.launch.config
+        shown = str(config.resolve()) if config and is_operators(tenant.name) else None
+        return JSONResponse({"config": shown, "providers": [each.name for each in tenant.settings.upstream.providers]})
 
     async def _socket(self, socket: WebSocket, headers: Mapping[str, str]) -> None:
         try:
@@ -140,17 +164,6 @@ class App:
         await client.answer(200 if is_ready else 503, [(b"content-type", b"application/json")], dump(state))
 
 
-def _take_prefixes(scope: Scope, headers: dict[str, str]) -> None:
-    """Takes a key and an agent's name off the front of the path, so that no log, trace or upstream sees them."""
-    path = scope["raw_path"].decode("latin-1")
-    found = _PREFIXES.match(path)
-    scope["key_prefix"], scope["agent"] = "", None
-    if not (found and found.end()):
-        return
-    rest = path[found.end() :] or "/"
-    scope["raw_path"], scope["path"] = rest.encode("latin-1"), unquote(rest)
-    if found["key"]:
-        headers[OWN_KEY_HEADER] = unquote(found["key"])
-        scope["key_prefix"] = KEY_PREFIX + quote(headers[OWN_KEY_HEADER], safe="")
-    if found["agent"] is not None:
-        scope["agent"] = unquote(found["agent"]).lower()
+async def _loaded(name: str) -> ModuleType:
+    """Imports the inspector or MCP on first use. They are slow to import, and many gateways never need them."""
+    return await asyncio.to_thread(import_module, f"gateway.server.{name}")

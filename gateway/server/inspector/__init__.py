@@ -1,22 +1,19 @@
 """Serves the web inspector, whose pages are rendered on the server with all text escaped. See docs/inspector.md."""
 
-from collections.abc import Callable
-from functools import partial
+from base64 import b64encode
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from starlette.requests import Request
-from starlette.responses import RedirectResponse, Response
+from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route, Router
 
 from gateway.errors import RequestError
 from gateway.runtime.process import Runtime
-from gateway.server.inspector import memories, reports, requests, sign_in
-from gateway.server.inspector import memories as browse
-from gateway.server.inspector import memories as maintenance
-from gateway.server.inspector import memories as selection
-from gateway.server.inspector import requests as playground
+from gateway.server.inspector import memories, reports, requests
 from gateway.server.inspector.page_request import HOME, SECURITY_HEADERS, PageRequest, endpoint
-from gateway.server.pages import home_of
+from gateway.server.inspector.rendering import render
+from gateway.server.urls import ASK_FOR_PASSWORD, home_of
 
 _STATIC = {
     "inspector.css": "text/css",
@@ -24,6 +21,34 @@ _STATIC = {
     "forms.js": "text/javascript",
     "icon.svg": "image/svg+xml",
 }
+# A browser keeps the key as an HTTP Basic password, which it sends to this port alone. It offers no way to forget one,
+# so signing out has it replace the key with this, which only `_sign_out` accepts.
+_SIGNED_OUT = "Basic " + b64encode(b"signed-out:signed-out").decode()
+
+
+def refusal(error: RequestError, headers: Mapping[str, str], home: str) -> Response:
+    """Returns the page that tells a browser why it was refused."""
+    if error.status != 401:
+        return _sign_in_page(error.status, "refused", home, str(error))
+    was_given = headers.get("authorization", _SIGNED_OUT) != _SIGNED_OUT
+    return _sign_in_page(401, "wrong key" if was_given else "no key", home, headers=ASK_FOR_PASSWORD)
+
+
+def _sign_out(request: Request) -> Response:
+    if request.headers.get("authorization") != _SIGNED_OUT:
+        return Response(status_code=401, headers=SECURITY_HEADERS | ASK_FOR_PASSWORD)
+    return Response(status_code=204, headers=SECURITY_HEADERS | {"clear-site-data": '"cache"'})
+
+
+def _signed_out(_: Request) -> Response:
+    return _sign_in_page(200, "signed out", HOME)
+
+
+def _sign_in_page(
+    status: int, state: str, home: str, message: str = "", headers: Mapping[str, str] | None = None
+) -> Response:
+    html = render("sign_in", state=state, home=home, message=message)
+    return HTMLResponse(html, status, {**SECURITY_HEADERS, **(headers or {})})
 
 
 def _static(request: Request) -> Response:
@@ -45,30 +70,32 @@ _PAGES: list[tuple[str, str, Callable[[PageRequest], Response]]] = [
     ("GET", "requests/{id}", requests.one),
     ("GET", "requests/{id}/{side}", requests.as_json),
     ("GET", "savings", reports.savings_page),
-    ("GET", "playground", playground.blank),
-    ("POST", "playground", playground.tried),
-    ("GET", "memories", browse.listing),
-    ("POST", "memories", selection.act),
-    ("GET", "erase", selection.confirm_erasing),
-    ("POST", "erase", selection.erase),
+    ("GET", "playground", requests.blank_playground),
+    ("POST", "playground", requests.tried_in_playground),
+    ("GET", "memories", memories.listing),
+    ("POST", "memories", memories.act),
+    ("GET", "erase", memories.confirm_erasing),
+    ("POST", "erase", memories.erase),
     ("GET", "memories/{id}", memories.one),
     ("POST", "memories/{id}/pin", memories.pin),
     ("POST", "memories/{id}/edit", memories.edit),
-    ("POST", "memories/{id}/forget", maintenance.forget),
+    ("POST", "memories/{id}/forget", memories.forget),
     ("GET", "source", reports.source_page),
-    ("GET", "audit", reports.page),
+    ("GET", "audit", reports.audit_page),
     ("GET", "emotions", reports.emotions_page),
-    ("GET", "review", maintenance.queue),
-    ("POST", "review", maintenance.decide),
-    ("GET", "backups", maintenance.backups),
-    ("POST", "backups", maintenance.restore),
+    ("GET", "review", memories.queue),
+    ("POST", "review", memories.decide),
+    ("GET", "backups", memories.backups),
+    ("POST", "backups", memories.restore),
     ("GET", "{rest:path}", _missing),
 ]
 
 
 def inspector(runtime: Runtime) -> Router:
-    served = partial(endpoint, runtime)
-    routes = [Route(HOME + path, served(handler), methods=[method]) for method, path, handler in _PAGES]
-    public = {"static/{name}": _static, "sign-out": sign_in.sign_out, "signed-out": sign_in.signed_out}
-    routes[:0] = [Route(f"{HOME}{path}{slash}", handler) for path, handler in public.items() for slash in ("", "/")]
-    return Router([*routes, Route(HOME.rstrip("/"), lambda request: RedirectResponse(home_of(request.scope)))])
+    routes = []
+    for path, public in {"static/{name}": _static, "sign-out": _sign_out, "signed-out": _signed_out}.items():
+        routes += [Route(HOME + path, public), Route(f"{HOME}{path}/", public)]
+    for method, path, handler in _PAGES:
+        routes.append(Route(HOME + path, endpoint(runtime, handler), methods=[method]))
+    routes.append(Route(HOME.rstrip("/"), lambda request: RedirectResponse(home_of(request.scope))))
+    return Router(routes)

@@ -22,7 +22,7 @@ from gateway.memory.upkeep.operations import Upkeep
 from gateway.runtime.auth import Caller
 from gateway.runtime.process import Runtime
 from gateway.server.inspector.rendering import render
-from gateway.server.pages import home_of
+from gateway.server.urls import home_of
 from gateway.state.files import is_own
 from gateway.state.locations import DEFAULT_TENANT, is_operators
 from gateway.state.trace import Trace

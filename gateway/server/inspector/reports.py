@@ -18,7 +18,7 @@ from gateway.state.locations import is_operators
 from gateway.state.trace import Trace, text_digest
 from gateway.state.traces import HOUR, Totals
 
-_PAGE_SIZE = 500
+_AUDIT_ROWS = 500
 
 _MAX_COLUMNS = 60
 _FEWEST_COLUMNS = 14
@@ -29,17 +29,17 @@ _MAX_SCANNED = 500
 _LINES_AROUND = 40
 
 
-def page(page_request: PageRequest) -> Response:
+def audit_page(page_request: PageRequest) -> Response:
     # Only the operator may see the settings file's path.
     found = audit(
         page_request.caller, page_request.runtime.launch.config if is_operators(page_request.tenant.name) else None
     )
     show, skip = page_request.asked("show"), page_request.skip
     rows = [row for row in found.rows if show in ("", row.status)]
-    shown = groupby(rows[skip : skip + _PAGE_SIZE], key=lambda row: (row.path, row.headings))
+    shown = groupby(rows[skip : skip + _AUDIT_ROWS], key=lambda row: (row.path, row.headings))
     sections = [(path, headings, list(section)) for (path, headings), section in shown]
     return page_request.page(
-        "audit", audit=found, groups=sections, show=show, skip=skip, size=_PAGE_SIZE, total=len(rows)
+        "audit", audit=found, groups=sections, show=show, skip=skip, size=_AUDIT_ROWS, total=len(rows)
     )
 
 

@@ -155,20 +155,22 @@ def sources_of(page_request: PageRequest, trace: Trace) -> Collection[str]:
     return workspace.corpus.documents() if workspace and trace.memory == WORKSPACE else ()
 
 
-def blank(page_request: PageRequest) -> Response:
+def blank_playground(page_request: PageRequest) -> Response:
     if trace_id := page_request.asked("request"):
         bodies = find_bodies(page_request, trace_id)
-        return _result(page_request, bodies.received.decode(), bodies.adapter.name, bodies)
+        return _playground_result(page_request, bodies.received.decode(), bodies.adapter.name, bodies)
     text = (BUNDLED / "config/request.json").read_text(encoding="utf-8") if _is_request(page_request) else ""
-    return _page(page_request, 200, text, "", trace=None, problem="")
+    return _playground_page(page_request, 200, text, "", trace=None, problem="")
 
 
-def tried(page_request: PageRequest) -> Response:
+def tried_in_playground(page_request: PageRequest) -> Response:
     try:
         bodies = find_bodies(page_request, page_request.asked("request"))
     except RequestError:
         bodies = None
-    response = _result(page_request, page_request.form.get("text", ""), page_request.form.get("api", ""), bodies)
+    response = _playground_result(
+        page_request, page_request.form.get("text", ""), page_request.form.get("api", ""), bodies
+    )
     # A browser cannot go Back to the answer to a form unless it may keep a copy.
     response.headers["cache-control"] = "private, no-cache"
     return response
@@ -178,7 +180,7 @@ def _is_request(page_request: PageRequest) -> bool:
     return page_request.asked("as") == "request" or bool(page_request.asked("request"))
 
 
-def _result(page_request: PageRequest, text: str, api: str, earlier: Bodies | None) -> Response:
+def _playground_result(page_request: PageRequest, text: str, api: str, earlier: Bodies | None) -> Response:
     model = page_request.form.get("model", "").strip() or "playground"
     plain = {"model": model, "messages": [{"role": "user", "content": text}]}
     try:
@@ -187,9 +189,9 @@ def _result(page_request: PageRequest, text: str, api: str, earlier: Bodies | No
         raw = (text if _is_request(page_request) else json.dumps(plain)).encode()
         shown = preview(_as_earlier(page_request.caller, earlier), raw, ADAPTERS.get(api))
     except RequestError as error:
-        return _page(page_request, error.status, text, api, trace=None, problem=str(error))
+        return _playground_page(page_request, error.status, text, api, trace=None, problem=str(error))
     flow = shown.flow
-    return _page(
+    return _playground_page(
         page_request,
         200,
         text,
@@ -214,6 +216,6 @@ def _as_earlier(caller: Caller, earlier: Bodies | None) -> Caller:
     return replace(caller, headers=earlier.stored.headers, provider=next(named, None))
 
 
-def _page(page_request: PageRequest, status: int, text: str, api: str, **values: object) -> Response:
+def _playground_page(page_request: PageRequest, status: int, text: str, api: str, **values: object) -> Response:
     typed = {"text": text, "api": api, "model": page_request.form.get("model", "")}
     return page_request.page("playground", status, is_request=_is_request(page_request), apis=_APIS, **typed, **values)

@@ -14,7 +14,8 @@ from starlette.types import Receive, Scope, Send
 
 from gateway.billing.limits import LimitError
 from gateway.errors import RequestError
-from gateway.server.proxy.upstream import BODY_HEADERS, Headers, api_route, end_to_end
+from gateway.server.proxy.upstream import BODY_HEADERS, Headers, end_to_end
+from gateway.server.urls import api_route
 from gateway.settings.server import MAX_BODY
 from gateway.wire import adapter_for_client
 from gateway.wire.rawjson import dump

@@ -18,7 +18,8 @@ from gateway.server.proxy.downstream import ClientLeftError, Downstream, decoded
 from gateway.server.proxy.passthrough import is_free, pass_through
 from gateway.server.proxy.relay import Relay
 from gateway.server.proxy.tool_loop import ToolLoop
-from gateway.server.proxy.upstream import Upstream, is_stream, with_provider
+from gateway.server.proxy.upstream import Upstream, is_stream
+from gateway.server.urls import with_provider
 from gateway.state import counts
 from gateway.wire import COUNTING_ROUTES, EDITED_ROUTES
 from gateway.wire.adapter import Adapter

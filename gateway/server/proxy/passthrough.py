@@ -18,7 +18,8 @@ from gateway.runtime.auth import Caller
 from gateway.runtime.flow import MAX_KEPT
 from gateway.runtime.process import Runtime
 from gateway.server.proxy.downstream import Downstream, decoded
-from gateway.server.proxy.upstream import BODY_HEADERS, Upstream, UpstreamRequest, end_to_end, with_provider
+from gateway.server.proxy.upstream import BODY_HEADERS, Upstream, UpstreamRequest, end_to_end
+from gateway.server.urls import with_provider
 from gateway.settings.server import MAX_BODY
 from gateway.wire import EDITED_ROUTES
 from gateway.wire.adapter import Adapter

@@ -7,7 +7,7 @@ from functools import partial
 
 import aiohttp
 
-from gateway.assemble.tracing import tokens_after
+from gateway.assemble.sizes import tokens_after
 from gateway.runtime.flow import Flow
 from gateway.runtime.process import Runtime
 from gateway.runtime.rewrite import further_tries, may_be_caused_by_edits, note_outcome

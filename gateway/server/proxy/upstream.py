@@ -4,7 +4,6 @@ import io
 import re
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import lru_cache
 from urllib.parse import urlsplit
 
@@ -17,8 +16,9 @@ from gateway.errors import RequestError, SettingsError
 from gateway.network import SOCKS, address_of_proxy, proxy_for
 from gateway.runtime.auth import KEY_HEADERS, Caller
 from gateway.runtime.config import secret_from
-from gateway.settings.server import PROVIDER_PREFIX, Destination, Provider
-from gateway.wire import COUNTING_ROUTES, EDITED_ROUTES, MESSAGES, adapter_for_client
+from gateway.server.urls import after_prefix, api_route
+from gateway.settings.server import Destination
+from gateway.wire import MESSAGES, adapter_for_client
 
 Headers = list[tuple[bytes, bytes]]
 
@@ -41,47 +41,6 @@ _HOP_BY_HOP = frozenset(
 )
 BODY_HEADERS = (b"content-length", b"content-encoding")
 _VERSION = re.compile(r"/v\d\w*$")
-
-
-def _has_prefix(path: str) -> bool:
-    return path.lstrip("/").lower().startswith(PROVIDER_PREFIX[1:])
-
-
-def after_prefix(path: str, provider: Provider) -> str:
-    """Returns the part of a request's path that is sent on to its provider."""
-    return path[len(PROVIDER_PREFIX + provider.name) :]
-
-
-def with_provider(caller: Caller, scope: Scope) -> Caller:
-    """Returns the caller with the provider that its URL names.
-
-    An unknown name is refused: sent to the default upstream, the request would give one provider another's key.
-    """
-    if not _has_prefix(scope["path"]):
-        return caller
-    path = scope["raw_path"].decode("latin-1").lower()
-    named = [
-        each
-        for each in caller.tenant.settings.upstream.providers
-        if f"{path}/".startswith(f"{PROVIDER_PREFIX}{each.name}/")
-    ]
-    if named:
-        return replace(caller, provider=max(named, key=lambda provider: len(provider.name)))
-    name = path.removeprefix(PROVIDER_PREFIX).partition("/")[0]
-    raise RequestError(
-        404, f"The gateway has no provider named {name[:100]!a}. Add it to upstream.providers, or run `gateway setup`."
-    )
-
-
-def api_route(path: str) -> str:
-    """Returns the API route that a path asks for. After a prefix comes any base path, such as /api/paas/v4."""
-    if not _has_prefix(path):
-        return path
-    for route in (*EDITED_ROUTES, *COUNTING_ROUTES):
-        # Anthropic's clients add /v1 themselves, and OpenAI has other routes that end in /messages.
-        if path.endswith(route if route.startswith("/v1/messages") else route.removeprefix("/v1")):
-            return route
-    return path
 
 
 def end_to_end(headers: Sequence[tuple[bytes, bytes]], also_drop: Sequence[bytes] = ()) -> Headers:

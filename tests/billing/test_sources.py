@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gateway import tokens
-from gateway.assemble.bill import Charge, split
+from gateway.billing.bill import Charge, split
 from gateway.billing.prices import Prices
 from tests.agent import APIS, KEY_QUESTION, Agent, tool_round
 from tests.model import Says, chat_events, chat_reply

@@ -10,14 +10,9 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from gateway import tokens
-from gateway.assemble.context import RequestContext
-from gateway.assemble.plan import Plan
-from gateway.assemble.prompt_cache import added_by, common_tokens
-from gateway.assemble.tracing import tokens_after
 from gateway.billing.prices import Prices
-from gateway.billing.spending import COLD_CACHE, OTHER, OUTPUT, timer_of
+from gateway.billing.spending import COLD_CACHE, OTHER, OUTPUT
 from gateway.state.trace import Bill
-from gateway.wire.embedded import MEMORY
 from gateway.wire.request import Reply, Usage
 
 Layout = Sequence[tuple[str, float]]
@@ -28,7 +23,35 @@ The turns that were sent before all pay one price, so they are added up by sourc
 
 # Even a warm cache can miss this much of the previous request, since providers cache in steps and count differently.
 _NEVER_CACHED_TOKENS, _COUNTING_ERROR = 256, 0.02
-_BY_ROLE = {"tool": "tool_results", "assistant": "replies", "user": "messages", "system": "instructions"}
+
+
+@dataclass(frozen=True, slots=True)
+class PromptSize:
+    """Measures one version of a request, in the gateway's own tokens."""
+
+    tokens: int
+    common: int
+    """Counts the opening that all of the client's conversations share."""
+    cached: int
+    """Predicts how many the provider has cached."""
+    repeated: int = 0
+    """Counts those that were in the conversation's previous request."""
+    layout: Layout = ()
+
+
+@dataclass(frozen=True, slots=True)
+class RequestSizes:
+    """Measures a request as it came, with the whole workspace files added, and as it was planned."""
+
+    direct: PromptSize
+    whole: PromptSize
+    sent: PromptSize
+    is_light: bool
+    has_attachments: bool
+    has_stored_turns: bool
+    injected_earlier: int
+    """Counts what the gateway added to the turns that the provider stores."""
+    timer: str
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,24 +65,17 @@ class Charge:
 
 
 def split_bill(
-    context: RequestContext, plan: Plan, direct: Charge, sent: Charge
+    sizes: RequestSizes, prices: Prices, direct: Charge, sent: Charge
 ) -> tuple[dict[str, float], dict[str, float]]:
     """Returns the dollars by source of the request as it came, and as it was forwarded."""
-    if timer := timer_of(context.profiled):
-        return {timer: direct.dollars_input + direct.dollars_output}, {timer: sent.dollars_input + sent.dollars_output}
-    request, parent, entry = context.profiled.request, context.match.parent, plan.conversation.entry
-    repeated_direct = repeated_sent = 0.0
-    if parent and not request.continues:
-        new = max(0, request.tokens - parent.entry.tokens_before) + entry.injected
-        repeated_direct = parent.entry.tokens_before
-        repeated_sent = min(parent.entry.tokens_after, entry.tokens_after - new)
-    layouts = _direct_layout(context, plan), _sent_layout(context, plan)
-    if request.continues:
-        layouts = _with_stored_turns(layouts[0], direct), _with_stored_turns(layouts[1], sent)
-    return (
-        split(layouts[0], repeated_direct, direct, context.prices),
-        split(layouts[1], repeated_sent, sent, context.prices),
-    )
+
+    def by_source(size: PromptSize, charge: Charge) -> dict[str, float]:
+        if sizes.timer:
+            return {sizes.timer: charge.dollars_input + charge.dollars_output}
+        layout = _with_stored_turns(size.layout, charge) if sizes.has_stored_turns else size.layout
+        return split(layout, size.repeated, charge, prices)
+
+    return by_source(sizes.direct, direct), by_source(sizes.sent, sent)
 
 
 def split(layout: Layout, repeated: float, charge: Charge, prices: Prices) -> dict[str, float]:
@@ -93,37 +109,6 @@ def _without_zeros(dollars: Mapping[str, float]) -> dict[str, float]:
     return {source: amount for source, amount in dollars.items() if amount > 0}
 
 
-def _direct_layout(context: RequestContext, plan: Plan) -> Layout:
-    request = context.profiled.request
-    opening = request.tool_tokens + sum(turn.tokens for turn in request.opening)
-    memory = min(opening, sum(part.before for part in plan.conversation.bootstrap.parts if part.name == MEMORY))
-    known, old = context.match.length, dict.fromkeys(_BY_ROLE, 0)
-    for turn in request.turns[:known]:
-        old[turn.role] += turn.tokens
-    turns = [*old.items(), *((turn.role, turn.tokens) for turn in request.turns[known:])]
-    return [("instructions", opening - memory), ("memory", memory), *((_BY_ROLE[role], size) for role, size in turns)]
-
-
-def _sent_layout(context: RequestContext, plan: Plan) -> Layout:
-    bootstrap, history = plan.conversation.bootstrap, context.history_with(plan.conversation.edits)
-    memory = min(bootstrap.tokens, sum(part.after for part in bootstrap.parts if part.name == MEMORY))
-    layout: list[tuple[str, float]] = [("instructions", bootstrap.tokens - memory), ("memory", memory)]
-    turns, sizes, omitted, known = history.turns, history.sizes, history.omitted, context.match.length
-    for group in (range(known), *((at,) for at in range(known, len(turns)))):
-        by_role, snippets = dict.fromkeys(_BY_ROLE, 0), 0
-        for at in group:
-            turn, size = turns[at], sizes[at]
-            if at in omitted:  # an outline stands for these turns
-                by_role["assistant"] += size
-            elif size > turn.tokens:  # the gateway has put snippets into it
-                by_role[turn.role] += turn.tokens
-                snippets += size - turn.tokens
-            else:
-                by_role[turn.role] += size
-        layout += [("memory", snippets), *((_BY_ROLE[role], size) for role, size in by_role.items() if size > 0)]
-    return layout
-
-
 def _with_stored_turns(layout: Layout, charge: Charge) -> Layout:
     """Adds the turns that the provider stores, which it bills but the gateway cannot see."""
     return [*layout[:2], (OTHER, max(0, charge.tokens - sum(tokens for _, tokens in layout))), *layout[2:]]
@@ -146,8 +131,8 @@ class _Prompt:
 
 
 def bill_of(
-    context: RequestContext,
-    plan: Plan,
+    sizes: RequestSizes,
+    prices: Prices,
     usages: Sequence[Usage],
     *,
     shadow: bool,
@@ -163,22 +148,17 @@ def bill_of(
     outputs = [usage.output for usage in usages] or [0]
     if reply and not any(outputs):
         outputs = [sum(map(tokens.count, (reply.text, reply.reasoning, *(call.arguments for call in reply.calls))))]
-    prices, usages = context.prices, [usage for usage in usages if usage.input]
-    direct, whole, sent = _expected(context, plan, usages[0].input if usages else None, shadow=shadow)
+    usages = [usage for usage in usages if usage.input]
+    versions = _expected(sizes, prices, usages[0].input if usages else 0, shadow=shadow)
     if usages:
-        expected = direct if shadow else sent
+        expected = versions[0] if shadow else versions[2]
         real = _reported(usages[0], expected, prices)
-
-        def corrected(version: _Prompt) -> _Prompt:
+        for at, version in enumerate(versions):
             if version == expected:
-                return real
-            return (
-                version
-                if plan.conversation.bootstrap.light
-                else _with_same_cache_outcome(version, expected, real, prices)
-            )
-
-        direct, whole, sent = map(corrected, (direct, whole, sent))
+                versions[at] = real
+            elif not sizes.is_light:
+                versions[at] = _with_same_cache_outcome(version, expected, real, prices)
+    direct, whole, sent = versions
     paid = [sent]
     unreported_rounds = rounds - max(1, len(usages))
     for usage in (*usages[1:], *[None] * unreported_rounds):
@@ -191,7 +171,7 @@ def bill_of(
         sent.tokens, sent.cached, sum(each.cost(prices) for each in paid) * dollars, sum(outputs) * per_output
     )
     as_direct = Charge(direct.tokens, direct.cached, direct.cost(prices) * dollars, outputs[-1] * per_output)
-    sources_direct, sources_sent = split_bill(context, plan, as_direct, as_sent)
+    sources_direct, sources_sent = split_bill(sizes, prices, as_direct, as_sent)
     bill = Bill(
         tokens_direct=round(direct.tokens),
         tokens_sent=round(sum(each.tokens for each in paid)),
@@ -206,7 +186,7 @@ def bill_of(
         dollars_output_direct=as_direct.dollars_output,
         sources_direct=sources_direct,
         sources_sent=sources_sent,
-        timer=timer_of(context.profiled),
+        timer=sizes.timer,
     )
     return _without_saving(bill) if reply and not reply.complete and not shadow else bill
 
@@ -228,46 +208,28 @@ def _without_saving(bill: Bill) -> Bill:
     )
 
 
-def cache_observation(context: RequestContext, plan: Plan, usage: Usage) -> tuple[float, bool] | None:
-    """Returns how many seconds a prefix had gone unused and whether it was still cached, if the usage shows that."""
-    parent, sent, enough = context.match.parent, tokens_after(context, plan), max(1024, context.prices.minimum)
-    if usage.cached is None or not (parent and usage.input and plan.unchanged_tokens):
-        return None
-    cached = usage.cached * sent / usage.input
-    # Other conversations keep the common prefix warm, so the conversation's own turns are the better evidence.
-    common = common_tokens(context) + added_by(context, plan.conversation.bootstrap)
-    if (own := plan.unchanged_tokens - common) >= enough:
-        return context.now.timestamp() - parent.entry.created, cached > common + own / 2
-    if common >= enough and context.match.full_used and not plan.conversation.bootstrap.light:
-        return context.now.timestamp() - context.match.full_used, cached > common / 2
-    return None
-
-
-def _expected(context: RequestContext, plan: Plan, reported: int | None, *, shadow: bool) -> list[_Prompt]:
-    """Estimates three versions of the request: as received, with the whole workspace files added, and as planned."""
-    request, conversation, predicted = context.profiled.request, plan.conversation, plan.cached_tokens
-    before, after, common = request.tokens, tokens_after(context, plan), common_tokens(context)
-    counted, scale, extra = before if shadow else after, 1.0, 0
-    # The provider counts images and the turns that it stores, but the gateway cannot.
-    # Those `extra` tokens are added to every version.
-    if reported and (request.continues or any(turn.attachments for turn in request.turns)):
-        extra = max(0, reported - counted)
+def _expected(sizes: RequestSizes, prices: Prices, reported: int, *, shadow: bool) -> list[_Prompt]:
+    """Estimates the direct, whole and sent versions in the provider's tokens, of which it `reported` one."""
+    counted = sizes.direct.tokens if shadow else sizes.sent.tokens
+    scale = 1.0
+    # The provider counts images and the turns that it stores, but the gateway cannot. Every version has those.
+    unseen = 0
+    if sizes.has_stored_turns or sizes.has_attachments:
+        unseen = max(0, reported - counted)
     elif reported and counted:
         scale = reported / counted
 
-    def prompt(added: int, at_the_start: int, cached: int, uncounted: int) -> _Prompt:
-        size = scale * (before + added) + uncounted
-        landmarks = (0, min(size, max(0, scale * (common + at_the_start))), size)
-        return _apply_cache_minimum(_Prompt(size, cached and scale * cached + uncounted, landmarks), context.prices)
+    def prompt(size: PromptSize, uncounted: int) -> _Prompt:
+        total = scale * size.tokens + uncounted
+        cached = scale * size.cached + uncounted if size.cached else 0
+        landmarks = (0, min(total, max(0, scale * size.common)), total)
+        return _apply_cache_minimum(_Prompt(total, cached, landmarks), prices)
 
     # The turns that the provider stores include the earlier injections, unless this is a shadow run.
-    earlier = conversation.injected - conversation.entry.injected if request.continues and extra else 0
-    extra_direct, extra_sent = (extra, extra + earlier) if shadow else (max(0, extra - earlier), extra)
-    return [
-        prompt(0, 0, predicted.direct, extra_direct),
-        prompt(context.added_tokens, context.added_tokens, predicted.whole, extra_direct),
-        prompt(after - before, added_by(context, conversation.bootstrap), predicted.sent, extra_sent),
-    ]
+    earlier = sizes.injected_earlier if unseen else 0
+    unseen_direct = unseen if shadow else max(0, unseen - earlier)
+    unseen_sent = unseen + earlier if shadow else unseen
+    return [prompt(sizes.direct, unseen_direct), prompt(sizes.whole, unseen_direct), prompt(sizes.sent, unseen_sent)]
 
 
 def _apply_cache_minimum(prompt: _Prompt, prices: Prices) -> _Prompt:
