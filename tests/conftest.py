@@ -6,11 +6,12 @@ import os
 import shutil
 import sys
 import uuid
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import lru_cache
 from urllib.parse import urlsplit
 
 import pytest
+import watchfiles
 from hypothesis import HealthCheck, settings
 
 from gateway import tokens
@@ -18,6 +19,7 @@ from gateway.language.markdown import parse_markdown
 from gateway.memory.api import Memories
 from gateway.memory.index.features import describe
 from gateway.memory.index.kind import with_kinds
+from gateway.runtime import after_reply
 from gateway.state import open_database
 from gateway.state.files import Folder
 from gateway.state.locations import open_files
@@ -25,10 +27,20 @@ from tests import rig
 from tests.agent import SAMPLE
 from tests.model import Model
 
+RAM_FOLDER = "/dev/shm"
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
 )
 settings.load_profile("seeded")
+
+
+def pytest_configure():
+    """Keeps the tests' folders in RAM where there is room, because each new database is synced several times."""
+    with suppress(AttributeError, OSError):  # the system has no such folder
+        ram = os.statvfs(RAM_FOLDER)
+        if ram.f_bavail * ram.f_frsize > 2e9 and not ram.f_flag & (os.ST_NOEXEC | os.ST_RDONLY):
+            os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", RAM_FOLDER)
 
 
 @pytest.hookimpl(optionalhook=True)
@@ -82,6 +94,16 @@ def _replace(patch, function, replacement):
     for name, module in list(sys.modules.items()):
         if name.startswith("gateway.") and vars(module).get(function.__name__) is function:
             patch.setattr(module, function.__name__, replacement)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _short_pauses():
+    """Most tests wait for a trace, or for a watcher to stop. A gateway run as a command keeps the real pauses."""
+    watch = watchfiles.watch
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(after_reply, "GATHER_SECONDS", 0.002)
+        patch.setattr(watchfiles, "watch", lambda *paths, **options: watch(*paths, **options | {"step": 10}))
+        yield
 
 
 @pytest.fixture(autouse=True)

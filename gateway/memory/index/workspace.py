@@ -7,6 +7,7 @@ import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 
 from gateway.digest import digest
 from gateway.errors import StateError, WorkspaceError
@@ -53,11 +54,14 @@ _UTF_16 = re.compile(rb"\0[^\0]\0")
 _MEMORY, _NESTED_MEMORY = "MEMORY.md", "memory/MEMORY.md"
 
 
+@cache
+def _built_in_scratch() -> tuple[str, ...]:
+    return tuple(glob for profile in load_data("clients").values() for glob in profile.get("scratch", ()))
+
+
 def excluded_files(exclude: Iterable[str] = (), clients: Mapping[str, Profile] | None = None) -> Globs:
     """Returns the globs of every profile, since any client may share a workspace with an agent, and then `exclude`."""
-    globs: list[str] = []
-    for built_in in load_data("clients").values():
-        globs += built_in.get("scratch", ())
+    globs = list(_built_in_scratch())
     for profile in (clients or {}).values():
         globs += profile.scratch
     return Globs([*globs, *exclude])
