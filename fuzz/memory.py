@@ -34,7 +34,7 @@ from gateway.memory.store.page import chunk_memories
 from gateway.memory.tools import TOOLS, MemoryTools
 from gateway.memory.upkeep.details import details, missing
 from gateway.memory.write.compose import read_thoughts
-from gateway.memory.write.duplicates import gists
+from gateway.memory.write.duplicates import claims
 from gateway.memory.write.emotions import estimate
 from gateway.memory.write.facts import lasting_facts
 from gateway.memory.write.queue import last_turn
@@ -205,7 +205,7 @@ def secrets(data):
 def statements(data):
     prompt, _, previous = text_in(data).partition("\f")
     assert all(fact.text in prompt for fact in lasting_facts(prompt, ()))
-    gists(prompt)
+    claims(prompt)
     estimate(prompt, NOW)
     read_thoughts(previous, prompt, NOW)
     sentences(prompt)

@@ -14,6 +14,7 @@ from gateway.language.terms import HAN, fold, terms
 from gateway.language.traits import derive
 from gateway.language.vocabulary import word_lists
 from gateway.memory.store import Memory
+from gateway.memory.write.duplicates import wording
 from gateway.patterns import deferred
 
 Kind = Literal["name", "number", "date"]
@@ -53,9 +54,6 @@ MIN_DECAY = 0.25
 """Age reduces a weight to this fraction at the lowest, so an old memory is not cut again and again."""
 
 TRANSIENT_TYPES = frozenset(_WORDS["passing_types"])
-_FILLER = frozenset(_WORDS["filler"].split())
-_FILLER_PHRASE = re.compile("|".join(rf"\b{each}\b" if each.isascii() else each for each in _WORDS["filler_phrases"]))
-_TOKEN = re.compile(rf"[{HAN}]|[^\W{HAN}]+|[^\w\s.,;:!'\"。、’“”-]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -176,7 +174,7 @@ class Comparable:
     """Holds the compression weight, decayed by age."""
     details: tuple[Detail, ...]
     wording: str
-    """Holds the words in order, without filler or punctuation, with a newline before and after each sentence."""
+    """Is equal for two texts that say the same."""
     terms: frozenset[str]
     day: dt.date | None
     """Holds the recording day if the memory is about that day, since the same words on another day are another fact."""
@@ -204,7 +202,7 @@ def read_statement(memory: Memory, now: dt.datetime) -> Comparable:
         memory,
         decayed_weight(memory, now),
         tuple(found),
-        _wording(memory.text, found),
+        wording(memory.text),
         frozenset(terms(memory.text)),
         memory.time.date() if is_transient else None,
     )
@@ -216,10 +214,3 @@ def age_days(memory: Memory, now: dt.datetime) -> float:
 
 def decayed_weight(memory: Memory, now: dt.datetime) -> float:
     return memory.compression_weight * max(MIN_DECAY, float(0.5 ** (age_days(memory, now) / HALF_LIFE_DAYS)))
-
-
-def _wording(text: str, found: list[Detail]) -> str:
-    filler = _FILLER.difference(detail.key for detail in found)  # keeps the A of "plan A", which is a name
-    tokenised = (_TOKEN.findall(_FILLER_PHRASE.sub(" ", fold(sentence))) for sentence in sentences(text))
-    worded = filter(None, (" ".join(token for token in tokens if token not in filler) for tokens in tokenised))
-    return "\n".join(["", *worded, ""])

@@ -21,6 +21,7 @@ from gateway.memory.store.page import chunk_memories
 from gateway.memory.upkeep.details import read_statement
 from gateway.memory.upkeep.value import UsageTracker
 from gateway.memory.upkeep.wordings import Wordings, telling_words, wordings_of
+from gateway.memory.write.duplicates import wording
 from gateway.memory.write.edits import DISPLACED, Reviser, require_unpinned
 from gateway.memory.write.queue import TurnQueue
 from gateway.memory.write.turn import CompletedTurn
@@ -186,11 +187,13 @@ def _all_that_go(
 
 def _duplicates(asked: Collection[str], known: Iterable[Memory], latest: Iterable[Memory]) -> list[str]:
     """Returns the other memories whose latest text is a wording of one that will be erased."""
-    by_text = {letters(memory.text): memory for memory in known if memory.id in asked}
-    others = (each for each in latest if each.id not in asked and not each.pinned)
-    return [
-        each.id for each in others if (alike := by_text.get(letters(each.text))) and _meaning(alike) == _meaning(each)
-    ]
+    going = {wording(memory.text): memory for memory in known if memory.id in asked}
+    found = []
+    for memory in latest:
+        alike = going.get(wording(memory.text))
+        if alike and memory.id not in asked and not memory.pinned and _meaning(alike) == _meaning(memory):
+            found.append(memory.id)
+    return found
 
 
 def _wordings(

@@ -1,4 +1,8 @@
-"""Detects whether a fact is already in memory. In doubt, two texts count as different and both are kept."""
+"""Decides whether two texts state the same fact. In doubt, they count as different and both are kept.
+
+Whatever removes a memory as a copy (forgetting, compression, a purge) compares their `wording`. The recorder only
+skips a repeat, so it compares the looser `claim`, which also matches a note that leaves out the subject.
+"""
 
 import datetime as dt
 import re
@@ -13,9 +17,9 @@ from gateway.language.chunk import Chunk, without_marks
 from gateway.language.dates import find_periods
 from gateway.language.prompt import normalise
 from gateway.language.sentences import sentences
-from gateway.language.terms import HAN, fold_aligned, terms
+from gateway.language.terms import HAN, fold, fold_aligned, terms
 from gateway.language.traits import derive, traits_of
-from gateway.language.vocabulary import patterns
+from gateway.language.vocabulary import patterns, word_lists
 from gateway.memory.index.corpus import Corpus
 from gateway.memory.store import Memory, MemoryStore
 from gateway.resources import load_data
@@ -33,10 +37,28 @@ _CLAUSE_BREAK = re.compile(r"[,;(]| and | - |—")
 _LABEL = re.compile(r"\A(?:\d{4}-\d\d-\d\d|note|fact|health|diet|preference|备注)\W{0,3}:\s*")
 _NUMBER = re.compile(r"\d+")
 
+_WORDS = word_lists("compress")
+_FILLER = frozenset(_WORDS["filler"].split())
+_FILLER_PHRASE = re.compile("|".join(rf"\b{each}\b" if each.isascii() else each for each in _WORDS["filler_phrases"]))
+_NAME = re.compile(r"(?<=\w )[A-Z]\w*")
+# Every sign counts, as in C++, -5 and blood group A-, but punctuation and Markdown do not.
+_WORD_OR_SIGN = re.compile(rf"[{HAN}]|[^\W_{HAN}]+|(?<!\w)-(?=\d)|(?<=[a-z])-(?!\w)|[^\w\s.,;:!'\"。、’“”「」()*`—–-]")
+
+
+def wording(text: str) -> str:
+    """Returns a text's words in order, without filler or punctuation, with a newline before and after each sentence."""
+    filler = _FILLER.difference(map(fold, _NAME.findall(text)))  # keeps the A of "plan A"
+    lines = []
+    for sentence in sentences(text):
+        tokens = _WORD_OR_SIGN.findall(_FILLER_PHRASE.sub(" ", fold(sentence)))
+        if kept := [token for token in tokens if token not in filler]:
+            lines.append(" ".join(kept))
+    return "\n".join(["", *lines, ""]) if lines else text
+
 
 @dataclass(frozen=True, slots=True)
 class _Lookup:
-    """Indexes one file's memories by the hashes of their gists."""
+    """Indexes one file's memories by the hashes of their claims."""
 
     memories: tuple[Memory, ...]
     keys: dict[str, tuple[int, ...]]
@@ -44,7 +66,7 @@ class _Lookup:
 
 
 class DuplicateIndex:
-    """Indexes the recorded memories by their gists. It is not thread-safe."""
+    """Indexes the recorded memories by their claims. It is not thread-safe."""
 
     def __init__(self, store: MemoryStore) -> None:
         self._store = store
@@ -64,16 +86,18 @@ class DuplicateIndex:
 
     def repeated(self, memory: Memory) -> Memory | None:
         """Returns the current memory that already says this, if there is one."""
-        wanted, day = gist(memory.text), memory.time.date()
-        alike = (old for old in self._memories_with(wanted) if wanted in gists(old.text))
+        wanted = claim(memory.text)
+        day = memory.time.date()
+        alike = (old for old in self._memories_with(wanted) if wanted in claims(old.text))
         return next((old for old in alike if same_days(memory.text, day, old.text, old.time.date())), None)
 
     def _memories_with(self, key: str) -> list[Memory]:
         wanted = hash(key)
-        lookups = (self._indexed[path] for path in self._paths.get(wanted, ()))
-        return [
-            old for each in lookups for old in each.memories if not old.superseded and wanted in each.keys[old.text]
-        ]
+        found = []
+        for path in self._paths.get(wanted, ()):
+            lookup = self._indexed[path]
+            found += [old for old in lookup.memories if not old.superseded and wanted in lookup.keys[old.text]]
+        return found
 
     def _index(self, path: str, memories: tuple[Memory, ...], before: dict[str, tuple[int, ...]]) -> None:
         keys = {memory.text: before.get(memory.text) or _keys(memory.text) for memory in memories}
@@ -92,13 +116,15 @@ class DuplicateIndex:
 
 def in_own_notes(corpus: Corpus, memory: Memory, listener: str | None) -> Chunk | None:
     """Returns the chunk of the user's own files that already says this, if there is one."""
-    index, wanted, day = corpus.snapshot.index, gist(memory.text), memory.time.date()
+    index = corpus.snapshot.index
+    wanted = claim(memory.text)
+    day = memory.time.date()
     postings = sorted(filter(len, (index.occurrences(term)[0] for term in set(terms(memory.text)))), key=len)
     slots: list[int] = reduce(np.intersect1d, postings[:_RAREST_TERMS]).tolist() if postings else []
     own = (chunk for slot in reversed(slots) if not is_imported((chunk := index.chunks[slot]).path))
     for chunk in reversed(list(islice(own, MAX_COMPARED_NOTES))):
         text = without_marks(chunk.text).removeprefix(listener or "")
-        says_it = chunk.traits is None and wanted in gists(text) and _is_about_user(chunk, listener)
+        says_it = chunk.traits is None and wanted in claims(text) and _is_about_user(chunk, listener)
         if says_it and same_days(memory.text, day, text, chunk.date) and not traits_of(chunk).superseded:
             return chunk
     return None
@@ -114,21 +140,23 @@ def _is_about_user(chunk: Chunk, listener: str | None) -> bool:
 
 
 def _keys(text: str) -> tuple[int, ...]:
-    return tuple(map(hash, gists(text)))
+    return tuple(map(hash, claims(text)))
 
 
-def gist(text: str) -> str:
+def claim(text: str) -> str:
     """Returns a normal form that is equal for texts that say the same thing."""
-    return text if len(text) > MAX_COMPARED_LENGTH else _gist(" ".join(map(normalise, sentences(fold_aligned(text)))))
+    if len(text) > MAX_COMPARED_LENGTH:
+        return text
+    return _claim_of(" ".join(map(normalise, sentences(fold_aligned(text)))))
 
 
-def gists(text: str) -> set[str]:
-    """Returns the gist of the text, and of each part that stands alone: a sentence, or its opening clauses."""
-    found = {gist(text)}
+def claims(text: str) -> set[str]:
+    """Returns the claim of the text, and of each part that stands alone: a sentence, or its opening clauses."""
+    found = {claim(text)}
     for sentence in sentences(fold_aligned(text[:MAX_COMPARED_LENGTH])):
         pieces = _CLAUSE_BREAK.split(normalise(_LABEL.sub("", sentence)))
-        found.update(map(_gist, accumulate(pieces[:4], lambda head, piece: f"{head} {piece}")))
-        found.update(_gist(piece) for piece in pieces[1:] if piece.lstrip().startswith(("i ", "my ", "我")))
+        found.update(map(_claim_of, accumulate(pieces[:4], lambda head, piece: f"{head} {piece}")))
+        found.update(_claim_of(piece) for piece in pieces[1:] if piece.lstrip().startswith(("i ", "my ", "我")))
     return found
 
 
@@ -140,7 +168,7 @@ def same_days(text: str, day: dt.date, other: str, other_day: dt.date | None) ->
     return set(periods) <= set(find_periods(other, other_day))
 
 
-def _gist(normalised: str) -> str:
+def _claim_of(normalised: str) -> str:
     tokens = [_stem(token) for token in _TOKEN.findall(_PATTERNS["idle"].sub(" ", normalised))]
     if _PATTERNS["ordered"].search(normalised) or len(_NUMBER.findall(normalised)) > 1 or not normalised.isascii():
         return " ".join(tokens)

@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 from gateway.errors import GatewayError
 from gateway.language.chunk import Chunk
 from gateway.language.sentences import cut
-from gateway.language.terms import letters, terms
+from gateway.language.terms import terms
 from gateway.memory.index import lines
 from gateway.memory.index.corpus import Corpus
 from gateway.memory.index.kind import is_protected
@@ -28,6 +28,7 @@ from gateway.memory.store.changes import (
     word_digests,
 )
 from gateway.memory.write.compose import from_fact
+from gateway.memory.write.duplicates import wording
 from gateway.memory.write.edits import Reviser, checked_text, writing
 from gateway.memory.write.turn import Fact
 from gateway.resources import load_data
@@ -217,14 +218,14 @@ def refusal(line: Chunk, command: str) -> str:
 def _is_copy(line: Chunk, other: Chunk) -> bool:
     """Returns whether two lines say the same. Within one file, another heading or parent gives another meaning."""
     is_elsewhere = line.path == other.path and (line.headings, line.lead) != (other.headings, other.lead)
-    return not is_elsewhere and letters(line.text) == letters(other.text)
+    return not is_elsewhere and wording(line.text) == wording(other.text)
 
 
 def _different(found: Iterable[Chunk]) -> list[Chunk]:
     """Returns the lines without their copies."""
     by_wording: dict[str, list[Chunk]] = {}
     for line in found:
-        alike = by_wording.setdefault(letters(line.text), [])
+        alike = by_wording.setdefault(wording(line.text), [])
         if not any(_is_copy(line, each) for each in alike):
             alike.append(line)
     return [line for alike in by_wording.values() for line in alike]

@@ -22,7 +22,7 @@ from gateway.memory.store.erased import lift_erased, read_erased
 from gateway.memory.store.memory import context_of, prompt_of, without_context
 from gateway.memory.write import compose
 from gateway.memory.write.decider import REQUEST, Decider, cleaned
-from gateway.memory.write.duplicates import DuplicateIndex, gist, gists, in_own_notes
+from gateway.memory.write.duplicates import DuplicateIndex, claim, claims, in_own_notes
 from gateway.memory.write.editor import FORGOTTEN_BY_MODEL, Editor
 from gateway.memory.write.edits import checked_text
 from gateway.memory.write.forget_request import forget_overtaken
@@ -198,7 +198,7 @@ class Recorder:
 
         A recorded memory on the same subject may say otherwise, so the fact then needs a date of its own.
         """
-        was_shown = any(gist(memory.text) in gists(text) for text in shown if not text.startswith(_CHAT_LINES))
+        was_shown = any(claim(memory.text) in claims(text) for text in shown if not text.startswith(_CHAT_LINES))
         if not (was_shown or (self._workspace and in_own_notes(self._workspace.corpus, memory, listener))):
             return False
         return not any(line.traits for line in self._related(memory.text))

@@ -117,3 +117,30 @@ def test_the_commands_edit_and_name_a_year_out_of_range(folder, state):
     assert "No memory has the id" in run("edit", "nope", "x").output
     for day in ("0001-01-01", "9999-12-31"):
         assert "give a year from 1970" in run("restore", "--since", day).output
+
+
+@pytest.mark.parametrize(
+    ("text", "other", "is_same"),
+    [
+        ("Rent is due on the 3rd.", "**rent** is due on the 3rd", True),
+        ("The kiln is in the shed.", "By the way, the kiln really is in the shed!", True),
+        ("鑰匙在門後。", "钥匙在门后", True),
+        ("I write C", "I write C++", False),
+        ("The shelf is 35 cm.", "The shelf is 3.5 cm.", False),
+        ("The freezer is at 18.", "The freezer is at -18.", False),
+        ("We chose plan A for the roof.", "We chose plan for the roof.", False),
+        ("Oh well.", "Oh, please.", False),
+    ],
+)
+@pytest.mark.parametrize("act", ["forget", "compress", "purge"])
+def test_forgetting_compression_and_a_purge_agree_on_what_is_a_copy(add, forgetting, now, act, text, other, is_same):
+    first, _ = add(text, 201), add(other)
+    if act == "compress":
+        assert ([each.reason for each in forgetting.compress(now)] == ["2 duplicates"]) == is_same
+        return
+    if act == "purge":
+        forgetting.purge(first.id)
+    else:
+        editor = Editor.of(forgetting.store)
+        editor.forget(editor.matching(first.id)[0], now, "you asked")
+    assert [memory.text for memory in forgetting.store.all()] == ([] if is_same else [other])
