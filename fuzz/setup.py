@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from fuzz.target import target, text_in
-from gateway.setup.editing import Change, Item, apply, revert
+from gateway.setup.editing import Change, ListItem, apply, revert
 from gateway.setup.formats import DOTENV, JSON5, YAML, FormatError
 
 SEEDS = (
@@ -18,7 +18,11 @@ def agent_configs(data):
     """A change is either refused with a reason, or made and taken back with no value lost."""
     text = text_in(data)
     for form in (JSON5, YAML, DOTENV):
-        for change in (Change(("a",), "new"), Change(("a", "url"), "new"), Change(("a", "list", Item("new")), "new")):
+        for change in (
+            Change(("a",), "new"),
+            Change(("a", "url"), "new"),
+            Change(("a", "list", ListItem("new")), "new"),
+        ):
             with suppress(FormatError):
                 if isinstance(before := form.load(text), dict):
                     edited, applied = apply(form, text, change)

@@ -22,7 +22,7 @@ from gateway.language.terms import fold
 from gateway.memory.index.corpus import Corpus
 from gateway.settings.load import read_document
 from gateway.settings.memory import SearchSettings
-from gateway.settings.section import Section
+from gateway.settings.section import SettingsGroup
 
 _LAYOUT = re.compile(r"[\W_]+")
 
@@ -40,7 +40,7 @@ _BAR_WIDTH = 30
 _MISSES_SHOWN = 20
 
 
-class Case(Section):
+class Case(SettingsGroup):
     """Holds one question of an evaluation file."""
 
     ask: str = Field(min_length=1)
@@ -54,7 +54,7 @@ class Case(Section):
     """Lists the jobs in HEARTBEAT.md, if `ask` is a heartbeat."""
 
 
-class _Cases(Section):
+class _Cases(SettingsGroup):
     questions: tuple[Case, ...] = Field(min_length=1)
 
 

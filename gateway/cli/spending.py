@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 
 import click
 
-from gateway.billing.limits import SpendCounter, all_limits, money
+from gateway.billing.limits import Limit, SpendCounter, all_limits, money
 from gateway.billing.spending import DAY, Spending, label_of, spending_of
 from gateway.cli.context import CommandContext, days_option, json_option, with_context
 from gateway.cli.output import print_json, print_remedies, print_table
@@ -177,9 +177,8 @@ def _payer(context: CommandContext) -> str:
 
 def _print_limits(context: CommandContext, *, as_json: bool) -> None:
     limits = SpendCounter(context.database).measure(all_limits(context.settings))
-    limits = [
-        limit for limit in limits if _payer(context) in (DEFAULT_TENANT, limit.lifted_with) or not any(limit.account)
-    ]
+    if not is_operators(context.name):
+        limits = [limit for limit in limits if limit.lifted_with == context.name or not any(limit.account)]
     spent = spending.spent_by_others(context.database, dt.date.today(), spending.Account(), process="")
     if as_json:
         listed = [
@@ -189,15 +188,16 @@ def _print_limits(context: CommandContext, *, as_json: bool) -> None:
         ]
         print_json({"spent": spent, "limits": listed})
     elif limits:
-        rows = [
-            (
-                f"key {limit.account.key[:8]}" if limit.account.key else limit.account.tenant or "overall",
-                money(limit.spent),
-                *(("lifted", "") if math.isinf(limit.dollars) else (money(limit.dollars), f"{limit.share:.0%}")),
-            )
-            for limit in limits
-        ]
-        print_table(("Limit", "Spent today", "Of", "Share"), rows, figures=(1, 2, 3))
+        print_table(("Limit", "Spent today", "Of", "Share"), map(_limit_row, limits), figures=(1, 2, 3))
     else:
         click.echo(f"Spent today: {money(spent)}, as counted in {context.database.name}.")
         click.echo("These settings have no limit. Set limits.daily_dollars, or give the --config that `serve` uses.")
+
+
+def _limit_row(limit: Limit) -> tuple[str, ...]:
+    name = limit.account.tenant or "overall"
+    if limit.account.key:
+        name = f"key {limit.account.key[:8]}"
+    if math.isinf(limit.dollars):
+        return name, money(limit.spent), "lifted", ""
+    return name, money(limit.spent), money(limit.dollars), f"{limit.share:.0%}"

@@ -138,7 +138,7 @@ def _nothing_found(paths: Sequence[Path], found: Survey, earlier: int) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class _Conversation:
+class _OpenTranscript:
     transcript: Transcript
     requests: Requests
     workspace: Path | None
@@ -171,12 +171,12 @@ class _Player:
         self._openings = Openings()
         self._caches = {side: PromptCache() for side in ("direct", *PRESETS)}
 
-    def in_order(self, found: Survey) -> Iterator[tuple[_Conversation, ModelCall]]:
+    def in_order(self, found: Survey) -> Iterator[tuple[_OpenTranscript, ModelCall]]:
         """Yields each call once, by time. A transcript is in memory only from its first request to its last."""
-        waiting, due = found.conversations[::-1], list[tuple[float, int, ModelCall, _Conversation]]()
+        waiting, due = found.conversations[::-1], list[tuple[float, int, ModelCall, _OpenTranscript]]()
         seen, order = set[int](), count()
 
-        def queue_next(conversation: _Conversation) -> None:
+        def queue_next(conversation: _OpenTranscript) -> None:
             if call := next(conversation.calls, None):
                 heapq.heappush(due, (call.at, next(order), call, conversation))
 
@@ -194,7 +194,7 @@ class _Player:
                 yield conversation, call
             queue_next(conversation)
 
-    def _opened(self, transcript: Transcript, since: float) -> _Conversation:
+    def _opened(self, transcript: Transcript, since: float) -> _OpenTranscript:
         transcript.calls = [call if call.model else replace(call, model=self._model) for call in transcript.calls]
         workspace = self._workspace or transcript.workspace
         requests = Requests(transcript, workspace, self._openings, self._prices)
@@ -206,7 +206,7 @@ class _Player:
         if not (workspace or transcript.system_prompt):
             self._report.without_workspace += 1
         searched = workspace if transcript.agent == "openclaw" else None
-        return _Conversation(transcript, requests, searched, iter(calls))
+        return _OpenTranscript(transcript, requests, searched, iter(calls))
 
     def _prices(self, call: ModelCall) -> Prices:
         """Returns the prices of a call's model, with caching on."""
@@ -214,7 +214,7 @@ class _Player:
         prices = prices_for(destination, call.model, b"")
         return prices_for(destination, call.model, b'"cache_control"') if prices.needs_markers else prices
 
-    def bill(self, conversation: _Conversation, call: ModelCall) -> Played:
+    def bill(self, conversation: _OpenTranscript, call: ModelCall) -> Played:
         body, reply = conversation.requests.body(call), CHAT.turn(call.reply.raw)
         rewrites = {preset: self._gateways.rewrite(preset, conversation.workspace, call, body) for preset in PRESETS}
         prices, request = rewrites["default"].context.prices, rewrites["default"].request

@@ -1,4 +1,7 @@
-"""Says of each line of memory whether a task carries it, by assembling a real request and reading the result."""
+"""Says of each line of memory whether a task carries it, by assembling a real request and reading the result.
+
+Commands do this with no server running, so it also opens a tenant for them.
+"""
 
 import json
 import re
@@ -125,19 +128,21 @@ def load_and_audit(caller: Caller, config: Path | None, request: bytes | None = 
 
 def audit(caller: Caller, config: Path | None, request: bytes | None = None) -> Audit:
     """Audits the workspace, or what a saved `request` may see. Blocks until the lines are judged."""
-    has_light, caller = caller.tenant.settings.bootstrap.casual_light, _always_full(caller)
+    has_light = caller.tenant.settings.bootstrap.casual_light
+    caller = _always_full(caller)
     context = preview(caller, request or _TASK).flow.context
     if not context.corpora:
         raise RequestError(404, f"There is no memory to audit: {context.access.reason}. Give --workspace DIR.")
     select(context.memory_text, context.corpora, context.settings.bootstrap, patience=None)
-    rewritten = preview(caller, request or _TASK).flow
-    context, bootstrap = rewritten.context, rewritten.plan.conversation.bootstrap
-    selection, prompt = context.selection, "\n".join(bootstrap.instructions or context.profiled.request.instructions)
+    flow = preview(caller, request or _TASK).flow
+    context, selection = flow.context, flow.context.selection
+    bootstrap = flow.plan.conversation.bootstrap
+    prompt = "\n".join(bootstrap.instructions or context.profiled.request.instructions)
     documents = (item for corpus in context.corpora for item in corpus.documents().items())
     others = [chunk for path, chunks in documents if path.lower() != PATH.lower() for chunk in chunks]
     notes = [chunk for chunk in others if chunk.path.lower().startswith("memory")]  # extra folders give no rules
     withheld = context.workspace.withheld_lines() if context.workspace else []
-    failures = (f"The hook {run.name} failed: {run.error}" for run in rewritten.plan.hook_runs if run.error)
+    failures = (f"The hook {run.name} failed: {run.error}" for run in flow.plan.hook_runs if run.error)
     return Audit(
         (*_rows(context, prompt, has_light=has_light), *map(_withheld_row, withheld)),
         file_tokens=tokens.count(context.memory_text),
@@ -175,18 +180,21 @@ def unmatched_in(config: Path | None, phrases: Sequence[Phrase]) -> Iterator[str
 
 def _rows(context: RequestContext, prompt: str, *, has_light: bool) -> Iterator[AuditRow]:
     selection = context.selection
-    left_out, light = set(map(id, selection.left_out)), set(map(id, selection.light.lines))
-    lines, running = {_bare(line) for line in prompt.split("\n")}, without_marks(prompt)
+    left_out = set(map(id, selection.left_out))
+    light = set(map(id, selection.light.lines))
+    prompt_lines = {_bare(line) for line in prompt.split("\n")}
+    prompt_text = without_marks(prompt)
     latest = {match[1] for match in _LATEST.finditer(prompt)}
-    is_whole = without_marks(context.memory_text) in running
+    is_whole = without_marks(context.memory_text) in prompt_text
     sent = [line for line in selection.own if line.rank is not Rank.ON_DEMAND and id(line) not in left_out]
     needed = {excerpt for line in sent for excerpt in line.excerpts[:-1]}
     for line in (*selection.own, *selection.others):
-        is_own, is_core = line.chunk.path == PATH, line.rank is not Rank.ON_DEMAND
+        is_own = line.chunk.path == PATH
+        is_core = line.rank is not Rank.ON_DEMAND
         is_fitting = is_core and id(line) not in left_out
-        is_shown = is_own and (is_whole or all(_bare(part) in lines for part in line.chunk.text.split("\n")))
+        is_shown = is_own and (is_whole or all(_bare(part) in prompt_lines for part in line.chunk.text.split("\n")))
         status: Status = "always"
-        if is_fitting and (is_shown or without_marks(line.chunk.text) in running):
+        if is_fitting and (is_shown or without_marks(line.chunk.text) in prompt_text):
             reason = line.reason
         elif is_own and line.excerpts[-1] in needed and not is_whole and is_shown:
             reason = "the lines under it need it"
@@ -196,8 +204,10 @@ def _rows(context: RequestContext, prompt: str, *, has_light: bool) -> Iterator[
             reason = "the index quotes it as the latest"
         elif is_core and not is_fitting:
             status, reason = "left out", f"{line.reason}, but is over the cap"
+        elif is_core:
+            status, reason = "on demand", f"{line.reason}, but a hook leaves it out"
         else:
-            status, reason = "on demand", f"{line.reason}, but a hook leaves it out" if is_core else line.reason
+            status, reason = "on demand", line.reason
         yield _row(line, status, reason, is_light=has_light and id(line) in light)
 
 
@@ -241,18 +251,19 @@ def _withheld_row(line: WithheldLine) -> AuditRow:
 
 def _how_to_overrule(line: CoreLine, status: Status) -> str:
     recorded = line.chunk.traits.id if line.chunk.traits else None
+    to_send = f"`gateway memory pin {recorded}`" if recorded else "add [core]"
     if status == "left out" and line.is_chosen:
         return "raise bootstrap.core_tokens"
     if status == "left out":
-        return f"raise bootstrap.core_tokens, or {f'`gateway memory pin {recorded}`' if recorded else 'add [core]'}"
+        return f"raise bootstrap.core_tokens, or {to_send}"
     if recorded and status == "always":
         return f"`gateway memory {'unpin' if line.is_chosen else 'forget'} {recorded}`"
     if recorded:
-        return f"`gateway memory pin {recorded}`"
+        return to_send
     if status == "on demand" and line.rank is not Rank.ON_DEMAND:
         return "change bootstrap.hooks"
     if line.is_dismissed:
         return "remove its mark, or its phrase in the settings"
     if status == "always" and line.rank is Rank.ON_DEMAND:
         return ""
-    return "add [on demand]" if status == "always" else "add [core]"
+    return "add [on demand]" if status == "always" else to_send

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, Field, model_validator
 
 from gateway.settings.clients import Profile
 from gateway.settings.memory import BootstrapSettings, ForgetSettings, MemorySettings, RecallSettings, SearchSettings
-from gateway.settings.section import FolderOrUrl, LocalPath, Section, Strings
+from gateway.settings.section import FolderOrUrl, LocalPath, SettingsGroup, Strings
 from gateway.settings.server import (
     AgentIds,
     AgentName,
@@ -30,7 +30,7 @@ def _database(location: str) -> str:
     return location
 
 
-class Settings(Section):
+class Settings(SettingsGroup):
     upstream: UpstreamSettings = Field(default_factory=UpstreamSettings)
     workspace: LocalPath | None = None
     """Names the folder with MEMORY.md and memory/."""

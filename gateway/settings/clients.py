@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field, PositiveInt
 
-from gateway.settings.section import Glob, Section
+from gateway.settings.section import Glob, SettingsGroup
 
 
 def _with_groups(*names: str) -> AfterValidator:
@@ -17,7 +17,7 @@ def _with_groups(*names: str) -> AfterValidator:
     return AfterValidator(check)
 
 
-class FileLayout(Section):
+class FileLayout(SettingsGroup):
     """Describes how a client embeds files in its prompt."""
 
     header: Annotated[Pattern[str], _with_groups("path")]
@@ -40,7 +40,7 @@ class FileLayout(Section):
     """Matches the whole of a MEMORY.md that the client leaves out even in a private chat, such as an empty one."""
 
 
-class LightLayout(Section):
+class LightLayout(SettingsGroup):
     """Describes which parts of a client's prompt a light turn keeps."""
 
     sections: dict[str, PositiveInt | Literal["all"]] = Field(default_factory=dict)
@@ -49,7 +49,7 @@ class LightLayout(Section):
     """The turn keeps the full prompt if the client's prompt matches one of these."""
 
 
-class CatalogueLayout(Section):
+class CatalogueLayout(SettingsGroup):
     """Describes a list in a client's prompt, such as its skills, that the lean preset can shrink."""
 
     name: str
@@ -58,7 +58,7 @@ class CatalogueLayout(Section):
     """Matches one entry, with the groups `name`, `about` and optionally `location`."""
 
 
-class SenderLayout(Section):
+class SenderLayout(SettingsGroup):
     """Describes the JSON block in which a client names the sender of a message."""
 
     block: Annotated[Pattern[str], _with_groups("json")]
@@ -73,7 +73,7 @@ class SenderLayout(Section):
     """Matches the start of a turn that opens with the person's own words, so that any block in it was typed."""
 
 
-class Profile(Section):
+class Profile(SettingsGroup):
     extends: str | None = None
     """Names a built-in profile. Its lists of patterns are added to these, and its other keys are the defaults."""
     marks: tuple[Pattern[str], ...] = ()

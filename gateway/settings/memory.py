@@ -4,13 +4,13 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, ValidationInfo, model_validator
 
-from gateway.settings.section import FolderOrUrl, Glob, LocalPath, PluginName, Section, beside_the_file
+from gateway.settings.section import FolderOrUrl, Glob, LocalPath, PluginName, SettingsGroup, beside_the_file
 
 Strategy = Literal["conservative", "balanced", "aggressive", "custom"]
 _CENTURY = 36_500
 
 
-class BootstrapSettings(Section):
+class BootstrapSettings(SettingsGroup):
     casual_light: bool = True
     """Send a casual turn with the light bootstrap, where that is cheaper. When off, every turn is full."""
     hooks: tuple[PluginName, ...] = ("index_memory",)
@@ -44,7 +44,7 @@ def _folder_beside_the_file(name: str, info: ValidationInfo) -> str:
 ModelName = Annotated[str, Field(min_length=1), AfterValidator(_folder_beside_the_file)]
 
 
-class SearchSettings(Section):
+class SearchSettings(SettingsGroup):
     enabled: bool = True
     """Search memory on task turns. When off, MEMORY.md is sent whole."""
     budget_tokens: int = Field(1000, ge=0)
@@ -79,7 +79,7 @@ class SearchSettings(Section):
         return self
 
 
-class ModelSettings(Section):
+class ModelSettings(SettingsGroup):
     url: str = Field(pattern=r"^https?://[^\s/]+\S*$")
     """Gives an OpenAI-compatible endpoint with its version path, such as http://127.0.0.1:8080/v1."""
     name: str
@@ -88,7 +88,7 @@ class ModelSettings(Section):
     """Names the environment variable that holds the API key."""
 
 
-class MemorySettings(Section):
+class MemorySettings(SettingsGroup):
     mode: Literal["auto", "static_control", "agent_control", "both"] = "auto"
     """With auto, the gateway searches and the model changes memory with tools. With static_control the model gets no
     tools, with agent_control it does everything with them, and with both it gets all of them beside the gateway's work.
@@ -107,7 +107,7 @@ class MemorySettings(Section):
     """Configures a model that records, corrects and forgets for a client without tools: {url, name, api_key_env}."""
 
 
-class RecallSettings(Section):
+class RecallSettings(SettingsGroup):
     enabled: bool = True
     """Occasionally asks the model to mention one memory unprompted."""
     probability: float = Field(0.15, ge=0.05, le=0.5)
@@ -116,7 +116,7 @@ class RecallSettings(Section):
     """Sets how many hours pass before any conversation may recall the same memory again."""
 
 
-class ValueWeights(Section):
+class ValueWeights(SettingsGroup):
     type: float = Field(default=0.2, ge=0, le=1)
     """Weighs a memory's type."""
     access: float = Field(default=0.3, ge=0, le=1)
@@ -133,7 +133,7 @@ class ValueWeights(Section):
         return self
 
 
-class ForgetSettings(Section):
+class ForgetSettings(SettingsGroup):
     strategy: Strategy = "balanced"
     """Chooses the weights for a memory's value: conservative, balanced, aggressive or custom."""
     weights: ValueWeights = Field(default_factory=ValueWeights)

@@ -14,7 +14,7 @@ import yaml
 from pydantic import BaseModel
 
 from gateway.settings import Settings
-from gateway.settings.section import Section
+from gateway.settings.section import SettingsGroup
 
 _TITLE = """\
 # Every setting, with its default. To change one, delete the # before its name. The rest follow each new release.
@@ -51,7 +51,7 @@ def on_one_line(value: object) -> str:
 
 def docstrings_of(section: type[BaseModel]) -> dict[str, str]:
     """Returns each field's docstring. Pydantic can do this too, but it would read the source at every start."""
-    sources = (inspect.getsource(each) for each in reversed(section.__mro__) if issubclass(each, Section))
+    sources = (inspect.getsource(each) for each in reversed(section.__mro__) if issubclass(each, SettingsGroup))
     definitions = ast.parse("".join(sources)).body
     found = {}
     for pair in pairwise(node for each in definitions for node in ast.iter_child_nodes(each)):

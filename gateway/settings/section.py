@@ -20,7 +20,7 @@ _MISTAKES = {
 }
 
 
-class Section(BaseModel):
+class SettingsGroup(BaseModel):
     """Holds a group of keys. Each field's docstring becomes its comment in `config/gateway.yaml`."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, defer_build=True)

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, Field, StringConstraints, field_validator
 
 from gateway.cache import DEFAULT_BUDGET_MEGABYTES
-from gateway.settings.section import Dollars, LocalPath, Section, Strings, VariableName
+from gateway.settings.section import Dollars, LocalPath, SettingsGroup, Strings, VariableName
 
 MAX_BODY = 64 << 20
 """Gives the size in bytes of the largest request that is read."""
@@ -40,7 +40,7 @@ UpstreamUrl = Annotated[str, AfterValidator(_with_version)]
 PROVIDER_PREFIX = "/providers/"
 
 
-class PriceSettings(Section):
+class PriceSettings(SettingsGroup):
     per_million: float | None = Field(None, ge=0)
     """Gives the price in dollars of a million uncached input tokens."""
     output_per_million: float | None = Field(None, ge=0)
@@ -55,7 +55,7 @@ class PriceSettings(Section):
     """Gives the cache's TTL: the seconds for which an unused prefix stays cached. If null, it is learned."""
 
 
-class Destination(Section):
+class Destination(SettingsGroup):
     url: UpstreamUrl | None = None
     """Gives the model server's base URL, as its SDK takes it. /v1 is added to a bare host, and for Anthropic's API."""
     api_key_env: VariableName | None = None
@@ -96,7 +96,7 @@ class UpstreamSettings(Destination):
         return providers
 
 
-class ServerSettings(Section):
+class ServerSettings(SettingsGroup):
     host: str = "127.0.0.1"
     """Sets the address to listen on. Anything but loopback needs access_key_env, tenants or open_access."""
     port: int = Field(8787, ge=1, le=65535)
@@ -133,7 +133,7 @@ UnnamedSender = Literal["owner", "guest"]
 AgentIds = Annotated[Strings, AfterValidator(lambda ids: tuple(each.strip().lower() for each in ids))]
 
 
-class AgentSettings(Section):
+class AgentSettings(SettingsGroup):
     """Describes one more workspace, and whose it is."""
 
     workspace: LocalPath | None = None
@@ -155,7 +155,7 @@ class TenantSettings(AgentSettings):
     daily_dollars: Dollars | None = None
 
 
-class LimitSettings(Section):
+class LimitSettings(SettingsGroup):
     daily_dollars: Dollars | None = None
     """Refuses turns once this much has been spent in a day, by all tenants together (docs/limits.md)."""
     keys: dict[KeyHash, Dollars] = Field(default_factory=dict)
@@ -166,14 +166,14 @@ class LimitSettings(Section):
     """Chooses how a turn is refused: with a message in place of the model's reply, or with a 400 error."""
 
 
-class LedgerSettings(Section):
+class LedgerSettings(SettingsGroup):
     max_days: float = Field(30, gt=0)
     """A conversation is deleted after this many days without a turn."""
     max_megabytes: float = Field(256, gt=0)
     """When a tenant's ledger exceeds this size, the least recently used conversations are deleted."""
 
 
-class TraceSettings(Section):
+class TraceSettings(SettingsGroup):
     max_days: float = Field(14, gt=0)
     """A trace is deleted after this many days. The totals for `gateway stats` are kept."""
     max_megabytes: float = Field(256, gt=0)
@@ -190,7 +190,7 @@ class TraceSettings(Section):
         return self.text and self.bodies
 
 
-class HistorySettings(Section):
+class HistorySettings(SettingsGroup):
     fold: Literal["auto"] | bool = "auto"
     """Whether old tool results, images and pasted text become stubs. auto does as the client's profile says."""
     keep_tokens: int = Field(4000, ge=0)
@@ -201,7 +201,7 @@ class HistorySettings(Section):
     """The most that one turn spends on lines of folded text that match the prompt."""
 
 
-class LeanSettings(Section):
+class LeanSettings(SettingsGroup):
     files: Strings = ()
     """Lists bootstrap files, such as TOOLS.md, that are reduced to their headings and loaded on demand."""
     budget_tokens: int = Field(300, ge=0)

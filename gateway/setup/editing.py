@@ -21,7 +21,7 @@ PRIVATE = 0o600
 
 
 @dataclass(frozen=True)
-class Item:
+class ListItem:
     """Names a list's item by its value, or by some of its keys, since its index may change."""
 
     like: Any
@@ -32,7 +32,7 @@ class Item:
         return bool(value == self.like)
 
 
-Step = str | Item
+Step = str | ListItem
 
 
 @dataclass(frozen=True)
@@ -76,7 +76,7 @@ def strings_in(value: Any, path: tuple[Step, ...] = ()) -> Iterator[tuple[tuple[
             yield from strings_in(item, (*path, str(key)))
     elif isinstance(value, list):
         for item in value:
-            yield from strings_in(item, (*path, Item(item)))
+            yield from strings_in(item, (*path, ListItem(item)))
 
 
 def at(values: Any, *path: Step) -> Any:
@@ -91,7 +91,7 @@ def _follow(values: Any, path: Sequence[Step]) -> tuple[list[Any], list[Any]]:
     for step in path:
         here = found[-1]
         matching: list[Any] = []
-        if isinstance(step, Item) and isinstance(here, list):
+        if isinstance(step, ListItem) and isinstance(here, list):
             matching = [index for index, item in enumerate(here) if step.matches(item)]
         elif isinstance(step, str) and isinstance(here, dict) and step in here:
             matching = [step]
@@ -104,7 +104,7 @@ def _follow(values: Any, path: Sequence[Step]) -> tuple[list[Any], list[Any]]:
 
 def _nested(path: Sequence[Step], value: Any) -> Any:
     for step in reversed(path):
-        value = [value] if isinstance(step, Item) else {step: value}
+        value = [value] if isinstance(step, ListItem) else {step: value}
     return value
 
 
@@ -124,7 +124,7 @@ def apply(form: Format, text: str, change: Change) -> tuple[str, Applied | None]
         return text, None
     if re.search("[\ud800-\udfff]", f"{change}{formats.inline(change.value)}"):
         raise FormatError(f"{str(change)!a} would hold half of a character, such as \\ud83d alone")
-    if rest and here is not None and not isinstance(here, list if isinstance(rest[0], Item) else dict):
+    if rest and here is not None and not isinstance(here, list if isinstance(rest[0], ListItem) else dict):
         raise FormatError(f"{Change(change.path[: len(keys)], None)} does not have the usual form")
     try:
         if rest and here is not None:

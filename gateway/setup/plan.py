@@ -17,7 +17,7 @@ from gateway.settings.load import load_settings, read_document, settings_in
 from gateway.settings.server import AgentSettings
 from gateway.setup.agent import Agent, Assistant, Senders, Wiring, text_at
 from gateway.setup.agents import AGENTS
-from gateway.setup.editing import Applied, Change, ConfigFile, Item, at, read_config
+from gateway.setup.editing import Applied, Change, ConfigFile, ListItem, at, read_config
 from gateway.setup.formats import JSON5, YAML, block_lines
 from gateway.setup.receipt import (
     EditedFile,
@@ -341,7 +341,7 @@ def _provider_changes(old: ConfigFile, wiring: Wiring, earlier: SetupReceipt | N
     """Returns the changes that add the agent's providers. A URL that the user has edited stays."""
     changes = []
     for prefix, url in wiring.upstreams.items():
-        place = ("upstream", "providers", Item({"name": prefix}))
+        place = ("upstream", "providers", ListItem({"name": prefix}))
         if not (old.data and at(old.values, *place)):
             changes.append(Change(place, {"name": prefix, "url": url}))
         elif not (earlier and earlier.upstreams.get(prefix) == url and text_at(old.values, *place, "url")):

@@ -7,7 +7,7 @@ import yaml
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from gateway.setup.editing import Change, Item, apply, at, revert
+from gateway.setup.editing import Change, ListItem, apply, at, revert
 from gateway.setup.formats import DOTENV, JSON5, YAML, FormatError
 
 TEXTS = [
@@ -29,9 +29,9 @@ TEXTS = [
 ]
 CHANGES = [
     Change(("a", "url"), "http://127.0.0.1:1/providers/新"),
-    Change(("a", "list", Item("first")), "first", first=True),
-    Change(("a", "list", Item({"id": "m"})), {"id": "m", "flags": {"on": True}}),
-    Change(("a", "list", Item({"id": "m"}), "flags", "more"), "no"),
+    Change(("a", "list", ListItem("first")), "first", first=True),
+    Change(("a", "list", ListItem({"id": "m"})), {"id": "m", "flags": {"on": True}}),
+    Change(("a", "list", ListItem({"id": "m"}), "flags", "more"), "no"),
     Change(("new", "deep", "key"), 'a "quoted" # value'),
     Change(("new", "other"), [1, 2]),
 ]
@@ -93,7 +93,7 @@ def test_a_value_that_was_edited_since_stays_and_so_does_what_moved_in_beside_ou
 
 
 def test_a_change_is_found_again_after_the_file_was_saved_in_another_layout():
-    text, applied = apply(YAML, "list: []\n", Change(("list", Item({"id": "m"})), {"id": "m", "k": 1}))
+    text, applied = apply(YAML, "list: []\n", Change(("list", ListItem({"id": "m"})), {"id": "m", "k": 1}))
     assert revert(YAML, yaml.safe_dump(YAML.load(text) | {"z": 1}), applied) == "list: []\nz: 1\n"
 
 

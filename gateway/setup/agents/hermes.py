@@ -21,7 +21,7 @@ from gateway.setup.agent import (
     mapping_at,
     text_at,
 )
-from gateway.setup.editing import ConfigFile, Item, Step
+from gateway.setup.editing import ConfigFile, ListItem, Step
 
 _FACTS = load_data("agents")["hermes"]
 _TWIN = "gateway" + agent.TWIN_SUFFIX
@@ -165,7 +165,7 @@ class _HermesProfile:
             yield ("providers", key), entry, {_slug(key), _slug(text_at(entry, "name"))}
         for entry in list_at(self._config, "custom_providers"):
             if name := text_at(entry, "name"):
-                yield ("custom_providers", Item({"name": entry["name"]})), entry, {_slug(name)}
+                yield ("custom_providers", ListItem({"name": entry["name"]})), entry, {_slug(name)}
 
     def _route(self, name: str, wiring: Wiring) -> _Endpoint:
         if name.removeprefix("custom:") == _TWIN:
@@ -287,5 +287,5 @@ class _HermesProfile:
             raise LeftDirectError("fallback_providers is not a list")
         wiring.set(self._file, ("providers", _TWIN), twin, owned=True)
         fallback = {"provider": _TWIN, "model": self._model}
-        wiring.set(self._file, ("fallback_providers", Item({"provider": _TWIN})), fallback, first=True, owned=True)
+        wiring.set(self._file, ("fallback_providers", ListItem({"provider": _TWIN})), fallback, first=True, owned=True)
         wiring.fallbacks.append(wiring.label(f"{_TWIN}/{self._model}"))

@@ -23,7 +23,7 @@ from gateway.setup.agent import (
     mapping_at,
     text_at,
 )
-from gateway.setup.editing import ConfigFile, Item
+from gateway.setup.editing import ConfigFile, ListItem
 
 _FACTS = load_data("agents")["nanobot"]
 _WITH_OWN_LOGIN = (*_FACTS["oauth"], *_FACTS["signed"])
@@ -197,6 +197,6 @@ class Nanobot(Agent):
         fallback = {"provider": twin, "model": model}
         if effort := _get(self._preset, "reasoning_effort"):
             fallback["reasoningEffort"] = effort
-        path = ("agents", "defaults", _key(self._defaults, "fallback_models"), Item({"provider": twin}))
+        path = ("agents", "defaults", _key(self._defaults, "fallback_models"), ListItem({"provider": twin}))
         wiring.set(self._file, path, fallback, first=True, owned=True)
         wiring.fallbacks.append(f"{twin}/{model}")

@@ -14,7 +14,7 @@ from gateway.setup import agent
 from gateway.setup.agent import TWIN_SUFFIX, Agent, Assistant, LeftDirectError, Wiring, list_at, mapping_at, text_at
 from gateway.setup.agents.openclaw.installation import Roster, read_catalog, state_folder
 from gateway.setup.agents.openclaw.providers import PROVIDERS, Providers
-from gateway.setup.editing import ConfigFile, Item, Step, at, read_config
+from gateway.setup.editing import ConfigFile, ListItem, Step, at, read_config
 
 _READ_SECTIONS = (
     (),
@@ -131,7 +131,9 @@ class OpenClaw(Agent):
         for file, name in product(self._model_lists, list(wiring.routed)):
             routed, copy = mapping_at(changed.values, *PROVIDERS, name), mapping_at(file.values, "providers", name)
             places: list[tuple[Step, ...]] = [()]
-            places += [("models", Item({"id": each["id"]})) for each in list_at(copy, "models") if text_at(each, "id")]
+            places += [
+                ("models", ListItem({"id": each["id"]})) for each in list_at(copy, "models") if text_at(each, "id")
+            ]
             for place in places:
                 url = text_at(copy, *place, "baseUrl")
                 in_config = text_at(routed, *place, "baseUrl") or text_at(routed, "baseUrl")

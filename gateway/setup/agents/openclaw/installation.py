@@ -26,7 +26,7 @@ from gateway.setup.agent import (
     text_at,
 )
 from gateway.setup.agents.openclaw import key_reader
-from gateway.setup.editing import ConfigFile, Item, Step, at
+from gateway.setup.editing import ConfigFile, ListItem, Step, at
 
 FACTS = load_data("agents")["openclaw"]
 _MANIFEST = "openclaw.plugin.json"
@@ -81,11 +81,11 @@ def _manifests(state: Path) -> Iterator[Path]:
 
 def known_model(catalog: dict[str, dict[str, Any]], provider: str, model: str) -> dict[str, Any]:
     """Returns what is known of a model that the config does not list, or nothing."""
-    if found := mapping_at(catalog, provider, "models", Item({"id": model})):
+    if found := mapping_at(catalog, provider, "models", ListItem({"id": model})):
         return found
     # OpenClaw looks OpenRouter's models up online, and Claude needs an entry there to keep its cache markers.
     if provider == "openrouter" and model.lower().startswith("anthropic/claude"):
-        own = mapping_at(catalog, "anthropic", "models", Item({"id": model.partition("/")[2].replace(".", "-")}))
+        own = mapping_at(catalog, "anthropic", "models", ListItem({"id": model.partition("/")[2].replace(".", "-")}))
         return dict(FACTS["any_claude"]) | {key: value for key, value in own.items() if key != "compat"}
     return {}
 
@@ -137,7 +137,7 @@ def _canonical_id(typed: str) -> str:
 
 
 @dataclass(frozen=True)
-class Entry:
+class AgentEntry:
     """Holds one agent's settings, and their place in the config."""
 
     id: str
@@ -152,16 +152,18 @@ class Roster:
         self.database = self.state / "state/openclaw.sqlite"
         self.entries = self._read_entries()
 
-    def _read_entries(self) -> list[Entry]:
+    def _read_entries(self) -> list[AgentEntry]:
         """Returns the configured agents. Versions before 2026.9 keep them in a list. Of two with one id, one counts."""
-        found: dict[str, Entry] = {}
+        found: dict[str, AgentEntry] = {}
         for name in mapping_at(self._config, "agents", "entries"):
             path: tuple[Step, ...] = ("agents", "entries", name)
-            found.setdefault(_canonical_id(name), Entry(_canonical_id(name), path, mapping_at(self._config, *path)))
+            found.setdefault(
+                _canonical_id(name), AgentEntry(_canonical_id(name), path, mapping_at(self._config, *path))
+            )
         for settings in list_at(self._config, "agents", "list"):
             if name := text_at(settings, "id"):
-                path = ("agents", "list", Item({"id": settings["id"]}))
-                found.setdefault(_canonical_id(name), Entry(_canonical_id(name), path, settings))
+                path = ("agents", "list", ListItem({"id": settings["id"]}))
+                found.setdefault(_canonical_id(name), AgentEntry(_canonical_id(name), path, settings))
         return list(found.values())
 
     def model_lists(self) -> list[Path]:
@@ -174,7 +176,7 @@ class Roster:
 
     def assistants(self) -> list[Assistant]:
         """Returns the agents, with the default one first, and then the one named main."""
-        entries = self.entries or [Entry(_MAIN, (), {})]
+        entries = self.entries or [AgentEntry(_MAIN, (), {})]
         default = self._default(entries)
         # Where no agent has the shared workspace, the config may still say which one leads.
         leader = _canonical_id(text_at(self._config, "agents", "defaults", "systemAgent", "agentId"))
@@ -186,7 +188,7 @@ class Roster:
             assistants.append(Assistant(entry.id, workspace, workspace, senders))
         return sorted(assistants, key=lambda each: (each.id != default_id, each.id != _MAIN))
 
-    def _default(self, entries: list[Entry]) -> Entry | None:
+    def _default(self, entries: list[AgentEntry]) -> AgentEntry | None:
         """Returns the agent that has the shared workspace."""
         if len(entries) == 1:
             return entries[0]
@@ -199,7 +201,7 @@ class Roster:
             return entries[0]
         return next((entry for entry in entries if entry.id == _MAIN), None)
 
-    def _workspace(self, entry: Entry, *, is_default: bool) -> Path:
+    def _workspace(self, entry: AgentEntry, *, is_default: bool) -> Path:
         if own := text_at(entry.settings, "workspace"):
             return expanded_path(own, self._variables)
         shared = text_at(self._config, "agents", "defaults", "workspace")

@@ -12,7 +12,7 @@ from gateway.setup import agent
 from gateway.setup.agent import TWIN_SUFFIX, LeftDirectError, Wiring, list_at, mapping_at, text_at
 from gateway.setup.agents.openclaw import key_reader
 from gateway.setup.agents.openclaw.installation import FACTS, Roster, host_quirks, known_model, plugin_files
-from gateway.setup.editing import ConfigFile, Item, Step, at
+from gateway.setup.editing import ConfigFile, ListItem, Step, at
 
 PROVIDERS = ("models", "providers")
 _SECRET_PROVIDER = "context-gateway"
@@ -144,7 +144,7 @@ class Providers:
             if self._known(name, model_id):
                 flags = self._compat(name, {"id": model_id})
                 entry = self._described(name, model_id) | own_url | ({"compat": flags} if flags else {})
-                wiring.set(self._file, (*place, "models", Item({"id": model_id})), entry)
+                wiring.set(self._file, (*place, "models", ListItem({"id": model_id})), entry)
 
     def _lost_with_openai(self, name: str) -> Iterator[str]:
         """Yields a note on each feature that OpenClaw uses by itself only at OpenAI's own host."""
@@ -170,7 +170,7 @@ class Providers:
         return agent.same_url(url, text_at(self._catalog, name.lower(), "baseUrl"))
 
     def _route_model(self, name: str, model: dict[str, Any], wiring: Wiring, address: str | None) -> None:
-        path: tuple[Step, ...] = (*self._place, name, "models", Item({"id": model["id"]}))
+        path: tuple[Step, ...] = (*self._place, name, "models", ListItem({"id": model["id"]}))
         agent.check_api(self._api(name, model), FACTS)
         if own_url := text_at(model, "baseUrl"):
             address = wiring.route(name, own_url)
@@ -189,7 +189,7 @@ class Providers:
 
     def _described(self, name: str, model_id: str) -> dict[str, Any]:
         """Returns a model entry that says all that the catalog does. A bare one would turn off images and thinking."""
-        known, listed = self._known(name, model_id), mapping_at(self._entry(name), "models", Item({"id": model_id}))
+        known, listed = self._known(name, model_id), mapping_at(self._entry(name), "models", ListItem({"id": model_id}))
         facts = {key: known[key] for key in _FROM_CATALOG if key in known}
         return {"id": model_id, "name": model_id} | facts | {key: listed[key] for key in listed if key != "headers"}
 
@@ -232,7 +232,7 @@ class Providers:
                 if isinstance(choice, str):
                     wiring.set(self._file, path, {"primary": choice})
                 reference = f"{name}{TWIN_SUFFIX}/{model}"
-                wiring.set(self._file, (*path, "fallbacks", Item(reference)), reference, first=True)
+                wiring.set(self._file, (*path, "fallbacks", ListItem(reference)), reference, first=True)
 
     def _direct_twin(self, name: str, model_ids: Iterable[str], wiring: Wiring) -> dict[str, Any]:
         """Returns a second entry for a provider, which reaches it directly and refers to the first one's key."""
