@@ -14,7 +14,7 @@ import shutil
 import sys
 import tempfile
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -24,6 +24,7 @@ import psutil
 
 from benchmarks.notes import write_notes
 from gateway.resources import BUNDLED
+from tests.model import Model
 from tests.rig import free_port
 
 # These are shares of the times of c9f5091, on the sample.
@@ -67,6 +68,7 @@ class Site:
 
     checkout: Path
     folder: Path
+    upstream: str
 
     def prepare(self, notes: int) -> None:
         if notes:
@@ -79,7 +81,9 @@ class Site:
         port = free_port()
         words = [*name.split(), *COMMANDS[name]]
         if name == "restart":
-            words = ["serve", "--port", str(port), "--upstream", f"http://127.0.0.1:{free_port()}"]
+            words = ["serve", "--port", str(port)]
+        if name in ("doctor", "restart"):
+            words += ["--upstream", self.upstream]
         if name != "--help":
             words += ["--workspace", "workspace", "--state", "state"]
         environment = os.environ | {"PYTHONPATH": str(self.checkout)}
@@ -128,8 +132,8 @@ def main() -> bool:
     holds = True
     for notes in sorted({0, flags.notes}):
         print(f"The sample and {notes:,} more notes" if notes else "The sample")
-        with tempfile.TemporaryDirectory() as scratch:
-            sites = [Site(checkout.resolve(), Path(scratch, str(n))) for n, checkout in enumerate(checkouts)]
+        with tempfile.TemporaryDirectory() as scratch, closing(Model()) as model:
+            sites = [Site(checkout.resolve(), Path(scratch, str(n)), model.url) for n, checkout in enumerate(checkouts)]
             for site in sites:
                 site.prepare(notes)
             for name in flags.only or COMMANDS:
