@@ -3,15 +3,12 @@
 import asyncio
 import difflib
 import inspect
-import queue
 import sys
 import threading
 import traceback
 import types
 import weakref
-from collections import deque
 from collections.abc import Awaitable, Callable
-from dataclasses import dataclass, field
 from importlib.metadata import entry_points
 from pathlib import Path
 from traceback import extract_tb
@@ -66,52 +63,31 @@ class OverrunError(Exception):
     """Signals that a call timed out, or was skipped because earlier ones never ended."""
 
 
-@dataclass(eq=False)
-class _Call:
-    function: Callable[["_Call"], object]
-    """It is given the call, since a closure over the call would be a cycle that keeps the request in memory."""
-    done: threading.Lock = field(default_factory=threading.Lock)
-    """Held until the call ends. A bare lock wakes its waiter sooner than an event does."""
-    result: object = None
-    error: BaseException | None = None
-    awaited: Any = None
+class _Call(threading.Thread):
+    """Runs one call of a function. It is a daemon, so a call that hangs does not block exit."""
 
+    def __init__(self, function: Callable[["_Call"], object]) -> None:
+        super().__init__(name="hook", daemon=True)
+        self._function = function
+        """It is given the call, since a closure over the call would be a cycle that keeps the request in memory."""
+        self.result: object = None
+        self.error: BaseException | None = None
+        self.awaited: object = None
 
-class _Worker:
-    """Runs calls on a reusable thread. It is a daemon, so a call that hangs does not block exit."""
-
-    idle: "deque[_Worker]" = deque()  # noqa: RUF012 (shared on purpose)
-
-    def __init__(self) -> None:
-        self.calls: queue.SimpleQueue[_Call] = queue.SimpleQueue()
-        self.thread = threading.Thread(target=self._serve, name="hook", daemon=True)
-        self.thread.start()
-
-    @classmethod
-    def take(cls) -> "_Worker":
+    def run(self) -> None:
         try:
-            return cls.idle.pop()
-        except IndexError:
-            return cls()
-
-    def _serve(self) -> None:
-        while True:
-            self._run(self.calls.get())
-
-    def _run(self, call: _Call) -> None:
-        try:
-            call.result = call.function(call)
+            self.result = self._function(self)
         except BaseException as error:  # noqa: BLE001 (boundary: a hook)
-            call.error = error
-        self.idle.append(self)
-        call.done.release()
+            self.error = error
 
 
 class Runner:
     """Calls one function off the caller's thread. Safe between threads."""
 
     def __init__(self, function: Callable[[Any], object], seconds: float, file: str) -> None:
-        self._function, self._seconds, self._file = function, seconds, file
+        self._function = function
+        self._seconds = seconds
+        self._file = file
         self._overdue: list[_Call] = []
         self._loop: asyncio.AbstractEventLoop | None = None
         self._lock = threading.Lock()
@@ -119,29 +95,25 @@ class Runner:
     def call(self, argument: object) -> object:
         """Returns the function's result. Raises the function's own error, or `OverrunError`."""
         with self._lock:
-            self._overdue = [call for call in self._overdue if call.done.locked()]
+            self._overdue = [call for call in self._overdue if call.is_alive()]
             if len(self._overdue) >= MAX_OVERDUE:
                 raise OverrunError(f"skipped, because {len(self._overdue)} earlier calls have not ended")
         call = _Call(lambda own: self._finish(own, self._function(argument)))
-        call.done.acquire()
-        worker = _Worker.take()
-        worker.calls.put(call)
-        if not self._wait_for(call):
+        call.start()
+        call.join(min(self._seconds, _QUICK_SECONDS))
+        if call.is_alive():
+            step_aside()
+            call.join(min(self._seconds - _QUICK_SECONDS, threading.TIMEOUT_MAX))
+        if call.is_alive():
             with self._lock:
                 self._overdue.append(call)
-            raise OverrunError(f"still running after {self._seconds:g} s{self._place(call, worker)}")
+            raise OverrunError(f"still running after {self._seconds:g} s{self._place(call)}")
         if call.error:
             try:
                 raise call.error
             finally:
                 call.error = None  # its traceback refers to the call
         return call.result
-
-    def _wait_for(self, call: _Call) -> bool:
-        if call.done.acquire(timeout=min(self._seconds, _QUICK_SECONDS)):
-            return True
-        step_aside()
-        return call.done.acquire(timeout=min(max(0, self._seconds - _QUICK_SECONDS), threading.TIMEOUT_MAX))
 
     def _finish(self, call: _Call, result: object) -> object:
         if not inspect.isawaitable(result):
@@ -162,8 +134,9 @@ class Runner:
                 weakref.finalize(self, loop.call_soon_threadsafe, loop.stop).atexit = False
             return self._loop
 
-    def _place(self, call: _Call, worker: _Worker) -> str:
-        frame = getattr(call.awaited, "cr_frame", None) or sys._current_frames().get(worker.thread.ident or 0)
+    def _place(self, call: _Call) -> str:
+        """Names the line of the plugin's file at which a call is stuck."""
+        frame = getattr(call.awaited, "cr_frame", None) or sys._current_frames().get(call.ident or 0)
         frames = traceback.walk_stack(frame) if frame else ()
         line = next((line for each, line in frames if each.f_code.co_filename == self._file), None)
         return f" ({self._file}, line {line})" if line else ""

@@ -136,7 +136,8 @@ def _against_the_workspace(profiled: ProfiledRequest, owners: Collection[str], s
 
 def _is_the_workspaces_agent(profiled: ProfiledRequest, settings: Settings) -> bool:
     """Goes by the settings. If they name no agent, it goes by the folder, and then by the client's default agent."""
-    agent, embedded, folder = profiled.agent.lower(), profiled.client.embedded, settings.workspace
+    agent = profiled.agent.lower()
+    embedded, folder = profiled.client.embedded, settings.workspace
     if settings.agent_ids:
         return agent in settings.agent_ids
     if folder is None:  # the workspace is in the database

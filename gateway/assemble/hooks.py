@@ -50,11 +50,14 @@ def load_hooks(settings: BootstrapSettings) -> tuple[Hook, ...]:
 
 def _load(listed: str, settings: BootstrapSettings) -> Hook:
     function = load_plugin(listed, FUNCTION, ENTRY_POINT_GROUP, BUNDLED / "hooks")
-    is_path = listed.lower().endswith(".py")
-    name = Path(listed).stem if is_path else listed
     _check_signature(listed, function)
-    code = getattr(inspect.unwrap(function), "__code__", None)
-    file = Path(listed) if is_path else Path(code.co_filename) if code else None
+    if listed.lower().endswith(".py"):
+        name = Path(listed).stem
+        file: Path | None = Path(listed)
+    else:
+        code = getattr(inspect.unwrap(function), "__code__", None)
+        name = listed
+        file = Path(code.co_filename) if code else None
     return Hook(name, file, settings.options.get(name, {}), Runner(function, settings.hook_seconds, str(file)))
 
 

@@ -75,7 +75,7 @@ def in_chinese(text: str) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class Item:
+class ListedItem:
     """Holds a catalogue entry or file chunk that can be injected on demand."""
 
     chunk: Chunk
@@ -89,13 +89,13 @@ class Item:
 class ItemIndex:
     """Searches a set of items. Each is its own document, so that none matches just by being next to a match."""
 
-    def __init__(self, items: list[Item]) -> None:
+    def __init__(self, items: list[ListedItem]) -> None:
         # A document's title is searched too, unless it is as generic as "notes".
         self._items = {f"{number}/notes.md": item for number, item in enumerate(items)}
         self._plain = {name: f"- {item.text}" for name, item in self._items.items()}
         self._glossed = {name: f"{text}\n\n- {in_chinese(text)}" for name, text in self._plain.items()}
 
-    def search(self, corpus_of: CorpusOf, prompt: str, now: dt.datetime) -> list[tuple[float, Item]]:
+    def search(self, corpus_of: CorpusOf, prompt: str, now: dt.datetime) -> list[tuple[float, ListedItem]]:
         """Returns the best items with their probabilities. If nothing matches, every score is below the threshold."""
         if len(prompt) > 2 * READ_AT_EACH_END:
             prompt = f"{prompt[:READ_AT_EACH_END]}\n{prompt[-READ_AT_EACH_END:]}"
@@ -209,17 +209,17 @@ def needed(
 
 
 def _catalogue_index(entries: tuple[CatalogueEntry, ...]) -> ItemIndex:
-    def item(entry: CatalogueEntry) -> Item:
+    def item(entry: CatalogueEntry) -> ListedItem:
         words = f"{re.sub('[-_]', ' ', entry.name)} - {entry.about}"
-        return Item(Chunk(entry.kind, 1, 1, entry.line), entry.line, words)
+        return ListedItem(Chunk(entry.kind, 1, 1, entry.line), entry.line, words)
 
     size = _BYTES_PER_CHARACTER * sum(len(entry.about) for entry in entries)
     return _indexes.fetch(entries, size, lambda: ItemIndex(list(map(item, entries))))
 
 
 def _file_index(name: str, content: str) -> ItemIndex:
-    def item(chunk: Chunk) -> Item:
-        return Item(chunk, f"{caption(chunk)}: {as_entry(chunk)}", " ".join(passage(chunk).split()))
+    def item(chunk: Chunk) -> ListedItem:
+        return ListedItem(chunk, f"{caption(chunk)}: {as_entry(chunk)}", " ".join(passage(chunk).split()))
 
     def build() -> ItemIndex:
         is_whole = shrunk_file(name, content.strip()) == content.strip()

@@ -44,7 +44,8 @@ def check_values(raw: bytes) -> None:
     """Refuses JSON with more than about `MAX_VALUES` values, without parsing it."""
     if len(raw) <= MAX_VALUES or sum(map(raw.count, _BEFORE_A_VALUE)) <= MAX_VALUES:
         return
-    unescaped, count, in_string = raw.replace(b"\\\\", b"").replace(b'\\"', b""), 0, 0
+    unescaped = raw.replace(b"\\\\", b"").replace(b'\\"', b"")
+    count = in_string = 0
     for start in range(0, len(unescaped), _BLOCK):
         parts = unescaped[start : start + _BLOCK].split(b'"')
         count += sum(map(b"".join(parts[in_string::2]).count, _BEFORE_A_VALUE))
@@ -75,7 +76,9 @@ def _split_slowly(raw: bytes, kind: type) -> list[bytes]:
     """Splits with the standard library, because msgspec rejects the lone surrogates that JavaScript clients send."""
     if not isinstance(load(raw), kind):
         raise RequestError(400, f"The request body must be a JSON {'object' if kind is dict else 'array'}.")
-    text, parts, end = raw.decode().strip(), [], 1
+    text = raw.decode().strip()
+    parts = []
+    end = 1
     while (start := _SEPARATOR.match(text, end).end()) < len(text) - 1:  # type: ignore[union-attr]
         end = _DECODER.raw_decode(text, start)[1]
         parts.append(text[start:end].encode())

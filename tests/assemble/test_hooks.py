@@ -116,7 +116,7 @@ async def on_bootstrap(context):
     assert [run(hooks)[0] for _ in range(3)] == ["1"] * 3
 
 
-def test_concurrent_requests_keep_their_own_edits_and_share_threads(load):
+def test_concurrent_requests_keep_their_own_edits_and_leave_no_threads(load):
     hooks = load("def on_bootstrap(c):\n    c.bootstrap_files[0].content = c.prompt\n", hook_seconds=60)
     prompts, threads = [str(n) for n in range(300)], threading.active_count()
     with ThreadPoolExecutor(8) as pool:

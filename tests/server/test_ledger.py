@@ -7,11 +7,13 @@ import random
 
 import pytest
 
+from gateway.assemble import pipeline
 from gateway.language.markdown import chunk_markdown
 from gateway.ledger.lookup import RETRY_SECONDS
 from gateway.runtime import rewrite
 from gateway.runtime.auth import Caller
 from gateway.wire import CHAT
+from gateway.wire.edits import Preface
 from tests.agent import APIS, KEY_LINE, KEY_QUESTION, Agent, body, message, sample_files
 from tests.model import Says
 from tests.prefix import extends, prefix
@@ -196,6 +198,22 @@ def test_when_assembly_fails_the_request_goes_as_it_came_with_its_past_edits(ser
     sent = gateway.send(request := agent.say("Where is the frame number?"))
     assert sent.body["messages"] == [request["messages"][0], first.body["messages"][1], *request["messages"][2:]]
     assert "ZeroDivisionError" in caplog.text
+
+
+def test_the_edit_of_a_new_stage_is_forwarded_and_replayed_on_later_turns(serve, monkeypatch):
+    def number_the_turn(draft):
+        at = draft.context.profiled.human
+        draft.edits.append(Preface(at, f"<turn {at}>"))
+
+    monkeypatch.setattr(pipeline, "STAGES", [*pipeline.STAGES, number_the_turn])
+    gateway, agent = serve(), Agent()
+    first = gateway.send(agent.say(KEY_QUESTION))
+    agent.hear()
+    second = gateway.send(agent.say("Where is the frame number?"))
+    assert "<turn 0>" in first.text
+    assert KEY_LINE in first.text
+    assert second.body["messages"][1] == first.body["messages"][1]
+    assert "<turn 2>" in second.text
 
 
 def test_the_ledger_is_bounded_by_age_and_size_and_drops_whole_conversations(serve):

@@ -160,7 +160,7 @@ def _outline_line(history: History, exchange: range) -> str:
 
 
 @dataclass(frozen=True, slots=True)
-class _Choice:
+class _FoldChoice:
     """Holds the pieces and the runs of whole turns that could be folded."""
 
     pieces: Sequence[Foldable]
@@ -174,9 +174,9 @@ class _Choice:
         runs = [(run.start, sum(history.sizes[run.start : run.stop]) - size) for run, size in stubs]
         return [*runs, *((each.at, each.saving) for each in self.pieces)]
 
-    def starting_at(self, start: int) -> "_Choice":
+    def starting_at(self, start: int) -> "_FoldChoice":
         idle, old = ([run for run in runs if run.start >= start] for runs in (self.idle, self.old))
-        return _Choice([each for each in self.pieces if each.at >= start], idle, old)
+        return _FoldChoice([each for each in self.pieces if each.at >= start], idle, old)
 
 
 def fold_history(draft: Draft) -> None:
@@ -277,7 +277,7 @@ def _is_warm(context: RequestContext, bootstrap: Bootstrap) -> bool:
 
 def _due(
     context: RequestContext, history: History, signed: Sequence[int], prefix_tokens: int, *, is_warm: bool
-) -> tuple[_Choice | None, str]:
+) -> tuple[_FoldChoice | None, str]:
     """Returns what to fold now, if anything, and the reason. `prefix_tokens` is what adding the tool rewrites."""
     choice, keep_tokens = _candidates(context, history), context.settings.history.keep_tokens
     savings, reason = choice.savings(history), "the cache is cold, so a fold is free"
@@ -295,7 +295,7 @@ def _due(
     return choice, reason
 
 
-def _candidates(context: RequestContext, history: History) -> _Choice:
+def _candidates(context: RequestContext, history: History) -> _FoldChoice:
     settings, idle, old = context.settings.history, list[range](), list[range]()
     # Snippets leave with their turns, and only a human turn can send them again.
     if _is_fresh_human_turn(context):
@@ -307,10 +307,10 @@ def _candidates(context: RequestContext, history: History) -> _Choice:
         *piece_candidates(history, end),
         *(Foldable(e.at, restored_tokens(e, history.profiled)) for e in restored),
     ]
-    return _Choice([each for each in pieces if each.at not in leaving], idle, old)
+    return _FoldChoice([each for each in pieces if each.at not in leaving], idle, old)
 
 
-def _edits(context: RequestContext, history: History, choice: _Choice) -> Iterator[TurnEdit]:
+def _edits(context: RequestContext, history: History, choice: _FoldChoice) -> Iterator[TurnEdit]:
     """Yields the chosen folds, newest first, so that a name is listed in the newest stub that hides it."""
     names = Names(_texts_in_view(history, choice))
     for at, group in groupby(sorted(choice.pieces, key=lambda each: -each.at), key=lambda each: each.at):
@@ -324,7 +324,7 @@ def _edits(context: RequestContext, history: History, choice: _Choice) -> Iterat
     yield from (omit_old(history, run, names, context.now) for run in reversed(choice.old))
 
 
-def _texts_in_view(history: History, choice: _Choice) -> Iterator[str]:
+def _texts_in_view(history: History, choice: _FoldChoice) -> Iterator[str]:
     """Yields the texts that will be in view for good or, like the newest turns, get stubs of their own later."""
     leaving = history.omitted.union(*choice.idle, *choice.old)
     hidden = {each.piece.text for each in choice.pieces if each.piece} | {p.text for p in history.folded_pieces()}

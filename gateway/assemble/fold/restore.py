@@ -80,7 +80,7 @@ class Restored:
     fold_id: str = ""
 
 
-class _Arguments(BaseModel):
+class _RestoreArguments(BaseModel):
     model_config = ConfigDict(str_strip_whitespace=True, coerce_numbers_to_str=True)
 
     id: str = Field(max_length=100)
@@ -92,7 +92,7 @@ class _Arguments(BaseModel):
 def restore(profiled: ProfiledRequest, arguments: str) -> Restored:
     """Runs one call. The same request and arguments always give the same result, so it can be replayed."""
     try:
-        given = _Arguments.model_validate_json(arguments.encode("utf-8", "replace"))
+        given = _RestoreArguments.model_validate_json(arguments.encode("utf-8", "replace"))
     except ValidationError as error:
         problem = error.errors()[0]
         return Restored(f"Bad arguments: {'.'.join(map(str, problem['loc']))} {problem['msg']}.", is_error=True)
@@ -122,7 +122,7 @@ def _without_marker(block: bytes) -> bytes:
     return as_object({key: value for key, value in members(block).items() if key != "cache_control"})
 
 
-def _part_of(text: str, fold_id: str, given: _Arguments) -> Restored:
+def _part_of(text: str, fold_id: str, given: _RestoreArguments) -> Restored:
     lines = lines_of(text)
     start, end = (given.start_line or 1) - 1, min(given.end_line or len(lines), len(lines))
     if start >= end:

@@ -238,7 +238,8 @@ def _commands(script: str) -> list[_Command]:
     redirection = ""
     heredocs: list[tuple[_Command, str]] = []
     while token := _TOKEN.search(script, position):
-        command, position, operator = commands[-1], token.end(), token["operator"]
+        command, operator = commands[-1], token["operator"]
+        position = token.end()
         if token["heredoc"]:
             heredocs.append((command, token["heredoc"]))
         elif word := token["word"]:
@@ -251,7 +252,9 @@ def _commands(script: str) -> list[_Command]:
         elif operator and ">" in operator:
             redirection = operator
         elif operator and "<" not in operator:
-            command.end, command.source, redirection = operator, script[start:position], ""
+            command.end = operator
+            command.source = script[start:position]
+            redirection = ""
             commands.append(_Command())
             while operator == "\n" and heredocs:
                 owner, delimiter = heredocs.pop(0)
