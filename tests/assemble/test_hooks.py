@@ -128,7 +128,9 @@ def test_concurrent_requests_keep_their_own_edits_and_leave_no_threads(load):
 def test_a_hung_hook_does_not_block_exit(tmp_path):
     (tmp_path / "hang.py").write_text("import time\ndef on_bootstrap(context):\n    time.sleep(600)\n")
     script = f"""
-from gateway.assemble.bootstrap.hooks import BootstrapContext, BootstrapSettings, load_hooks, run_hooks
+from gateway.assemble.hooks import load_hooks, run_hooks
+from gateway.hook_api import BootstrapContext
+from gateway.settings.memory import BootstrapSettings
 run_hooks(load_hooks(BootstrapSettings(hooks=[{str(tmp_path / "hang.py")!r}], hook_seconds=0.05)), BootstrapContext([]))
 """
     ended = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=120, check=True)
