@@ -2,11 +2,21 @@
 tools=$PWD/.tools
 postgresql_home=
 
-install_browser() {
-  if ! command -v chromium >/dev/null || ! dpkg -s fonts-noto-cjk >/dev/null 2>&1; then
+install_debian_packages() {
+  local packages=(chromium curl fonts-noto-cjk git systemd)
+  if ! dpkg -s "${packages[@]}" >/dev/null 2>&1; then
     apt-get update -qq
-    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends chromium fonts-noto-cjk >/dev/null
+    DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends --no-upgrade "${packages[@]}" >/dev/null
   fi
+}
+
+# Some tests read the models from the cache, and the checks that run side by side would each download them.
+fetch_models() {
+  local model
+  for model in english multilingual; do
+    echo "search: {model: $model}" >"$scratch/$model.yaml"
+    "$venv/bin/gateway" index --config "$scratch/$model.yaml" --workspace workspace_sample --state "$scratch/state"
+  done
 }
 
 # from_conda_forge FOLDER PACKAGE...: the mark is written last, so an install that was cut short is made again.
@@ -29,7 +39,7 @@ install_llama() {
   # The server alone goes on PATH: its folder also holds an openssl, a clear and more.
   mkdir -p "$tools/bin"
   ln -sf "$tools/llama/bin/llama-server" "$tools/bin/"
-  export PATH=$tools/bin:$PATH GATEWAY_TEST_GGUF=$tools/small.gguf
+  export GATEWAY_TEST_GGUF=$tools/small.gguf
 }
 
 # It is installed anew for each run, so that a release of nanobot that the gateway cannot follow fails the tests.
@@ -38,7 +48,6 @@ install_nanobot() {
   "$tools/nanobot/bin/python" -m pip install --quiet --no-compile nanobot-ai
   mkdir -p "$tools/bin"
   ln -sf "$tools/nanobot/bin/nanobot" "$tools/bin/"
-  export PATH=$tools/bin:$PATH
   "$tools/nanobot/bin/python" -m pip list 2>/dev/null | grep '^nanobot-ai '
 }
 
