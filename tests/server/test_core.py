@@ -34,7 +34,7 @@ def profile(count):
 def judge_by_meaning(monkeypatch, words):
     """Stands in for a model that has finished loading, and takes only the lines with these words for profile."""
 
-    def judged(text, encoder, patience):
+    def judged(text, *_):
         kept, rejected = Judgement(0.6, "profile", True), Judgement(0.1, "reference", True)
         return [kept if words in chunk.text else rejected for chunk in document_of(text).chunks]
 

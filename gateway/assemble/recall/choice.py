@@ -22,12 +22,14 @@ from gateway.resources import load_data
 from gateway.settings.memory import RecallSettings
 from gateway.state.counts import Recalled, RecallHistory
 
+log = logging.getLogger(__name__)
+
 Scene = Literal["emotional", "ordinary", "small talk", "technical"]
 
 SCENE_FACTORS: dict[Scene, float] = {"emotional": 1.5, "ordinary": 1.0, "small talk": 0.5, "technical": 0.3}
 TECHNICAL_CUES = 2
 """One technical word is not enough, because a door has a code and a play has a script."""
-_MAX_CHARACTERS = 400
+_SCENE_CHARACTERS = 400
 
 _TECHNICAL = Lexicon({"technical": load_data("recall")["technical"]})
 _CODE = re.compile(r"`|\w\(\)|[a-z]_[a-z]|\w\.(?:py|js|ts|rs|go|sh|sql|json|ya?ml)\b|[a-z]Error\b|=>|==|\);| --[a-z]")
@@ -66,8 +68,6 @@ MAX_LINK_BYTES = 200
 MIN_LINK_WELCOME = 0.5
 """A memory that the user rejected is not offered as a link from another memory either."""
 
-log = logging.getLogger(__name__)
-
 Reaction = Literal["taken", "ignored", "refused"]
 
 WELCOME_FACTORS: dict[Reaction, float] = {"taken": 1.25, "ignored": 0.8, "refused": 0.1}
@@ -78,7 +78,7 @@ REACTION_WITHIN = dt.timedelta(days=1)
 SHARED_KEYWORDS = 2
 SHORT_ANSWER = 5
 """In an answer with at most this many keywords, sharing one with the memory is enough."""
-_FEEDBACK_MAX_CHARACTERS = 1000
+_REACTION_CHARACTERS = 1000
 
 _REACTIONS = Lexicon(load_data("recall")["reactions"])
 
@@ -116,8 +116,8 @@ class Recall:
 def scene_of(query: RecallQuery) -> Scene:
     if query.kind == "casual":
         return "small talk"
-    newest = query.prompt[:_MAX_CHARACTERS]
-    before = "".join(query.earlier[-1:])[:_MAX_CHARACTERS]
+    newest = query.prompt[:_SCENE_CHARACTERS]
+    before = "".join(query.earlier[-1:])[:_SCENE_CHARACTERS]
     # The prompt decides. The previous turn is used only if the prompt has no cues.
     return _detect_scene(newest) or _detect_scene(before) or "ordinary"
 
@@ -154,11 +154,11 @@ def chance_of(candidate: DatedMemory, now: dt.datetime, probability: float, fact
 
 def names_listener(spaced: str, listener: str | None) -> bool:
     """Returns whether `spaced` (words with a space on each side) contains a form of the listener's name."""
-    return any(form in spaced for form in _forms(listener[:_MAX_NAME_LENGTH])) if listener else False
+    return any(form in spaced for form in _name_forms(listener[:_MAX_NAME_LENGTH])) if listener else False
 
 
 @lru_cache(maxsize=256)
-def _forms(name: str) -> frozenset[str]:
+def _name_forms(name: str) -> frozenset[str]:
     parts = _NAME_PART.findall(name)
     given_names = [part[-2:] for part in parts if re.fullmatch(rf"[{HAN}]{{3,4}}", part)]
     spaced = (f" {' '.join(words(part))} " for part in (*parts, *given_names))
@@ -171,10 +171,10 @@ def write_block(memory: DatedMemory, link: DatedMemory | None, now: dt.datetime,
     lines = [
         f"<{TAG}>",
         _INSTRUCTIONS["follow_up" if follow_up else "mention"],
-        f"Memory ({_escape(traits.type[:_MAX_TYPE_LENGTH])}, {when(memory, now)}): {_escape(memory.text)}",
+        f"Memory ({_escape(traits.type[:_MAX_TYPE_LENGTH])}, {age_in_words(memory, now)}): {_escape(memory.text)}",
         f"Related to: {_escape(', '.join(traits.people)[:_MAX_PEOPLE_LENGTH])}" if traits.people else "",
         f"Emotional weight: {traits.emotion:.1f}",
-        f"Linked ({when(link, now)}): {_escape(link.text)}" if link else "",
+        f"Linked ({age_in_words(link, now)}): {_escape(link.text)}" if link else "",
         f"</{TAG}>",
     ]
     return "\n".join(filter(None, lines))
@@ -185,7 +185,7 @@ def memory_in(text: str) -> str:
     return "\n".join(_MEMORY_LINE.findall(text)) if text.startswith(f"<{TAG}>") else text
 
 
-def when(memory: DatedMemory, now: dt.datetime) -> str:
+def age_in_words(memory: DatedMemory, now: dt.datetime) -> str:
     """Returns a memory's age in words, such as "2 hours ago". A note with only a date is given in whole days."""
     age = memory.age(now)
     if memory.time and not age.days:
@@ -355,11 +355,11 @@ def note_reaction(
 
 def reaction_to(recalled_text: str, answer: str) -> Reaction:
     """Classifies the user's answer to a recall as taking it up, ignoring it or refusing it."""
-    answer = answer[:_FEEDBACK_MAX_CHARACTERS]
+    answer = answer[:_REACTION_CHARACTERS]
     cues = _REACTIONS.labels(words(answer))
     if "refused" in cues:
         return "refused"
     answer_keywords = keywords(answer)
-    shared = set(answer_keywords).intersection(keywords(memory_in(recalled_text)[:_FEEDBACK_MAX_CHARACTERS]))
+    shared = set(answer_keywords).intersection(keywords(memory_in(recalled_text)[:_REACTION_CHARACTERS]))
     enough = 1 if len(answer_keywords) <= SHORT_ANSWER else SHARED_KEYWORDS
     return "taken" if cues or len(shared) >= enough else "ignored"

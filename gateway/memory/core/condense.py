@@ -33,10 +33,6 @@ _STYLE_SHARE = 3
 _LIGHT_LOSS = "({} more in memory, left out of this short turn.)"
 
 
-def worth_replacing(content: str, replacement: str) -> bool:
-    return tokens.count(content) > tokens.count(replacement) + MIN_SAVING
-
-
 def written(excerpts: Iterable[Excerpt], others: Sequence[str], loss: str) -> str:
     """Returns MEMORY.md's lines, then the other files' rules, then the note on what was left out."""
     own = quoted(excerpts)
@@ -67,7 +63,7 @@ class Condenser:
         return self._cached(("index", content, characters, latest), write)
 
     def worth_replacing(self, content: str, replacement: str) -> bool:
-        return worth_replacing(self._whole(content), replacement)
+        return tokens.count(self._whole(content)) > tokens.count(replacement) + MIN_SAVING
 
     def listed(self) -> tuple[str, ...]:
         """Returns the core as single lines, for hooks that write their own list."""
@@ -84,14 +80,17 @@ class Condenser:
         """Returns the part of the core that the files lack, and how many more lines the cap keeps from the model."""
 
         def write() -> tuple[str, int]:
-            document, chosen, shown = document_of(self.chosen.text), self.chosen, " ".join(" ".join(files).split())
+            chosen = self.chosen
+            document = document_of(chosen.text)
+            shown = " ".join(" ".join(files).split())
             is_whole = " ".join(chosen.text.split()) in shown
 
             def lacking(keys: Collection[str]) -> list[int]:
                 indexes = [] if is_whole else _indexes(document, keys)
                 return [each for each in indexes if " ".join(document.chunks[each].text.split()) not in shown]
 
-            others, left_out = [rule for rule in chosen.others if rule not in shown], lacking(chosen.left_out)
+            others = [rule for rule in chosen.others if rule not in shown]
+            left_out = lacking(chosen.left_out)
             text = self._written(document, lacking((*chosen.rules, *chosen.profile)), others, left_out)
             return text, len(left_out) + chosen.others_left_out
 

@@ -6,6 +6,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from gateway.language.chunk import Chunk, is_promoted, without_marks
 from gateway.language.dates import leading_date
@@ -85,7 +86,8 @@ def _sections(document: Document, listed: Collection[int]) -> list[_Section]:
     for index, (chunk, place) in enumerate(zip(document.chunks, document.places, strict=True)):
         holders = [sections[each] for each in place.headings if each in sections]
         if not holders and index in listed:
-            holders, loose.start = [loose], loose.start or chunk.start
+            holders = [loose]
+            loose.start = loose.start or chunk.start
         for section in holders:
             section.end = chunk.end
         if index in listed:
@@ -116,7 +118,8 @@ def _outermost(sections: Sequence[_Section], labels: Sequence[str], room: int) -
     """Returns the labels that fit, the outermost first, and says how many do not."""
     room -= len(f"and {len(labels)} more sections\n")
     order = sorted(range(len(labels)), key=lambda place: sections[place].level)
-    kept = sorted(place for place in order if (room := room - len(labels[place]) - 1) >= 0)
+    lengths = accumulate(len(labels[place]) + 1 for place in order)
+    kept = sorted(place for place, length in zip(order, lengths, strict=True) if length <= room)
     return [*(labels[place] for place in kept), f"and {len(labels) - len(kept)} more sections"]
 
 
@@ -132,14 +135,22 @@ def _most_telling(entries: Sequence[dict[str, str]], spread: Counter[str]) -> li
     for entry in entries:
         for place, term in enumerate(entry):
             weights[term] += _salience(entry[term], place) / spread[term] ** 2
-    chosen = {term: entry[term] for entry in entries if entry for term in [max(entry, key=weights.__getitem__)]}
+    chosen = {}
+    for entry in filter(None, entries):
+        term = max(entry, key=weights.__getitem__)
+        chosen[term] = entry[term]
     return [chosen[term] for term in sorted(chosen, key=weights.__getitem__, reverse=True)[:MAX_KEYWORDS]]
 
 
 def _salience(word: str, place: int) -> float:
     """Weighs a word by how likely it is to name a topic: early words and names are, and verb forms are not."""
     is_weak = word.lower() in _NOT_NAMES or (word.islower() and word.endswith(("ed", "ing", "ly")))
-    return (0.2 if is_weak else 2 if place and word[0].isupper() else 1) / math.sqrt(1 + place)
+    weight = 1.0
+    if is_weak:
+        weight = 0.2
+    elif place and word[0].isupper():
+        weight = 2.0
+    return weight / math.sqrt(1 + place)
 
 
 def _words(chunk: Chunk) -> dict[str, str]:

@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from pathlib import Path
 
 from gateway import tokens
 from gateway.cache import MEGABYTE, SizedLRU
@@ -29,6 +30,7 @@ from gateway.memory.index.corpus import Corpus, PerFileCache
 from gateway.memory.index.encoder import Encoder
 from gateway.memory.index.judge import Judgement, judge
 from gateway.memory.index.kind import gives_orders, is_standing, wording_of
+from gateway.memory.index.saved import SavedJudgements
 from gateway.memory.index.workspace import Workspace
 from gateway.settings.memory import BootstrapSettings
 
@@ -49,10 +51,10 @@ _free_threads = threading.Semaphore(4)
 class _Judging:
     """Judges one file by meaning on a thread of its own, since a long file takes longer than a request may wait."""
 
-    def __init__(self, text: str, encoder: Encoder) -> None:
+    def __init__(self, text: str, encoder: Encoder, folder: Path | None) -> None:
         self._result: list[Judgement] | None = None
         self._deadline: float | None = None
-        self._thread = threading.Thread(target=self._run, args=(text, encoder), name="core", daemon=True)
+        self._thread = threading.Thread(target=self._run, args=(text, encoder, folder), name="core", daemon=True)
         self._thread.start()
 
     def result(self, patience: float | None) -> list[Judgement] | None:
@@ -62,27 +64,37 @@ class _Judging:
         self._thread.join(patience)
         return self._result
 
-    def _run(self, text: str, encoder: Encoder) -> None:
+    def _run(self, text: str, encoder: Encoder, folder: Path | None) -> None:
         try:
-            judgements = judge(document_of(text).chunks, encoder)
-            if any(each.by_meaning for each in judgements):
-                self._result = judgements
+            self._result = _judgements(text, encoder, folder)
         except Exception:  # boundary: a background job
             log.exception("The core is chosen by wording alone.")
         finally:
             _free_threads.release()
 
 
+def _judgements(text: str, encoder: Encoder, folder: Path | None) -> list[Judgement] | None:
+    saved = SavedJudgements(folder, text, encoder) if folder else None
+    if saved and (judgements := saved.load()):
+        return judgements
+    judgements = judge(document_of(text).chunks, encoder)
+    if not any(each.by_meaning for each in judgements):
+        return None
+    if saved:
+        saved.save(judgements)
+    return judgements
+
+
 def ready_encoder(corpora: Sequence[Corpus]) -> Encoder | None:
     """Returns the encoder that already serves these corpora. It never starts a download."""
-    return next((vectors.encoder for corpus in corpora if (vectors := corpus.snapshot.vectors)), None)
+    return next(filter(None, (corpus.snapshot.encoder for corpus in corpora)), None)
 
 
-def judged(text: str, encoder: Encoder, patience: float | None = PATIENCE_SECONDS) -> list[Judgement] | None:
+def judged(text: str, encoder: Encoder, patience: float | None, folder: Path | None = None) -> list[Judgement] | None:
     """Returns the judgements of a file's chunks, or None if they are not ready in time or the model was of no use."""
     judging = _judgings.get((text, encoder.name))
     if judging is None and _free_threads.acquire(blocking=False):
-        judging = _judgings.put((text, encoder.name), _Judging(text, encoder), cache_size(text))
+        judging = _judgings.put((text, encoder.name), _Judging(text, encoder, folder), cache_size(text))
     return judging.result(patience) if judging else None
 
 
@@ -127,8 +139,11 @@ def select(
 ) -> Selection:
     """Chooses from MEMORY.md's `text` and the rules in the corpora's other files. The result is cached."""
     encoder = ready_encoder(corpora) if text and settings.core else None
-    judgements = judged(text, encoder, patience) if encoder else None
-    model = encoder.name if encoder and judgements is not None else ""
+    judgements, model = None, ""
+    if encoder:
+        folder = next(filter(None, (corpus.index_folder for corpus in corpora)), None)
+        judgements = judged(text, encoder, patience, folder)
+        model = encoder.name if judgements else ""
     file_key = (text, model, tokens.is_exact(), settings.core, settings.core_always, settings.core_on_demand)
 
     def choose() -> Selection:
@@ -163,7 +178,8 @@ def _read(text: str, judgements: Sequence[Judgement] | None, settings: Bootstrap
 def _choose(
     file: _MemoryFile, corpora: Sequence[Corpus], settings: BootstrapSettings, *, by_meaning: bool
 ) -> Selection:
-    own, phrases = file.lines, phrases_of(settings, document_of(file.text))
+    own = file.lines
+    phrases = phrases_of(settings, document_of(file.text))
     others = _other_lines(own, corpora, phrases, is_on=settings.core)
     limit = settings.core_tokens
     if limit is None:
@@ -174,9 +190,10 @@ def _choose(
     wanted = standing.by_priority((*own, *others))
     fitting = set(map(id, standing.fit(wanted, limit)))
     left_out = tuple(line for line in wanted if id(line) not in fitting)
-    sent, sent_others = ([line for line in lines if id(line) in fitting] for lines in (own, others))
+    sent = [line for line in own if id(line) in fitting]
+    sent_others = [line for line in others if id(line) in fitting]
     sent_others.sort(key=lambda line: (line.chunk.path, line.chunk.start))
-    core = _frozen(file.text, sent, sent_others, left_out)
+    core = _core_of(file.text, sent, sent_others, left_out)
     rules = tuple(line for line in (*sent, *sent_others) if line.is_rule)
     if limit:
         _warn_of([line.chunk for line in left_out if line.is_rule])
@@ -186,7 +203,7 @@ def _choose(
     return Selection(own, others, rules, left_out, size, limit, by_meaning, core, light, file.mistyped, unknown)
 
 
-def _frozen(text: str, own: Sequence[CoreLine], others: Sequence[CoreLine], left_out: Sequence[CoreLine]) -> Core:
+def _core_of(text: str, own: Sequence[CoreLine], others: Sequence[CoreLine], left_out: Sequence[CoreLine]) -> Core:
     return Core(
         text,
         rules=tuple(line.chunk.key for line in own if line.is_rule),

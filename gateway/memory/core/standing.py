@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
-from functools import lru_cache
 from typing import NamedTuple
 
 from gateway import tokens
@@ -111,11 +110,12 @@ class Phrase:
 def phrases_of(settings: BootstrapSettings, document: Document) -> list[Phrase]:
     """Returns the phrases in the settings. Those that send a line come first, and so win a tie."""
     titles = {_words(heading.title) for heading in document.headings}
-    return [
-        Phrase(setting, position, _words(typed), typed.lstrip().startswith("#") or _words(typed) in titles)
-        for setting, listed in ((ALWAYS, settings.core_always), (ON_DEMAND, settings.core_on_demand))
-        for position, typed in enumerate(listed)
-    ]
+    phrases = []
+    for setting, listed in ((ALWAYS, settings.core_always), (ON_DEMAND, settings.core_on_demand)):
+        for position, typed in enumerate(listed):
+            is_heading = typed.lstrip().startswith("#") or _words(typed) in titles
+            phrases.append(Phrase(setting, position, _words(typed), is_heading))
+    return phrases
 
 
 def overrule_of(chunk: Chunk, parents: Sequence[str], phrases: Sequence[Phrase]) -> Overrule | None:
@@ -149,7 +149,6 @@ def mistyped_in(chunks: Sequence[Chunk]) -> Iterator[str]:
                 yield from (f"{chunk.path}, line {number}: {message}" for message in mistyped_marks(line))
 
 
-@lru_cache(maxsize=4096)
 def _words(text: str) -> str:
     """Drops case, script, marks and punctuation. Spaces surround Latin words, so that "art" is not in "party"."""
     found = re.findall(r"[a-z0-9à-ÿ]+|[^\W_]", fold(without_marks(text)))

@@ -4,6 +4,7 @@ import itertools
 import threading
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Generic, TypeVar
 from weakref import WeakKeyDictionary
 
@@ -44,6 +45,8 @@ class Corpus:
         self.consult = consult
         """Returns the source plugins' results for a text."""
         self.rerank: Rerank | None = None
+        self.index_folder: Path | None = None
+        """Is where a workspace keeps what it has computed from this corpus."""
         self.asked_in_chinese = False
         """Is true once the user has written Chinese, so that the corpus needs the multilingual model."""
         self.snapshot = Snapshot()
@@ -83,7 +86,8 @@ class Corpus:
         """Adds files that are already indexed, and that the corpus does not have."""
         with self._writing:
             old, vectors = self.snapshot.index, self.snapshot.vectors
-            if len((new := old.joined(indexes)).documents) > len(old.documents):
+            new = old.joined(indexes)
+            if len(new.documents) > len(old.documents):
                 self.snapshot = Snapshot(new, vectors and vectors.following(old, new, shared=True), next(_versions))
 
     def inherit(self, other: "Corpus") -> None:
@@ -155,8 +159,10 @@ class PerFileCache(Generic[Part, Key, Whole]):
             return findings.wholes[key]
 
     def _follow(self, findings: _Findings[Part, Key, Whole], documents: Mapping[str, tuple[Chunk, ...]]) -> None:
-        known = findings.documents.get
-        kept = {path: part for path, part in findings.parts.items() if documents.get(path) is known(path)}
-        changed = [path for path, chunks in documents.items() if known(path) is not chunks]
-        findings.parts = kept | {path: part for path in changed if (part := self._read(documents[path]))}
+        known = findings.documents
+        parts = {path: part for path, part in findings.parts.items() if documents.get(path) is known.get(path)}
+        for path, chunks in documents.items():
+            if known.get(path) is not chunks and (part := self._read(chunks)):
+                parts[path] = part
+        findings.parts = parts
         findings.documents = documents

@@ -120,19 +120,28 @@ def section_for(kind: str) -> str:
 def mentioning(period: Period) -> list[str]:
     """Returns the tags of the chunks that name a day in the period."""
     length = (period.last - period.first).days + 1
-    days = [period.first + dt.timedelta(days=n) for n in range(min(length, _MAX_PERIOD))]
-    months = ["@%Y-%m", "@%m"] if period.last - period.first >= _SHORTEST_MONTH else []
-    return [day.strftime(form) for day in days for form in ("@%Y-%m-%d", "@%m-%d", *(months * (day.day == 15)))]
+    tags = []
+    for number in range(min(length, _MAX_PERIOD)):
+        day = period.first + dt.timedelta(days=number)
+        tags += [day.strftime("@%Y-%m-%d"), day.strftime("@%m-%d")]
+        if day.day == 15 and period.last - period.first >= _SHORTEST_MONTH:
+            tags += [day.strftime("@%Y-%m"), day.strftime("@%m")]
+    return tags
 
 
 def _dates(chunk: Chunk) -> Iterator[str]:
     """Yields the days and months that the text names. In an undated note, "14 January" holds for every year."""
     for period in find_periods(chunk.text, chunk.date or _ANY_YEAR)[:_MAX_DATES]:
         length = period.last - period.first
-        form = "%m-%d" if not length else "%m" if _SHORTEST_MONTH <= length <= dt.timedelta(days=30) else ""
-        if form and chunk.date:
+        if not length:
+            form = "%m-%d"
+        elif _SHORTEST_MONTH <= length <= dt.timedelta(days=30):
+            form = "%m"
+        else:
+            continue
+        if chunk.date:
             yield nearest_occurrence(period, chunk.date, chunk.text).first.strftime(f"@%Y-{form}")
-        elif form and period.repeats != "weekly":
+        elif period.repeats != "weekly":
             yield period.first.strftime(f"@{form}" if period.repeats else f"@%Y-{form}")
 
 
@@ -181,7 +190,9 @@ def describe(chunks: Sequence[Chunk], first_slot: int) -> Iterator[tuple[tuple[f
     labels = [match[1] if (match := _LABEL.match(chunk.text)) else "" for chunk in chunks]
     speakers = {label for label, turns in Counter(labels).items() if label and turns >= _TURNS_OF_A_SPEAKER}
     chatter = CHATTER.union(*map(terms, speakers))
-    section, said, label = first_slot, set[str](), ""
+    section = first_slot
+    said: set[str] = set()
+    label = ""
     for at, chunk in enumerate(chunks):
         if at and (chunk.headings != chunks[at - 1].headings or chunk.traits):
             section, said = first_slot + at, set()
@@ -190,9 +201,10 @@ def describe(chunks: Sequence[Chunk], first_slot: int) -> Iterator[tuple[tuple[f
         counts.update(_context_terms(_context(chunk)))
         cut_off = at > 0 and chunk.start == chunks[at - 1].end
         label = label if cut_off else labels[at]
-        size, spoken, asks = tokens.count(chunk.text) + _MARKER_TOKENS, label in speakers, "?" in lowered
+        size = tokens.count(chunk.text) + _MARKER_TOKENS
+        spoken = label in speakers
         # In a chat, people leave out the question mark.
-        asks |= spoken and bool(CUES.asking.match(lowered.partition(":")[2].lstrip()))
+        asks = "?" in lowered or (spoken and bool(CUES.asking.match(lowered.partition(":")[2].lstrip())))
         specific = any(word not in speakers for word in _PROPER.findall(chunk.text))
         row = (
             hash(chunk.key),

@@ -1,5 +1,6 @@
 """Defines an immutable inverted index, and the embeddings of its chunks."""
 
+import io
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -88,9 +89,9 @@ class Index:
             columns.append(other.columns.copy())
             columns[-1]["section"] += first
             pairs = np.frombuffer(b"".join(other.postings.values()), np.int32).reshape(-1, 2)
-            moved, end = (pairs + np.array([first, 0], np.int32)).tobytes(), 0
+            moved = io.BytesIO((pairs + np.array([first, 0], np.int32)).tobytes())
             for term, own in other.postings.items():
-                pieces[term].append(moved[end : (end := end + len(own))])
+                pieces[term].append(moved.read(len(own)))
         postings = {term: b"".join(parts) for term, parts in pieces.items()}
         return Index(documents, chunks, np.concatenate(columns), np.concatenate(alive), starts, postings)
 

@@ -24,15 +24,18 @@ from gateway.memory.index.inverted import Index, Slots, Vectors
 from gateway.memory.index.question import Question, tells
 from gateway.resources import load_data
 
-# Shorter words are mostly one letter away from some other word. A swap of two letters seldom makes another word.
+log = logging.getLogger(__name__)
+
+# Spelling. Shorter words are mostly one letter away from some other word, but a swap seldom makes one.
 _SHORTEST_SWAPPED, _SHORTEST, _LONGEST = 4, 5, 20
 _MAX_SLIPS_IN_NOTES = 2
 
+# Translation.
 _TRANSLATED_WEIGHT = 0.8
 # A Chinese word has about two characters.
 _CHARACTER_SHARE = 0.5
 
-# A thing is often written down some days after it happens, and now and then a little before.
+# Dates. A thing is often written down some days after it happens, and now and then a little before.
 _DAYS_AFTER, _DAYS_BEFORE = 7.0, 3.0
 _MAX_PERIODS, _MAX_YEARS = 4, 10
 # The narrowest period is taken to hold this share of the notes.
@@ -40,9 +43,7 @@ _NARROWEST = 0.04
 # "Today", "tomorrow" or a bare weekday more often says when to act than when a note was written.
 _VAGUE = 0.5
 
-log = logging.getLogger(__name__)
-
-# Up to this size every chunk is a candidate. Past it, the best by each measure are, with their neighbours.
+# Candidates. Up to this size every chunk is a candidate. Past it, the best by each measure are, with their neighbours.
 EXHAUSTIVE = 2000
 _SEEDS = 48
 _WEAKEST_SEED = 0.25
@@ -54,6 +55,7 @@ _HUBNESS, _NEIGHBOURS, _HUB_CANDIDATES = 0.6, 10, 128
 _SMALLEST_SAMPLE, _CENTRE_SAMPLE = 20, 400
 _MAX_WORDS_BYTES = 12 * WORD_BITS // 8
 
+# Words. These two are the parameters of BM25.
 K1, B = 0.9, 0.25
 # A word is taken for a name if it opens this share of the chunks, kept within these counts.
 _NAME_SHARE, _NAME_COUNT, _MAX_NAME_COUNT = 0.01, 5, 10
@@ -99,7 +101,7 @@ def _slips(term: str) -> list[str]:
     return slips
 
 
-def _tables() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+def _glossaries() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
     english, chinese = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
     for group in ",".join(load_data("bilingual").values()).split(","):
         stems = terms(" ".join(filter(str.isascii, group.split())))
@@ -110,7 +112,7 @@ def _tables() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
     return dict(english), dict(chinese)
 
 
-_ENGLISH, _CHINESE = _tables()
+_ENGLISH, _CHINESE = _glossaries()
 _CHINESE_WORD = re.compile("|".join(sorted(_ENGLISH, key=len, reverse=True)))
 
 

@@ -7,9 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import TypeVar
 from urllib.parse import urlsplit
 
-import httpx2
 import numpy as np
-from socksio import SOCKSError
 
 from gateway.errors import SettingsError
 from gateway.memory.index.corpus import Rerank
@@ -67,6 +65,9 @@ class EndpointEncoder(Encoder):
         self._client.close()
 
     def _embed(self, texts: Sequence[str], *, waited_on: bool) -> list[Embedding]:
+        import httpx2  # only a gateway with an endpoint pays for loading these
+        from socksio import SOCKSError
+
         if waited_on and time.monotonic() < self._resting_until:
             raise EmbeddingError(f"{self.name} failed a moment ago.")
         try:

@@ -1,4 +1,4 @@
-"""Creates the corpora of a process, and holds the models and the embedding thread that they share."""
+"""Creates a process's corpora: from workspaces, requests and source plugins. They share the embedding thread."""
 
 import asyncio
 import inspect

@@ -1,4 +1,4 @@
-"""Keeps the keyword index of a large workspace on disk, so that a restart reads only the notes that changed.
+"""Keeps on disk what is slow to compute again: a large workspace's keyword index, and MEMORY.md's judgements.
 
 The index is saved in segments of whole files. A segment holds its notes' text, so it is deleted as soon as one of them
 changes. It is only a cache: any failure to read or write it costs nothing but time.
@@ -20,8 +20,10 @@ import numpy as np
 from gateway import tokens
 from gateway.digest import digest
 from gateway.language.chunk import Chunk
+from gateway.memory.index.encoder import Encoder
 from gateway.memory.index.features import COLUMNS
 from gateway.memory.index.inverted import Index
+from gateway.memory.index.judge import Judgement
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +31,7 @@ SEGMENT_CHUNKS = 1000
 """A segment has at least this many chunks, so a small workspace saves nothing."""
 
 _PACKAGE = Path(__file__).parents[2]
-_ANALYSIS = ("language/*.py", "memory/index/*.py", "memory/store/page.py", "data/*.yaml")
+_ANALYSIS = ("language/*.py", "memory/index/*.py", "memory/store/page.py", "data/*.*")
 _LIBRARIES = ("markdown-it-py", "opencc", "PyStemmer")
 
 _Row = tuple[int, int, str, tuple[str, ...], dt.date | None, str]
@@ -71,9 +73,11 @@ class SavedIndex:
 
     def build(self, documents: Mapping[str, tuple[Chunk, ...]], stamps: Mapping[str, str]) -> Iterator[Index]:
         """Indexes and saves as many full segments as the documents fill, and yields each."""
-        batch, size = dict[str, tuple[Chunk, ...]](), 0
+        batch: dict[str, tuple[Chunk, ...]] = {}
+        size = 0
         for path, chunks in documents.items():
-            batch[path], size = chunks, size + len(chunks)
+            batch[path] = chunks
+            size += len(chunks)
             if size >= SEGMENT_CHUNKS:
                 analysis, index = _analysis(), Index().updated(batch)
                 self._save(index, {path: stamps[path] for path in batch}, analysis)
@@ -100,13 +104,31 @@ class SavedIndex:
 
 
 def _index_of(segment: _Segment) -> Index:
-    documents = {
-        path: tuple(
-            [Chunk(path, start, end, text, headings, day, None, lead) for start, end, text, headings, day, lead in rows]
+    documents = {}
+    for path, rows in zip(segment.stamps, segment.chunks, strict=True):
+        documents[path] = tuple(
+            Chunk(path, start, end, text, headings, day, None, lead) for start, end, text, headings, day, lead in rows
         )
-        for path, rows in zip(segment.stamps, segment.chunks, strict=True)
-    }
     return Index.restored(documents, np.frombuffer(segment.columns, COLUMNS), segment.postings)
+
+
+class SavedJudgements:
+    """Reads and writes a model's judgements of one version of MEMORY.md. The file holds none of its text."""
+
+    def __init__(self, folder: Path, text: str, encoder: Encoder) -> None:
+        self._file = folder / "judgements"
+        self._version = digest(text, encoder.name, _code_digest())
+
+    def load(self) -> list[Judgement] | None:
+        try:
+            version, judgements = msgspec.msgpack.decode(self._file.read_bytes(), type=tuple[str, list[Judgement]])
+        except (OSError, ValueError):
+            return None
+        return judgements if version == self._version else None
+
+    def save(self, judgements: list[Judgement]) -> None:
+        with suppress(OSError):
+            write_whole(self._file, msgspec.msgpack.encode((self._version, judgements)))
 
 
 def write_whole(file: Path, data: bytes) -> None:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
+from itertools import chain
 
 from gateway.digest import digest
 from gateway.errors import StateError, WorkspaceError
@@ -16,7 +17,6 @@ from gateway.language.markdown import chunk_markdown, plain
 from gateway.memory.index.corpus import Corpus
 from gateway.memory.index.embedder import erase_embeddings
 from gateway.memory.index.features import passage
-from gateway.memory.index.inverted import Changes
 from gateway.memory.index.kind import with_kinds
 from gateway.memory.index.saved import SavedIndex
 from gateway.memory.store.changes import PATH as CHANGE_LOG
@@ -111,13 +111,14 @@ class Workspace:
         self._excluded = excluded or excluded_files()
         self._embed = embed
         self._database = database
-        self._index_folder = index_folder(database, corpus.tenant) if database else None
+        corpus.index_folder = index_folder(database, corpus.tenant) if database else None
         self._root = _FileGroup("the workspace", files, "", lambda _: self._list_root(), None)
         self._notes = _FileGroup("memory/", files, "", self._list_notes, "memory", self._saved_index("memory"))
         self._extras = [
             _FileGroup(f"{name}/", folder, f"{name}/", folder.stamps, "", self._saved_index(name))
             for name, folder in folders.items()
         ]
+        self._groups = (self._root, self._notes, *self._extras)
         self._root_texts: dict[str, str] = {}
         self._stands_in = False
         """Whether memory/MEMORY.md serves as MEMORY.md, because the workspace has no other."""
@@ -143,12 +144,13 @@ class Workspace:
 
     def _index(self) -> None:
         self._read_changes()
-        for group in (self._root, self._notes, *self._extras):
+        for group in self._groups:
             self._scan(group)
         self.indexed.set()
-        in_use = [group.saved.folder for group in (self._notes, *self._extras) if group.saved]
-        for folder in set(self._index_folder.glob("*") if self._index_folder else ()).difference(in_use):
-            shutil.rmtree(folder, ignore_errors=True)
+        if self.corpus.index_folder:
+            in_use = {group.saved.folder for group in self._groups if group.saved}
+            for folder in set(self.corpus.index_folder.glob("*/")) - in_use:
+                shutil.rmtree(folder, ignore_errors=True)
 
     def refresh(self, folder: str | None = None) -> None:
         """Indexes any edits to the workspace now, or only those in `folder`. Embeddings are computed afterwards."""
@@ -206,7 +208,8 @@ class Workspace:
         return stamps if nested is None else stamps | {_MEMORY: nested}
 
     def _saved_index(self, name: str) -> SavedIndex | None:
-        return SavedIndex(self._index_folder / digest(name)) if self._index_folder else None
+        folder = self.corpus.index_folder
+        return SavedIndex(folder / digest(name)) if folder else None
 
     def _list_notes(self, place: str) -> dict[str, str]:
         stamps = self._notes.files.stamps(place)
@@ -237,25 +240,24 @@ class Workspace:
 
     def _erase_excluded(self) -> None:
         """Erases the embeddings that were stored for files before they were excluded."""
-        if self._database is None:
-            return
-        gone: dict[str, Chunk] = {}
-        for group in (self._root, self._notes, *self._extras):
+        gone: list[Chunk] = []
+        for group in self._groups:
             with suppress(OSError, StateError):  # the scan has reported it
                 for path in _listed(group, None)[0]:
                     if self._is_excluded(group, path):
-                        gone |= self._passages(group, path)
-        if gone:
-            kept = {passage(chunk) for chunks in self.corpus.documents().values() for chunk in chunks}
-            with suppress(StateError):  # the next start will do it
-                erase_embeddings(self._database, self.corpus.tenant, (gone[text] for text in gone.keys() - kept))
+                        with suppress(OSError, ValueError, WorkspaceError):
+                            gone += _chunks(group.prefix + path, _decode(self._bytes(group, path)))
+        self._erase(gone, chain.from_iterable(self.corpus.documents().values()))
 
-    def _passages(self, group: _FileGroup, path: str) -> dict[str, Chunk]:
+    def _erase(self, gone: Sequence[Chunk], kept: Iterable[Chunk]) -> None:
+        """Erases the stored embeddings of the chunks that are gone, unless a kept chunk has the same."""
+        if not (gone and self._database):
+            return
+        in_use = set(map(passage, kept))
         try:
-            text = _decode(self._bytes(group, path))
-        except (OSError, ValueError, WorkspaceError):
-            return {}
-        return {passage(chunk): chunk for chunk in _chunks(group.prefix + path, text) or ()}
+            erase_embeddings(self._database, self.corpus.tenant, (each for each in gone if passage(each) not in in_use))
+        except StateError as error:
+            log.warning("The embeddings of removed notes stay in the database for now: %s", error)
 
     def _is_excluded(self, group: _FileGroup, path: str) -> bool:
         if group is self._root and path.lower() in map(str.lower, BOOTSTRAP_FILES):
@@ -295,7 +297,7 @@ class Workspace:
                 return
             paths = {each.path for each in set(changes.withheld) ^ set(self.changes.withheld)}
             self.changes = changes
-            for group in (self._root, self._notes, *self._extras) if paths else ():
+            for group in self._groups:
                 with group.lock:
                     affected = [own for own in group.stamps for path in paths if is_same_file(group.prefix + own, path)]
                     group.stamps |= dict.fromkeys(affected, "")
@@ -330,13 +332,7 @@ class Workspace:
                 self._root_texts = {name: text for name, text in merged.items() if text is not None}
                 texts = {path: text for path, text in texts.items() if path.lower() in _SEARCHED_AT_ROOT}
             if texts:
-                named = ((group.prefix + path, text) for path, text in texts.items())
-                changes = {path: _chunks(path, text and self.visible(path, text)) for path, text in named}
-                if group.saved:
-                    group.saved.discard(changes)
-                if saved:
-                    self._save(group, saved, changes)
-                self._apply(changes)
+                self._apply(group, texts, saved)
 
     def _savable(self, group: _FileGroup, stamps: Mapping[str, str]) -> dict[str, str]:
         """Returns the stamps by corpus path, less recorded memories and files with lines that are to be forgotten."""
@@ -383,16 +379,20 @@ class Workspace:
         self._problems.pop(group.prefix + path, None)
         return {path: text}
 
-    def _apply(self, changes: Changes) -> None:
+    def _apply(self, group: _FileGroup, texts: Mapping[str, str | None], saved: SavedIndex | None) -> None:
+        """Indexes the group's changed files. Those that fill whole segments also go to `saved`."""
+        changes: dict[str, tuple[Chunk, ...] | None] = {}
+        for name, text in texts.items():
+            path = group.prefix + name
+            changes[path] = None if text is None else _chunks(path, self.visible(path, text))
+        if group.saved:
+            group.saved.discard(changes)
+        if saved:
+            self._save(group, saved, changes)
         before = self.corpus.documents()
         self.corpus.update(changes)
-        gone = {passage(chunk): chunk for path in changes for chunk in before.get(path, ())}
-        if gone and self._database:
-            kept = {passage(chunk) for chunks in changes.values() for chunk in chunks or ()}
-            try:
-                erase_embeddings(self._database, self.corpus.tenant, (gone[text] for text in gone.keys() - kept))
-            except StateError as error:
-                log.warning("The embeddings of removed notes stay in the database for now: %s", error)
+        gone = [chunk for path in changes for chunk in before.get(path, ())]
+        self._erase(gone, chain.from_iterable(filter(None, changes.values())))
 
     def _report_problem(self, path: str, error: Exception) -> None:
         if path not in self._problems:
@@ -434,9 +434,7 @@ def _describe_error(error: Exception) -> str:
     return error.strerror if isinstance(error, OSError) and error.strerror else str(error)
 
 
-def _chunks(path: str, text: str | None) -> tuple[Chunk, ...] | None:
-    if text is None:
-        return None
+def _chunks(path: str, text: str) -> tuple[Chunk, ...]:
     if path.startswith(f"{OWN_FOLDER}/"):
         return chunk_memories(path, text)
     return with_kinds(chunk_markdown(path, text))

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gateway import tokens
+from gateway.cache import SizedLRU
 from gateway.language.chunk import Chunk, Traits, mistyped_marks
 from gateway.language.markdown import chunk_markdown, parse_markdown
 from gateway.memory.core import selection as background
@@ -141,7 +142,7 @@ def test_the_model_takes_out_no_rule_and_the_profile_has_room_beside_many_rules(
     text = f"## About me\n- I am a baker, and I live in Utrecht.\n## Lessons\n{rules}{LOG}"
     monkeypatch.setattr(selection_module, "ready_encoder", lambda corpora: Named("doubting"))
     doubts = [Judgement(0.6, "profile", True), *[Judgement(0.1, "reference", True)] * 190]
-    monkeypatch.setattr(selection_module, "judged", lambda text, encoder, patience: doubts)
+    monkeypatch.setattr(selection_module, "judged", lambda *_: doubts)
     selection = chosen(text)
     assert (len(selection.rules), len(selection.core.profile), selection.left_out) == (100, 1, ())
 
@@ -222,6 +223,21 @@ def test_a_slow_judgement_is_not_waited_for_and_serves_once_it_is_done(monkeypat
     assert background.judged("- slow", Named("slow"), patience=0.01) is None
     release.set()
     assert background.judged("- slow", Named("slow"), patience=None) == verdict
+
+
+def test_a_files_judgements_are_saved_for_the_next_process_without_its_text(monkeypatch, tmp_path):
+    verdict = [Judgement(0.9, "profile", True)]
+    monkeypatch.setattr(background, "judge", lambda chunks, encoder: verdict)
+    assert background.judged("- I keep bees", Named("saving"), None, tmp_path) == verdict
+    assert b"bees" not in (tmp_path / "judgements").read_bytes()
+    monkeypatch.setattr(background, "_judgings", SizedLRU())
+    monkeypatch.setattr(background, "judge", lambda chunks, encoder: [])
+    assert background.judged("- I keep bees", Named("saving"), None, tmp_path) == verdict
+    assert background.judged("- I keep goats", Named("saving"), None, tmp_path) is None
+    assert background.judged("- I keep bees", Named("another"), None, tmp_path) is None
+    monkeypatch.setattr(background, "_judgings", SizedLRU())
+    (tmp_path / "judgements").write_bytes(b"\xc1 damaged")
+    assert background.judged("- I keep bees", Named("saving"), None, tmp_path) is None
 
 
 def test_a_failing_model_leaves_the_choice_to_wording(monkeypatch, caplog):
