@@ -1,4 +1,7 @@
-"""Tells blocking code whether a request is waiting for it, and lets it free its worker slot during a long wait."""
+"""Tells blocking code whether a request is waiting for it, and lets it free its worker slot during a long wait.
+
+Without this, a locked database or a few slow hooks would stall every request. `benchmarks.stalls` measures that.
+"""
 
 import threading
 from collections.abc import Callable, Iterator
@@ -6,29 +9,32 @@ from contextlib import contextmanager
 
 
 class _Thread(threading.local):
-    is_hurried: Callable[[], bool] = staticmethod(lambda: False)
-    step_aside: Callable[[], object] = staticmethod(lambda: None)
+    holds_up_a_request: Callable[[], bool] = staticmethod(lambda: False)
+    free_slot: Callable[[], object] = staticmethod(lambda: None)
 
 
 _thread = _Thread()
 
 
 @contextmanager
-def hurried(when: Callable[[], bool] = lambda: True, step_aside: Callable[[], object] = lambda: None) -> Iterator[None]:
+def working_for_request(
+    when: Callable[[], bool] = lambda: True, free_slot: Callable[[], object] = lambda: None
+) -> Iterator[None]:
     """Marks this thread as one that a request waits on, whenever `when` returns true."""
-    before = _thread.is_hurried, _thread.step_aside
-    _thread.is_hurried, _thread.step_aside = when, step_aside
+    before = _thread.holds_up_a_request, _thread.free_slot
+    _thread.holds_up_a_request = when
+    _thread.free_slot = free_slot
     try:
         yield
     finally:
-        _thread.is_hurried, _thread.step_aside = before
+        _thread.holds_up_a_request, _thread.free_slot = before
 
 
-def is_hurried() -> bool:
+def holds_up_a_request() -> bool:
     """Returns whether this thread should fail rather than wait for a database that is locked or silent."""
-    return _thread.is_hurried()
+    return _thread.holds_up_a_request()
 
 
-def step_aside() -> None:
-    """Frees this thread's worker slot for the next request. Call it before a wait that may be long."""
-    _thread.step_aside()
+def free_worker_slot() -> None:
+    """Lets the next request begin. Call it before a wait that may be long."""
+    _thread.free_slot()

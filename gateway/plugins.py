@@ -16,7 +16,7 @@ from typing import Any
 
 from gateway.digest import digest
 from gateway.errors import PluginError
-from gateway.patience import step_aside
+from gateway.patience import free_worker_slot
 
 MAX_OVERDUE = 4
 """Python cannot stop a thread, so a function with this many timed-out calls still running is skipped."""
@@ -102,7 +102,7 @@ class Runner:
         call.start()
         call.join(min(self._seconds, _QUICK_SECONDS))
         if call.is_alive():
-            step_aside()
+            free_worker_slot()
             call.join(min(self._seconds - _QUICK_SECONDS, threading.TIMEOUT_MAX))
         if call.is_alive():
             with self._lock:

@@ -90,7 +90,8 @@ def _count_short(text: str, exact: bool) -> int:
 
 
 def _count_long(text: str) -> int:
-    head, total, start = text[:_MAX_COUNTED], 0, 0
+    head = text[:_MAX_COUNTED]
+    total = start = 0
     while start < len(head):
         end = start + _SLICE
         if end < len(head):

@@ -1,7 +1,7 @@
 """Converts a plan to a trace. Its snippets and diffs are stored, so secrets are redacted from them."""
 
 import difflib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Literal
@@ -14,12 +14,11 @@ from gateway.assemble.injection import keys_in_view
 from gateway.assemble.plan import Plan
 from gateway.assemble.recall.choice import Recall
 from gateway.assemble.sizes import tokens_after
-from gateway.cache import SizedLRU
+from gateway.cache import SizedLRU, cached
 from gateway.digest import digest
 from gateway.language.chunk import Chunk, without_marks
 from gateway.language.secrets import is_off_the_record, redact, without_api_keys
 from gateway.ledger.records import Bootstrap
-from gateway.memory.index.ranking import Snippet
 from gateway.settings.server import TraceSettings
 from gateway.state.trace import FileChange, HookTrace, Part, RecallTrace, SnippetTrace, Trace, text_digest
 from gateway.wire.embedded import MEMORY
@@ -41,8 +40,7 @@ _MARGIN = 200
 # A shorter line could be in the system prompt by chance.
 _MIN_QUOTE = 12
 
-_diffs: SizedLRU[tuple[str, str], tuple[str, str]] = SizedLRU()
-_excerpts: SizedLRU[str, str] = SizedLRU()
+_redacted = cached(redact)
 _off_the_record: SizedLRU[str, bool] = SizedLRU()
 
 
@@ -50,10 +48,14 @@ def trace_of(
     context: RequestContext, plan: Plan, trace_id: str, settings: TraceSettings
 ) -> tuple[Trace, Mapping[str, str]]:
     """Returns the trace, without the fields that depend on the reply, and its diffs by id."""
-    profiled, access, entry, injection = context.profiled, context.access, plan.conversation.entry, plan.injection
-    with_text, diffs = settings.text, dict[str, str]()
+    profiled, access = context.profiled, context.access
+    entry, injection = plan.conversation.entry, plan.injection
+    with_text = settings.text
+    diffs: dict[str, str] = {}
     hooks = tuple(_hook(run, diffs, with_text=with_text) for run in plan.hook_runs)
-    failures = (f"hook {hook.name} failed: {hook.error}" for hook in hooks if hook.error)
+    warnings = [access.reason] if access.is_warning else []
+    warnings += _drift(context)
+    warnings += [f"hook {hook.name} failed: {hook.error}" for hook in hooks if hook.error]
     folded = context.history_with(plan.conversation.edits).saved if plan.conversation.has_folds else 0
     trace = Trace(
         id=trace_id,
@@ -74,16 +76,14 @@ def trace_of(
         parts=tuple(part for part in _parts(context, plan, folded) if part.before or part.after),
         hooks=hooks,
         search_reason=injection.found.reason,
-        snippets=_snippets(injection.found.snippets, with_text=with_text),
-        near_misses=_near_misses(context, plan, with_text=with_text),
+        snippets=tuple(_snippet(each.chunk, each.score, with_text=with_text) for each in injection.found.snippets),
+        near_misses=tuple(
+            _snippet(miss.chunk, miss.score, with_text=with_text, fate=_fate(context, plan, miss.chunk))
+            for miss in injection.found.near_misses
+        ),
         recall=_recall(injection.recall, with_text=with_text) if injection.recall else None,
         notes=(*plan.notes, *_losses(plan.conversation.bootstrap), *_usage_note(plan)),
-        warnings=(
-            *([access.reason] if access.is_warning else []),
-            *_drift(context),
-            *failures,
-            *context.plain_request.warnings,
-        ),
+        warnings=(*warnings, *context.plain_request.warnings),
         files_found=len(profiled.client.embedded.files) if profiled.client.embedded else 0,
         files_suspected=not profiled.client.embedded and any(MEMORY in text for text in profiled.request.instructions),
         folds=tuple(fold_traces(profiled, plan.folding.edits)),
@@ -173,25 +173,13 @@ def _parts(context: RequestContext, plan: Plan, folded: int) -> Iterator[Part]:
 
 def _excerpt(text: str, length: int) -> str:
     head = text[: length + _MARGIN]
-    safe = _excerpts.fetch(head, 4 * len(head), lambda: redact(head))
-    return safe if len(safe) <= length and len(head) == len(text) else safe[: min(length, len(safe))] + "…"
+    safe = _redacted(head)
+    return safe if len(safe) <= length and len(head) == len(text) else safe[:length] + "…"
 
 
-def _snippets(snippets: Iterable[Snippet], *, with_text: bool) -> tuple[SnippetTrace, ...]:
-    return tuple(_snippet(each.chunk, round(each.score, 4), with_text=with_text) for each in snippets)
-
-
-def _snippet(chunk: Chunk, score: float, *, with_text: bool) -> SnippetTrace:
+def _snippet(chunk: Chunk, score: float, *, with_text: bool, fate: str = "") -> SnippetTrace:
     shown = _excerpt(chunk.text, MAX_SNIPPET_LENGTH) if with_text else ""
-    return SnippetTrace(chunk.path, chunk.start, chunk.end, score, shown, text_digest(chunk.text))
-
-
-def _near_misses(context: RequestContext, plan: Plan, *, with_text: bool) -> tuple[SnippetTrace, ...]:
-    misses = plan.injection.found.near_misses
-    traces = _snippets(misses, with_text=with_text)
-    return tuple(
-        replace(each, fate=_fate(context, plan, miss.chunk)) for each, miss in zip(traces, misses, strict=True)
-    )
+    return SnippetTrace(chunk.path, chunk.start, chunk.end, round(score, 4), shown, text_digest(chunk.text), fate)
 
 
 def _fate(context: RequestContext, plan: Plan, chunk: Chunk) -> str:
@@ -212,7 +200,7 @@ def _fate(context: RequestContext, plan: Plan, chunk: Chunk) -> str:
 
 
 def _recall(recall: Recall, *, with_text: bool) -> RecallTrace:
-    snippets = _snippets((Snippet(chunk, recall.score) for chunk in recall.chunks), with_text=with_text)
+    snippets = tuple(_snippet(chunk, recall.score, with_text=with_text) for chunk in recall.chunks)
     return RecallTrace(recall.reason, recall.score, recall.chance, recall.roll, snippets)
 
 
@@ -230,10 +218,9 @@ def _hook(run: HookRun, diffs: dict[str, str], *, with_text: bool) -> HookTrace:
     return HookTrace(run.name, tuple(changes), run.error and redact(run.error))
 
 
+@cached
 def _diff(old: str, new: str) -> tuple[str, str]:
-    def compare() -> tuple[str, str]:
-        sides = (redact(text[:MAX_DIFF_LENGTH]).splitlines()[:_MAX_DIFF_LINES] for text in (old, new))
-        text = "\n".join(list(difflib.unified_diff(next(sides), next(sides), lineterm="", n=2))[2:])
-        return digest(text), text
-
-    return _diffs.fetch((old, new), 4 * (len(old) + len(new)), compare)
+    """Returns the id and the text of a unified diff."""
+    before, after = (redact(text[:MAX_DIFF_LENGTH]).splitlines()[:_MAX_DIFF_LINES] for text in (old, new))
+    text = "\n".join(list(difflib.unified_diff(before, after, lineterm="", n=2))[2:])
+    return digest(text), text

@@ -15,7 +15,7 @@ from gateway.digest import digest
 from gateway.errors import StateError
 from gateway.ledger.quotes import with_quotations, with_references
 from gateway.ledger.records import Bootstrap, Conversation, Entry, LedgerMatch, Source, StoredReply, extended
-from gateway.patience import is_hurried
+from gateway.patience import holds_up_a_request
 from gateway.state.codec import decode, encode
 from gateway.state.ledger import EntryRow, LedgerTables, Person
 from gateway.wire.profiles import ProfiledRequest
@@ -23,7 +23,7 @@ from gateway.wire.request import Reply, ToolCall, reply_identity
 
 RETRY_SECONDS = 600
 MAX_UNSENT = 2000
-_HURRIED_SECONDS = 0.05
+_REQUEST_WAIT_SECONDS = 0.05
 _NOBODY = "-"
 _KNOWN_REPLIES = 3
 
@@ -76,7 +76,7 @@ class Ledger:
         """Retries the writes that failed while the database was down. Raises `StateError` if it still is."""
         if not self._unsent:
             return
-        if not self._sending.acquire(timeout=_HURRIED_SECONDS if is_hurried() else -1):
+        if not self._sending.acquire(timeout=_REQUEST_WAIT_SECONDS if holds_up_a_request() else -1):
             raise StateError("The ledger is still writing what the database missed.")
         try:
             while self._unsent:

@@ -21,7 +21,7 @@ from gateway.logs import degraded
 from gateway.memory.tools import FORGETTING_TOOL, RECORDING_TOOL
 from gateway.memory.upkeep.value import Use
 from gateway.memory.write.turn import CompletedTurn
-from gateway.patience import hurried, step_aside
+from gateway.patience import free_worker_slot, working_for_request
 from gateway.runtime.auth import Caller
 from gateway.runtime.bodies import BodySaver
 from gateway.runtime.flow import Flow
@@ -98,7 +98,7 @@ class AfterReplyWorker:
         """Blocks until the turns submitted so far have been recorded, for a few seconds at most."""
         reached = threading.Event()
         self._queue.put(partial(self.recording.set_when_done, reached))
-        step_aside()
+        free_worker_slot()
         reached.wait(_RECORDING_SECONDS)
 
     def close(self) -> None:
@@ -123,7 +123,7 @@ class AfterReplyWorker:
 
     def _run(self) -> None:
         # Requests wait once the queue is full, so from half full on this thread does not wait for the database.
-        with hurried(self._is_behind):
+        with working_for_request(self._is_behind):
             while self._run_batch():
                 pass
 

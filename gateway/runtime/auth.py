@@ -46,7 +46,7 @@ class Caller:
     tenant: Tenant
     headers: Mapping[str, str]
     """The request's headers, with lower-case names."""
-    withheld: frozenset[str] = frozenset()
+    own_key_headers: frozenset[str] = frozenset()
     """The headers that hold a gateway key, which no upstream may see."""
     provider: Provider | None = None
     """The provider that the request's URL names, if it names one."""
@@ -159,9 +159,8 @@ class Authenticator:
             return None
         keys = [given[name] for name in ours if len(given[name]) >= _UNMISTAKABLE]
         repeats = (name for name, value in headers.items() for key in keys if key in value)
-        return Caller(
-            self.config, self.config.tenants[next(iter(ours.values()))], headers, frozenset((*ours, *repeats))
-        )
+        tenant = self.config.tenants[next(iter(ours.values()))]
+        return Caller(self.config, tenant, headers, frozenset((*ours, *repeats)))
 
 
 def _not_served(account: Account) -> str:

@@ -15,7 +15,7 @@ from gateway.billing.limits import SpendCounter
 from gateway.cache import set_budget
 from gateway.errors import GatewayError, StateError
 from gateway.ledger.lookup import Ledger
-from gateway.patience import hurried
+from gateway.patience import working_for_request
 from gateway.runtime.after_reply import AfterReplyWorker
 from gateway.runtime.auth import Authenticator
 from gateway.runtime.config import LoadedConfig, load_config
@@ -27,39 +27,15 @@ from gateway.state.locations import DEFAULT_TENANT
 T = TypeVar("T")
 
 AT_ONCE = 4
-"""More threads at work would only contend for the GIL. One that has stepped aside to wait is not counted."""
+"""This many threads work for requests at a time, apart from those that have freed their slot to wait.
+
+More would only contend for the GIL: in a burst of 64 long requests, the event loop then stalls four times as long.
+"""
 MAX_THREADS = 256
 
 log = logging.getLogger(__name__)
 
-
 _NEED_A_RESTART = ("host", "port", "workers", "log_format", "shutdown_seconds")
-
-
-class Workers:
-    def __init__(self) -> None:
-        self._threads = ThreadPoolExecutor(MAX_THREADS, "assembly")
-        self._turns = asyncio.Semaphore(AT_ONCE)
-
-    async def run(self, work: Callable[[], T]) -> T:
-        loop, held = asyncio.get_running_loop(), [self._turns]
-
-        def release() -> None:
-            while held:
-                held.pop().release()
-
-        def run_hurried() -> T:
-            with hurried(step_aside=partial(loop.call_soon_threadsafe, release)):
-                return work()
-
-        await self._turns.acquire()
-        try:
-            return await loop.run_in_executor(self._threads, run_hurried)
-        finally:
-            release()
-
-    def close(self) -> None:
-        self._threads.shutdown()
 
 
 @dataclass(frozen=True)
@@ -94,7 +70,8 @@ class Runtime:
         self.after_reply = AfterReplyWorker()
         self.spend = SpendCounter(self.database)
         self.after_reply.observers.append(lambda caller, _: self.spend.settle(caller.payer))
-        self._workers = Workers()
+        self._threads = ThreadPoolExecutor(MAX_THREADS, "assembly")
+        self._slots = asyncio.Semaphore(AT_ONCE)
 
     @property
     def config(self) -> LoadedConfig:
@@ -122,7 +99,25 @@ class Runtime:
             )
 
     async def in_thread(self, work: Callable[[], T]) -> T:
-        return await self._workers.run(work)
+        """Runs blocking work that a request waits for."""
+        loop = asyncio.get_running_loop()
+        has_slot = True
+
+        def free_slot() -> None:
+            nonlocal has_slot
+            if has_slot:
+                has_slot = False
+                self._slots.release()
+
+        def run() -> T:
+            with working_for_request(free_slot=partial(loop.call_soon_threadsafe, free_slot)):
+                return work()
+
+        await self._slots.acquire()
+        try:
+            return await loop.run_in_executor(self._threads, run)
+        finally:
+            free_slot()
 
     def reload(self) -> None:
         """Loads the settings and hooks from disk. On an error, it logs the cause and keeps the old ones."""
@@ -130,7 +125,8 @@ class Runtime:
         try:
             auth = self._loaded(old)
         except (GatewayError, OSError) as error:
-            self.reload_problem, self.reload_waits = str(error), isinstance(error, StateError)
+            self.reload_problem = str(error)
+            self.reload_waits = isinstance(error, StateError)
             log.error("The old settings stay in use: %s", error)
             return
         running = old.workspaces()
@@ -138,7 +134,9 @@ class Runtime:
             if workspace not in running:
                 workspace.start()
                 workspace.refresh()
-        self.auth, self.reload_problem, self.reload_waits = auth, "", False
+        self.auth = auth
+        self.reload_problem = ""
+        self.reload_waits = False
         kept = [tenant.ledger for tenant in auth.config.tenants.values()]
         self._retired_ledgers += [tenant.ledger for tenant in old.tenants.values() if tenant.ledger not in kept]
         old.close(auth.config)
@@ -171,11 +169,11 @@ class Runtime:
         del self._retired_ledgers[: len(retired)]
 
     def close(self) -> None:
-        self._workers.close()
+        self._threads.shutdown()
         self.resume_recording()
         self.after_reply.close()
         self.spend.save()
-        with suppress(StateError), hurried():
+        with suppress(StateError), working_for_request():
             self.catch_up()
         self.config.close()
         self.database.close()

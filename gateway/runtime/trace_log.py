@@ -111,8 +111,7 @@ def _outcome(flow: Flow) -> str:
 
 def _error(flow: Flow, *, with_text: bool) -> tuple[str, str]:
     """Returns why a request failed, and who said so. A provider's message may quote the prompt, or the key."""
-    said = flow.reply().error
-    if said := flow.upstream_error or said:
+    if said := flow.upstream_error or flow.reply().error:
         cleaned = Cleaner(flow.caller.secrets(flow.request.model)).text(said) if with_text else ""
         return cleaned[:MAX_ERROR_LENGTH], "upstream"
     if flow.problem:

@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from prometheus_client import CollectorRegistry, Counter, Histogram, Metric
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.multiprocess import MultiProcessCollector
+from prometheus_client.registry import Collector
 
 from gateway import tokens
 from gateway.billing.limits import all_limits
@@ -99,7 +100,7 @@ class Metrics:
             known.add(trace.model)
         return trace.model if trace.model in known else "other"
 
-    def seen_by(self, caller: Caller) -> CollectorRegistry:
+    def seen_by(self, caller: Caller) -> Collector:
         """Returns the metrics that a caller may see. The operator's access key sees every tenant. It blocks."""
         families = [*self._counted(), *self._gauges(caller)]
         for family in families:
@@ -109,9 +110,7 @@ class Metrics:
                 if caller.tenant.name in (DEFAULT_TENANT, sample.labels.get("tenant"))
                 and not sample.name.endswith("_created")
             ]
-        registry = CollectorRegistry()
-        registry.register(_Collected(families))
-        return registry
+        return _Collected(families)
 
     def _counted(self) -> list[Metric]:
         if _SHARED_FOLDER in os.environ:
@@ -138,7 +137,7 @@ class Metrics:
         yield GaugeMetricFamily("gateway_reload_failed", "1 while the settings on disk are refused.", is_stale)
 
 
-class _Collected:
+class _Collected(Collector):
     def __init__(self, families: list[Metric]) -> None:
         self._families = families
 

@@ -19,7 +19,7 @@ from psycopg.pq import Conninfo, PGconn, Ping, TransactionStatus
 
 from gateway.errors import GatewayError, StateError
 from gateway.logs import degraded
-from gateway.patience import is_hurried
+from gateway.patience import holds_up_a_request
 from gateway.state.database import Database, Row
 
 log = logging.getLogger(__name__)
@@ -29,7 +29,7 @@ MAX_AT_ONCE = 8
 Each tenant has its own threads, and by default a server accepts only 100 connections."""
 _SILENCE_SECONDS = 1.0
 _SCRUB_WAIT_SECONDS = 60
-_HURRIED_SECONDS = 0.6
+_REQUEST_WAIT_SECONDS = 0.6
 """A request is served without the database once a statement has had no answer for this long."""
 _RETRY_SECONDS = 0.5
 _DEFAULTS = {"connect_timeout": 2, "tcp_user_timeout": 10_000, "keepalives_idle": 10, "application_name": "gateway"}
@@ -52,7 +52,7 @@ class _Connection(psycopg.Connection[Row]):
     """
 
     pid = 0
-    is_hurried = False
+    holds_up_a_request = False
     is_backend_busy: Callable[[int], bool] = staticmethod(lambda _: False)
 
     def wait(self, gen: Any, *arguments: Any, **options: Any) -> Any:
@@ -65,7 +65,7 @@ class _Connection(psycopg.Connection[Row]):
                 ready = yield steps.send(ready)
                 if ready:
                     last_activity, was_idle = time.monotonic(), False
-                elif self.is_hurried and time.monotonic() - last_activity > _HURRIED_SECONDS:
+                elif self.holds_up_a_request and time.monotonic() - last_activity > _REQUEST_WAIT_SECONDS:
                     raise psycopg.OperationalError("a table is locked, or the server is slow to answer")
                 elif time.monotonic() - last_activity > _SILENCE_SECONDS:
                     is_idle = not self.is_backend_busy(self.pid)
@@ -182,7 +182,7 @@ class PostgreSQL(Database):
 
     def _acquire(self) -> Any:
         connection = self._live_connection()
-        connection.is_hurried = is_hurried()
+        connection.holds_up_a_request = holds_up_a_request()
         return connection
 
     def _live_connection(self) -> Any:
@@ -235,7 +235,7 @@ class PostgreSQL(Database):
         connection.commit()
 
     def _lock(self, connection: Any, name: str) -> None:
-        connection.is_hurried = False  # a change to memory waits for its turn
+        connection.holds_up_a_request = False  # a change to memory waits for its turn
         connection.execute("SET LOCAL lock_timeout = '10min'")
         connection.execute("SELECT pg_advisory_xact_lock(hashtext(%s))", (name,))
 

@@ -12,12 +12,12 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from gateway.errors import StateError
-from gateway.patience import is_hurried
+from gateway.patience import holds_up_a_request
 from gateway.state.database import Database
 
 FILE_NAME = "gateway.db"
 _BUSY_SECONDS = 10
-_HURRIED_SECONDS = 0.4
+_REQUEST_WAIT_SECONDS = 0.4
 """A request is served without the database once that has been locked for this long."""
 _TRY_SECONDS = 0.05
 
@@ -106,7 +106,7 @@ class SQLite(Database):
         self._locked = first_met, now
 
     def _check_patience(self) -> None:
-        locked, patience = self._locked, _HURRIED_SECONDS if is_hurried() else _BUSY_SECONDS
+        locked, patience = self._locked, _REQUEST_WAIT_SECONDS if holds_up_a_request() else _BUSY_SECONDS
         if locked and time.monotonic() - locked[0] > patience:
             raise StateError(f"The database at {self.name} is locked by a purge or by another program.")
 
@@ -114,7 +114,7 @@ class SQLite(Database):
     def _write_lock(self) -> Iterator[None]:
         """Waits for this process's other writers. A request does not wait for one that is itself locked out."""
         while not self._writer.acquire(timeout=_TRY_SECONDS / 5):
-            if is_hurried():
+            if holds_up_a_request():
                 self._check_patience()
         try:
             yield

@@ -48,7 +48,9 @@ class Section:
             return "unchanged"
         if self.after < self.before:
             return "cut" if self.after else "left out"
-        return "edited" if self.after == self.before else "added to" if self.before else "added"
+        if self.after == self.before:
+            return "edited"
+        return "added to" if self.before else "added"
 
 
 def compare(adapter: Adapter, received: bytes, sent: bytes) -> list[Section]:
@@ -80,7 +82,12 @@ def _turn_sections(old: Sequence[Turn], new: Sequence[Turn]) -> Iterator[Section
         before, after = ("\n\n".join(map(turn_text, turns)) for turns in sides)
         if before == after and tag != "equal":  # only reasoning or a cache marker differs
             before, after = ("\n".join(_indented(turn.raw) for turn in turns) for turns in sides)
-        title = f"Turns {start + 1}–{end}" if end > start + 1 else f"Turn {end}" if end > start else f"After turn {end}"
+        if end == start:
+            title = f"After turn {end}"
+        elif end == start + 1:
+            title = f"Turn {end}"
+        else:
+            title = f"Turns {start + 1}–{end}"
         yield _section(title, before, after, *(sum(turn.tokens for turn in turns) for turns in sides))
 
 
@@ -117,8 +124,11 @@ def _within_limit(sections: Sequence[Section]) -> list[Section]:
     room, kept = MAX_SHOWN, []
     for section in reversed(sections):
         size = sum(len(each.before) + (len(each.after) if each.is_changed else 0) for each in section.passages)
-        kept.append(section if size <= room else replace(section, passages=()))
-        room -= size if size <= room else 0
+        if size <= room:
+            kept.append(section)
+            room -= size
+        else:
+            kept.append(replace(section, passages=()))
     return kept[::-1]
 
 

@@ -130,7 +130,10 @@ class Filter:
 
     def passes(self, traits: Traits | None, date: dt.date | None = None) -> bool:
         day = traits.time.astimezone().date() if traits and traits.time else date
-        is_in_period = (self.first or day) <= day <= (self.last or day) if day else not (self.first or self.last)
+        if day:
+            is_in_period = (self.first or day) <= day <= (self.last or day)
+        else:
+            is_in_period = not (self.first or self.last)
         return is_in_period and _STATES[self.show][1](traits)
 
 

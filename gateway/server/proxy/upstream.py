@@ -150,8 +150,8 @@ def _headers(
 ) -> list[tuple[str, str]]:
     kept = end_to_end(scope["headers"], (b"host", b"expect", *also_drop))
     decoded = ((name.decode("latin-1"), _header_text(value)) for name, value in kept)
-    withheld = KEY_HEADERS if destination.api_key_env else caller.withheld
-    headers = [(name, value) for name, value in decoded if name not in withheld and not name.startswith("x-gateway-")]
+    dropped = KEY_HEADERS if destination.api_key_env else caller.own_key_headers
+    headers = [(name, value) for name, value in decoded if name not in dropped and not name.startswith("x-gateway-")]
     if destination.api_key_env:
         key = secret_from(destination.api_key_env, "upstream.api_key_env")
         name = next((name for name in KEY_HEADERS[2:] if name in caller.headers), None)
