@@ -130,11 +130,11 @@ class Filter:
 
     def passes(self, traits: Traits | None, date: dt.date | None = None) -> bool:
         day = traits.time.astimezone().date() if traits and traits.time else date
-        if day:
-            is_in_period = (self.first or day) <= day <= (self.last or day)
-        else:
-            is_in_period = not (self.first or self.last)
-        return is_in_period and _STATES[self.show][1](traits)
+        if not _STATES[self.show][1](traits):
+            return False
+        if day is None:
+            return not (self.first or self.last)
+        return (self.first or day) <= day <= (self.last or day)
 
 
 def listing(page_request: PageRequest) -> Response:

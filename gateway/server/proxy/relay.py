@@ -26,7 +26,7 @@ class Relay:
         dropped = (*BODY_HEADERS, b"accept-encoding")
         self.call = UpstreamRequest(upstream, client.scope, flow.caller, flow.destination, dropped)
         self.retries = 0
-        self._first = copy.copy(flow)
+        self._first = flow
         self._first_headers = self.call.headers
         self._first_error = b""
         self._tries: Iterator[Flow] | None = None
@@ -46,6 +46,7 @@ class Relay:
         if not may_be_caused_by_edits(self._first, status, error, after_round=bool(flow.rounds)):
             return None
         if self._tries is None:
+            self._first = copy.copy(flow)
             self._tries = further_tries(self._first, status, error)
             self._first_error = error
         tries = self._tries

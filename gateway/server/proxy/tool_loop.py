@@ -57,6 +57,7 @@ class ToolLoop:
         self._said: list[bytes] = []
         self._keys: list[str] = []
         self._ran_providers_tool = False
+        self._last_reply = Reply()
 
     async def run(self, first: aiohttp.ClientResponse) -> None:
         """Relays the reply that starts with `first`, and asks the model again while it calls only the gateway."""
@@ -154,7 +155,7 @@ class ToolLoop:
     async def _after_round(self, whole: Json, verdicts: Verdicts) -> bytes | None:
         """Answers the round's hidden and blocked calls. Returns the next request, or None if the reply is final."""
         replies, flow = self._adapter.replies, self._flow
-        reply = replies.summary(whole)
+        reply = self._last_reply = replies.summary(whole)
         self._ran_providers_tool |= replies.ran_providers_tool(whole)
         flow.reply_ids.append(reply.id)
         if reply.usage:
@@ -235,12 +236,12 @@ class ToolLoop:
         replies, flow = self._adapter.replies, self._flow
         is_merged = flow.splice or len(self._rounds) > 1
         merged = replies.merged(self._rounds, self._hidden) if is_merged else self._rounds[-1]
-        flow.shown = replies.summary(merged)
+        is_edited = is_merged or flow.blocked_calls
+        flow.shown = replies.summary(merged) if is_edited else self._last_reply
         if flow.splice or self._request.stored:
             await self._relay.runtime.in_thread(partial(flow.note_now, flow.shown))
         if self._stream:
             await self._stream.finish()
         else:
             shown = replies.with_more_input(merged, flow.plan.unreported_tokens)
-            is_edited = is_merged or flow.blocked_calls or shown is not merged
-            await self._relay.client.relay_whole(reply, dump(shown) if is_edited else raw)
+            await self._relay.client.relay_whole(reply, dump(shown) if is_edited or shown is not merged else raw)
