@@ -57,8 +57,10 @@ class DoctorContext:
             yield from (Finding(each.verdict, self.whose(tenant) + each.message) for each in findings)
 
     def database_of(self, tenant: str) -> Database:
-        """Returns the scratch database for a folder: PostgreSQL would copy it in, for every replica to serve."""
-        return self.database if self.database and not self.folders[tenant] else self.scratch
+        """Returns the real database, with its index, unless it would copy a folder in for every replica to serve."""
+        if self.database is None or (self.database.dialect == "postgresql" and self.folders[tenant]):
+            return self.scratch
+        return self.database
 
     @contextmanager
     def bare_config(self, *, with_hooks: bool = False) -> Iterator[LoadedConfig]:
