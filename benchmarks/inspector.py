@@ -11,7 +11,7 @@ from contextlib import ExitStack, closing
 from dataclasses import replace
 from pathlib import Path
 
-from gateway.server.inspector.requests import MAX_SCANNED
+from gateway.server.inspector.page_request import MAX_SCANNED
 from tests import rig
 from tests.agent import KEY_QUESTION, SAMPLE
 from tests.model import Model

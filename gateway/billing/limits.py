@@ -121,7 +121,8 @@ class SpendCounter:
         self._last_read = dict[tuple[dt.date, Account], tuple[float, float]]()
         self._warned = set[tuple[dt.date, Account, float, bool]]()
         self._trimmed = dt.date.min
-        self._pricing, self._saving = threading.Lock(), threading.Lock()
+        self._pricing = threading.Lock()
+        self._saving = threading.Lock()
 
     def add(self, payer: Payer, cost: Callable[[], float]) -> None:
         """Counts a finished request. It does not block: `cost` is called later, but before the next check."""

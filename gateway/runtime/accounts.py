@@ -20,7 +20,7 @@ from gateway.settings import Settings
 from gateway.state import is_postgresql, state_folder
 
 Address = tuple[str, int]
-Account = frozenset[str]
+SystemAccount = frozenset[str]
 """The names of one account, in lower case: its user name and, where there is one, its uid. It is empty if unknown."""
 
 SECRET_START = "gw-"
@@ -38,15 +38,15 @@ class Connection:
     """Looks up a connection's account when it is first needed, and only once."""
 
     def __init__(self) -> None:
-        self._account: Account = frozenset()
+        self._account: SystemAccount = frozenset()
 
-    async def account(self, client: Address | None, server: Address | None) -> Account:
+    async def account(self, client: Address | None, server: Address | None) -> SystemAccount:
         if client and server and not self._account:
             self._account = await asyncio.to_thread(account_at, client, server)
         return self._account
 
 
-def account_at(client: Address, server: Address) -> Account:
+def account_at(client: Address, server: Address) -> SystemAccount:
     """Returns the account whose program connects from `client` to `server`. It blocks."""
     try:
         ends = _plain(client), _plain(server)
@@ -56,11 +56,11 @@ def account_at(client: Address, server: Address) -> Account:
 
 
 @cache
-def own_account() -> Account:
+def own_account() -> SystemAccount:
     return _account_of(psutil.Process())
 
 
-def is_allowed(account: Account, others: Collection[str]) -> bool:
+def is_allowed(account: SystemAccount, others: Collection[str]) -> bool:
     """Returns whether the account is the gateway's own, or one of `others`."""
     return account == own_account() or not account.isdisjoint(name.strip().lower() for name in others)
 
@@ -71,7 +71,7 @@ def _plain(address: Address) -> Address:
     return str(getattr(host, "ipv4_mapped", None) or host), address[1]
 
 
-def _from_kernel(client: Address, server: Address) -> Account:
+def _from_kernel(client: Address, server: Address) -> SystemAccount:
     """Asks Linux who made this one socket, which takes no privilege and no scan."""
     if sys.platform != "linux":
         return frozenset()
@@ -96,7 +96,7 @@ def _from_kernel(client: Address, server: Address) -> Account:
     return _with_uid(uid)
 
 
-def _from_processes(client: Address, server: Address) -> Account:
+def _from_processes(client: Address, server: Address) -> SystemAccount:
     """Returns the account of the process that holds the socket, if the system shows that process to this one."""
     with suppress(psutil.Error, OSError):
         for pid, each in _sockets():
@@ -114,14 +114,14 @@ def _sockets() -> Iterator[tuple[int | None, Any]]:
                 yield from ((process.pid, each) for each in process.net_connections("tcp"))
 
 
-def _account_of(process: psutil.Process) -> Account:
+def _account_of(process: psutil.Process) -> SystemAccount:
     if sys.platform == "win32":
         return frozenset({process.username().lower()})
     return _with_uid(process.uids().effective)
 
 
 @cache
-def _with_uid(uid: int) -> Account:
+def _with_uid(uid: int) -> SystemAccount:
     import pwd  # Windows has no such module
 
     try:

@@ -12,7 +12,7 @@ from gateway.assemble.tenant import Tenant
 from gateway.billing.limits import Payer
 from gateway.errors import RequestError, SettingsError
 from gateway.network import is_loopback
-from gateway.runtime.accounts import SECRET_START, Account, is_allowed, read_secret
+from gateway.runtime.accounts import SECRET_START, SystemAccount, is_allowed, read_secret
 from gateway.runtime.config import LoadedConfig, key_hash, secret_from
 from gateway.settings.server import Destination, Provider
 from gateway.state.locations import DEFAULT_TENANT, tenant_of_agent
@@ -136,7 +136,7 @@ class Authenticator:
         """Returns the default tenant as the caller, without checking any key."""
         return Caller(self.config, self.config.tenants[DEFAULT_TENANT], headers)
 
-    async def authenticate(self, headers: Mapping[str, str], account: Callable[[], Awaitable[Account]]) -> Caller:
+    async def authenticate(self, headers: Mapping[str, str], account: Callable[[], Awaitable[SystemAccount]]) -> Caller:
         """Identifies the caller by its key or, if the gateway has no keys, by the account that it connects from."""
         if self._tenants:
             if caller := self._holder(headers, self._tenants):
@@ -154,7 +154,7 @@ class Authenticator:
     def _holder(self, headers: Mapping[str, str], tenants: Mapping[str, str]) -> Caller | None:
         """Returns the caller if it holds one of the keys whose hashes `tenants` maps to names."""
         given = {name: key_in(headers[name]) for name in (OWN_KEY_HEADER, *KEY_HEADERS) if name in headers}
-        ours = {name: tenant for name, key in given.items() if (tenant := tenants.get(key_hash(key)))}
+        ours = {name: holder for name, key in given.items() if (holder := tenants.get(key_hash(key)))}
         if not ours:
             return None
         keys = [given[name] for name in ours if len(given[name]) >= _UNMISTAKABLE]
@@ -163,7 +163,7 @@ class Authenticator:
         return Caller(self.config, tenant, headers, frozenset((*ours, *repeats)))
 
 
-def _not_served(account: Account) -> str:
+def _not_served(account: SystemAccount) -> str:
     rule = "With no key set, the gateway serves only the account that runs it"
     secret = "use the address that `gateway key --url` prints for that account, or set server.access_key_env"
     if not account:

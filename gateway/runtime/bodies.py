@@ -22,6 +22,7 @@ from gateway.wire import ADAPTERS
 from gateway.wire.adapter import Adapter
 from gateway.wire.profiles import ProfiledRequest
 from gateway.wire.rawjson import PrefixCache, as_array, as_object, dump, members
+from gateway.wire.request import Usage
 
 MAX_STRING = 100_000
 """A longer string loses its middle."""
@@ -43,8 +44,6 @@ _MISSING_TURN = dump({"role": "user", "content": NOT_KEPT})
 _BLOCK = 32
 _ID_LENGTH = 20
 _MAX_KNOWN = 10_000
-# Fewer bytes than this are quicker to clean again than to look up.
-_WORTH_LOOKING_UP = 8000
 _MAX_HEADER = 300
 _OWN_HEADERS = ("x-gateway-listener", "x-gateway-recall")
 
@@ -152,7 +151,8 @@ def load_bodies(traces: Traces, trace: Trace) -> Bodies | None:
     if record is None:
         return None
     stored, loader = decode(record, StoredRequest), _Loader(texts, ADAPTERS[trace.api])
-    received, sent = loader.body(stored.received), loader.body(stored.sent) if stored.sent else None
+    received = loader.body(stored.received)
+    sent = loader.body(stored.sent) if stored.sent else None
     rounds = [loader.turns(each.turns) for each in stored.rounds]
     return Bodies(ADAPTERS[trace.api], stored, received, sent, rounds, len(loader.missing))
 
@@ -255,27 +255,30 @@ class _Batch:
 
     def request(self, exchange: Exchange) -> str:
         caller, request = exchange.caller, exchange.profiled.request
-        adapter, self._cleaner = ADAPTERS[request.api], Cleaner(caller.secrets(request.model))
+        adapter = ADAPTERS[request.api]
+        self._cleaner = Cleaner(caller.secrets(request.model))
         received = self._body(adapter, request.fields)
-        if exchange.sent is None:
-            sent = None
-        else:
-            sent = received if exchange.sent is request.raw else self._body(adapter, members(exchange.sent))
-        rounds = tuple(
-            StoredRound(self._ids(each.turns), *((each.usage.input, each.usage.output) if each.usage else ()))
-            for each in exchange.rounds
-        )
+        sent = None
+        if exchange.sent is request.raw:
+            sent = received
+        elif exchange.sent is not None:
+            sent = self._body(adapter, members(exchange.sent))
+        rounds = []
+        for each in exchange.rounds:
+            usage = each.usage or Usage(0, 0)
+            rounds.append(StoredRound(self._ids(each.turns), usage.input, usage.output))
         profile = exchange.profiled.client.profile
         names = (name.lower() for name in (*_OWN_HEADERS, *profile.user_headers, *profile.shared_headers))
         headers = {n: self._cleaner.text(caller.headers[n])[:_MAX_HEADER] for n in names if n in caller.headers}
         provider = caller.provider.name if caller.provider else ""
-        return self._record(StoredRequest(received, sent, rounds, provider, headers))
+        return self._record(StoredRequest(received, sent, tuple(rounds), provider, headers))
 
     def _body(self, adapter: Adapter, fields: Mapping[str, bytes]) -> StoredBody:
         small = dict(fields)
         large = {name: small.pop(name) for name in (adapter.system_field, "tools") if name and name in small}
         array = small.pop(adapter.turns_field) if small.get(adapter.turns_field, b"").startswith(b"[") else None
-        options, named = self._id(as_object(small)), {name: self._id(value) for name, value in large.items()}
+        options = self._id(as_object(small))
+        named = {name: self._id(value) for name, value in large.items()}
         if array is None:
             return StoredBody(options, named)
         ids = self._turn_ids.parse(array, lambda raws, _: self._ids(raws), self._known.witness)
@@ -307,8 +310,7 @@ class _Batch:
 
     def write(self, texts: RequestTexts | HeldTexts, to_store: Callable[[object], object]) -> bool:
         """Stores the batch. Returns False, having stored nothing, if texts have been deleted since they were known."""
-        is_large = sum(len(raw) for raw, _ in self._parts.values()) > _WORTH_LOOKING_UP
-        stored = texts.renew(list(self._parts), time.time()) if is_large else ()
+        stored = texts.renew(list(self._parts), time.time())
         new = {}
         for key, (raw, cleaner) in self._parts.items():
             if key not in stored and (value := cleaner.clean(raw)) is not NO_ROOM:

@@ -124,9 +124,10 @@ class App:
     async def _page(self, scope: Scope, receive: Receive, send: Send) -> None:
         """Serves one of the gateway's own pages, which finds its `Caller` in `scope["caller"]`."""
         if scope["path"].rstrip("/") in ("/metrics", "/gateway/providers"):
-            return await self._own(scope, receive, send)
-        self._inspector = self._inspector or (await _loaded("inspector")).inspector(self._runtime)
-        return await self._inspector(scope, receive, send)
+            await self._own(scope, receive, send)
+        else:
+            self._inspector = self._inspector or (await _loaded("inspector")).inspector(self._runtime)
+            await self._inspector(scope, receive, send)
 
     def _scrape(self, request: Request) -> Response:
         shown = self._metrics.seen_by(request.scope["caller"])

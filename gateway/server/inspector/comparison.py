@@ -31,7 +31,7 @@ class Passage:
 
 
 @dataclass(frozen=True, slots=True)
-class Section:
+class ComparedPart:
     """Compares one part of a request: its system prompt, its tools, its other fields, or a run of turns."""
 
     title: str
@@ -53,7 +53,7 @@ class Section:
         return "added to" if self.before else "added"
 
 
-def compare(adapter: Adapter, received: bytes, sent: bytes) -> list[Section]:
+def compare(adapter: Adapter, received: bytes, sent: bytes) -> list[ComparedPart]:
     old, new = adapter.read(received), adapter.read(sent)
     sizes = (sum(turn.tokens for turn in request.opening) for request in (old, new))
     head = [
@@ -76,7 +76,7 @@ def turn_text(turn: Turn) -> str:
     return "\n".join([f"[{turn.role}]", *(said or ["[no text]"])])
 
 
-def _turn_sections(old: Sequence[Turn], new: Sequence[Turn]) -> Iterator[Section]:
+def _turn_sections(old: Sequence[Turn], new: Sequence[Turn]) -> Iterator[ComparedPart]:
     for tag, start, end, new_start, new_end in _differences([turn.raw for turn in old], [turn.raw for turn in new]):
         sides = (old[start:end], new[new_start:new_end])
         before, after = ("\n\n".join(map(turn_text, turns)) for turns in sides)
@@ -91,7 +91,7 @@ def _turn_sections(old: Sequence[Turn], new: Sequence[Turn]) -> Iterator[Section
         yield _section(title, before, after, *(sum(turn.tokens for turn in turns) for turns in sides))
 
 
-def _section(title: str, before: str, after: str, tokens_before: int = 0, tokens_after: int = 0) -> Section:
+def _section(title: str, before: str, after: str, tokens_before: int = 0, tokens_after: int = 0) -> ComparedPart:
     old, new = (text.split("\n") if text else [] for text in (before, after))
     passages: list[Passage] = []
     for _, start, end, new_start, new_end in _differences(old, new):
@@ -103,7 +103,7 @@ def _section(title: str, before: str, after: str, tokens_before: int = 0, tokens
             sides = ((earlier.before, passage.before), (earlier.after, passage.after))
             passage = Passage(*("\n\n".join(filter(None, side)) for side in sides))
         passages.append(passage)
-    return Section(title, before != after, tuple(passages), tokens_before, tokens_after)
+    return ComparedPart(title, before != after, tuple(passages), tokens_before, tokens_after)
 
 
 def _differences(old: Sequence[object], new: Sequence[object]) -> list[tuple[str, int, int, int, int]]:
@@ -120,7 +120,7 @@ def _differences(old: Sequence[object], new: Sequence[object]) -> list[tuple[str
     return [each for each in every if each[1] < each[2] or each[3] < each[4]]
 
 
-def _within_limit(sections: Sequence[Section]) -> list[Section]:
+def _within_limit(sections: Sequence[ComparedPart]) -> list[ComparedPart]:
     room, kept = MAX_SHOWN, []
     for section in reversed(sections):
         size = sum(len(each.before) + (len(each.after) if each.is_changed else 0) for each in section.passages)

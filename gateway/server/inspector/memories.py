@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 
 from starlette.responses import RedirectResponse, Response
 
+from gateway.assemble.tracing import MAX_SNIPPET_LENGTH
 from gateway.digest import digest
 from gateway.errors import GatewayError, RequestError
 from gateway.language.chunk import Chunk, Traits
@@ -17,12 +18,13 @@ from gateway.memory.core.selection import selection_of
 from gateway.memory.index.ranking import rank
 from gateway.memory.store import Memory, UnknownMemoryError
 from gateway.memory.upkeep.purge import Purge
-from gateway.server.inspector.page_request import PageRequest, explained, requests_sent
+from gateway.server.inspector.page_request import MAX_SCANNED, PageRequest, explained, injected_memories
 from gateway.state.files import is_own
 
 Handler = Callable[[PageRequest], Response]
 
 MAX_MATCHES = 10_000
+_LISTED_REQUESTS = 10
 
 _STATES: Mapping[str, tuple[str, Callable[[Traits | None], bool]]] = {
     "": ("All", lambda traits: True),
@@ -47,6 +49,8 @@ def one(page_request: PageRequest, status: int = 200, problem: str = "") -> Resp
     links += [("Links to", id) for id in memory.links]
     links += [("Linked from", other.id) for other in everything.values() if memory.id in other.links]
     history, traces = page_request.upkeep.history(memory.id), page_request.tenant.traces
+    openings = {text[:MAX_SNIPPET_LENGTH] for text in (memory.text, *(backup.text for backup in history))}
+    sent, _ = traces.page(lambda trace: bool(openings & injected_memories(trace)), _LISTED_REQUESTS, MAX_SCANNED)
     return page_request.page(
         "memory",
         status,
@@ -54,7 +58,7 @@ def one(page_request: PageRequest, status: int = 200, problem: str = "") -> Resp
         left_out=left_out(page_request),
         history=history,
         origin=traces.origin_of(memory.time),
-        sent=requests_sent([memory.text, *(backup.text for backup in history)], traces),
+        sent=sent,
         version=digest(memory.text),
         links=[(relation, id, everything.get(id)) for relation, id in links],
         value=page_request.upkeep.explain_value(memory, page_request.now),

@@ -1,7 +1,7 @@
 """Wraps the inspector's handlers with origin checks, form parsing, error pages and security headers."""
 
 import datetime as dt
-from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from urllib.parse import parse_qsl, urlencode, urlsplit
@@ -26,13 +26,12 @@ from gateway.server.urls import home_of
 from gateway.state.files import is_own
 from gateway.state.locations import DEFAULT_TENANT, is_operators
 from gateway.state.trace import Trace
-from gateway.state.traces import Traces, is_origin
-
-MAX_SCANNED = 1000
-_MAX_SHOWN = 10
+from gateway.state.traces import is_origin
 
 HOME = "/gateway/"
 PAGE_SIZE = 50
+MAX_SCANNED = 1000
+"""A page scans at most this many traces, which bounds its cost in a large store."""
 LARGEST_FORM = 8 * MEGABYTE
 _MAX_LIMIT_NOTICES = 3
 _MAX_FIELDS = 20 + PAGE_SIZE
@@ -51,22 +50,10 @@ SECURITY_HEADERS = {
 }
 
 
-def requests_sent(texts: Collection[str], traces: Traces) -> list[Trace]:
-    """Returns the newest requests into which one of these texts was injected, among the last `MAX_SCANNED`."""
-    openings = {text[:MAX_SNIPPET_LENGTH] for text in texts}
-    return traces.page(lambda trace: not openings.isdisjoint(_injected(trace)), _MAX_SHOWN, MAX_SCANNED)[0]
-
-
-def memories_of(trace: Trace, memories: Sequence[Memory]) -> list[tuple[str, Memory]]:
-    """Returns the memories that a request recorded or was sent, each with the label `Recorded` or `Sent`."""
-    injected = set(_injected(trace))
-    recorded = (("Recorded", memory) for memory in memories if is_origin(trace, memory.time))
-    return [*recorded, *(("Sent", memory) for memory in memories if memory.text[:MAX_SNIPPET_LENGTH] in injected)]
-
-
-def _injected(trace: Trace) -> Iterator[str]:
-    snippets = (*trace.snippets, *(trace.recall.snippets if trace.recall else ()))
-    return (snippet.text[:MAX_SNIPPET_LENGTH] for snippet in snippets if is_own(snippet.path))
+def injected_memories(trace: Trace) -> set[str]:
+    """Returns the opening of each recorded memory that a request was sent."""
+    recalled = trace.recall.snippets if trace.recall else ()
+    return {snippet.text[:MAX_SNIPPET_LENGTH] for snippet in (*trace.snippets, *recalled) if is_own(snippet.path)}
 
 
 @dataclass(frozen=True)
@@ -139,10 +126,13 @@ class PageRequest:
         return HTMLResponse(html.encode(errors="replace"), status)
 
     def memories_of(self, trace: Trace) -> list[tuple[str, Memory]]:
-        """Returns the recorded memories that a request's page links to."""
+        """Returns the recorded memories that a request `Recorded` or was `Sent`, each with that label."""
         if self.tenant.workspace is None or trace.memory != WORKSPACE:
             return []
-        return memories_of(trace, self.tenant.store.all())
+        memories, injected = self.tenant.store.all(), injected_memories(trace)
+        recorded = [("Recorded", memory) for memory in memories if is_origin(trace, memory.time)]
+        sent = [("Sent", memory) for memory in memories if memory.text[:MAX_SNIPPET_LENGTH] in injected]
+        return recorded + sent
 
     def paged(self, name: str, rows: Sequence[object]) -> dict[str, object]:
         """Returns a template's values for the page of `rows` that was asked for, or else for the last page."""

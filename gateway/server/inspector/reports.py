@@ -13,7 +13,7 @@ from gateway.errors import RequestError, WorkspaceError
 from gateway.memory.store import EmotionChange, Memory
 from gateway.memory.write.emotions import happiness
 from gateway.runtime.audit import audit
-from gateway.server.inspector.page_request import PAGE_SIZE, PageRequest
+from gateway.server.inspector.page_request import MAX_SCANNED, PageRequest
 from gateway.state.locations import is_operators
 from gateway.state.trace import Trace, text_digest
 from gateway.state.traces import HOUR, Totals
@@ -24,16 +24,14 @@ _MAX_COLUMNS = 60
 _FEWEST_COLUMNS = 14
 
 _LATEST_FOLDS = 10
-_MAX_SCANNED = 500
 
 _LINES_AROUND = 40
 
 
 def audit_page(page_request: PageRequest) -> Response:
     # Only the operator may see the settings file's path.
-    found = audit(
-        page_request.caller, page_request.runtime.launch.config if is_operators(page_request.tenant.name) else None
-    )
+    config = page_request.runtime.launch.config if is_operators(page_request.tenant.name) else None
+    found = audit(page_request.caller, config)
     show, skip = page_request.asked("show"), page_request.skip
     rows = [row for row in found.rows if show in ("", row.status)]
     shown = groupby(rows[skip : skip + _AUDIT_ROWS], key=lambda row: (row.path, row.headings))
@@ -51,7 +49,7 @@ class _Event:
 
 
 def emotions_page(page_request: PageRequest) -> Response:
-    store, skip = page_request.tenant.store, page_request.skip
+    store = page_request.tenant.store
     events = [
         _Event((change.time or memory.time).astimezone(), memory, change)
         for memory in store.all()
@@ -60,10 +58,7 @@ def emotions_page(page_request: PageRequest) -> Response:
     events.sort(key=lambda event: event.time, reverse=True)
     return page_request.page(
         "emotions",
-        events=events[skip : skip + PAGE_SIZE],
-        total=len(events),
-        skip=skip,
-        size=PAGE_SIZE,
+        **page_request.paged("events", events),
         columns=_columns(events) if events else [],
         triggers=store.emotion_triggers(),
     )
@@ -113,7 +108,7 @@ def savings_page(page_request: PageRequest) -> Response:
     folded: list[Trace] = []
     if any(report.total.tokens_folded for report in found):
         folded, _ = tenant.traces.page(
-            lambda trace: bool(trace.folds) and trace.created >= starts[0], _LATEST_FOLDS, _MAX_SCANNED
+            lambda trace: bool(trace.folds) and trace.created >= starts[0], _LATEST_FOLDS, MAX_SCANNED
         )
     reports = [(report, empty | report.by_time(span.pattern)) for report in found]
     return page_request.page(

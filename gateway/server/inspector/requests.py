@@ -17,7 +17,7 @@ from gateway.runtime.bodies import Bodies, load_bodies
 from gateway.runtime.flow import first_trace_id
 from gateway.runtime.rewrite import preview
 from gateway.server.inspector.comparison import compare, turn_text
-from gateway.server.inspector.page_request import PAGE_SIZE, PageRequest
+from gateway.server.inspector.page_request import MAX_SCANNED, PAGE_SIZE, PageRequest
 from gateway.state.trace import WAITING, Trace
 from gateway.state.traces import is_trace_id
 from gateway.wire import ADAPTERS
@@ -29,9 +29,6 @@ _ID_PART = re.compile(r"[0-9a-f]{4,}")
 _UNMISTAKABLE = re.compile(r"(?=.*\d)[0-9a-f]{8,}")
 _FAILURES = ("failed", "fail", "failure", "error", "errors", "失败", "错误")
 _OUTCOMES = ("complete", "incomplete", "refused", "abandoned", WAITING)
-
-MAX_SCANNED = 1000
-"""A filter scans at most this many traces for a page, which bounds its cost in a large store."""
 
 _APIS = {"": "Guess the API", "chat": "Chat Completions", "responses": "Responses", "messages": "Anthropic Messages"}
 
@@ -100,7 +97,8 @@ def listing(page_request: PageRequest) -> Response:
 def one(page_request: PageRequest) -> Response:
     traces, trace = page_request.tenant.traces, find_trace(page_request, page_request.id)
     diffs = {change.diff: traces.diff(change.diff) for hook in trace.hooks for change in hook.changes if change.diff}
-    bodies, shown = load_bodies(traces, trace), dict[str, object](rounds=())
+    bodies = load_bodies(traces, trace)
+    shown: dict[str, object] = {"rounds": ()}
     if bodies:
         rounds = ("\n\n".join(turn_text(bodies.adapter.turn(raw)) for raw in turns) for turns in bodies.rounds)
         shown = {

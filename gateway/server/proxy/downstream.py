@@ -150,7 +150,8 @@ class Downstream:
 
     def _relayed_headers(self, reply: aiohttp.ClientResponse) -> Headers:
         is_decoded = reply.headers.get("content-encoding", "").lower() in _DECODED_BY_AIOHTTP
-        stale = (*(BODY_HEADERS if is_decoded else BODY_HEADERS[:1]), *(name for name, _ in self.own_headers))
+        stale = [name for name, _ in self.own_headers]
+        stale += BODY_HEADERS if is_decoded else [b"content-length"]
         return [*end_to_end(reply.raw_headers, stale), *self.own_headers]
 
     async def refuse(self, error: RequestError, headers: Headers | None = None) -> None:

@@ -1,4 +1,4 @@
-"""The connection to model servers."""
+"""Connects to model servers, with the URL, the headers and the proxy that each request needs."""
 
 import io
 import re

@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 
 from gateway.digest import digest
 from gateway.runtime.config import key_hash
-from gateway.server.inspector.page_request import LARGEST_FORM
+from gateway.server.inspector.page_request import LARGEST_FORM, MAX_SCANNED
 from gateway.server.inspector.rendering import change, dollars
-from gateway.server.inspector.requests import MAX_SCANNED
 from gateway.state.trace import Bill
 from tests.agent import KEY_LINE, KEY_QUESTION, Agent, body
 from tests.rig import eventually

@@ -10,7 +10,7 @@ import pytest
 from playwright.sync_api import expect
 
 from gateway.runtime.config import key_hash
-from gateway.server.inspector.requests import MAX_SCANNED
+from gateway.server.inspector.page_request import MAX_SCANNED
 from tests.agent import APIS, KEY_LINE, KEY_QUESTION, Agent, body, tool_list
 from tests.long_talk import COLD, Talk, filler
 from tests.model import Says, stream_of
