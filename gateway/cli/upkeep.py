@@ -22,7 +22,7 @@ from gateway.memory.store.changes import id_of, is_line_id, read_log, release
 from gateway.memory.upkeep.operations import Upkeep
 from gateway.memory.upkeep.split import FULL, INDEX, Split, propose_split
 from gateway.memory.write.editor import Editor, is_place
-from gateway.memory.write.edits import ASKED, Revision
+from gateway.memory.write.edits import ASKED, Replacement
 from gateway.state.files import Folder
 
 _SHOWN_LENGTH = 100
@@ -61,7 +61,7 @@ def _show(id: str, text: str, reason: str) -> None:
     click.echo(f"{id}  {excerpt(text, _SHOWN_LENGTH)}\n    {one_line(reason)}")
 
 
-def _show_original(change: Revision, fate: str) -> None:
+def _show_original(change: Replacement, fate: str) -> None:
     _show(change.originals[0].id, change.originals[0].text, f"{fate}: {change.reason}")
 
 
@@ -107,7 +107,7 @@ def compress_command(upkeep: Upkeep, id: str | None, length: int | None, target:
     _conclude(upkeep, summary if changes else "Nothing to compress.")
 
 
-def _show_compressed(change: Revision) -> None:
+def _show_compressed(change: Replacement) -> None:
     assert change.result
     merged = len(change.originals) > 1
     fate = f"merge into {change.result.id}" if merged else "shorten"

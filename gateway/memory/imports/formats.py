@@ -39,7 +39,7 @@ class Message:
 
 
 @dataclass(frozen=True, slots=True)
-class Conversation:
+class ExportedChat:
     source: str
     title: str
     messages: tuple[Message, ...]
@@ -94,7 +94,7 @@ class _Claude(Struct):
     created_at: _Time = None
 
 
-def read_conversation(item: object) -> Conversation | None:
+def read_conversation(item: object) -> ExportedChat | None:
     """Returns the branch that the user last saw, or None if the item is something else, such as a folder.
 
     Raises `ValueError` if a field has an unexpected type.
@@ -109,7 +109,7 @@ def read_conversation(item: object) -> Conversation | None:
     return None
 
 
-def _chatgpt(chat: _ChatGpt) -> Conversation:
+def _chatgpt(chat: _ChatGpt) -> ExportedChat:
     nodes = chat.mapping
     messages = []
     day = _day(chat.create_time)
@@ -125,7 +125,7 @@ def _chatgpt(chat: _ChatGpt) -> Conversation:
         if speaker and message.recipient in (None, "all") and not is_hidden:
             text = _CITATION.sub("", _NAMED.sub(r"\1", "\n".join(_texts(message.content))))
             messages.append(Message(_id(message.id or f"{chat.id} {key}", text), speaker, text, day))
-    return Conversation("ChatGPT", chat.title or "", tuple(messages), bool(chat.is_do_not_remember))
+    return ExportedChat("ChatGPT", chat.title or "", tuple(messages), bool(chat.is_do_not_remember))
 
 
 def _texts(content: _Content | None) -> Iterator[str]:
@@ -143,7 +143,7 @@ def _newest_leaf(nodes: dict[str, _Node]) -> str | None:
     return max(leaves, key=lambda key: time.timestamp() if (time := times[key]) else 0, default=None)
 
 
-def _claude(chat: _Claude) -> Conversation:
+def _claude(chat: _Claude) -> ExportedChat:
     listed = chat.chat_messages
     messages = []
     day = _day(chat.created_at)
@@ -164,7 +164,7 @@ def _claude(chat: _Claude) -> Conversation:
         if speaker := _SPEAKERS.get(sender):
             text = _claude_text(message)
             messages.append(Message(_id(message.uuid or f"{chat.uuid} {place}", text), speaker, text, day))
-    return Conversation("Claude", chat.name or "", tuple(messages))
+    return ExportedChat("Claude", chat.name or "", tuple(messages))
 
 
 def _claude_text(message: _ClaudeMessage) -> str:

@@ -14,7 +14,7 @@ from typing import IO
 from gateway.errors import WorkspaceError
 from gateway.language.secrets import REDACTED, names_a_secret, redact, secrets_in
 from gateway.memory.imports.archive import ExportError, ExportFile, items_of, open_export, reading
-from gateway.memory.imports.formats import ASSISTANT, ID_LENGTH, USER, Conversation, Message, read_conversation
+from gateway.memory.imports.formats import ASSISTANT, ID_LENGTH, USER, ExportedChat, Message, read_conversation
 from gateway.memory.store.fields import escape
 from gateway.state.files import IMPORTED_FOLDER, Files
 
@@ -52,7 +52,7 @@ def ids_in(text: str) -> set[str]:
     return {id for found in _IDS.finditer(text) for id in found[1].split()}
 
 
-def sections_of(conversation: Conversation, known: Collection[str], *, whole: bool) -> Iterator[Section]:
+def sections_of(conversation: ExportedChat, known: Collection[str], *, whole: bool) -> Iterator[Section]:
     """Yields the messages whose ids are not `known`, without their secrets."""
     if all(message.id in known or not message.text.strip() for message in conversation.messages):
         return

@@ -20,7 +20,7 @@ from gateway.memory.upkeep.merging import (
     similar_groups,
     trim,
 )
-from gateway.memory.write.edits import Revision
+from gateway.memory.write.edits import Replacement
 from gateway.memory.write.model import ChatModelError, Model
 from gateway.settings.memory import ForgetSettings
 
@@ -72,7 +72,7 @@ class Compressor:
     now: dt.datetime
     summariser: Summariser | None = None
 
-    def plan(self, memories: Sequence[Memory], target: int | None = None) -> Iterator[Revision]:
+    def plan(self, memories: Sequence[Memory], target: int | None = None) -> Iterator[Replacement]:
         """Merges similar and recurring memories, merges more if over `target` would remain, and trims the rest."""
         groups = similar_groups([read_statement(memory, self.now) for memory in memories])
         patterns, groups = find_patterns(groups)
@@ -88,11 +88,11 @@ class Compressor:
             elif change := self._trim(group[0].memory):
                 yield change
 
-    def alone(self, memory: Memory, length: int) -> Revision | None:
+    def alone(self, memory: Memory, length: int) -> Replacement | None:
         """Cuts one memory's text to `length` characters, unless its names, numbers and dates need more."""
         text = condense(memory.text, length, details(memory.text, memory.people)) or memory.text
         shorter = trim(replace(memory, text=text), length)
-        return Revision((memory,), shorter, f"cut to {length} characters") if size(shorter) < size(memory) else None
+        return Replacement((memory,), shorter, f"cut to {length} characters") if size(shorter) < size(memory) else None
 
     def _reduce(self, patterns: list[Group], groups: list[Group], target: int) -> tuple[list[Group], list[Group]]:
         """Merges groups until `target` remain.
@@ -104,7 +104,7 @@ class Compressor:
             return patterns, fewer
         return [], reduce_groups(patterns + groups, target)
 
-    def _merge_group(self, group: Group, *, forced: bool) -> Revision:
+    def _merge_group(self, group: Group, *, forced: bool) -> Replacement:
         text = merged_text(group, self.settings.compress_length, self.settings.important)
         if len({each.meaning for each in group}) == 1:
             return self._merged(group, text, f"{len(group)} duplicates")
@@ -114,11 +114,11 @@ class Compressor:
             reason += f"; {remark}"
         return self._merged(group, text, reason)
 
-    def _merged(self, group: Group, text: str, reason: str) -> Revision:
+    def _merged(self, group: Group, text: str, reason: str) -> Replacement:
         result = merge(group, text, self.settings.compress_length, reason)
-        return Revision(tuple(each.memory for each in group), result, reason)
+        return Replacement(tuple(each.memory for each in group), result, reason)
 
-    def _trim(self, memory: Memory) -> Revision | None:
+    def _trim(self, memory: Memory) -> Replacement | None:
         weight = decayed_weight(memory, self.now)
         room = round(self.settings.compress_length * weight)
         min_saving = max(MIN_CHARACTERS_SAVED, MIN_SAVING * size(memory))
@@ -127,7 +127,7 @@ class Compressor:
         shorter = trim(memory, room)
         if size(memory) - size(shorter) < min_saving:
             return None
-        return Revision(
+        return Replacement(
             (memory,), shorter, f"thoughts and context cut to {room} characters each, at weight {weight:.2f}"
         )
 

@@ -9,7 +9,7 @@ from gateway.memory.upkeep.compression import Compressor
 from gateway.memory.upkeep.purge import Purge, plan_purge, purge, purge_queue
 from gateway.memory.upkeep.round import Round, Sweep, protection
 from gateway.memory.upkeep.value import Appraiser, weights_of
-from gateway.memory.write.edits import Reviser, Revision, require_unpinned, writing
+from gateway.memory.write.edits import Replacement, Reviser, require_unpinned, writing
 from gateway.memory.write.queue import TurnQueue
 from gateway.settings import Settings
 from gateway.state.database import Database
@@ -44,13 +44,13 @@ class Upkeep(Reviser):
                 queue.append(Waiting(live[id], reason))
         return queue[: self.review.excess(len(live), self.settings.forget.max_memories)]
 
-    def confirm(self, id: str, now: dt.datetime) -> Revision:
+    def confirm(self, id: str, now: dt.datetime) -> Replacement:
         """Forgets a memory that awaits confirmation."""
         reason = self.review.waiting().get(id)
         if reason is None:
             raise GatewayError(f"The memory {id} does not wait for confirmation. See `gateway memory review`.")
         # The fact is given up as of little use, not as wrong, so what it superseded stays superseded.
-        change = Revision((self._unpinned(id),), None, f"you confirmed: {reason}")
+        change = Replacement((self._unpinned(id),), None, f"you confirmed: {reason}")
         with self._changing():
             self._resolve_review([id])
             return self._apply_one(change, now)
@@ -64,12 +64,12 @@ class Upkeep(Reviser):
         with writing():
             return replace(sweep, going=tuple(round.sweep(self.store, sweep)))
 
-    def compress(self, now: dt.datetime, older_than: float = 0, target: int | None = None) -> list[Revision]:
+    def compress(self, now: dt.datetime, older_than: float = 0, target: int | None = None) -> list[Replacement]:
         round = self._round(now)
         changes = round.plan_compression(self.store, older_than, target)
         return changes if self.dry_run else round.apply(self.store, changes)
 
-    def compress_one(self, id: str, length: int, now: dt.datetime) -> Revision | None:
+    def compress_one(self, id: str, length: int, now: dt.datetime) -> Replacement | None:
         change = Compressor(self.settings.forget, now).alone(self._unpinned(id), length)
         return change and self._apply_one(change, now)
 
@@ -119,7 +119,7 @@ class Upkeep(Reviser):
     def _round(self, now: dt.datetime) -> Round:
         return Round.at(now, self.database, self.tenant, self.settings)
 
-    def _apply_one(self, change: Revision, now: dt.datetime) -> Revision:
+    def _apply_one(self, change: Replacement, now: dt.datetime) -> Replacement:
         if not self.apply([change], now):
             raise GatewayError(f"The memory {change.newest.id} was changed meanwhile. Look at it, and try again.")
         return change

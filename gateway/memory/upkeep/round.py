@@ -18,7 +18,7 @@ from gateway.memory.store.review import Review
 from gateway.memory.upkeep.compression import Compressor, Summariser
 from gateway.memory.upkeep.details import age_days
 from gateway.memory.upkeep.value import Appraiser, UsageStats, UsageTracker, weights_of
-from gateway.memory.write.edits import Reviser, Revision, writing
+from gateway.memory.write.edits import Replacement, Reviser, writing
 from gateway.memory.write.model import Model
 from gateway.settings import Settings
 from gateway.state.database import Database
@@ -72,9 +72,9 @@ def ram_pressure() -> float:
 class Sweep:
     """Describes which memories to forget and which to queue for review."""
 
-    going: tuple[Revision, ...] = ()
+    going: tuple[Replacement, ...] = ()
     """Holds the memories to forget, lowest value first."""
-    waiting: tuple[Revision, ...] = ()
+    waiting: tuple[Replacement, ...] = ()
     """Holds the important memories that need confirmation first, as many as it takes to reach the size."""
     excess: int = 0
     """Counts how far the store remains over its size limit, because too few memories qualify."""
@@ -107,17 +107,17 @@ def choose(
     queue = [(appraiser.value(memory).total, index) for index, memory in enumerate(memories)]
     heapq.heapify(queue)
     excess = max(0, len(memories) - size)
-    going: list[Revision] = []
-    waiting: list[Revision] = []
+    going: list[Replacement] = []
+    waiting: list[Replacement] = []
     while queue and len(going) < excess and queue[0][0] < threshold:
         memory = memories[heapq.heappop(queue)[1]]
         if not protection(memory, kept):
             reason = f"{appraiser.value(memory)} is below {threshold:.2f}, in a store past {size} memories"
-            revision = Revision((memory,), None, reason)
+            change = Replacement((memory,), None, reason)
             if memory.importance >= important:
-                waiting.append(revision)
+                waiting.append(change)
             else:
-                going.append(revision)
+                going.append(change)
     excess -= len(going)
     return Sweep(tuple(going), tuple(waiting[: min(excess, MAX_WAITING)]), excess, size)
 
@@ -167,7 +167,7 @@ class Round:
         moved, expired = self._age_backups(store) if daily else (0, 0)
         return RoundReport(originals, len(forgotten), len(sweep.waiting), sweep.excess, moved, expired)
 
-    def plan_compression(self, store: MemoryStore, older_than: float, target: int | None = None) -> list[Revision]:
+    def plan_compression(self, store: MemoryStore, older_than: float, target: int | None = None) -> list[Replacement]:
         """Plans the compression of memories at least `older_than` days old. `target` includes protected memories."""
         memories = store.all()
         kept = Review(store.files).kept(self.now)
@@ -190,13 +190,13 @@ class Round:
         kept = Review(store.files).kept(self.now)
         return choose(memories, appraiser, size, self.conditions.threshold, settings.important, kept)
 
-    def sweep(self, store: MemoryStore, sweep: Sweep, pause: Pause = _go_on) -> list[Revision]:
+    def sweep(self, store: MemoryStore, sweep: Sweep, pause: Pause = _go_on) -> list[Replacement]:
         if sweep != Sweep():
             waiting = {change.originals[0].id: change.reason for change in sweep.waiting}
             Review(store.files).ask(waiting, sweep.size, self.settings.forget.max_memories)
         return self.apply(store, sweep.going, pause)
 
-    def apply(self, store: MemoryStore, changes: Iterable[Revision], pause: Pause = _go_on) -> list[Revision]:
+    def apply(self, store: MemoryStore, changes: Iterable[Replacement], pause: Pause = _go_on) -> list[Replacement]:
         """Applies changes in batches, and returns those that were made.
 
         A change is skipped if its memories were edited, pinned or kept after it was planned.

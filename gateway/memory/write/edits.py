@@ -30,7 +30,7 @@ DISPLACED = "gave way to a restore"
 
 
 @dataclass(frozen=True, slots=True)
-class Revision:
+class Replacement:
     """Replaces `originals` with `result`, or forgets them if `result` is None."""
 
     originals: tuple[Memory, ...]
@@ -122,7 +122,7 @@ class Reviser:
             self._resolve_review([id], keep_from=now)
             return memory
 
-    def apply(self, changes: Sequence[Revision], now: dt.datetime) -> list[Revision]:
+    def apply(self, changes: Sequence[Replacement], now: dt.datetime) -> list[Replacement]:
         """Makes those of the planned changes whose originals are still unchanged, and returns them."""
         with self._changing():
             copies = self.store.entries(id for change in changes for id in change.ids)

@@ -52,6 +52,13 @@ class ForgetRequest:
 
 def forget_on_request(editor: Editor, request: ForgetRequest) -> Outcome:
     """Forgets the one memory that the request names. Raises `GatewayError` if memory cannot be changed."""
+    outcome = _carry_out(editor, request)
+    # In PostgreSQL the lock is a transaction, so until it ended the watcher could still index the old state.
+    editor.workspace.refresh()
+    return outcome
+
+
+def _carry_out(editor: Editor, request: ForgetRequest) -> Outcome:
     files = editor.store.files
     with files.lock():
         editor.workspace.refresh()
