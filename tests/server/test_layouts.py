@@ -52,7 +52,7 @@ def as_agent(name, system=PROMPTS["openclaw"]):
 def test_no_variation_gets_a_file_twice_or_memory_that_it_did_not_embed_or_a_higher_bill(name, api):
     original = layouts.Original.of(api, body(api, "hi", PROMPTS[name], tools=tool_list(api)))
     with layouts.serving(original) as config:
-        for seed in range(20):
+        for seed in range(8):  # benchmarks.layouts tries many more, in CI
             variation = layouts.varied(original, Random(f"{name} {api} {seed}"))
             assert list(layouts.faults(config, variation, f"key {seed}")) == [], seed
 
