@@ -15,23 +15,23 @@ JUDGED = 5
 
 # These are log-odds, from a logistic fit on the bundled sets: `python -m training.gate` prints them.
 WEIGHTS = {
-    "judged by meaning": -5.3,
-    "meaning": 6.0,
-    "lenient model": -2.4,
-    "judged by keywords alone": -2.2,
-    "telling words": 1.3,
-    "all words": 2.5,
-    "subject": 5.0,
-    "known name": 3.0,
-    "date": 2.4,
-    "growth": -1.6,
-    "common words": -2.3,
-    "question": 2.2,
-    "personal": 1.8,
-    "personal in Chinese": 3.2,
-    "personal with a lenient model": 1.2,
-    "follow-up": -1.3,
-    "open advice": 1.5,
+    "judged by meaning": -4.5,
+    "meaning": 4.8,
+    "lenient model": -1.8,
+    "judged by keywords alone": -2.4,
+    "telling words": 1.2,
+    "all words": 3.3,
+    "subject": 4.3,
+    "known name": 5.5,
+    "date": 4.3,
+    "growth": -1.2,
+    "common words": -1.7,
+    "question": 1.9,
+    "personal": 1.7,
+    "personal in Chinese": 2.1,
+    "personal with a lenient model": 0.8,
+    "follow-up": -1.4,
+    "open advice": 0.6,
 }
 _OPEN_REQUEST_TERMS = 12
 _SMALL, _LARGE = 100, 1500
@@ -47,14 +47,16 @@ def confidence_in(index: Index, question: Question, matches: Matches, best: Slot
 
 def evidence_for(index: Index, question: Question, matches: Matches, best: Slots) -> Evidence:
     """Returns the values that `WEIGHTS` weighs. One that is left out is 0."""
+    telling = matches.telling[best].max()
     return {
         **_by_meaning(matches, best),
         **_by_wording(question, matches),
-        "telling words": matches.telling[best].max(),
+        "telling words": telling,
         "all words": (matches.complete & (matches.telling > 0))[best].any(),
         "subject": matches.named[best].any(),
         "known name": _shares_a_name(question, [index.chunks[slot] for slot in matches.slots[best]]),
-        "date": matches.dated.max(),
+        # An order that shares only its days with the notes gets those days as a unit, and needs none around them.
+        "date": matches.dated.max() if question.asks or telling else 0,
         # A larger memory has better accidental matches.
         "growth": math.log(min(max(index.size, _SMALL), _LARGE) / _SMALL),
     }

@@ -7,14 +7,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 
 from gateway.language.dates import Period, find_periods, latest_occurrence, nearest_occurrence, possible_days
+from gateway.language.sentences import clauses, sentences
 from gateway.language.terms import chinese_share, fold, is_pair, is_unspaced, terms
 from gateway.language.vocabulary import word_lists
 
 # People put the request before or after what they paste, seldom inside it.
 READ_AT_EACH_END = 1000
 _FOCUS_BYTES = 200
-_SENTENCE = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n+")
-_CLAUSE = re.compile(r"[^,.!?;。]+\??")
 # Chinese asks a yes-or-no question by repeating its verb around a negation, as in 会不会 and 喜欢不喜欢.
 _YES_OR_NO = re.compile(r"([一-鿿]{1,2})(?<!不)[不没]\1")
 _SHORT_FOLLOW_UP = 1
@@ -122,15 +121,15 @@ def read_question(text: str, today: dt.date, earlier: Sequence[str] = ()) -> Que
         today=today,
         chinese=chinese_share(focus) > 0.5,
         asks=asks,
-        is_personal=any(_asks(clause) and _is_own(clause) for clause in _CLAUSE.findall(folded)),
+        is_personal=any(_asks(clause) and _is_own(clause) for clause in clauses(folded)),
         wants_time=bool(CUES.wants_time.search(folded)),
     )
 
 
 def read_jobs(text: str, today: dt.date) -> list[Question]:
     """Reads each sentence of a scheduled job as a question of its own, since nobody is there to ask one."""
-    sentences = [sentence for sentence in _SENTENCE.split(ends_of(text)) if any(map(str.isalpha, sentence))]
-    return [replace(read_question(sentence, today), asks=True, is_job=True) for sentence in sentences]
+    jobs = [sentence for sentence in sentences(ends_of(text)) if any(map(str.isalpha, sentence))]
+    return [replace(read_question(job, today), asks=True, is_job=True) for job in jobs]
 
 
 def _asks(folded: str) -> bool:
@@ -183,19 +182,19 @@ def _focus(text: str) -> str:
     """Returns as many sentences as fit, preferring questions, then those about the user, then the last and first."""
     if _size(text) <= _FOCUS_BYTES:
         return text
-    sentences = [sentence.strip() for sentence in _SENTENCE.split(text) if sentence.strip()]
+    said = sentences(text)
 
     def urgency(at: int) -> tuple[bool, bool, bool, int]:
-        sentence = sentences[at].lower()
-        return sentence.endswith(("?", "？")), bool(CUES.own.search(sentence)), at in (0, len(sentences) - 1), at
+        sentence = said[at].lower()
+        return sentence.endswith(("?", "？")), bool(CUES.own.search(sentence)), at in (0, len(said) - 1), at
 
     kept, room = list[int](), _FOCUS_BYTES
-    for at in sorted(range(len(sentences)), key=urgency, reverse=True):
-        room -= _size(sentences[at])
+    for at in sorted(range(len(said)), key=urgency, reverse=True):
+        room -= _size(said[at])
         if kept and room < 0:
             break
         kept.append(at)
-    focus = " ".join(sentences[at] for at in sorted(kept))
+    focus = " ".join(said[at] for at in sorted(kept))
     return focus if len(focus) <= 2 * _FOCUS_BYTES else f"{focus[:_FOCUS_BYTES]} {focus[-_FOCUS_BYTES:]}"
 
 

@@ -203,13 +203,14 @@ def rankings(corpus: Corpus, question: Question, limit: int, threshold: float) -
     if translated := translation(question, snapshot.index):
         readings.append((translated, _scores_of(snapshot, translated, scores.matches if scores else None)))
 
+    # In "what did I do last week?" no word says which lines matter, so the ranking gives way to the week.
+    is_whole_request = bool(asked_for) and not units.has_topic(question)
+
     found = []
     for reading, scores in readings:
         choice = _Choice(wanted=list(asked_for))
         if scores:
             choice = scores.choose(asked_for, corpus.rerank, limit, threshold)
-        # In "what did I do last week?" no word says which lines matter, so the ranking gives way to the week.
-        is_whole_request = bool(asked_for) and not units.has_topic(question)
         belief = MIN_BELIEF if is_whole_request else max(choice.confidence, MIN_BELIEF)
         found.append(choice.ranking(snapshot.index, belief, reading.certainty))
     return found

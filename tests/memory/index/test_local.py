@@ -186,3 +186,22 @@ def test_the_runtime_keeps_no_device_id_and_no_telemetry_queue(registry, tmp_pat
     script = f"from gateway.memory.index.local_model import Network; Network({models.ENGLISH!r}).run('Hello')"
     subprocess.run([sys.executable, "-c", script], env=inherited | places, check=True)
     assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.model
+def test_a_checkpoints_graph_is_built_once_and_serves_where_it_cannot_be_saved(registry, need, tmp_path):
+    need(models.MULTILINGUAL in embedded(registry, CHINESE).snapshot.vectors.encoder.name, "the multilingual model")
+    script = (
+        "import sys; from gateway.memory.index.local_model import MULTILINGUAL, Network;"
+        "print(Network(MULTILINGUAL).run('Hello')[0].sum(), 'onnx' in sys.modules)"
+    )
+
+    def start(cache):
+        environment = os.environ | {"HF_ASSETS_CACHE": str(cache)}
+        return subprocess.check_output([sys.executable, "-c", script], env=environment, text=True).split()
+
+    (tmp_path / "file").touch()
+    output, built = start(tmp_path)
+    assert built == "True"
+    assert start(tmp_path) == [output, "False"]
+    assert start(tmp_path / "file") == [output, "True"]
