@@ -15,7 +15,7 @@ CALLS = [
     ("retrieve_from_memory", {"keywords": ["置物柜"]}, "417", False),
     ("memory_read_snippet", {"path": "../secret.md"}, "not a memory file", True),
     ("memory_search", {}, "query", True),
-    ("update_memory", {"memory": "置物柜号码", "content": "她的置物櫃號碼是 471。"}, "Updated", False),
+    ("update_memory", {"memory": "置物柜号码", "content": "她的置物櫃號碼是 471。"}, "Changed", False),
     ("forget_memory", {"memory": "置物柜号码是 471"}, "Forgot", False),
     ("forget_memory", {"memory": "置物柜号码是 471"}, "Nothing was changed", True),
 ]
