@@ -7,6 +7,7 @@ from typing import Literal
 from gateway import tokens
 from gateway.cache import cached
 from gateway.hook_api import BootstrapFile
+from gateway.language.sentences import sentences
 from gateway.language.terms import fold
 
 _HEADING = re.compile(r"#{1,6} +(.*)")
@@ -31,7 +32,6 @@ _WANTED = (
 _ALWAYS_KEPT = 3
 _FIELD = re.compile(r"[\s>|+-]*([^:：|]{1,40})[:：|](.*)")
 _PLACEHOLDER = re.compile(r"[(（\[<].*[)）\]>]|")
-_SENTENCE_END = re.compile(r"(?<=[。！？])|(?<=[a-z]{3}[.!?]) ")
 _INTRODUCTION = re.compile(r"(?i:\b(?:my|her|his|their|user's) name is) ([A-Z][\w-]+(?: [A-Z][\w-]+)?)|我叫(\w{2,4})\b")
 _NAME_SEPARATOR = re.compile(r"[()（）/,，、]")
 
@@ -115,7 +115,7 @@ def _trim_identity(markdown: str) -> str:
 
 @cached
 def _trim_user(markdown: str) -> str:
-    lines = [part[:MAX_LINE_LENGTH] for line in _lines(markdown) for part in _SENTENCE_END.split(line) if part]
+    lines = [part[:MAX_LINE_LENGTH] for line in _lines(markdown) for part in sentences(line)]
     folded = [fold(line) for line in lines]
     places = [_best_place(folded, wanted) for wanted in _WANTED]
     # If no line clearly gives the name, the first line is the most likely to.

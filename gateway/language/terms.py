@@ -13,10 +13,12 @@ from gateway.digest import digest
 from gateway.language.vocabulary import listed
 from gateway.resources import load_data
 
-_HAN = "\u3400-\u4dbf\u4e00-\u9fff\U00020000-\U000323af"
+HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
+"""Holds the ranges of Chinese characters, for use inside a character class."""
+
 # Kana, Hangul and Thai join words without spaces, or glue particles to them.
-_UNSPACED = _HAN + "\u3041-\u3096\u30a1-\u30fa\u30fc\u3005\uac00-\ud7a3\u0e01-\u0e4e"
-_HAN_RUN = re.compile(f"[{_HAN}]+")
+_UNSPACED = HAN + "\u3041-\u3096\u30a1-\u30fa\u30fc\u3005\uac00-\ud7a3\u0e01-\u0e4e"
+_HAN_RUN = re.compile(f"[{HAN}]+")
 _LETTER = f"[^\\W_{_UNSPACED}]"
 _TOKEN = re.compile(f"([{_UNSPACED}]+)|({_LETTER}+(?:'{_LETTER}+)?)")
 _THOUSANDS = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
@@ -29,9 +31,6 @@ _VARIANTS = str.maketrans("’‘著妳", "''着你")
 _WORDS = load_data("terms")
 _STOP_WORDS = frozenset(_WORDS["english_stop_words"].split())
 _WEAK_CHARACTERS = frozenset(_WORDS["chinese_weak_characters"])
-
-HAN = "\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003134f"
-"""Holds the ranges of Chinese characters, for use inside a character class."""
 
 _WORD = re.compile(rf"[^\W_{HAN}]+|\S")
 _NEGATIONS = frozenset(listed("@negation"))
@@ -164,7 +163,9 @@ class Lexicon:
         labels: dict[tuple[str, ...], list[str]] = {}
         for label, phrases in lists.items():
             for phrase in phrases.split(","):
-                labels.setdefault(tuple(words(phrase)), []).extend([] if label == _IGNORED else [label])
+                own = labels.setdefault(tuple(words(phrase)), [])
+                if label != _IGNORED:
+                    own.append(label)
         self._by_first_word: dict[str, list[tuple[list[str], list[str]]]] = {}
         for said in sorted(filter(None, labels), key=len, reverse=True):
             self._by_first_word.setdefault(said[0], []).append((list(said), labels[said]))

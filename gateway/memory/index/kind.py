@@ -41,14 +41,23 @@ def _pattern(*names: str, then: str = "") -> re.Pattern[str]:
     return pattern(f"(?:{choices}){then}", re.UNICODE)
 
 
-_HEADING, _COMMAND_HEADING, _SAFETY_HEADING = map(_pattern, ("headings", "command_headings", "safety_headings"))
-_LABEL, _MANNER, _SAFETY, _CHINESE_ORDER = map(_pattern, ("labels", "manner", "safety", "chinese_orders"))
-_LEAD_IN, _LASTING = (_pattern(name, then="[ ,:]*") for name in ("lead_ins", "lasting"))
-_CUE, _RULE_LABEL, _CLOSING_BAN = map(_pattern, ("cues", "rule_labels", "closing_bans"))
+_HEADING = _pattern("headings")
+_COMMAND_HEADING = _pattern("command_headings")
+_SAFETY_HEADING = _pattern("safety_headings")
+_LABEL = _pattern("labels")
+_RULE_LABEL = _pattern("rule_labels")
+_MANNER = _pattern("manner")
+_SAFETY = _pattern("safety")
+_CHINESE_ORDER = _pattern("chinese_orders")
+_CLOSING_BAN = _pattern("closing_bans")
+_CUE = _pattern("cues")
+_LEAD_IN = _pattern("lead_ins", then="[ ,:]*")
+_LASTING = _pattern("lasting", then="[ ,:]*")
 _VERB = r",? (?P<verb>[a-z][a-z-]*)"
 _COMMAND = {False: _pattern("commands", then=_VERB), True: _pattern("commands", "lasting_commands", then=_VERB)}
 _CHINESE_COMMAND = {False: _pattern("chinese_commands"), True: _pattern("chinese_commands", "lasting_chinese_commands")}
-_NOT_COMMANDS, _ODD_COMMANDS = (frozenset(_DATA[n].split()) for n in ("not_commands", "commands_like_other_forms"))
+_NOT_COMMANDS = frozenset(_DATA["not_commands"].split())
+_ODD_COMMANDS = frozenset(_DATA["commands_like_other_forms"].split())
 _INFLECTED = re.compile(r"(?:ed|ing|[^s]s)$")
 _ONE_OFF = re.compile(r"(?:don't|do not) forget\b")
 _FROM_NOW_ON = re.compile(r" (?:from now on|going forward)\W*$")

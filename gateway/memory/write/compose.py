@@ -41,9 +41,9 @@ def read_thoughts(reasoning: str, prompt: str, time: dt.datetime) -> tuple[Thoug
     """Splits reasoning into paragraphs, or into sentences if there is only one, and keeps the heaviest in order."""
     steps = [step.strip() for step in _PARAGRAPH.split(reasoning) if step.strip()]
     topic = set(terms(prompt)) if steps else set()
-    thoughts = [
-        _thought(step, topic, time) for step in dict.fromkeys(steps if len(steps) > 1 else sentences(reasoning))
-    ]
+    if len(steps) <= 1:
+        steps = sentences(reasoning)
+    thoughts = [_thought(step, topic, time) for step in dict.fromkeys(steps)]
     heaviest = set(sorted(thoughts, key=lambda thought: -thought.weight)[:MAX_THOUGHTS])
     return tuple(thought for thought in thoughts if thought in heaviest)
 
@@ -69,21 +69,20 @@ def _thought(content: str, topic: set[str], time: dt.datetime) -> Thought:
         + LONG_WEIGHT * min(1.0, len(content) / LONG_THOUGHT)
     )
     kinds: tuple[ThoughtType, ...] = ("analysis", "planning")
-    return Thought(
-        content,
-        round(weight, 2),
-        next((kind for kind in kinds if _CUES[kind].search(folded)), "reasoning"),
-        time=time,
-    )
+    kind = next((kind for kind in kinds if _CUES[kind].search(folded)), "reasoning")
+    return Thought(content, round(weight, 2), kind, time=time)
 
 
 def from_fact(fact: Fact, time: dt.datetime) -> Memory:
     """Returns a memory of the fact alone, with no context."""
     traits, felt = derive(fact.text), emotions.estimate(fact.text, time)
+    type_ = fact.type or traits.type
+    if not fact.type and type_ == "feeling" and not felt:  # the feeling is someone else's, or is past
+        type_ = "fact"
     memory = Memory(
         time=time.replace(microsecond=time.microsecond // 1000 * 1000),
         text=fact.text,
-        type=fact.type or ("fact" if traits.type == "feeling" and not felt else traits.type),
+        type=type_,
         importance=max(traits.importance, round(REQUESTED_IMPORTANCE * fact.weight, 2)),
         people=traits.people,
         reason=fact.reason,
@@ -99,10 +98,10 @@ def from_exchange(decision: Decision, turn: CompletedTurn) -> list[Memory]:
             replace(memory, id=digest(turn.id, str(at))[: len(memory.id)]) for at, memory in enumerate(memories)
         ]
     said = emotions.sentences_about(turn.prompt, [memory.text for memory in memories])
-    first, *others = (
-        _with_emotions(memory, emotions.estimate(memory.text, memory.time) or emotions.estimate(part, memory.time))
-        for memory, part in zip(memories, said, strict=True)
-    )
+    for at, (memory, part) in enumerate(zip(memories, said, strict=True)):
+        felt = emotions.estimate(memory.text, memory.time) or emotions.estimate(part, memory.time)
+        memories[at] = _with_emotions(memory, felt)
+    first, *others = memories
     if decision.strategy != "minimal" and turn.keeps_context:
         first = _with_context(first, decision, turn)
     return [first, *(replace(memory, links=(first.id,)) for memory in others)]
@@ -160,10 +159,8 @@ def _without_recalled(text: str, injected: Sequence[set[str]]) -> str:
     lines = text.split("\n")
     for index, line in enumerate(lines):
         for sentence in sentences(line):
-            sentence_terms = set(terms(sentence))
-            if any(
-                len(memory_terms & sentence_terms) >= _REPEATED_SHARE * len(memory_terms) for memory_terms in injected
-            ):
+            said = set(terms(sentence))
+            if any(len(each & said) >= _REPEATED_SHARE * len(each) for each in injected):
                 lines[index] = lines[index].replace(sentence, RECALLED, 1)
     return "\n".join(lines)
 

@@ -6,10 +6,8 @@ skips a repeat, so it compares the looser `claim`, which also matches a note tha
 
 import datetime as dt
 import re
-from collections import defaultdict
-from dataclasses import dataclass
 from functools import reduce
-from itertools import accumulate, islice
+from itertools import accumulate, chain, islice
 
 import numpy as np
 
@@ -56,13 +54,16 @@ def wording(text: str) -> str:
     return "\n".join(["", *lines, ""]) if lines else text
 
 
-@dataclass(frozen=True, slots=True)
-class _Lookup:
-    """Indexes one file's memories by the hashes of their claims."""
+class _FileClaims:
+    """Holds the hashes of the claims of one file's memories. Only a text that is not in `before` is analysed."""
 
-    memories: tuple[Memory, ...]
-    keys: dict[str, tuple[int, ...]]
-    """This is keyed by text, so that adding a memory to a file only requires analysing the new one."""
+    def __init__(self, memories: tuple[Memory, ...], before: "_FileClaims | None") -> None:
+        known = before.by_text if before else {}
+        self.memories = memories
+        self.by_text: dict[str, tuple[int, ...]] = {
+            memory.text: known.get(memory.text) or tuple(map(hash, claims(memory.text))) for memory in memories
+        }
+        self.hashes = frozenset(chain.from_iterable(self.by_text.values()))
 
 
 class DuplicateIndex:
@@ -70,62 +71,45 @@ class DuplicateIndex:
 
     def __init__(self, store: MemoryStore) -> None:
         self._store = store
-        self._indexed: dict[str, _Lookup] = {}
-        self._paths: defaultdict[int, list[str]] = defaultdict(list)
+        self._files: dict[str, _FileClaims] = {}
 
     @property
     def is_empty(self) -> bool:
-        return not self._indexed
+        return not self._files
 
     def refresh(self) -> None:
-        files = self._store.by_file()
-        for path in self._indexed.keys() | files.keys():
-            old = self._indexed.get(path)
-            if old is None or old.memories is not files.get(path):
-                self._index(path, files.get(path, ()), old.keys if old else {})
+        files = {}
+        for path, memories in self._store.by_file().items():
+            before = self._files.get(path)
+            if before and before.memories is memories:
+                files[path] = before
+            elif memories:
+                files[path] = _FileClaims(memories, before)
+        self._files = files
 
     def repeated(self, memory: Memory) -> Memory | None:
         """Returns the current memory that already says this, if there is one."""
         wanted = claim(memory.text)
-        day = memory.time.date()
-        alike = (old for old in self._memories_with(wanted) if wanted in claims(old.text))
-        return next((old for old in alike if same_days(memory.text, day, old.text, old.time.date())), None)
-
-    def _memories_with(self, key: str) -> list[Memory]:
-        wanted = hash(key)
-        found = []
-        for path in self._paths.get(wanted, ()):
-            lookup = self._indexed[path]
-            found += [old for old in lookup.memories if not old.superseded and wanted in lookup.keys[old.text]]
-        return found
-
-    def _index(self, path: str, memories: tuple[Memory, ...], before: dict[str, tuple[int, ...]]) -> None:
-        keys = {memory.text: before.get(memory.text) or _keys(memory.text) for memory in memories}
-        old = set().union(*before.values())
-        new = set().union(*keys.values())
-        for key in old - new:
-            self._paths[key].remove(path)
-            if not self._paths[key]:
-                del self._paths[key]
-        for key in new - old:
-            self._paths[key].append(path)
-        self._indexed[path] = _Lookup(memories, keys)
-        if not memories:
-            del self._indexed[path]
+        for file in self._files.values():
+            if hash(wanted) not in file.hashes:
+                continue
+            for old in file.memories:
+                is_alike = hash(wanted) in file.by_text[old.text] and wanted in claims(old.text)
+                if is_alike and not old.superseded and _same_days(memory, old.text, old.time.date()):
+                    return old
+        return None
 
 
 def in_own_notes(corpus: Corpus, memory: Memory, listener: str | None) -> Chunk | None:
     """Returns the chunk of the user's own files that already says this, if there is one."""
-    index = corpus.snapshot.index
-    wanted = claim(memory.text)
-    day = memory.time.date()
+    index, wanted = corpus.snapshot.index, claim(memory.text)
     postings = sorted(filter(len, (index.occurrences(term)[0] for term in set(terms(memory.text)))), key=len)
     slots: list[int] = reduce(np.intersect1d, postings[:_RAREST_TERMS]).tolist() if postings else []
     own = (chunk for slot in reversed(slots) if not is_imported((chunk := index.chunks[slot]).path))
     for chunk in reversed(list(islice(own, MAX_COMPARED_NOTES))):
         text = without_marks(chunk.text).removeprefix(listener or "")
         says_it = chunk.traits is None and wanted in claims(text) and _is_about_user(chunk, listener)
-        if says_it and same_days(memory.text, day, text, chunk.date) and not traits_of(chunk).superseded:
+        if says_it and _same_days(memory, text, chunk.date) and not traits_of(chunk).superseded:
             return chunk
     return None
 
@@ -139,15 +123,11 @@ def _is_about_user(chunk: Chunk, listener: str | None) -> bool:
     return bool(names_subject or (_PATTERNS["about_user"].search(fold_aligned(above)) and not derive(above).people))
 
 
-def _keys(text: str) -> tuple[int, ...]:
-    return tuple(map(hash, claims(text)))
-
-
 def claim(text: str) -> str:
-    """Returns a normal form that is equal for texts that say the same thing."""
+    """Returns what a text claims, in a form that is equal for texts that say the same thing."""
     if len(text) > MAX_COMPARED_LENGTH:
         return text
-    return _claim_of(" ".join(map(normalise, sentences(fold_aligned(text)))))
+    return _essential_words(" ".join(map(normalise, sentences(fold_aligned(text)))))
 
 
 def claims(text: str) -> set[str]:
@@ -155,20 +135,21 @@ def claims(text: str) -> set[str]:
     found = {claim(text)}
     for sentence in sentences(fold_aligned(text[:MAX_COMPARED_LENGTH])):
         pieces = _CLAUSE_BREAK.split(normalise(_LABEL.sub("", sentence)))
-        found.update(map(_claim_of, accumulate(pieces[:4], lambda head, piece: f"{head} {piece}")))
-        found.update(_claim_of(piece) for piece in pieces[1:] if piece.lstrip().startswith(("i ", "my ", "我")))
+        found.update(map(_essential_words, accumulate(pieces[:4], lambda head, piece: f"{head} {piece}")))
+        found.update(_essential_words(piece) for piece in pieces[1:] if piece.lstrip().startswith(("i ", "my ", "我")))
     return found
 
 
-def same_days(text: str, day: dt.date, other: str, other_day: dt.date | None) -> bool:
+def _same_days(memory: Memory, other: str, other_day: dt.date | None) -> bool:
     """Returns whether relative dates such as "next Friday" refer to the same days in both texts."""
+    day = memory.time.date()
     if other_day is None or other_day == day:
         return True
-    periods = [period for period in find_periods(text, day) if period.repeats != "yearly"]
+    periods = [period for period in find_periods(memory.text, day) if period.repeats != "yearly"]
     return set(periods) <= set(find_periods(other, other_day))
 
 
-def _claim_of(normalised: str) -> str:
+def _essential_words(normalised: str) -> str:
     tokens = [_stem(token) for token in _TOKEN.findall(_PATTERNS["idle"].sub(" ", normalised))]
     if _PATTERNS["ordered"].search(normalised) or len(_NUMBER.findall(normalised)) > 1 or not normalised.isascii():
         return " ".join(tokens)

@@ -53,12 +53,14 @@ def sentences_about(prompt: str, facts: Sequence[str]) -> list[str]:
 
     A sentence belongs to the fact that it states. Any other, such as "I'm so glad", goes with the sentence before it.
     """
-    fact_terms, parts = [set(terms(fact)) for fact in facts], [list[str]() for _ in facts]
+    fact_terms = [set(terms(fact)) for fact in facts]
+    parts: list[list[str]] = [[] for _ in facts]
     current = min(range(len(facts)), key=lambda number: prompt.find(facts[number]))
     for sentence in _sentences(prompt):
         own = set(terms(sentence))
         shares = [len(own & each) / max(1, min(len(own), len(each))) for each in fact_terms]
-        current = shares.index(max(shares)) if max(shares) > 0.5 else current
+        if max(shares) > 0.5:
+            current = shares.index(max(shares))
         parts[current].append(sentence)
     return ["\n".join(part) for part in parts]
 
@@ -101,6 +103,7 @@ def extra_weight(changes: Sequence[EmotionChange]) -> float:
 
 def happiness(changes: Sequence[EmotionChange]) -> float:
     """Returns the net change in happiness, from -1 to 1. An agent may also call it "happy" or "joy"."""
-    deltas = (change.changes for change in changes)
-    net = sum(next((delta[name] for name in (HAPPINESS, "happy", "joy") if name in delta), 0.0) for delta in deltas)
+    net = 0.0
+    for change in changes:
+        net += next((change.changes[name] for name in (HAPPINESS, "happy", "joy") if name in change.changes), 0.0)
     return round(max(-1.0, min(1.0, net)), 2)
