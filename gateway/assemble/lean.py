@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from gateway import tokens
 from gateway.cache import SizedLRU
 from gateway.language.chunk import Chunk
+from gateway.language.glossary import CHINESE_FOR, CHINESE_WORD, ENGLISH_FOR
 from gateway.language.markdown import chunk_markdown
 from gateway.language.terms import chinese_share, fold, terms
 from gateway.memory.index.block import caption
@@ -42,26 +43,13 @@ _SENTENCE_END = re.compile(r"[.!]\s|[。！\n]")
 _outlines: SizedLRU[tuple[str, str], str] = SizedLRU()
 
 
-def _tables() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
-    english, chinese = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
-    for group in _WORDS["glossary"].split(","):
-        words = list(filter(str.isascii, group.split()))
-        others = [word for word in group.split() if not word.isascii()]
-        for other in others:
-            english[other] += words
-        for term in dict.fromkeys(terms(" ".join(words))):
-            chinese[term] += others
-    return dict(english), dict(chinese)
-
-
-_ENGLISH, _CHINESE = _tables()
 _FORMAL = {term: formal for formal, words in _WORDS["everyday"].items() for term in terms(words)}
-_WORD = re.compile("|".join([*sorted(_ENGLISH, key=len, reverse=True), "[a-z][a-z0-9]+"]))
+_WORD = re.compile("|".join([CHINESE_WORD.pattern, "[a-z][a-z0-9]+"]))
 
 
 def in_english(text: str) -> str:
     """Returns the English for each Chinese word in the glossary, plus the words already in Latin letters."""
-    return " ".join(dict.fromkeys(each for word in _WORD.findall(fold(text)) for each in _ENGLISH.get(word, [word])))
+    return " ".join(dict.fromkeys(each for word in _WORD.findall(fold(text)) for each in ENGLISH_FOR.get(word, [word])))
 
 
 def in_catalogue_words(text: str) -> str:
@@ -71,7 +59,7 @@ def in_catalogue_words(text: str) -> str:
 
 def in_chinese(text: str) -> str:
     """Returns the Chinese for each English term in the glossary."""
-    return " ".join(dict.fromkeys(word for term in terms(text) for word in _CHINESE.get(term, ())))
+    return " ".join(dict.fromkeys(word for term in terms(text) for word in CHINESE_FOR.get(term, ())))
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,6 @@ import datetime as dt
 import logging
 import math
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import islice
@@ -16,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gateway.language.dates import Period
+from gateway.language.glossary import CHINESE_FOR, CHINESE_WORD, ENGLISH_FOR
 from gateway.language.terms import fold, is_pair, is_unspaced, terms
 from gateway.memory.index.corpus import Snapshot
 from gateway.memory.index.encoder import WORD_BITS, EmbeddingError, Floats, direction
@@ -101,19 +101,11 @@ def _slips(term: str) -> list[str]:
     return slips
 
 
-def _glossaries() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
-    english, chinese = defaultdict[str, list[str]](list), defaultdict[str, list[str]](list)
-    for group in ",".join(load_data("bilingual").values()).split(","):
-        stems = terms(" ".join(filter(str.isascii, group.split())))
-        for word in (word for word in group.split() if not word.isascii()):
-            english[word] += stems
-            for stem in stems:
-                chinese[stem] += [term for term in terms(word) if len(term) == min(len(word), 2)]
-    return dict(english), dict(chinese)
-
-
-_ENGLISH, _CHINESE = _glossaries()
-_CHINESE_WORD = re.compile("|".join(sorted(_ENGLISH, key=len, reverse=True)))
+_ENGLISH = {word: terms(" ".join(english)) for word, english in ENGLISH_FOR.items()}
+_CHINESE = {
+    stem: [term for word in chinese for term in terms(word) if len(term) == min(len(word), 2)]
+    for stem, chinese in CHINESE_FOR.items()
+}
 
 
 def translation(question: Question, index: Index) -> Question | None:
@@ -131,8 +123,8 @@ def translation(question: Question, index: Index) -> Question | None:
 def _in_english(question: Question) -> tuple[list[list[str]], float]:
     """Returns the translations of each known word, and the weight of the other words."""
     text = fold(f"{question.focus} {question.before}")
-    left = {term for term in terms(_CHINESE_WORD.sub(" ", text)) if is_unspaced(term) and not is_pair(term)}
-    return [_ENGLISH[word] for word in dict.fromkeys(_CHINESE_WORD.findall(text))], _CHARACTER_SHARE * len(left)
+    left = {term for term in terms(CHINESE_WORD.sub(" ", text)) if is_unspaced(term) and not is_pair(term)}
+    return [_ENGLISH[word] for word in dict.fromkeys(CHINESE_WORD.findall(text))], _CHARACTER_SHARE * len(left)
 
 
 def _in_chinese(question: Question) -> tuple[list[list[str]], float]:
