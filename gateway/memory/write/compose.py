@@ -69,7 +69,7 @@ def _thought(content: str, topic: set[str], time: dt.datetime) -> Thought:
         + LONG_WEIGHT * min(1.0, len(content) / LONG_THOUGHT)
     )
     kinds: tuple[ThoughtType, ...] = ("analysis", "planning")
-    kind = next((kind for kind in kinds if _CUES[kind].search(folded)), "reasoning")
+    kind: ThoughtType = next((each for each in kinds if _CUES[each].search(folded)), "reasoning")
     return Thought(content, round(weight, 2), kind, time=time)
 
 
