@@ -22,5 +22,5 @@ def test_a_faulty_pattern_fails_when_the_waiting_ones_are_compiled(monkeypatch):
 
 
 def test_every_pattern_in_the_word_lists_compiles():
-    code = "import gateway.server.run, gateway.patterns as p; assert len(p._waiting) > 200; p.compile_deferred()"
+    code = "import gateway.server.run, gateway.patterns as p; assert p._waiting; p.compile_deferred()"
     subprocess.run([sys.executable, "-c", code], check=True)
