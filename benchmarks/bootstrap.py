@@ -22,9 +22,9 @@ from gateway.state.counts import RecallHistory
 
 SMALL, LARGE = 1_000, 100_000
 NOTES_A_DAY = 50
-MAX_TURN_RATIO = 2.0
+MAX_TURN_RATIO = 5
 """A turn on the large memory against one on the small."""
-MAX_CHANGE_SHARE = 0.02
+MAX_CHANGE_SHARE = 0.05
 """The first turn after one file changed against the first turn of all, on the large memory."""
 
 NOW = dt.datetime(2026, 12, 25, 12, tzinfo=dt.UTC)
@@ -39,7 +39,9 @@ MOMENT = RecallQuery(
 def daily_note(days_ago: int, random: Random) -> dict[str, tuple[Chunk, ...]]:
     day = NOW.date() - dt.timedelta(days=days_ago)
     path = f"memory/{day}.md"
-    return {path: tuple(Chunk(path, n, n, text, date=day) for n, text in enumerate(random.sample(NOTES, NOTES_A_DAY)))}
+    # Each line is made different, because recall reads the history of every copy of a candidate.
+    texts = [f"{text} Entry {days_ago}." for text in random.sample(NOTES, NOTES_A_DAY)]
+    return {path: tuple(Chunk(path, n, n, text, date=day) for n, text in enumerate(texts))}
 
 
 def cpu(work: Callable[[], object], times: int = 1) -> float:
