@@ -7,14 +7,13 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from training.encoders import load_encoder
-
 from gateway import tokens
 from gateway.language.terms import chinese_share
 from gateway.memory.index.classifier import MODELS
 from gateway.memory.index.encoder import Encoder
 from gateway.memory.index.judge import judge
 from gateway.memory.index.kind import is_standing, kind_of, with_kinds
+from training.encoders import load_encoder
 from training.labelled import DATA, LabelledFile, read_files
 
 MIN_KEPT = 0.9
