@@ -51,10 +51,11 @@ def _any_of(words: list[str]) -> re.Pattern[str]:
 _FORMS = _groups(_WORDS["english_forms"])
 _SYNONYMS = _groups(_WORDS["chinese_synonyms"])
 _SYNONYM = _any_of(list(_SYNONYMS))
+_MAINLAND = dict(pair.split("=") for pair in load_data("regional")["taiwan"].split())
+_OF_TAIWAN = _any_of(list(_MAINLAND))
 _CHINESE_STOP_WORD = _any_of(_WORDS["chinese_stop_words"].split())
 
 _simplifier = opencc.OpenCC("t2s")
-_to_mainland = opencc.OpenCC("tw2sp")
 _stemmer = Stemmer.Stemmer("english", 0)
 _stemming = threading.Lock()
 
@@ -81,7 +82,7 @@ def _fold_character(character: str) -> str:
 
 
 def terms(text: str) -> list[str]:
-    """Returns the search terms of a text, with repeats. They are in Simplified characters."""
+    """Returns the search terms of a text, with repeats. Both Chinese scripts give the same terms."""
     text = unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
     found: list[str] = []
     for run, word in _TOKEN.findall(_THOUSANDS.sub("", text)):
@@ -129,7 +130,7 @@ def _run_terms(run: str) -> list[str]:
     written = _grams(simplified)
     common = _SYNONYM.sub(lambda word: _SYNONYMS[word[0]], simplified)
     if common == simplified:
-        common = _to_mainland.convert(run)
+        common = _OF_TAIWAN.sub(lambda word: _MAINLAND[word[0]], simplified)
     if common == simplified:
         return written
     known = set(written)

@@ -60,3 +60,8 @@ def test_a_word_counts_as_two_characters_in_the_share_of_chinese():
 @given(st.text(st.characters() | st.sampled_from("語軟體的 '\0\ud83d")))
 def test_any_text_gives_terms_with_no_blanks(text):
     assert all(term and term.split() == [term] for term in terms(text))
+
+
+def test_a_word_of_taiwans_finds_the_mainlands_in_either_script():
+    assert terms("記憶體") == terms("记忆体")
+    assert "内存" in terms("记忆体")
