@@ -20,8 +20,13 @@ from tests.leftovers import data_files_that_hold, files_that_hold, rows_that_hol
 from tests.model import Says
 from tests.rig import eventually
 
-SAID = "I'm taking sertraline."
-ENGLISH = ("Remember that I'm taking sertraline.", "sertraline", "citalopram", "Which medicine am I taking?")
+SAID = "I'm taking sertraline for anxiety."
+ENGLISH = (
+    "Remember that I'm taking sertraline for anxiety.",
+    "sertraline",
+    "citalopram",
+    "What am I taking for my anxiety?",
+)
 CHINESE = ("记住：我每天早上吃舍曲林。", "舍曲林", "氟西汀", "我每天早上吃什么？")
 
 
