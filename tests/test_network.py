@@ -247,8 +247,8 @@ def mirror(socks, far_url, tmp_path):
 
 
 LOAD = """
-from gateway.memory.embeddings import models
-from gateway.settings.search import SearchSettings
+from gateway.memory.index import models
+from gateway.settings.memory import SearchSettings
 models.RETRY_SECONDS = 0
 loaded = models.Models(SearchSettings(model={!r}))
 for _ in range({}):

@@ -13,6 +13,7 @@ from gateway.server.proxy.tool_loop import MAX_ROUNDS
 from gateway.wire.sse import read_values
 from tests.agent import APIS, KEY_LINE, KEY_QUESTION, ROUTES, body, message, tool_list, tool_round
 from tests.model import EVENTS, REPLIES, Says, stream_of
+from tests.rig import eventually
 from tests.sdk import through_sdk
 
 SEARCH = ("memory_search", {"query": "spare bicycle key"})
@@ -364,6 +365,7 @@ REFUSALS = [
 @pytest.mark.parametrize("refused", ["memory_search", "call_"], ids=["the tools", "their results"])
 def test_a_model_that_refuses_the_tools_in_any_way_still_answers_and_is_spared_them(gateway, api, stream, refused):
     request = body if refused == "memory_search" else ask
+    traces = gateway.runtime.config.tenants["default"].traces
     for number, refuse in enumerate(REFUSALS):
 
         def answer(handler, refuse=refuse):
@@ -376,6 +378,8 @@ def test_a_model_that_refuses_the_tools_in_any_way_still_answers_and_is_spared_t
         assert (number, reply.text, reply.complete, reply.error) == (number, "Teapot.", True, "")
         assert KEY_LINE in gateway.model.last.text
         assert gateway.model.last.body.get("tools") == request(api, "").get("tools")
+        # The refusal is noted just after the reply's last byte, and before its trace is written.
+        eventually(lambda number=number: len(traces.newest(50)) == 2 * number + 1)
         gateway.model.seen.clear()
         gateway.send(request(api, "Tell me a joke.", model=f"m{number}"), api)
         assert (number, len(gateway.model.seen)) == (number, 1)

@@ -60,7 +60,7 @@ def test_a_turn_that_failed_shows_no_saving(serve, page):
 
 
 def test_after_a_restart_with_a_workspace_everything_stays_and_agrees_with_stats(serve, sample, state, page):
-    bare = serve()
+    bare = serve(settings={"traces": {"on_disk": True}})
     early = ask(bare, KEY_QUESTION)
     old = [replace(early, id=f"{n:024x}", created=time.time() - days * 86400) for n, days in enumerate((6.99, 7.1))]
     bare.runtime.config.tenants["default"].traces.add(old)
