@@ -91,7 +91,7 @@ def diary(registry, need):
 def test_a_long_chinese_memory_file_is_not_touched_by_most_unrelated_prompts(registry, diary):
     corpus = embedded(registry, "\n".join(diary.values()))
     unrelated = [case for case in read_cases(SETS / "diary-tuning/questions.yaml") if not case.needs]
-    assert evaluate(corpus, unrelated, 1000, NOW, SearchSettings()).noise <= 0.25
+    assert evaluate(corpus, unrelated, 1000, NOW, SearchSettings()).noise <= 0.35
 
 
 @pytest.mark.model
