@@ -49,7 +49,7 @@ upstream:
 # Names the folder for the database and index, or a postgresql:// URL. The default is the user data folder.
 #state: null
 
-# The lean preset also loads a client's skills and deferred tools on demand.
+# `lean` keeps less of a conversation whole. `cautious` makes no outline, and sends catalogues in full.
 #preset: default
 
 bootstrap:

@@ -45,8 +45,8 @@ class Settings(SettingsGroup):
     """Defines your other agents, by name, each with its own `workspace` and `owner` (docs/setup.md)."""
     state: Annotated[FolderOrUrl, AfterValidator(_database)] | None = None
     """Names the folder for the database and index, or a postgresql:// URL. The default is the user data folder."""
-    preset: Literal["default", "lean"] = "default"
-    """The lean preset also loads a client's skills and deferred tools on demand."""
+    preset: Literal["default", "lean", "cautious"] = "default"
+    """`lean` keeps less of a conversation whole. `cautious` makes no outline, and sends catalogues in full."""
     bootstrap: BootstrapSettings = Field(default_factory=BootstrapSettings)
     search: SearchSettings = Field(default_factory=SearchSettings)
     history: HistorySettings = Field(default_factory=HistorySettings)
