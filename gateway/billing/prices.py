@@ -84,6 +84,12 @@ def prices_for(destination: Destination, model: str, body: bytes) -> Prices:
     return replace(prices, write=_HOUR_WRITE, lifetime=_HOUR) if _HOUR_MARKER.search(body) else prices
 
 
+def is_free_model(destination: Destination, model: str) -> bool:
+    """Returns whether a request for this model costs nothing, so that it may go on past a limit. It may block."""
+    prices = prices_for(destination, model, b"")
+    return model.endswith(":free") or not (prices.is_assumed or prices.per_million or prices.output_per_million)
+
+
 @lru_cache(maxsize=1024)
 def _listed(destination: Destination, model: str, *, has_markers: bool) -> Prices:
     table, host = _table(), urlsplit(destination.url or "").hostname
