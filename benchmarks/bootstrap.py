@@ -9,7 +9,7 @@ from random import Random
 
 from gateway import BootstrapContext, BootstrapFile, MemoryView
 from gateway.assemble.hooks import load_hooks, run_hooks
-from gateway.assemble.recall.choice import RecallQuery, choose_recall
+from gateway.assemble.recall import RecallQuery, choose_recall
 from gateway.language.chunk import Chunk
 from gateway.language.markdown import chunk_markdown
 from gateway.memory.core.condense import Condenser

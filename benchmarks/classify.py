@@ -10,8 +10,8 @@ from pathlib import Path
 
 import yaml
 
-from gateway.assemble.classify import classify
-from gateway.patterns import compile_deferred
+from gateway.language.pleasantries import classify
+from gateway.resources import compile_deferred
 from gateway.settings.memory import BootstrapSettings
 
 MAX_LOST = 0.001

@@ -24,12 +24,11 @@ from gateway.assemble.search_pass import Query, search_pass
 from gateway.language.markdown import chunk_markdown
 from gateway.language.terms import terms
 from gateway.memory.index.corpus import Corpus
-from gateway.memory.index.encoder import Encoder
+from gateway.memory.index.embedder import Models
+from gateway.memory.index.encoder import Embedding, Encoder
 from gateway.memory.index.features import passage
-from gateway.memory.index.models import Models
 from gateway.memory.index.ranking import rank
 from gateway.settings.memory import SearchSettings
-from gateway.state.embeddings import Embedding
 
 SIZES = (300, 1_000, 10_000, 100_000)
 LINES_PER_FILE = 50

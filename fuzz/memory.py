@@ -9,7 +9,6 @@ from pathlib import Path
 
 from fuzz.target import target, text_in
 from gateway import tokens
-from gateway.assemble.classify import classify
 from gateway.assemble.light_prompt import names_in, user_name
 from gateway.assemble.search_pass import Query, search_pass
 from gateway.errors import SettingsError, WorkspaceError
@@ -17,6 +16,7 @@ from gateway.language import dates as calendar
 from gateway.language.chunk import Chunk, read_marks, without_marks
 from gateway.language.markdown import chunk_markdown, parse_markdown, plain
 from gateway.language.phrases import Phrases, fingerprint
+from gateway.language.pleasantries import classify
 from gateway.language.prompt import to_forget, to_remember
 from gateway.language.secrets import redact, secrets_in
 from gateway.language.sentences import cut, sentences
@@ -41,7 +41,7 @@ from gateway.memory.write.queue import last_turn
 from gateway.memory.write.turn import CompletedTurn
 from gateway.settings.load import load_settings
 from gateway.settings.memory import BootstrapSettings, SearchSettings
-from gateway.state.codec import encode
+from gateway.state.database import encode
 
 NOW = dt.datetime(2026, 3, 2, 9, tzinfo=dt.UTC)
 PATH = "memory/gateway/2026-03-02.md"
@@ -184,7 +184,7 @@ def phrases(data):
     assert erased.occur_in("[erased]") or not erased.occur_in(erased.blanked(text))
 
 
-@target(PROMPTS, "data/pleasantries.yaml", "assemble/classify/*.py")
+@target(PROMPTS, "data/pleasantries.yaml", "language/pleasantries.py")
 def classifier(data):
     prompt, _, previous = text_in(data).partition("\f")
     assert classify(prompt, previous, BOOTSTRAP, ("Juniper", previous[:9])).kind in ("casual", "task")

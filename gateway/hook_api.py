@@ -48,8 +48,7 @@ class MemoryView:
 
     def _condenser(self) -> "Condenser":
         # Imported here, so that `import gateway` stays quick.
-        from gateway.memory.core.condense import Condenser
-        from gateway.memory.core.source import Core
+        from gateway.memory.core.condense import Condenser, Core
 
         return self.condenser or Condenser(Core(others=self.rules))
 

@@ -20,8 +20,8 @@ from websockets.sync.server import serve as serve_sockets
 
 from gateway import tokens
 from gateway.errors import SettingsError
+from gateway.memory.index.embedder import ENGLISH, MULTILINGUAL, EndpointEncoder
 from gateway.memory.index.encoder import EmbeddingError
-from gateway.memory.index.models import ENGLISH, MULTILINGUAL, EndpointEncoder
 from gateway.memory.write.model import ChatModelError, Model
 from gateway.network import proxy_for
 from gateway.settings.memory import ModelSettings
@@ -247,10 +247,10 @@ def mirror(socks, far_url, tmp_path):
 
 
 LOAD = """
-from gateway.memory.index import models
+from gateway.memory.index import embedder
 from gateway.settings.memory import SearchSettings
-models.RETRY_SECONDS = 0
-loaded = models.Models(SearchSettings(model={!r}))
+embedder.RETRY_SECONDS = 0
+loaded = embedder.Models(SearchSettings(model={!r}))
 for _ in range({}):
     loaded.encoder(0, None)
     print(loaded.state)

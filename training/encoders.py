@@ -1,8 +1,8 @@
 """Loads a bundled embedding model as the gateway does."""
 
 from gateway.errors import GatewayError
+from gateway.memory.index.embedder import Models
 from gateway.memory.index.encoder import Encoder
-from gateway.memory.index.models import Models
 from gateway.settings.memory import SearchSettings
 
 

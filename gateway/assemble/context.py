@@ -19,8 +19,8 @@ from gateway.hook_api import BootstrapFile
 from gateway.ledger.lookup import Ledger
 from gateway.ledger.quotes import ending_of
 from gateway.ledger.records import Conversation, LedgerMatch
+from gateway.memory.core.condense import joined
 from gateway.memory.core.selection import Selection, select
-from gateway.memory.core.source import joined
 from gateway.memory.index.corpus import Corpus
 from gateway.memory.index.workspace import Workspace
 from gateway.memory.write.forget_request import Outcome

@@ -2,15 +2,15 @@
 
 from dataclasses import dataclass, field, replace
 
-from gateway.assemble.classify import Verdict
 from gateway.assemble.context import RequestContext
 from gateway.assemble.fold.excerpts import Excerpts
 from gateway.assemble.hooks import HookRun
-from gateway.assemble.recall.choice import Recall
+from gateway.assemble.recall import Recall
 from gateway.assemble.search_pass import SearchResult
 from gateway.language.chunk import Chunk
+from gateway.language.pleasantries import Verdict
 from gateway.ledger.records import Bootstrap, Conversation, Revision, revised
-from gateway.memory.core.source import Core, keys_of
+from gateway.memory.core.condense import Core, keys_of
 from gateway.memory.core.standing import with_context
 from gateway.wire.edits import DropReasoning, TurnEdit
 from gateway.wire.request import HiddenToolTurns

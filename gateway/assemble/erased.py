@@ -13,7 +13,7 @@ from gateway.errors import StateError, WorkspaceError
 from gateway.language.phrases import Phrases
 from gateway.memory.index.workspace import Workspace
 from gateway.memory.store.erased import read_erased
-from gateway.state.codec import strings_in, with_strings_changed
+from gateway.state.database import strings_in, with_strings_changed
 from gateway.state.files import Files
 from gateway.wire.request import Request
 

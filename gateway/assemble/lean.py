@@ -11,9 +11,8 @@ from dataclasses import dataclass
 from gateway import tokens
 from gateway.cache import SizedLRU
 from gateway.language.chunk import Chunk
-from gateway.language.glossary import CHINESE_FOR, CHINESE_WORD, ENGLISH_FOR
 from gateway.language.markdown import chunk_markdown
-from gateway.language.terms import chinese_share, fold, terms
+from gateway.language.terms import CHINESE_FOR, CHINESE_WORD, ENGLISH_FOR, chinese_share, fold, terms
 from gateway.memory.index.block import caption
 from gateway.memory.index.block import entry as as_entry
 from gateway.memory.index.corpus import Corpus

@@ -13,7 +13,6 @@ from gateway.assemble.bootstrap import (
     drop_light_reasoning,
     free_bound_prefix,
 )
-from gateway.assemble.classify import Verdict, classify
 from gateway.assemble.context import RequestContext
 from gateway.assemble.corrections import due
 from gateway.assemble.draft import Draft
@@ -23,6 +22,7 @@ from gateway.assemble.injection import inject_memory, keys_in_view, search
 from gateway.assemble.light_prompt import names_in
 from gateway.assemble.plan import Plan, conversation_of, new_entry_id, plan_of, repeated_plan
 from gateway.assemble.updates import drop_outdated_memory, is_live, is_outdated, update_memory
+from gateway.language.pleasantries import Verdict, classify
 from gateway.ledger.records import Conversation, extended
 from gateway.wire.edits import DropReasoning, Splice
 from gateway.wire.embedded import MEMORY

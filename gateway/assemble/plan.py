@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from gateway.assemble.bootstrap import tool_definitions
-from gateway.assemble.classify import Verdict
 from gateway.assemble.context import RequestContext
 from gateway.assemble.draft import Draft, Folding, Injection
 from gateway.assemble.fold.history import unreported_tokens
@@ -12,6 +11,7 @@ from gateway.assemble.fold.restore import RESTORE, restored_tokens, with_restore
 from gateway.assemble.hooks import HookRun
 from gateway.assemble.prompt_cache import CachedTokens, cached_tokens
 from gateway.assemble.search_pass import SearchResult
+from gateway.language.pleasantries import Verdict
 from gateway.ledger.lookup import bootstrap_id
 from gateway.ledger.records import Bootstrap, Conversation, Entry, LedgerMatch, extended, injected_by
 from gateway.wire.edits import Edits, Splice

@@ -12,7 +12,7 @@ from gateway.assemble.fold.stubs import fold_traces
 from gateway.assemble.hooks import HookRun
 from gateway.assemble.injection import keys_in_view
 from gateway.assemble.plan import Plan
-from gateway.assemble.recall.choice import Recall
+from gateway.assemble.recall import Recall
 from gateway.assemble.sizes import tokens_after
 from gateway.cache import SizedLRU, cached
 from gateway.digest import digest

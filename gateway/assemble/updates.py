@@ -18,7 +18,7 @@ from gateway.language.chunk import Chunk, without_marks
 from gateway.language.sentences import cut
 from gateway.language.terms import terms
 from gateway.ledger.records import Bootstrap, Conversation, Revision
-from gateway.memory.core.source import document_of, keys_of
+from gateway.memory.core.condense import document_of, keys_of
 from gateway.memory.core.standing import with_context
 from gateway.memory.index import block
 from gateway.memory.index.lines import is_current, recorded_memories, sharing_terms, with_key

@@ -10,8 +10,8 @@ from pathlib import Path
 from gateway.doctor.context import FOR_A_SERVICE, DoctorContext, Finding, Verdict
 from gateway.errors import GatewayError
 from gateway.language.sentences import cut
+from gateway.memory.index.embedder import Models
 from gateway.memory.index.lines import recorded_memories
-from gateway.memory.index.models import Models
 from gateway.memory.index.registry import CorpusRegistry
 from gateway.memory.index.workspace import Workspace
 from gateway.memory.store import MemoryStore

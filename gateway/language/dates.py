@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from gateway.language.terms import fold
-from gateway.language.vocabulary import any_word, listed
+from gateway.resources import any_word, listed
 
 _DAY = dt.timedelta(days=1)
 _LEAP_YEAR = _CENTURY = 2000

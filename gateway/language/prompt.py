@@ -12,8 +12,7 @@ from gateway.cache import cached
 from gateway.language.pleasantries import pleasantries_in
 from gateway.language.sentences import clauses, cut, join, sentences, without_quotations
 from gateway.language.terms import fold_aligned
-from gateway.language.vocabulary import pattern, patterns
-from gateway.resources import load_data
+from gateway.resources import load_data, pattern, patterns
 
 MAX_CLAUSE_LENGTH = 400
 """Patterns read only this far into a clause, so that text with no punctuation costs no more than prose."""

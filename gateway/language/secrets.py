@@ -7,8 +7,7 @@ No pattern finds every secret. So text that the gateway chose to keep is dropped
 import re
 from collections.abc import Iterator, Sequence
 
-from gateway.patterns import deferred
-from gateway.resources import load_data
+from gateway.resources import deferred, load_data
 
 REDACTED = "[redacted]"
 

@@ -1,17 +1,16 @@
-"""Turns text into words and search terms, and finds listed phrases in it."""
+"""Turns text into words and search terms, translates single words, and finds listed phrases."""
 
 import re
 import threading
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 import opencc
 import Stemmer
 
 from gateway.digest import digest
-from gateway.language.vocabulary import listed
-from gateway.resources import load_data
+from gateway.resources import deferred, listed, load_data
 
 HAN = "\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 """Holds the ranges of Chinese characters, for use inside a character class."""
@@ -44,15 +43,15 @@ def _groups(listing: str) -> dict[str, str]:
     return {word: group.split()[0] for group in listing.split(",") for word in group.split()}
 
 
-def _any_of(words: list[str]) -> re.Pattern[str]:
-    return re.compile("|".join(sorted(words, key=len, reverse=True)))
+def _any_of(words: Iterable[str]) -> re.Pattern[str]:
+    return deferred("|".join(sorted(words, key=len, reverse=True)))
 
 
 _FORMS = _groups(_WORDS["english_forms"])
 _SYNONYMS = _groups(_WORDS["chinese_synonyms"])
-_SYNONYM = _any_of(list(_SYNONYMS))
+_SYNONYM = _any_of(_SYNONYMS)
 _MAINLAND = dict(pair.split("=") for pair in load_data("regional")["taiwan"].split())
-_OF_TAIWAN = _any_of(list(_MAINLAND))
+_OF_TAIWAN = _any_of(_MAINLAND)
 _CHINESE_STOP_WORD = _any_of(_WORDS["chinese_stop_words"].split())
 
 _simplifier = opencc.OpenCC("t2s")
@@ -204,3 +203,22 @@ def letters(text: str) -> str:
 def wording_digest(text: str) -> str:
     """Returns a digest that ignores letter case, script, spacing and punctuation."""
     return digest(letters(text) or text)[:12]
+
+
+def _glossary() -> tuple[dict[str, list[str]], dict[str, list[str]]]:
+    """Returns the English for each Chinese word, in Simplified characters, and the Chinese for each English term."""
+    english_for: dict[str, list[str]] = {}
+    chinese_for: dict[str, list[str]] = {}
+    for group in ",".join(load_data("glossary").values()).split(","):
+        english = [word for word in group.split() if word.isascii()]
+        chinese = [word for word in group.split() if not word.isascii()]
+        for word in chinese:
+            english_for.setdefault(word, []).extend(english)
+        for term in dict.fromkeys(terms(" ".join(english))):
+            chinese_for.setdefault(term, []).extend(chinese)
+    return english_for, chinese_for
+
+
+ENGLISH_FOR, CHINESE_FOR = _glossary()
+CHINESE_WORD = _any_of(ENGLISH_FOR)
+"""Matches the longest word of the glossary in folded text."""

@@ -5,7 +5,7 @@ from dataclasses import fields, replace
 
 from gateway.language.chunk import Chunk, Traits, is_pinned, read_marks, without_marks
 from gateway.language.terms import HAN, Lexicon, fold, words
-from gateway.language.vocabulary import listed, word_lists
+from gateway.resources import listed, word_lists
 
 MAX_READ = 2000
 """Traits come from a text's first characters, so that a pasted log costs no more than a note."""

@@ -16,7 +16,7 @@ from gateway.errors import StateError
 from gateway.ledger.quotes import with_quotations, with_references
 from gateway.ledger.records import Bootstrap, Conversation, Entry, LedgerMatch, Source, StoredReply, extended
 from gateway.patience import holds_up_a_request
-from gateway.state.codec import decode, encode
+from gateway.state.database import decode, encode
 from gateway.state.ledger import EntryRow, LedgerTables, Person
 from gateway.wire.profiles import ProfiledRequest
 from gateway.wire.request import Reply, ToolCall, reply_identity

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from typing import Literal, TypeVar
 
 from gateway import tokens
-from gateway.memory.core.source import Core
+from gateway.memory.core.condense import Core
 from gateway.state.trace import Part
 from gateway.wire.edits import DropReasoning, Fold, Omit, Preface, Splice, TurnEdit
 from gateway.wire.request import HiddenToolTurns

@@ -17,8 +17,8 @@ from gateway.assemble.context import RequestContext
 from gateway.assemble.light_prompt import RULES_NAME
 from gateway.errors import GatewayError, RequestError
 from gateway.language.chunk import without_marks
+from gateway.memory.core.condense import PATH
 from gateway.memory.core.selection import select
-from gateway.memory.core.source import PATH
 from gateway.memory.core.standing import CoreLine, Excerpt, Phrase, Rank, mistyped_in
 from gateway.memory.index.kind import kind_of
 from gateway.memory.index.workspace import Workspace

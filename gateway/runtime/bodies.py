@@ -14,7 +14,7 @@ from gateway.digest import digest
 from gateway.language.secrets import without_api_keys
 from gateway.runtime.auth import Caller
 from gateway.runtime.flow import HiddenRound
-from gateway.state.codec import decode, encode
+from gateway.state.database import decode, encode
 from gateway.state.request_texts import HeldTexts, RequestTexts
 from gateway.state.trace import Trace
 from gateway.state.traces import Traces

@@ -24,7 +24,7 @@ from gateway.logs import degraded
 from gateway.memory.write.queue import Reservation
 from gateway.runtime.auth import Caller
 from gateway.settings.server import Destination
-from gateway.state.codec import with_strings_changed
+from gateway.state.database import with_strings_changed
 from gateway.state.trace import Bill
 from gateway.wire.adapter import Adapter
 from gateway.wire.profiles import ProfiledRequest

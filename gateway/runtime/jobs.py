@@ -14,14 +14,14 @@ from pathlib import Path
 
 import psutil
 
-from gateway.assemble.recall.candidates import pool_of
+from gateway.assemble.recall import pool_of
 from gateway.assemble.tenant import Tenant
 from gateway.cache import MEGABYTE
 from gateway.errors import GatewayError, StateError
 from gateway.memory.core.selection import selection_of, warn_once
 from gateway.memory.core.standing import Phrase
 from gateway.memory.upkeep.maintenance import MaintenanceJob
-from gateway.patterns import compile_deferred
+from gateway.resources import compile_deferred
 from gateway.runtime.audit import unmatched_in
 from gateway.runtime.process import Runtime
 

@@ -12,7 +12,7 @@ from gateway.language.terms import letters
 from gateway.memory.index.corpus import Corpus
 from gateway.memory.tools import TOOLS, MemoryTools, ToolResult
 from gateway.memory.write.editor import NOTICES
-from gateway.state.codec import strings_in
+from gateway.state.database import strings_in
 
 NO_MORE_CALLS = ToolResult("No more memory calls for now. Answer with what you have.", is_error=True)
 _WRITING = frozenset(tool.name for tool in TOOLS if tool.writes)

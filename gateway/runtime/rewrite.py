@@ -17,7 +17,7 @@ from gateway.assemble.context import RequestContext, RequestOptions, prepare, re
 from gateway.assemble.guard.checks import guard_for
 from gateway.assemble.pipeline import assemble, replay_only, untouched, without_reasoning
 from gateway.assemble.plan import Plan, edits_for
-from gateway.assemble.recall.choice import note_reaction, note_recall
+from gateway.assemble.recall import note_reaction, note_recall
 from gateway.assemble.tenant import Tenant
 from gateway.assemble.tracing import trace_of
 from gateway.cache import SizedLRU

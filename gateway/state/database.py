@@ -1,8 +1,10 @@
-"""Defines the interface that SQLite and PostgreSQL share.
+"""Defines the interface that SQLite and PostgreSQL share, and the form of the records that they store.
 
 SQL is written once, with `?` for each parameter. A list stands for all its values, as in `id IN (?)` or `VALUES (?)`.
 """
 
+import json
+import re
 import threading
 from abc import ABC, abstractmethod
 from collections import deque
@@ -10,15 +12,20 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from typing import Any, ClassVar, Literal, Self, TypeVar
 
+import msgspec
+
 from gateway.errors import StateError
 
 Row = tuple[Any, ...]
-
-
 T = TypeVar("T")
 
 BATCH = 400
 """One statement takes at most this many rows, so that requests can write in between."""
+
+_ENCODER = json.JSONEncoder(separators=(",", ":"))
+_IDENTIFIER = re.compile(r"[a-z0-9_]*")
+# In these fields, a single word is no id or tag.
+_PROSE = ("query", "content", "text")
 
 
 def batches(values: Iterable[T]) -> Iterator[list[T]]:
@@ -193,3 +200,53 @@ class Database(ABC):
     def _failed(self, error: Exception) -> str:
         """Reacts to an error of the driver, and returns what the user is told."""
         return f"The database at {self.name} failed: {' '.join(str(error).split())}"
+
+
+def encode(record: object) -> str:
+    """Encodes a record as ASCII JSON, which both databases accept whatever text the record contains."""
+    return _ENCODER.encode(msgspec.to_builtins(record))
+
+
+def decode(body: str, kind: type[T]) -> T:
+    """Decodes a stored record. Fields that an older release did not write take their defaults."""
+    try:
+        return msgspec.convert(json.loads(body), kind, str_keys=True)
+    except ValueError as error:
+        raise StateError(f"A stored {kind.__name__} cannot be read: {error}") from error
+
+
+def strings_in(value: object) -> Iterator[str]:
+    """Yields every string in a JSON value."""
+    if isinstance(value, dict | list):
+        for child in value.values() if isinstance(value, dict) else value:
+            yield from strings_in(child)
+    elif isinstance(value, str):
+        inner = _nested(value)
+        yield from [value] if inner is None else strings_in(inner)
+
+
+def with_strings_changed(record: T, change: Callable[[str], str]) -> T:
+    """Returns the record with `change` applied to each string in it, apart from ids and tags."""
+    before = json.loads(encode(record))
+    after = _changed(before, change)
+    return record if after == before else msgspec.convert(after, type(record), str_keys=True)
+
+
+def _changed(value: object, change: Callable[[str], str], field: str = "") -> object:
+    if isinstance(value, dict):
+        return {key: _changed(child, change, key) for key, child in value.items()}
+    if isinstance(value, list):
+        return [_changed(child, change) for child in value]
+    if not isinstance(value, str) or (field not in _PROSE and _IDENTIFIER.fullmatch(value)):
+        return value
+    if (inner := _nested(value)) is None:
+        return change(value)
+    changed = _changed(inner, change)
+    return value if changed == inner else json.dumps(changed, ensure_ascii=False)
+
+
+def _nested(text: str) -> object:
+    """Returns the JSON inside a string, as in a stored tool call, or None if it holds none."""
+    with suppress(ValueError, RecursionError):
+        return json.loads(text) if text.startswith(("{", "[")) else None
+    return None

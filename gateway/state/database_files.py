@@ -12,8 +12,7 @@ from weakref import WeakKeyDictionary
 
 from gateway.digest import digest
 from gateway.errors import StateError, WorkspaceError
-from gateway.state.codec import decode, encode
-from gateway.state.database import Database, Row
+from gateway.state.database import Database, Row, decode, encode
 from gateway.state.files import OWN_FOLDER, Folder, checked, is_own
 
 POLL_SECONDS = 0.4

@@ -8,8 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-from gateway.state.codec import decode, encode, strings_in
-from gateway.state.database import Database
+from gateway.state.database import Database, decode, encode, strings_in
 from gateway.state.ledger import LedgerTables
 from gateway.state.locations import readable_row_keys
 from gateway.state.request_texts import HeldTexts, RequestTexts

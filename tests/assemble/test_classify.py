@@ -3,8 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from benchmarks.classify import bundled_cases
-from gateway.assemble.classify import classify
-from gateway.language.pleasantries import PREVIOUS_READ
+from gateway.language.pleasantries import PREVIOUS_READ, classify
 from gateway.settings.memory import BootstrapSettings
 
 CASES = bundled_cases()

@@ -9,8 +9,7 @@ from random import Random
 import pytest
 
 from gateway import tokens
-from gateway.assemble.recall.candidates import pool_of
-from gateway.assemble.recall.choice import RecallQuery, choose_recall, note_reaction, note_recall, reaction_to
+from gateway.assemble.recall import RecallQuery, choose_recall, note_reaction, note_recall, pool_of, reaction_to
 from gateway.language.chunk import Chunk, Traits
 from gateway.language.markdown import chunk_markdown
 from gateway.memory.index.corpus import Corpus

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 from hypothesis import given
 from hypothesis import strategies as st
 
-from gateway.assemble.recall.candidates import pool_of
+from gateway.assemble.recall import pool_of
 from gateway.cli import main
 from gateway.memory.api import Memories
 from gateway.memory.core.selection import select

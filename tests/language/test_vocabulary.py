@@ -2,7 +2,7 @@
 
 import pytest
 
-from gateway.language.vocabulary import listed, pattern
+from gateway.resources import listed, pattern
 
 
 def test_a_list_takes_in_the_lists_that_it_names():

@@ -5,7 +5,7 @@ import pytest
 from gateway import tokens
 from gateway.memory.api import Memories
 from gateway.memory.core import selection
-from gateway.memory.core.source import document_of
+from gateway.memory.core.condense import document_of
 from gateway.memory.index.judge import Judgement
 from gateway.resources import BUNDLED
 from tests.agent import APIS, Agent, body, sample_files

@@ -13,8 +13,7 @@ from gateway.language.dates import leading_date
 from gateway.language.markdown import Document, is_file_title
 from gateway.language.terms import HAN, fold, terms
 from gateway.language.traits import is_outdated
-from gateway.language.vocabulary import pattern, word_lists
-from gateway.resources import load_data
+from gateway.resources import load_data, pattern, word_lists
 
 USUAL_CHARACTERS = 500
 """The index has this length by default, or more if that is needed to give every heading `MIN_KEYWORDS`."""

@@ -13,8 +13,7 @@ from gateway.cache import MEGABYTE, SizedLRU
 from gateway.language.chunk import Chunk, is_pinned, mistyped_marks
 from gateway.language.traits import is_outdated
 from gateway.memory.core import standing
-from gateway.memory.core.condense import Light, light_of
-from gateway.memory.core.source import PATH, Core, cache_size, document_of
+from gateway.memory.core.condense import PATH, Core, Light, cache_size, document_of, light_of
 from gateway.memory.core.standing import (
     CoreLine,
     Phrase,

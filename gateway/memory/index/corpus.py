@@ -11,9 +11,8 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from gateway.language.chunk import Chunk
-from gateway.memory.index.encoder import Encoder, Floats
+from gateway.memory.index.encoder import Embedding, Encoder, Floats
 from gateway.memory.index.inverted import Changes, Index, Vectors
-from gateway.state.embeddings import Embedding
 
 _versions = itertools.count(1)
 

@@ -16,8 +16,8 @@ from gateway.digest import digest
 from gateway.language.chunk import Chunk
 from gateway.language.dates import Period, find_periods, nearest_occurrence
 from gateway.language.terms import HAN, Lexicon, chinese_share, fold, terms, words
-from gateway.language.vocabulary import word_lists
 from gateway.memory.index.question import CHATTER, COMMON, CUES
+from gateway.resources import word_lists
 
 OPEN, DONE = "[ ]", "[x]"
 """These tags mark what is left to do, and a ticked checkbox."""

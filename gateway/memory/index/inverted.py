@@ -13,9 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gateway.language.chunk import Chunk
-from gateway.memory.index.encoder import MAX_WORDS, WORD_BITS, Encoder, Floats
+from gateway.memory.index.encoder import MAX_WORDS, WORD_BITS, Embedding, Encoder, Floats
 from gateway.memory.index.features import COLUMNS, TERM_UNIT, describe
-from gateway.state.embeddings import Embedding
 
 Slots = NDArray[np.intp]
 Changes = Mapping[str, tuple[Chunk, ...] | None]

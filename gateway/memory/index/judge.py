@@ -15,11 +15,9 @@ import numpy as np
 from gateway.cache import SizedLRU
 from gateway.language.chunk import Chunk, Kind, is_promoted, without_marks
 from gateway.language.terms import chinese_share, fold
-from gateway.language.vocabulary import patterns
 from gateway.memory.index.classifier import BUCKETS, Classifier, Features, hashed, hashed_group, load, load_for
-from gateway.memory.index.encoder import EmbeddingError, Encoder, Floats, direction
-from gateway.resources import load_data
-from gateway.state.embeddings import Embedding
+from gateway.memory.index.encoder import Embedding, EmbeddingError, Encoder, Floats, direction
+from gateway.resources import load_data, patterns
 
 log = logging.getLogger(__name__)
 

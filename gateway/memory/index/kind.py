@@ -14,9 +14,8 @@ from gateway.language.markdown import MAX_LEAD_LENGTH, bare_title
 from gateway.language.sentences import sentences, without_quotations
 from gateway.language.terms import fold
 from gateway.language.traits import is_outdated
-from gateway.language.vocabulary import pattern
 from gateway.memory.index.judge import Judgement, clean, judge
-from gateway.resources import load_data
+from gateway.resources import load_data, pattern
 from gateway.state.files import is_imported
 
 MAX_READ = 1000

@@ -21,9 +21,8 @@ from huggingface_hub import constants as hub
 from gateway.cache import SizedLRU
 from gateway.digest import digest
 from gateway.language.terms import terms
-from gateway.memory.index.encoder import MULTILINGUAL, EmbeddingError, Encoder, Floats, compact
+from gateway.memory.index.encoder import MULTILINGUAL, Embedding, EmbeddingError, Encoder, Floats, compact
 from gateway.memory.index.saved import write_whole
-from gateway.state.embeddings import Embedding
 
 MAX_TOKENS = 192
 

@@ -15,8 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gateway.language.dates import Period
-from gateway.language.glossary import CHINESE_FOR, CHINESE_WORD, ENGLISH_FOR
-from gateway.language.terms import fold, is_pair, is_unspaced, terms
+from gateway.language.terms import CHINESE_FOR, CHINESE_WORD, ENGLISH_FOR, fold, is_pair, is_unspaced, terms
 from gateway.memory.index.corpus import Snapshot
 from gateway.memory.index.encoder import WORD_BITS, EmbeddingError, Floats, direction
 from gateway.memory.index.features import subject_id

@@ -9,7 +9,7 @@ from dataclasses import dataclass, fields, replace
 from gateway.language.dates import Period, find_periods, latest_occurrence, nearest_occurrence, possible_days
 from gateway.language.sentences import clauses, sentences
 from gateway.language.terms import chinese_share, fold, is_pair, is_unspaced, terms
-from gateway.language.vocabulary import word_lists
+from gateway.resources import word_lists
 
 # People put the request before or after what they paste, seldom inside it.
 READ_AT_EACH_END = 1000

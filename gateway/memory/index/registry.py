@@ -14,9 +14,8 @@ from gateway.errors import WorkspaceError
 from gateway.language.markdown import chunk_markdown
 from gateway.language.terms import chinese_share
 from gateway.memory.index.corpus import Corpus
-from gateway.memory.index.embedder import Embedder
+from gateway.memory.index.embedder import Embedder, Models
 from gateway.memory.index.kind import with_kinds
-from gateway.memory.index.models import Models
 from gateway.memory.index.workspace import Workspace, excluded_files
 from gateway.plugins import describe_failure, load_plugin
 from gateway.settings.clients import Profile

@@ -1,4 +1,4 @@
-"""Keeps on disk what is slow to compute again: a large workspace's keyword index, and MEMORY.md's judgements.
+"""Keeps what is slow to compute again: a large workspace's keyword index, MEMORY.md's judgements, and embeddings.
 
 The index is saved in segments of whole files. A segment holds its notes' text, so it is deleted as soon as one of them
 changes. It is only a cache: any failure to read or write it costs nothing but time.
@@ -8,7 +8,7 @@ import datetime as dt
 import logging
 import os
 import tempfile
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from importlib.metadata import version
@@ -16,19 +16,23 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from gateway import tokens
 from gateway.digest import digest
 from gateway.language.chunk import Chunk
-from gateway.memory.index.encoder import Encoder
+from gateway.memory.index.encoder import Embedding, Encoder
 from gateway.memory.index.features import COLUMNS
 from gateway.memory.index.inverted import Index
 from gateway.memory.index.judge import Judgement
+from gateway.state.database import Database, batches
 
 log = logging.getLogger(__name__)
 
 SEGMENT_CHUNKS = 1000
 """A segment has at least this many chunks, so a small workspace saves nothing."""
+_DAY = 86_400
+KEPT_UNUSED_SECONDS = 90 * _DAY
 
 _PACKAGE = Path(__file__).parents[2]
 _ANALYSIS = ("language/*.py", "memory/index/*.py", "memory/store/page.py", "data/*.*")
@@ -159,3 +163,46 @@ def _analysis() -> str:
 def _code_digest() -> str:
     sources = (file.read_bytes() for pattern in _ANALYSIS for file in sorted(_PACKAGE.glob(pattern)))
     return digest(*sources, *map(version, _LIBRARIES))
+
+
+class Embeddings:
+    """Reads and writes one tenant's embeddings. A passage is keyed by its digest, and its text is never stored."""
+
+    def __init__(self, database: Database, tenant: str) -> None:
+        self._database = database
+        self._tenant = tenant
+
+    def load(self, model: str, passages: Sequence[str], now: float) -> dict[str, Embedding]:
+        """Returns the stored embeddings of `passages`, and refreshes their last-used time if it is over a week old."""
+        found: dict[str, Embedding] = {}
+        for batch in batches(passages):
+            where = "tenant = ? AND model = ? AND passage IN (?)"
+            values = (self._tenant, model, batch)
+            rows = self._database.query(f"SELECT passage, embedding, words, used FROM embeddings WHERE {where}", values)
+            found |= {passage: Embedding(_decode(codes), bytes(words)) for passage, codes, words, _ in rows}
+            if any(used < now - 7 * _DAY for *_, used in rows):
+                self._database.execute(f"UPDATE embeddings SET used = ? WHERE {where}", (now, *values))
+        return found
+
+    def save(self, model: str, vectors: Mapping[str, Embedding], now: float) -> None:
+        self._database.execute_many(
+            "INSERT INTO embeddings VALUES (?, ?, ?, ?, ?, ?) ON CONFLICT DO NOTHING",
+            [(self._tenant, name, model, self._encode(v.codes), v.words, now) for name, v in sorted(vectors.items())],
+        )
+
+    def discard(self, passages: Sequence[str]) -> None:
+        self._database.delete("embeddings", self._tenant, "passage", passages)
+
+    def discard_unused(self, now: float) -> None:
+        """Deletes long-unused vectors: those of old models, and of notes removed while the gateway was not running."""
+        sql = "DELETE FROM embeddings WHERE tenant = ? AND used < ?"
+        self._database.execute(sql, (self._tenant, now - KEPT_UNUSED_SECONDS))
+
+    def _encode(self, codes: NDArray[np.int8]) -> bytes | str:
+        return codes.tobytes() if self._database.dialect == "sqlite" else str(codes.tolist())
+
+
+def _decode(stored: bytes | str) -> NDArray[np.int8]:
+    if isinstance(stored, str):
+        return np.array(stored.strip("[]").split(","), np.float32).astype(np.int8)
+    return np.frombuffer(stored, np.int8)

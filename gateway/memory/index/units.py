@@ -11,13 +11,13 @@ import numpy as np
 
 from gateway.language.dates import Period, nearest_occurrence
 from gateway.language.terms import Lexicon, fold, is_pair, terms, words
-from gateway.language.vocabulary import word_lists
 from gateway.memory.index import features
 from gateway.memory.index.corpus import Snapshot
 from gateway.memory.index.encoder import EmbeddingError, Encoder, Floats, direction
 from gateway.memory.index.inverted import Index, Slots
 from gateway.memory.index.matches import Matches
 from gateway.memory.index.question import COMMON, CUES, FRAMING, Question
+from gateway.resources import word_lists
 
 # A unit's weight is its claim on the budget, against 1 for all the ranked lines together.
 _ASKED, _RELATED, _BACKGROUND = 1.0, 0.2, 0.03

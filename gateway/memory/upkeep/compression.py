@@ -6,7 +6,6 @@ import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from gateway.language.vocabulary import word_lists
 from gateway.memory.store import Memory
 from gateway.memory.upkeep.details import decayed_weight, details, missing, read_statement
 from gateway.memory.upkeep.merging import (
@@ -22,6 +21,7 @@ from gateway.memory.upkeep.merging import (
 )
 from gateway.memory.write.edits import Replacement
 from gateway.memory.write.model import ChatModelError, Model
+from gateway.resources import word_lists
 from gateway.settings.memory import ForgetSettings
 
 log = logging.getLogger(__name__)

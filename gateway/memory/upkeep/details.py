@@ -12,10 +12,9 @@ from typing import Literal
 from gateway.language.sentences import sentences
 from gateway.language.terms import HAN, fold, terms
 from gateway.language.traits import derive
-from gateway.language.vocabulary import word_lists
 from gateway.memory.store import Memory
 from gateway.memory.write.duplicates import wording
-from gateway.patterns import deferred
+from gateway.resources import deferred, word_lists
 
 Kind = Literal["name", "number", "date"]
 

@@ -9,9 +9,9 @@ from typing import TypeVar
 from gateway.digest import digest
 from gateway.language.sentences import cut, join, sentences, share
 from gateway.language.terms import chinese_share
-from gateway.language.vocabulary import word_lists
 from gateway.memory.store import Memory, Thought
 from gateway.memory.upkeep.details import TRANSIENT_TYPES, Comparable, Detail, details, keys_in, missing
+from gateway.resources import word_lists
 
 SIMILAR = 0.5
 """Two memories are merged automatically only if they share this fraction of their terms."""

@@ -10,12 +10,11 @@ from gateway.language.secrets import redact
 from gateway.language.sentences import cut, sentences
 from gateway.language.terms import fold_aligned, terms
 from gateway.language.traits import derive
-from gateway.language.vocabulary import patterns
 from gateway.memory.store import EmotionChange, Memory, Thought
 from gateway.memory.store.memory import ThoughtType
 from gateway.memory.write import emotions
 from gateway.memory.write.turn import CompletedTurn, Decision, Fact, Note
-from gateway.resources import load_data
+from gateway.resources import load_data, patterns
 
 MAX_THOUGHTS = 12
 BASE_WEIGHT = 0.1

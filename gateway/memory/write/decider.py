@@ -9,7 +9,6 @@ from gateway.language.prompt import may_ask_to_remember, read, to_forget, to_rem
 from gateway.language.secrets import REDACTED, is_off_the_record, may_hold_secret, names_a_secret, redact, secrets_in
 from gateway.language.sentences import clauses
 from gateway.language.terms import fold_aligned, terms
-from gateway.language.vocabulary import pattern
 from gateway.memory.index.encoder import Encoder
 from gateway.memory.store import Thought
 from gateway.memory.write import emotions
@@ -17,7 +16,7 @@ from gateway.memory.write.compose import extra_weight, read_thoughts
 from gateway.memory.write.facts import lasting_facts, may_hold_facts
 from gateway.memory.write.model import Model, judge
 from gateway.memory.write.turn import CompletedTurn, Decision, Fact, Note, decide
-from gateway.resources import load_data
+from gateway.resources import load_data, pattern
 from gateway.settings.memory import MemorySettings
 
 MAX_TEXT_LENGTH = 20_000

@@ -17,10 +17,9 @@ from gateway.language.prompt import normalise
 from gateway.language.sentences import sentences
 from gateway.language.terms import HAN, fold, fold_aligned, terms
 from gateway.language.traits import derive, traits_of
-from gateway.language.vocabulary import patterns, word_lists
 from gateway.memory.index.corpus import Corpus
 from gateway.memory.store import Memory, MemoryStore
-from gateway.resources import load_data
+from gateway.resources import load_data, patterns, word_lists
 from gateway.state.files import is_imported
 
 MAX_COMPARED_NOTES = 200

@@ -8,9 +8,8 @@ from gateway.language.prompt import as_typed, read
 from gateway.language.sentences import clauses, cut, without_quotations
 from gateway.language.terms import HAN, terms, words
 from gateway.language.traits import FEELINGS, derive
-from gateway.language.vocabulary import listed, patterns
 from gateway.memory.store import EmotionChange
-from gateway.resources import load_data
+from gateway.resources import listed, load_data, patterns
 
 HAPPINESS = "happiness"
 CALM = 0.5

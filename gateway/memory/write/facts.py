@@ -12,12 +12,11 @@ from dataclasses import dataclass
 from gateway.language.prompt import MAX_CLAUSE_LENGTH, Clause, as_typed, read
 from gateway.language.secrets import REDACTED
 from gateway.language.terms import HAN, fold, fold_aligned
-from gateway.language.vocabulary import patterns
 from gateway.memory.index.classifier import Features, hashed, hashed_group, load, load_for
 from gateway.memory.index.encoder import EmbeddingError, Encoder, direction
 from gateway.memory.index.kind import stated_kind
 from gateway.memory.write.turn import HIGH_WEIGHT, Fact
-from gateway.resources import load_data
+from gateway.resources import load_data, patterns
 
 log = logging.getLogger(__name__)
 

@@ -24,7 +24,7 @@ from gateway.errors import GatewayError, StateError, WorkspaceError
 from gateway.memory.store import Memory, MemoryStore
 from gateway.memory.write.decider import storable
 from gateway.memory.write.turn import CompletedTurn
-from gateway.state.codec import decode, encode
+from gateway.state.database import decode, encode
 from gateway.state.files import Folder, sync_folder
 
 log = logging.getLogger(__name__)

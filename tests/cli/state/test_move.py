@@ -5,9 +5,10 @@ import pytest
 from click.testing import CliRunner
 
 from gateway.cli import main
+from gateway.memory.index.encoder import Embedding
+from gateway.memory.index.saved import Embeddings
 from gateway.state import open_database
 from gateway.state.counts import take
-from gateway.state.embeddings import Embedding, Embeddings
 from gateway.state.locations import tenant_row_key
 from tests.agent import KEY_LINE, KEY_QUESTION, Agent
 from tests.prefix import extends

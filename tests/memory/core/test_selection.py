@@ -11,10 +11,9 @@ from gateway.language.markdown import chunk_markdown, parse_markdown
 from gateway.memory.core import selection as background
 from gateway.memory.core import selection as selection_module
 from gateway.memory.core import standing as cap
-from gateway.memory.core.condense import Condenser
+from gateway.memory.core.condense import Condenser, document_of, joined, with_edits
 from gateway.memory.core.outline import index_of
 from gateway.memory.core.selection import select
-from gateway.memory.core.source import document_of, joined, with_edits
 from gateway.memory.index.corpus import Corpus
 from gateway.memory.index.encoder import EmbeddingError, Encoder
 from gateway.memory.index.judge import Judgement

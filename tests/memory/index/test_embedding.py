@@ -11,11 +11,11 @@ import pytest
 from pydantic import ValidationError
 
 from gateway.errors import StateError
-from gateway.memory.index import matches, models
+from gateway.memory.index import embedder, matches
 from gateway.memory.index.ranking import rank
 from gateway.memory.index.registry import CorpusRegistry
+from gateway.memory.index.saved import KEPT_UNUSED_SECONDS, Embeddings
 from gateway.settings.memory import SearchSettings
-from gateway.state.embeddings import KEPT_UNUSED_SECONDS, Embeddings
 from tests.rig import eventually
 
 NOW = dt.datetime(2026, 12, 25, tzinfo=dt.UTC)
@@ -139,7 +139,7 @@ def test_a_broken_endpoint_leaves_keywords_and_is_tried_again(
     assert "cello" in best(workspace.corpus, "cello")
     assert "search.endpoint" in registry.meaning and "search.endpoint" in caplog.text
     endpoint.broken = None
-    monkeypatch.setattr(models, "RETRY_SECONDS", 0)
+    monkeypatch.setattr(embedder, "RETRY_SECONDS", 0)
     assert loaded(registry, folder).corpus.embedded() == 3
 
 

@@ -7,9 +7,9 @@ import pytest
 from gateway.errors import GatewayError
 from gateway.language.markdown import chunk_markdown
 from gateway.memory.core import selection
+from gateway.memory.index.embedder import ENGLISH
 from gateway.memory.index.encoder import EmbeddingError, Encoder, compact
 from gateway.memory.index.judge import THRESHOLD, judge
-from gateway.memory.index.models import ENGLISH
 from gateway.settings.memory import BootstrapSettings
 from tests.agent import sample_files
 from training.encoders import load_encoder

@@ -12,7 +12,7 @@ from benchmarks.filler import padded
 from benchmarks.recall import SETS
 from gateway.assemble.search_pass import Query, search_pass
 from gateway.cli.evaluation import evaluate, read_cases
-from gateway.memory.index import models
+from gateway.memory.index import embedder
 from gateway.memory.index.local_model import JsonTokenizer, Network, XlmRobertaTokenizer
 from gateway.memory.index.ranking import rank
 from gateway.memory.index.registry import CorpusRegistry
@@ -53,15 +53,15 @@ def test_a_paraphrase_is_injected_and_an_unrelated_prompt_is_not(registry):
 @pytest.mark.model
 def test_a_chinese_memory_gets_the_multilingual_model(registry, need):
     corpus = embedded(registry, CHINESE)
-    need(models.MULTILINGUAL in corpus.snapshot.vectors.encoder.name, "the multilingual model")
+    need(embedder.MULTILINGUAL in corpus.snapshot.vectors.encoder.name, "the multilingual model")
     assert "音樂" in best(corpus, "What does my wife teach?")
-    assert models.ENGLISH in embedded(registry, ENGLISH).snapshot.vectors.encoder.name
+    assert embedder.ENGLISH in embedded(registry, ENGLISH).snapshot.vectors.encoder.name
 
 
 @pytest.mark.model
 def test_the_small_multilingual_tokenizer_gives_the_tokens_of_the_models_own(registry, diary):
     files = ("tokenizer.json", XlmRobertaTokenizer.FILE)
-    large, small = (Path(try_to_load_from_cache(models.MULTILINGUAL, name)) for name in files)
+    large, small = (Path(try_to_load_from_cache(embedder.MULTILINGUAL, name)) for name in files)
     large, small = JsonTokenizer(large), XlmRobertaTokenizer(small)
     awkward = ["", "  ", "😀🫠 𠮷𠮷 a\tb\n\nc  ﬁ ①", "Ünïcödé ‘quotes’ — Привет, 12:30!", "很長的句子。" * 200]
     for text in (*awkward, *ENGLISH.splitlines(), *"\n".join(diary.values()).splitlines()):
@@ -82,7 +82,7 @@ def test_a_restart_embeds_nothing_again(registry, monkeypatch, tmp_path):
 @pytest.fixture(scope="module")
 def diary(registry, need):
     """Gives the days of a Chinese diary, in which a few telling lines stand among hundreds of routine ones."""
-    need(models.MULTILINGUAL in embedded(registry, CHINESE).snapshot.vectors.encoder.name, "the multilingual model")
+    need(embedder.MULTILINGUAL in embedded(registry, CHINESE).snapshot.vectors.encoder.name, "the multilingual model")
     notes = sorted((SETS / "diary-tuning").rglob("*.md"))
     return padded({f"memory/{note.name}": note.read_text("utf-8") for note in notes}, "diary")
 
@@ -104,7 +104,7 @@ def test_an_open_request_for_advice_and_a_faint_personal_question_get_their_note
 
 @pytest.mark.model
 def test_the_english_model_stands_in_and_leaves_chinese_to_keywords(registry, monkeypatch, tmp_path):
-    monkeypatch.setattr(models, "MULTILINGUAL", str(tmp_path))
+    monkeypatch.setattr(embedder, "MULTILINGUAL", str(tmp_path))
     with closing(CorpusRegistry(SearchSettings(), None)) as fallen_back:
         corpus = embedded(fallen_back, CHINESE)
         assert corpus.embedded() == 3 and "could not be loaded" in fallen_back.meaning
@@ -114,7 +114,7 @@ def test_the_english_model_stands_in_and_leaves_chinese_to_keywords(registry, mo
 
 @pytest.mark.model
 def test_a_model_is_read_from_a_folder(registry):
-    folder = Path(try_to_load_from_cache(models.ENGLISH, "tokenizer.json")).parent
+    folder = Path(try_to_load_from_cache(embedder.ENGLISH, "tokenizer.json")).parent
     with closing(CorpusRegistry(SearchSettings(model=str(folder)), None)) as own:
         assert "whippet" in best(embedded(own, ENGLISH), "What breed is the dog?")
 
@@ -146,24 +146,24 @@ def test_with_meaning_off_no_runtime_is_even_imported():
 
 @pytest.mark.model
 def test_a_chinese_prompt_moves_english_notes_to_the_multilingual_model(registry, need):
-    need(models.MULTILINGUAL in embedded(registry, CHINESE).snapshot.vectors.encoder.name, "the multilingual model")
+    need(embedder.MULTILINGUAL in embedded(registry, CHINESE).snapshot.vectors.encoder.name, "the multilingual model")
     corpus = embedded(registry, ENGLISH + "- The umbrella is in the shed.\n")
     registry.expect_language([corpus], "Where does 小明 keep the umbrella?")
-    assert registry.wait(280) and models.ENGLISH in corpus.snapshot.vectors.encoder.name
+    assert registry.wait(280) and embedder.ENGLISH in corpus.snapshot.vectors.encoder.name
     registry.expect_language([corpus], "雨伞放在哪里？")
     assert registry.wait(280) and "shed" in best(corpus, "雨伞放在哪里？")
 
 
 @pytest.mark.model
 def test_a_few_chinese_notes_are_found_from_english(registry, need):
-    need(models.MULTILINGUAL in embedded(registry, CHINESE).snapshot.vectors.encoder.name, "the multilingual model")
+    need(embedder.MULTILINGUAL in embedded(registry, CHINESE).snapshot.vectors.encoder.name, "the multilingual model")
     corpus = embedded(registry, "".join(f"- Invoice {n} is paid.\n" for n in range(30)) + "- 黑糖很怕打雷。\n")
     assert "打雷" in best(corpus, "Who is frightened of thunder?")
 
 
 @pytest.mark.model
 def test_an_english_line_is_found_from_chinese_when_under_a_tenth_of_the_notes_are_chinese(registry, need):
-    need(models.MULTILINGUAL in embedded(registry, CHINESE).snapshot.vectors.encoder.name, "the multilingual model")
+    need(embedder.MULTILINGUAL in embedded(registry, CHINESE).snapshot.vectors.encoder.name, "the multilingual model")
     invoices = "".join(f"- Invoice {n} is paid.\n" for n in range(30))
     corpus = embedded(registry, f"{invoices}{CHINESE}- The spare key is with the florist.\n")
     found = search_pass([corpus], Query("备用钥匙在谁那里？", NOW, 200), SearchSettings())
@@ -183,14 +183,14 @@ def test_a_broad_request_is_known_by_its_meaning(registry):
 def test_the_runtime_keeps_no_device_id_and_no_telemetry_queue(registry, tmp_path):
     inherited = {name: value for name, value in os.environ.items() if name not in ("ORT_DISABLE_TELEMETRY", "CI")}
     places = {"HOME": str(tmp_path), "XDG_CACHE_HOME": str(tmp_path), "HF_HUB_CACHE": constants.HF_HUB_CACHE}
-    script = f"from gateway.memory.index.local_model import Network; Network({models.ENGLISH!r}).run('Hello')"
+    script = f"from gateway.memory.index.local_model import Network; Network({embedder.ENGLISH!r}).run('Hello')"
     subprocess.run([sys.executable, "-c", script], env=inherited | places, check=True)
     assert list(tmp_path.iterdir()) == []
 
 
 @pytest.mark.model
 def test_a_checkpoints_graph_is_built_once_and_serves_where_it_cannot_be_saved(registry, need, tmp_path):
-    need(models.MULTILINGUAL in embedded(registry, CHINESE).snapshot.vectors.encoder.name, "the multilingual model")
+    need(embedder.MULTILINGUAL in embedded(registry, CHINESE).snapshot.vectors.encoder.name, "the multilingual model")
     script = (
         "import sys; from gateway.memory.index.local_model import MULTILINGUAL, Network;"
         "print(Network(MULTILINGUAL).run('Hello')[0].sum(), 'onnx' in sys.modules)"

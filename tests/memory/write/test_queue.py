@@ -14,7 +14,7 @@ from gateway.memory.write.decider import Decider, storable
 from gateway.memory.write.queue import QueueFullError, TurnQueue, last_turn
 from gateway.memory.write.turn import CompletedTurn
 from gateway.settings.memory import MemorySettings
-from gateway.state.codec import encode
+from gateway.state.database import encode
 
 NOW = dt.datetime(2026, 3, 2, 9, tzinfo=dt.timezone(dt.timedelta(hours=8)))
 TURN = CompletedTurn("記住：櫃子是 41 號 \ud83d", "", NOW)

@@ -1,1 +1,0 @@
-"""Implements proactive recall, which occasionally asks the model to mention a memory."""
