@@ -230,11 +230,20 @@ def prepare(
     match = ledger.find(profiled, requester, access.source, access.person, now.timestamp()) if ledger else LedgerMatch()
     if match.provider_stored and match.parent:
         access = _continued(access, profiled, match.parent, is_shadow=tenant.settings.server.shadow)
+    elif access.adds_files and _shows_nothing_of_its_start(profiled):
+        reason = "it continues a stored conversation that the gateway does not know, and which may be a group's"
+        access = Access("none", reason, is_warning=True)
     model = profiled.request.model
     prices = with_learned_lifetime(
         prices_for(destination, model, profiled.request.raw), destination, model, tenant.cache_hits
     )
     return RequestContext(profiled, tenant, access, match, prices, options, now, random)
+
+
+def _shows_nothing_of_its_start(profiled: ProfiledRequest) -> bool:
+    """Returns whether the request's system prompt, if it has one, is in an earlier reply that the provider stores."""
+    request = profiled.request
+    return bool(request.continues) and not request.continues_by_same_name and not any(request.instructions)
 
 
 def _continued(access: Access, profiled: ProfiledRequest, held: Conversation, *, is_shadow: bool) -> Access:

@@ -49,6 +49,16 @@ def test_a_held_group_chat_stays_a_group_chat(serve, sample):
         assert sent.body == request
 
 
+def test_a_held_conversation_of_unknown_origin_gets_no_memory(serve, sample):
+    gateway, previous = serve(sample), "resp_from_before"
+    for _ in range(2):
+        sent = gateway.send(request := held(KEY_QUESTION, previous_response_id=previous), "responses")
+        previous = sent.reply.json()["id"]
+        assert sent.body == request
+    with_own_prompt = held(KEY_QUESTION, previous_response_id="resp_from_before", instructions="Be brief.")
+    assert KEY_LINE in gateway.send(with_own_prompt, "responses").text
+
+
 def test_a_string_input_takes_a_snippet(serve, sample):
     (turn,) = serve(sample).send(body("responses", "x") | {"input": KEY_QUESTION}, "responses").body["input"]
     assert [KEY_LINE in turn["content"][0]["text"], turn["content"][1]["text"]] == [True, KEY_QUESTION]
