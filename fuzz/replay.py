@@ -35,4 +35,4 @@ def transcripts(data):
                 assert history
                 assert reply.role == "assistant"
                 assert call.model.isprintable()
-                assert call.usage is None or call.usage.cached + call.usage.written <= call.usage.input
+                assert call.usage is None or (call.usage.cached or 0) + call.usage.written <= call.usage.input

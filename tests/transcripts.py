@@ -46,10 +46,11 @@ class Session:
         self.now += wait
         return self.add("message", message={"role": "user", "content": text}, **fields)
 
-    def reply(self, text="Done.", usage=(), calls=(), **more):
+    def reply(self, text="Done.", usage=(), calls=(), cost=0, **more):
         """`usage` is the fresh input, the output, and the tokens read from and written to the cache."""
         content = [{"type": "text", "text": text}] * bool(text) + list(calls)
         recorded = dict(zip(("input", "output", "cacheRead", "cacheWrite"), usage, strict=False))
+        recorded["cost"] = {"total": cost}
         message = {"role": "assistant", "content": content, "model": self.model, "usage": recorded}
         return self.add("message", message=message | more)
 
@@ -124,15 +125,33 @@ def chat_messages(start=START):
     return [message | {"timestamp": start + 5 * n} for n, message in enumerate(messages)]
 
 
-def nanobot_lines(messages):
-    dated = [each | {"timestamp": dt.datetime.fromtimestamp(each["timestamp"]).isoformat()} for each in messages]
+def _dated(messages):
+    return [each | {"timestamp": dt.datetime.fromtimestamp(each["timestamp"]).isoformat()} for each in messages]
+
+
+def nanobot_lines(messages, **header):
     metadata = {"_type": "metadata", "key": "whatsapp:15550100", "metadata": {"_last_summary": {"text": "A summary."}}}
-    return lines_of([metadata, *dated])
+    return lines_of([metadata | header, *_dated(messages)])
 
 
-def hermes_database(file, messages, **session):
+def nanobot_database(file, sessions, version=7, metadata=None, encode=lambda text: text):
+    """`sessions` are lists of messages, by their key."""
+    heads = [{"key": key, "metadata": json.dumps(metadata or {}), "last_archived": 0} for key in sessions]
+    rows = [
+        {"session_key": key, "position": position, "record": encode(json.dumps(message))}
+        for key, messages in sessions.items()
+        for position, message in enumerate(_dated(messages))
+    ]
+    save_tables(file, storage_meta=[{"key": "a", "value": "b"}], sessions=heads, messages=rows[::-1])
+    with closing(sqlite3.connect(file)) as database:
+        database.execute(f"PRAGMA user_version = {version}")
+    return file
+
+
+def hermes_database(file, messages, tables=None, **session):
     rows = [
         each | {"id": n, "session_id": "h1", "tool_calls": json.dumps(each.get("tool_calls"))}
         for n, each in enumerate(messages)
     ]
-    return save_tables(file, sessions=[{"id": "h1", "model": "gpt-5", "started_at": START} | session], messages=rows)
+    sessions = [{"id": "h1", "model": "gpt-5", "started_at": START} | session]
+    return save_tables(file, sessions=sessions, messages=rows, **(tables or {}))

@@ -15,13 +15,12 @@ from gateway.cli.output import print_json, print_remedies, print_table, printabl
 from gateway.errors import GatewayError
 from gateway.replay.play import play, survey
 from gateway.replay.readers import usual_places
-from gateway.replay.report import SIDES, BillRow, ReplayReport, page_of
+from gateway.replay.report import SIDES, BillRow, ReplayReport, money, page_of
 from gateway.replay.transcript import name_of
 from gateway.settings import Settings
 from gateway.settings.load import load_settings
 from gateway.state.files import Folder
 
-_NAMES = {"direct": "Direct", "default": "Through the gateway", "lean": "With lean"}
 _LISTED_DAYS = 14
 
 
@@ -59,7 +58,7 @@ def replay_command(
     if html and html.exists() and html.suffix.lower() not in (".html", ".htm"):
         raise GatewayError(f"--html would overwrite {html}, which is not a report. Give a name such as report.html.")
     report = _replayed(paths or usual_places(), settings, time.time() - days * DAY if days else 0, name_of(model))
-    for problem in report.problems:
+    for problem in (*report.gaps.warnings, *report.gaps.problems):
         click.echo(printable(problem), err=True)
     if not report.total.requests:
         raise GatewayError(" ".join(["No request could be replayed.", *report.notes()]))
@@ -72,7 +71,9 @@ def replay_command(
             html.write_text(page_of(report), encoding="utf-8")
         click.echo(f"The report is in {html}.", err=as_json)
     elif not as_json:
-        click.echo("For charts, add --html report.html. To route the agent through the gateway, run `gateway setup`.")
+        click.echo("For charts, add --html report.html.")
+    if not as_json:
+        click.echo(report.verdict())
 
 
 def _replayed(paths: Sequence[Path], settings: Settings, since: float, model: str) -> ReplayReport:
@@ -83,15 +84,11 @@ def _replayed(paths: Sequence[Path], settings: Settings, since: float, model: st
         return play(found, settings, model, lambda: show("Playing requests", next(played), found.requests))
 
 
-def _money(dollars: float, *, is_estimate: bool) -> str:
-    return f"{'~' * is_estimate}${dollars:,.{2 if dollars >= 0.1 or not dollars else 4}f}"
-
-
 def _result(report: ReplayReport, side: str) -> str:
-    saved = report.total.dollars["direct"] - report.total.dollars[side]
+    saved = report.saved(side)
     if abs(saved) < 5e-5:
         return "" if side == "direct" else "no change"
-    amount = _money(abs(saved), is_estimate=report.total.is_estimate)
+    amount = money(abs(saved), report.total.is_estimate)
     return f"{'saves' if saved > 0 else 'LOSS of'} {amount} ({abs(1 - report.share(side)):.0%})"
 
 
@@ -99,20 +96,21 @@ def _print_split(report: ReplayReport, heading: str, rows: Sequence[BillRow]) ->
     def cells(row: BillRow) -> list[str]:
         is_estimate = report.total.is_estimate if row.requests is None else row.is_estimate
         share = row.dollars["direct"] / (report.total.dollars["direct"] or 1)
-        return [row.label, f"{share:.0%}", *(_money(row.dollars[side], is_estimate=is_estimate) for side in SIDES)]
+        return [row.label, f"{share:.0%}", *(money(row.dollars[side], is_estimate) for side in SIDES)]
 
     print_table((heading, "Share", "Direct", "Gateway", "Lean"), map(cells, rows), range(1, 5))
 
 
 def _print(report: ReplayReport) -> None:
     click.echo(report.headline())
-    money = partial(_money, is_estimate=report.total.is_estimate)
-    headings = ["", "Bill"]
-    bills = {side: [name, money(report.total.dollars[side])] for side, name in _NAMES.items()}
+    if report.guess():
+        click.echo(report.guess())
+    headings, is_estimate = ["", "Bill"], report.total.is_estimate
+    bills = {side: [name, money(report.total.dollars[side], is_estimate)] for side, name in SIDES.items()}
     if report.a_month("direct") is not None:
         headings.append("A month at this rate")
         for side, cells in bills.items():
-            cells.append(money(report.a_month(side) or 0))
+            cells.append(money(report.a_month(side) or 0, is_estimate))
     rows = ([*cells, _result(report, side)] for side, cells in bills.items())
     print_table([*headings, ""], rows, range(1, len(headings)))
     click.echo(report.nearness())

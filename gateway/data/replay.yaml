@@ -15,6 +15,11 @@ openclaw:
     subagent: '\A.*\bsubagent:|\[Subagent Context\]'
     cron: '\A.*\bcron:|\A\n\[cron:'
     group: '\A.*:(?:group|channel|room):|"chat_type": ?"(?:group|channel)"'
+  # So are these, if the store names no channel. A key is agent:AGENT:CHANNEL:…, and an envelope [Channel sender time].
+  channels:
+    - '\Aagent:[^:\n]+:(?!direct:|dm:|main:)([a-z-]{2,24}):'
+    - '"(?:channel|provider|surface)": ?"([a-z-]{2,24})"'
+    - '(?m)^\[(Telegram|WhatsApp|Discord|Slack|Signal|iMessage|Feishu|WebChat|Matrix|LINE) '
   files:
     main: [AGENTS.md, SOUL.md, TOOLS.md, IDENTITY.md, USER.md, HEARTBEAT.md, BOOTSTRAP.md, MEMORY.md]
     group: [AGENTS.md, SOUL.md, TOOLS.md, IDENTITY.md, USER.md]
@@ -37,6 +42,8 @@ openclaw:
 
 nanobot:
   checkpoint: Continue the active task from the working-memory checkpoint above.
+  # Early versions archived their history whenever it reached this many messages.
+  archived_every: 100
   files:
     main: [AGENTS.md, SOUL.md, USER.md, memory/MEMORY.md]
   file: "## {name}\n\n{text}\n\n"

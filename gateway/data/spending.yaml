@@ -40,12 +40,19 @@ sources:
     begins:
       - '\[cron:|A scheduled reminder has been triggered|\[OpenClaw cron'
       - 'The scheduled time has arrived\.|\[IMPORTANT: You are running as a scheduled cron job|\[SCHEDULED TASK - '
+      - '\[Scheduled Task\] |Scheduled cron job triggered: '
   cold_cache:
     label: Cold caches
     about: The extra price of a conversation's earlier text when it was no longer in the provider's cache.
     remedy: >-
       After a break, start a new conversation instead of waking a long one. If breaks are usually under an hour, ask
       for a longer cache: in OpenClaw, `cacheRetention: long`.
+  cache_misses:
+    label: Unexpected cache misses
+    about: The extra price of requests that, by the transcript, missed a cache which should have been warm.
+    remedy: >-
+      Look for a system prompt or tools that change during a conversation, or a provider or router that does not cache.
+      The gateway is not assumed to cure these.
   output:
     label: Output
     about: What the model wrote, reasoning included.

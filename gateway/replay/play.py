@@ -2,6 +2,7 @@
 
 import datetime as dt
 import heapq
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, field, replace
@@ -15,9 +16,9 @@ from gateway.billing.bill import Charge, split_bill
 from gateway.billing.prices import Prices, prices_for
 from gateway.errors import RequestError, TranscriptError
 from gateway.replay.readers import files_in, loaders_of
-from gateway.replay.report import PRESETS, Played, ReplayReport
+from gateway.replay.report import PRESETS, SIDES, Gaps, Origin, Played, ReplayReport
 from gateway.replay.requests import Openings, PromptCache, Requests, tokenizer_ratio
-from gateway.replay.transcript import Loader, ModelCall, Transcript
+from gateway.replay.transcript import Loader, ModelCall, Record, Transcript
 from gateway.runtime.audit import scratch_database
 from gateway.runtime.auth import Caller
 from gateway.runtime.config import LoadedConfig, load_config
@@ -28,11 +29,10 @@ from gateway.settings.server import Destination
 from gateway.state.locations import DEFAULT_TENANT
 from gateway.wire import CHAT
 from gateway.wire.rawjson import dump
-from gateway.wire.request import Turn, Usage
+from gateway.wire.request import Request, Turn
 
 _MAX_NAMES = 30
-# The modelled and recorded cache agree if they differ by less than this share of a request.
-_SURPRISING_SHARE = 0.25
+_TIMERS = {"cron": "scheduled", "heartbeat": "heartbeats"}
 
 
 class Gateways(ExitStack):
@@ -87,11 +87,7 @@ class Survey:
     conversations: list[tuple[float, Loader]] = field(default_factory=list)
     """Holds the time of each conversation's first request, in order."""
     requests: int = 0
-    skipped_lines: int = 0
-    other_files: int = 0
-    """Counts the files that are not transcripts."""
-    problems: list[str] = field(default_factory=list)
-    """Says which files could not be read, and why."""
+    gaps: Gaps = field(default_factory=Gaps)
 
 
 def survey(paths: Sequence[Path], since: float = 0, on_file: Callable[[int, int], None] | None = None) -> Survey:
@@ -102,18 +98,18 @@ def survey(paths: Sequence[Path], since: float = 0, on_file: Callable[[int, int]
     for number, file in enumerate(files, 1):
         is_transcript = False
         try:
-            for load in loaders_of(file):
+            for load in loaders_of(file, found.gaps.warnings.append):
                 if transcript := load():
                     calls = [call for call in transcript.calls if call.at >= since]
                     is_transcript = True
                     earlier += len(transcript.calls) - len(calls)
-                    found.skipped_lines += transcript.skipped
+                    found.gaps.lines += transcript.skipped
                     if new := [call for call in calls if call.key not in seen]:
                         seen.update(call.key for call in new)
                         found.conversations.append((new[0].at, load))
-            found.other_files += not is_transcript
+            found.gaps.other_files += not is_transcript
         except TranscriptError as error:
-            found.problems.append(str(error))
+            found.gaps.problems.append(str(error))
         if on_file:
             on_file(number, len(files))
     if not seen:
@@ -128,18 +124,18 @@ def _nothing_found(paths: Sequence[Path], found: Survey, earlier: int) -> str:
         return f"All {earlier:,} requests in the transcripts are older than that. Give more --days, or leave it out."
     lines = ["No transcript with a reply from a model was found. These places were searched:"]
     lines += [f"  {path}" + ("" if path.exists() else " (does not exist)") for path in paths]
-    if found.other_files or found.skipped_lines:
+    if found.gaps.other_files or found.gaps.lines:
         lines.append(
-            f"{found.other_files:,} file(s) are not transcripts in UTF-8, "
-            f"and {found.skipped_lines:,} line(s) were cut off or foreign."
+            f"{found.gaps.other_files:,} file(s) are not transcripts in UTF-8, "
+            f"and {found.gaps.lines:,} line(s) were cut off or foreign."
         )
     advice = "Give the folder or file that holds the transcripts of OpenClaw, nanobot or Hermes: gateway replay PATH"
-    return "\n".join([*lines, *found.problems, advice])
+    return "\n".join([*lines, *found.gaps.warnings, *found.gaps.problems, advice])
 
 
 @dataclass(frozen=True, slots=True)
 class _OpenTranscript:
-    transcript: Transcript
+    origin: Origin
     requests: Requests
     workspace: Path | None
     """Names the folder that the gateway would search, if any."""
@@ -150,26 +146,30 @@ def play(
     found: Survey, settings: Settings, model: str = "", on_request: Callable[[], None] | None = None
 ) -> ReplayReport:
     """Replays what a survey found. `model` names the model of the transcripts that do not."""
-    report = ReplayReport(
-        skipped_lines=found.skipped_lines, other_files=found.other_files, problems=list(found.problems)
-    )
+    report = ReplayReport(found.gaps)
+    # The requests that share a record can be compared with it only once all have been played.
+    groups: defaultdict[Record | None, list[Played]] = defaultdict(list)
     with Gateways(settings) as gateways:
-        player = _Player(gateways, settings.workspace, model, report)
+        player = _Player(gateways, settings.workspace, model, found.gaps)
         for conversation, call in player.in_order(found):
             try:
-                report.add(conversation.transcript, player.bill(conversation, call))
+                groups[call.record].append(player.bill(conversation, call))
             except RequestError:
-                report.skipped_requests += 1
+                found.gaps.requests += 1
+            if not call.record or len(groups[call.record]) == call.record.calls:
+                report.add(groups.pop(call.record, []), call.record)
             if on_request:
                 on_request()
+    for group in groups.values():
+        report.add(group, None)
     return report
 
 
 class _Player:
-    def __init__(self, gateways: Gateways, workspace: Path | None, model: str, report: ReplayReport) -> None:
-        self._gateways, self._workspace, self._model, self._report = gateways, workspace, model, report
+    def __init__(self, gateways: Gateways, workspace: Path | None, model: str, gaps: Gaps) -> None:
+        self._gateways, self._workspace, self._model, self._gaps = gateways, workspace, model, gaps
         self._openings = Openings()
-        self._caches = {side: PromptCache() for side in ("direct", *PRESETS)}
+        self._caches = {side: PromptCache() for side in SIDES}
 
     def in_order(self, found: Survey) -> Iterator[tuple[_OpenTranscript, ModelCall]]:
         """Yields each call once, by time. A transcript is in memory only from its first request to its last."""
@@ -183,10 +183,11 @@ class _Player:
         while waiting or due:
             if waiting and (not due or waiting[-1][0] <= due[0][0]):
                 try:
-                    if transcript := waiting.pop()[1]():
+                    transcript = waiting.pop()[1]()
+                    if transcript and transcript.calls:
                         queue_next(self._opened(transcript, found.since))
                 except TranscriptError as error:  # the agent moved the file after the survey
-                    self._report.problems.append(str(error))
+                    self._gaps.problems.append(str(error))
                 continue
             _, _, call, conversation = heapq.heappop(due)
             if call.key not in seen:
@@ -198,15 +199,11 @@ class _Player:
         transcript.calls = [call if call.model else replace(call, model=self._model) for call in transcript.calls]
         workspace = self._workspace or transcript.workspace
         requests = Requests(transcript, workspace, self._openings, self._prices)
-        calls = [call for call in transcript.calls if call.at >= since]
-        if transcript.usage and calls and len(calls) == len(transcript.calls):
-            self._report.recorded.dollars += _recorded(transcript.usage, self._prices(calls[0]))
-        else:
-            transcript.usage = None
         if not (workspace or transcript.system_prompt):
-            self._report.without_workspace += 1
+            self._gaps.without_workspace += 1
+        origin = Origin(transcript.agent, transcript.id, transcript.channel, transcript.calls[0].at)
         searched = workspace if transcript.agent == "openclaw" else None
-        return _OpenTranscript(transcript, requests, searched, iter(calls))
+        return _OpenTranscript(origin, requests, searched, (call for call in transcript.calls if call.at >= since))
 
     def _prices(self, call: ModelCall) -> Prices:
         """Returns the prices of a call's model, with caching on."""
@@ -218,40 +215,28 @@ class _Player:
         body, reply = conversation.requests.body(call), CHAT.turn(call.reply.raw)
         rewrites = {preset: self._gateways.rewrite(preset, conversation.workspace, call, body) for preset in PRESETS}
         prices, request = rewrites["default"].context.prices, rewrites["default"].request
-        written = call.usage.output if call.usage else reply.tokens * tokenizer_ratio(call.model)
+        written = reply.tokens * tokenizer_ratio(call.model)
+        if call.record:
+            written = call.record.usage.output / call.record.calls
+        at_stake = {}
 
-        def charge(size: float, cached: float) -> Charge:
-            for_input = prices.cost(size, cached) * prices.per_million / 1e6
-            return Charge(size, cached, for_input, written * prices.output_per_million / 1e6)
+        def charge(side: str, sent: Request, restored: int = 0) -> Charge:
+            size, cached = self._caches[side].use(sent, prices, call.at)
+            for_input = prices.dollars(size, cached, 0)
+            for_output = prices.dollars(size, cached, written) - for_input
+            at_stake[side] = prices.dollars(size, 0, 0) - for_input
+            if restored:
+                for_input += prices.dollars(size + restored, size, 0)
+            return Charge(size, cached, for_input, for_output)
 
-        direct = charge(*self._caches["direct"].use(request, prices, call.at))
-        sources = {}
+        direct, sources = charge("direct", request), {}
         for preset, rewritten in rewrites.items():
-            sent = charge(*self._caches[preset].use(CHAT.read(rewritten.body), prices, call.at))
-            if restored := _restored_tokens(rewritten, reply):
-                again = prices.cost(sent.tokens + restored, sent.tokens) * prices.per_million / 1e6
-                sent = replace(sent, dollars_input=sent.dollars_input + again)
-            as_it_came, sources[preset] = split_bill(
-                sizes_of(rewritten.context, rewritten.plan), rewritten.context.prices, direct, sent
-            )
+            sent = charge(preset, CHAT.read(rewritten.body), _restored_tokens(rewritten, reply))
+            sizes = sizes_of(rewritten.context, rewritten.plan)
+            sizes = replace(sizes, timer=sizes.timer or _TIMERS.get(conversation.origin.channel, ""))
+            as_it_came, sources[preset] = split_bill(sizes, rewritten.context.prices, direct, sent)
             sources.setdefault("direct", as_it_came)
-        recorded = _recorded(call.usage, prices) if call.usage else None
-        surprise = _cache_surprise(call.usage, direct, prices) if call.usage else 0
-        return Played(call.at, call.model, prices.is_assumed, direct.tokens, sources, recorded, surprise)
-
-
-def _recorded(usage: Usage, prices: Prices) -> float:
-    """Returns what a recorded usage costs at the same prices as the replay."""
-    cached, written = usage.cached or 0, usage.written or 0
-    weighted = usage.input - cached - written + prices.read * cached + prices.write * written
-    return (weighted * prices.per_million + usage.output * prices.output_per_million) / 1e6
-
-
-def _cache_surprise(usage: Usage, modelled: Charge, prices: Prices) -> float:
-    """Returns the dollars that an unforeseen cache miss cost or, as a negative number, that an unforeseen hit saved."""
-    share = modelled.cached / modelled.tokens - (usage.cached or 0) / usage.input
-    price = (prices.write if usage.written or share < 0 else 1) - prices.read
-    return share * usage.input * price * prices.per_million / 1e6 if abs(share) > _SURPRISING_SHARE else 0
+        return Played(conversation.origin, call.at, call.model, prices.is_assumed, direct, sources, at_stake)
 
 
 def _restored_tokens(rewritten: Flow, reply: Turn) -> int:

@@ -5,9 +5,10 @@ The workspace's files are real. The agent's own text is filler of the right size
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from itertools import repeat
 from pathlib import Path
 
 from gateway import tokens
@@ -147,36 +148,41 @@ def billed_tokens(turn: Turn) -> int:
     return size
 
 
-@dataclass
 class PromptCache:
     """Holds the prefixes that one account has cached, each with the time at which it expires."""
 
-    _expiry: dict[int, float] = field(default_factory=dict)
-    _size_when_swept: int = 0
+    def __init__(self) -> None:
+        self._expiry: dict[int, float] = {}
+        self._size_when_swept = 0
+        self._turns: tuple[Turn, ...] = ()
+        self._keys: list[int] = []
+        self._sizes: list[int] = []
+        """Holds the last request's size up to the end of its tools, and of each turn. `_keys` has a hash of each."""
 
     def use(self, request: Request, prices: Prices, now: float) -> tuple[float, float]:
         """Returns the request's tokens and how many of them were cached, and caches it."""
-        prefixes, ratio = list(_prefixes(request)), tokenizer_ratio(request.model)
-        found = written = prefixes
+        self._measure(request)
+        keys, ratio = self._keys, tokenizer_ratio(request.model)
+        found: Sequence[int] = range(len(keys))
+        written = keys
         if prices.needs_markers:  # agents mark the tools, the system prompt and the newest turn
-            opening = prefixes[:_OPENING_BLOCKS]
-            found, written = [*opening, *prefixes[-_LOOK_BACK:]], [*opening, prefixes[-1]]
-        cached = next((size for key, size in reversed(found) if self._expiry.get(key, 0) > now), 0) * ratio
-        until = now + prices.lifetime
-        self._expiry.update((key, until) for key, _ in written)
+            found, written = [*found[:_OPENING_BLOCKS], *found[-_LOOK_BACK:]], [*keys[:_OPENING_BLOCKS], keys[-1]]
+        cached = next((self._sizes[at] for at in reversed(found) if self._expiry.get(keys[at], 0) > now), 0) * ratio
+        self._expiry.update(zip(written, repeat(now + prices.lifetime)))
         if len(self._expiry) > 2 * self._size_when_swept + 1000:
             self._expiry = {key: expiry for key, expiry in self._expiry.items() if expiry > now}
             self._size_when_swept = len(self._expiry)
-        return prefixes[-1][1] * ratio, cached if prices.caches(cached) else 0
+        return self._sizes[-1] * ratio, cached if prices.caches(cached) else 0
 
-
-def _prefixes(request: Request) -> Iterator[tuple[int, int]]:
-    """Yields a hash and a token count for the request up to the end of its tools, and of each turn."""
-    key, size = hash((request.model, request.tools_digest)), request.tool_tokens
-    yield key, size
-    for turn in (*request.opening, *request.turns):
-        key, size = hash((key, turn.raw)), size + billed_tokens(turn)
-        yield key, size
+    def _measure(self, request: Request) -> None:
+        """Measures only the new turns of a request that extends the last one."""
+        turns, first = request.opening + request.turns, hash((request.model, request.tools_digest))
+        if self._keys[:1] != [first] or turns[: len(self._turns)] != self._turns:
+            self._turns, self._keys, self._sizes = (), [first], [request.tool_tokens]
+        for turn in turns[len(self._turns) :]:
+            self._keys.append(hash((self._keys[-1], turn.raw)))
+            self._sizes.append(self._sizes[-1] + billed_tokens(turn))
+        self._turns = turns
 
 
 class Requests:

@@ -1,6 +1,7 @@
 """Defines a transcript independently of the agent that wrote it. Messages are held as Chat Completions JSON."""
 
 import datetime as dt
+import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -13,6 +14,7 @@ from gateway.wire.request import ToolCall, Usage
 _EARLIEST, _LATEST = 1e9, 4e9
 _LARGEST_COUNT = 10**12
 _MAX_NAME = 100
+_CHANNEL = re.compile(r"[a-z][a-z_-]{0,23}")
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -32,6 +34,16 @@ class LinkedTurn:
         return messages[::-1]
 
 
+@dataclass(frozen=True, slots=True, eq=False)
+class Record:
+    """Holds what an agent itself noted about one call or, if it keeps only totals, about several."""
+
+    usage: Usage
+    dollars: float
+    """Is 0 if the agent noted no cost."""
+    calls: int = 1
+
+
 @dataclass(frozen=True, slots=True)
 class ModelCall:
     """Holds one request that the agent made: `reply`, and the messages before it."""
@@ -39,14 +51,19 @@ class ModelCall:
     at: float
     model: str
     reply: LinkedTurn
-    usage: Usage | None = None
+    record: Record | None = None
     provider: str = ""
     is_cached_for_an_hour: bool = False
 
     @property
+    def usage(self) -> Usage | None:
+        """Returns the usage that was recorded for this call alone."""
+        return self.record.usage if self.record and self.record.calls == 1 else None
+
+    @property
     def key(self) -> int:
         """Returns a number that is the same for the copies of this call in a fork, a backup or an archive."""
-        return hash((self.at, self.reply.raw))
+        return hash((self.at, self.reply.raw, self.reply.previous and self.reply.previous.raw))
 
 
 @dataclass
@@ -62,8 +79,8 @@ class Transcript:
     workspace: Path | None = None
     system_prompt: str = ""
     """Holds the system prompt if the agent stores it, as Hermes does."""
-    usage: Usage | None = None
-    """Holds the usage of all calls together, if the agent records only that."""
+    channel: str = ""
+    """Says where the conversation took place, such as telegram, cli or cron."""
 
 
 Loader = Callable[[], Transcript | None]
@@ -111,17 +128,25 @@ def _iso(text: str) -> float:
     return dt.datetime.fromisoformat(text.strip().upper()).timestamp()
 
 
-def count_of(value: object) -> int:
-    """Returns a recorded count of tokens, or 0 if the value cannot be one."""
+def amount_of(value: object) -> float:
+    """Returns a recorded number of tokens or dollars, or 0 if the value cannot be one."""
     with suppress(ValueError):
         value = float(value) if isinstance(value, str) else value
-    return int(value) if isinstance(value, int | float) and 0 < value < _LARGEST_COUNT else 0
+    return value if isinstance(value, int | float) and 0 < value < _LARGEST_COUNT else 0
 
 
 def usage_of(fresh: object, output: object, read: object, written: object) -> Usage | None:
     """Returns a usage whose `fresh` input leaves out the tokens read from and written to the cache."""
-    total = count_of(fresh) + count_of(read) + count_of(written)
-    return Usage(total, count_of(output), count_of(read), count_of(written)) if total else None
+    new, out, hit, stored = (int(amount_of(each)) for each in (fresh, output, read, written))
+    if not new + hit + stored:
+        return None
+    return Usage(new + hit + stored, out, None if read is None else hit, stored)
+
+
+def channel_of(key: object) -> str:
+    """Returns the word before the first colon of a key. What follows names a chat, and may be a phone number."""
+    word = name_of(key).partition(":")[0].lower()
+    return word if _CHANNEL.fullmatch(word) else ""
 
 
 def name_of(value: object) -> str:

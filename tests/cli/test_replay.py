@@ -1,11 +1,21 @@
 import json
+import re
 import tempfile
 
 import pytest
 from click.testing import CliRunner
 
 from gateway.cli import main
-from tests.transcripts import START, Session, chat_messages, hermes_database, nanobot_lines, openclaw_database, work
+from tests.transcripts import (
+    START,
+    Session,
+    chat_messages,
+    hermes_database,
+    nanobot_database,
+    nanobot_lines,
+    openclaw_database,
+    work,
+)
 
 MARKUP = "<script>document.title='taken'</script><img src=x>"
 
@@ -39,13 +49,15 @@ def test_with_no_path_it_finds_every_agent_and_changes_nothing(home, sample, tmp
     (home / ".nanobot/sessions/ab").mkdir(parents=True)
     (home / ".nanobot/sessions/ab/a.jsonl").write_text(nanobot_lines(chat_messages()), encoding="utf-8")
     hermes_database(home / ".hermes/state.db", chat_messages(START + 100))
+    hermes_database(home / ".hermes/profiles/office/state.db", chat_messages(START + 200), source="slack")
+    nanobot_database(home / ".nanobot/sessions/cd/sessions.sqlite3", {"cli:direct": chat_messages(START + 300)})
     (tmp_path / "scratch").mkdir()
     monkeypatch.setattr(tempfile, "tempdir", str(tmp_path / "scratch"))
     before = contents(tmp_path)
     figures = replay("--json")
     assert contents(tmp_path) == before
     assert figures["agents"] == ["OpenClaw", "nanobot", "Hermes"]
-    assert (figures["requests"], figures["conversation_count"], figures["without_workspace"]) == (10, 5, 3)
+    assert (figures["requests"], figures["conversation_count"], figures["without_workspace"]) == (14, 6, 5)
     assert figures["dollars"]["lean"] < figures["dollars"]["default"] < figures["dollars"]["direct"]
     assert figures["unknown_models"] == ["(not recorded)"]
     assert replay("--json") == figures
@@ -81,11 +93,18 @@ def test_it_prints_the_three_bills_what_spent_them_and_what_it_skipped(tmp_path)
     assert "~" not in text
 
 
+def test_a_small_saving_ends_with_not_worth_it_and_no_advice_to_set_up(tmp_path):
+    text = replay(hermes_database(tmp_path / "state.db", chat_messages(), {"schema_version": [{"version": 99}]}))
+    assert f"{tmp_path / 'state.db'} is of an unknown version, 99." in text
+    assert "report.html. Not worth it for you:" in text
+    assert "gateway setup" not in text
+
+
 def test_an_unknown_model_is_named_and_only_its_figures_are_estimates(tmp_path):
     Session("a", model="mystery-9\x1b[2J").user("Plan it.").reply().save(tmp_path)
     Session("b", now=START + 60).user("Plan that.").reply().save(tmp_path)
     text = replay(tmp_path)
-    assert "No price is known for mystery-9[2J, so figures with ~ are estimates" in text
+    assert re.search(r"No price is known for mystery-9\[2J, so \d+% of this bill is a guess.* Direct ~", text)
     assert "Direct ~$" in text
     assert {row["model"]: row["estimate"] for row in replay(tmp_path, "--json")["models"]} == {
         "mystery-9[2J": True,

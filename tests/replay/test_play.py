@@ -1,5 +1,6 @@
 """The bills of a replay. At a price of a dollar a token, dollars are fresh tokens."""
 
+import datetime as dt
 import json
 
 import pytest
@@ -11,7 +12,7 @@ from gateway.settings import Settings
 from gateway.wire import CHAT
 from gateway.wire.profiles import ClientProfiles
 from tests.agent import KEY_LINE
-from tests.transcripts import START, Session, chat_messages, hermes_database, log_of, work
+from tests.transcripts import START, Session, chat_messages, hermes_database, log_of, nanobot_database, work
 
 PRICES = {"per_million": 1e6, "output_per_million": 5e6, "read": 0.1, "write": 1.25, "minimum": 1024, "lifetime": 300}
 FIRST = (10_000, 10, 0, 0)
@@ -38,7 +39,7 @@ def test_the_first_usage_sizes_the_prompt_and_later_ones_do_not(replay):
         for later in (10_020, 90_000)
     ]
     assert direct(reports[0]) == direct(reports[1]) == pytest.approx(12_500 + 50 + 1000 + 50, rel=0.005)
-    assert [report.recorded.dollars for report in reports] == pytest.approx([20_120, 100_100])
+    assert [report.input.recorded for report in reports] == [20_020, 100_000]
 
 
 def test_a_break_longer_than_the_caches_lifetime_is_charged_to_cold_caches(replay):
@@ -152,26 +153,93 @@ def test_an_image_costs_a_flat_size_however_long_its_data_is(replay):
     assert size({"type": "image", "data": "QUJD" * 100_000}) - size() == 1000
 
 
-def test_the_gap_to_the_recorded_bill_is_given_with_its_cause(replay):
-    def nearness(wait, usage):
-        return replay(Session().user("Plan it.").reply(usage=(0, 0, 0, 10_000)).user("Go.", wait).reply(usage=usage))
+def two_turns(usage=(), wait=5, costs=(0, 0), **session):
+    first = Session(**session).user("Plan it.").reply(usage=(0, 0, 0, 10_000), cost=costs[0])
+    return first.user("Go.", wait).reply(usage=usage, cost=costs[1])
 
-    assert nearness(5, (0, 0, 10_000, 12)).recorded.modelled == pytest.approx(13_515, rel=0.002)
-    assert "cache" not in nearness(5, (0, 0, 10_000, 12)).nearness()
-    missed = nearness(5, (0, 0, 0, 10_012)).nearness()
-    assert "45.9% below the recorded one, $25,015.00" in missed
-    assert "for 1 request that missed a cache" in missed
-    assert "outlived its listed lifetime on 1 request" in nearness(900, (0, 0, 10_000, 12)).nearness()
+
+@pytest.mark.parametrize(
+    ("costs", "recorded", "said"),
+    [
+        ((11, 0.26), 11.26, "record $11.26, and"),
+        ((0, "0.26"), 0.26, "record $0.26 for 1 of the requests"),
+        ((0, 0), None, "record no cost"),
+        ((-1, float("nan")), None, "record no cost"),
+    ],
+)
+def test_the_recorded_cost_is_the_transcripts_own_or_none(replay, costs, recorded, said):
+    report = replay(two_turns((0, 0, 10_000, 12), costs=costs))
+    assert (report.as_json()["recorded"] or {}).get("dollars") == pytest.approx(recorded)
+    assert said in report.nearness()
+
+
+def test_an_unexpected_miss_is_a_source_that_every_side_pays(replay):
+    hit, miss, unsaid = (replay(two_turns(usage)) for usage in ((0, 0, 10_000, 12), (0, 0, 0, 10_012), (10_012, 0)))
+    assert "cache_misses" not in hit.total.sources | unsaid.total.sources
+    (row,) = (row for row in miss.sources() if row.label == "Unexpected cache misses")
+    assert row.dollars["direct"] == pytest.approx(11_500, rel=0.01)
+    for side, dollars in row.dollars.items():
+        assert 0 < dollars == pytest.approx(miss.total.dollars[side] - hit.total.dollars[side])
+
+
+def test_a_cache_that_outlived_its_lifetime_is_mentioned(replay):
+    assert "outlived" not in replay(two_turns((0, 0, 10_000, 12))).nearness()
+    assert "outlived its listed lifetime on 1 request" in replay(two_turns((0, 0, 10_000, 12), 900)).nearness()
+
+
+def played(file):
+    return play(survey([file]), Settings.model_validate({"upstream": {"prices": PRICES}}))
 
 
 def test_hermes_is_played_with_its_own_prompt_and_compared_with_its_totals(tmp_path):
-    def report(prompt):
-        file = hermes_database(tmp_path / f"{len(prompt)}.db", chat_messages(), system_prompt=prompt, input_tokens=777)
-        return play(survey([file]), Settings.model_validate({"upstream": {"prices": PRICES}}))
+    def report(name, **session):
+        return played(hermes_database(tmp_path / f"{name}.db", chat_messages(), **{"input_tokens": 777} | session))
 
-    short, long = report("Be brief."), report("Be brief." + " word" * 1000)
+    short = report("short", system_prompt="Be brief.", estimated_cost_usd=2.5, output_tokens=900)
+    long = report("long", system_prompt="Be brief." + " word" * 1000, estimated_cost_usd=2.5, actual_cost_usd=3)
     assert long.total.tokens - short.total.tokens == pytest.approx(2000, abs=10)
-    assert (short.recorded.requests, short.recorded.dollars) == (2, 777)
+    assert (short.cost.requests, short.cost.recorded, long.cost.recorded, short.input.recorded) == (2, 2.5, 3, 777)
+    assert short.total.sources["output"] == pytest.approx(5 * 900)
+    assert "cache_misses" not in report("cached", cache_read_tokens=777).total.sources
+    assert report("uncached", cache_read_tokens=0).total.sources["cache_misses"] > 10_000
+
+
+@pytest.mark.parametrize(("key", "source"), [("cron:1a2b", "scheduled"), ("heartbeat", "heartbeats")])
+def test_a_timers_own_conversation_is_charged_to_it(tmp_path, key, source):
+    assert list(played(nanobot_database(tmp_path / "a.db", {key: chat_messages()})).total.sources) == [source]
+
+
+def test_conversations_are_told_apart_by_their_real_start_and_channel(replay):
+    chat = Session("a").user("[Telegram Ann 12:00] Plan it.").reply().user("Go on.", 7200).reply()
+    jobs = [Session(name, now=START + 4020).user(f"[cron:{name}] News").reply() for name in "bc"]
+    noon, later = (f"{dt.datetime.fromtimestamp(START + seconds):%Y-%m-%d %H:%M}" for seconds in (0, 4020))
+    labels = {row.label for row in replay(chat, *jobs, since=START + 3600).conversations()}
+    assert labels == {f"{noon}, telegram", f"{later}, cron (b)", f"{later}, cron (c)"}
+
+
+@pytest.mark.parametrize(
+    ("days", "bills", "verdict"),
+    [
+        (
+            30,
+            (100, 50, 40),
+            "Worth it for you: the gateway would have saved 50% ($50.00). To start, run `gateway setup`.",
+        ),
+        (30, (100, 98, 60), "Worth it for you only with `preset: lean`, which would have saved 40% ($40.00)."),
+        (30, (1000, 980, 970), "Not worth it for you: the gateway would have saved only 2% ($20.00)."),
+        (90, (8, 4, 3), "only 50% ($4.00), which is under $2 a month."),
+        (0.001, (0.2, 0.1, 0.1), "only 50% ($0.10). These transcripts cover under 3 days"),
+        (30, (100, 114, 101), "Not worth it for you: the gateway would have cost 14% ($14.00) more"),
+        (30, (100, 100, 100), "Not worth it for you: the bill would have been about the same."),
+        (30, (0, 0, 0), "Not worth it for you: these models are free"),
+    ],
+)
+def test_the_verdict_weighs_the_share_and_the_dollars(replay, days, bills, verdict):
+    report = replay(two_turns(wait=days * 86400))
+    report.total.dollars = dict(zip(report.total.dollars, bills, strict=True))
+    assert verdict in report.verdict()
+    assert report.as_json()["worth_it"] == verdict.startswith("Worth")
+    assert ("gateway setup" in report.verdict()) == ("gateway setup" in verdict)
 
 
 @pytest.mark.parametrize("size", [None, 1500, 9000, 40_000])

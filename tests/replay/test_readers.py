@@ -1,6 +1,9 @@
 import json
-import sqlite3
-from contextlib import closing
+import shutil
+import subprocess
+import sys
+import zlib
+from contextlib import contextmanager
 
 import pytest
 from hypothesis import given
@@ -17,8 +20,10 @@ from tests.transcripts import (
     chat_messages,
     hermes_database,
     lines_of,
+    nanobot_database,
     nanobot_lines,
     openclaw_database,
+    save_tables,
     work,
 )
 
@@ -66,13 +71,72 @@ def test_every_store_of_openclaw_gives_the_same_calls(tmp_path):
     assert survey([tmp_path]).requests == 8
 
 
-def test_a_database_that_the_agent_has_open_is_read_with_its_newest_rows(tmp_path):
-    session = Session().user("Hi").reply()
-    file = openclaw_database(tmp_path / "a.sqlite", {"k": session})
-    with closing(sqlite3.connect(file, isolation_level=None)) as agent:
-        for seq, entry in enumerate(session.user("More").reply().entries[-2:], 10):
-            agent.execute("INSERT INTO transcript_events VALUES (?, ?, ?)", (session.id, seq, json.dumps(entry)))
-        assert len(read(file).calls) == 2
+@contextmanager
+def agent_running(file, script):
+    """Runs SQL in another process, which then keeps the database open."""
+    program = "import sqlite3, sys; db = sqlite3.connect(sys.argv[1]); db.executescript(sys.argv[2]); print(); input()"
+    command = [sys.executable, "-u", "-c", program, file, script]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as agent:
+        assert agent.stdout.readline()
+        try:
+            yield agent
+        finally:
+            agent.kill()
+
+
+def contents(folder):
+    return {file.name: (file.read_bytes(), file.stat().st_mtime_ns) for file in folder.iterdir()}
+
+
+@pytest.mark.parametrize("state", ["running", "killed", "without its index"])
+def test_rows_in_a_write_ahead_log_are_read_and_no_file_changes(tmp_path, state):
+    file = hermes_database(tmp_path / "state.db", chat_messages())
+    more = "INSERT INTO messages (id, session_id, role, content, timestamp) VALUES (9, 'h1', 'assistant', 'P.S.', 2e9)"
+    with agent_running(file, more) as agent:
+        if state != "running":
+            agent.kill()
+            agent.wait()
+        if state == "without its index":
+            (tmp_path / "state.db-shm").unlink()
+        before = contents(tmp_path)
+        assert len(read(file).calls) == 3
+        assert contents(tmp_path) == before
+
+
+def test_a_closed_database_gets_no_side_files(tmp_path):
+    file = hermes_database(tmp_path / "state.db", chat_messages())
+    before = contents(tmp_path)
+    assert len(read(file).calls) == 2
+    assert contents(tmp_path) == before
+
+
+def test_a_locked_database_is_named_and_the_others_are_read(tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "_LOCK_SECONDS", 0.01)
+    file = hermes_database(tmp_path / "state.db", chat_messages())
+    work(Session()).save(tmp_path)
+    with agent_running(file, "PRAGMA journal_mode = DELETE; BEGIN EXCLUSIVE; DELETE FROM messages"):
+        before = contents(tmp_path)
+        found = survey([tmp_path])
+        assert contents(tmp_path) == before
+    assert found.requests == 8
+    assert found.gaps.problems[0].startswith(f"{file} cannot be read: database is locked.")
+
+
+def test_a_store_of_an_unknown_version_is_named_and_read_if_it_can_be(tmp_path):
+    newer = [
+        nanobot_database(tmp_path / "a/sessions.sqlite3", {"cli:direct": chat_messages()}, version=99),
+        hermes_database(tmp_path / "b/state.db", chat_messages(START + 99), {"schema_version": [{"version": 99}]}),
+    ]
+    unreadable = [
+        save_tables(tmp_path / "c/sessions.sqlite3", chats=[{"id": 1}]),
+        save_tables(tmp_path / "d/state.db", sessions=[{"uuid": 1}], messages=[{"body": ""}]),
+    ]
+    save_tables(tmp_path / "e/memory.sqlite", chunks=[{"id": 1}])
+    found = survey([tmp_path])
+    assert (found.requests, found.gaps.other_files) == (4, 1)
+    for files_named, texts in ((newer, found.gaps.warnings), (unreadable, found.gaps.problems)):
+        assert [text.partition(" ")[0] for text in texts] == list(map(str, files_named))
+        assert all("unknown version" in text for text in texts)
 
 
 def test_compactions_resets_and_branches_decide_what_was_sent(tmp_path):
@@ -140,8 +204,8 @@ def test_an_archive_that_was_cut_off_and_a_broken_database_do_not_stop_the_rest(
     (tmp_path / "runs.jsonl").write_text('{"ts": 1, "jobId": "a"}\n', encoding="utf-8")
     found = survey([tmp_path])
     assert 8 < found.requests < 128
-    assert found.skipped_lines > 0
-    assert (found.other_files, [problem.partition(" ")[0] for problem in found.problems]) == (
+    assert found.gaps.lines > 0
+    assert (found.gaps.other_files, [problem.partition(" ")[0] for problem in found.gaps.problems]) == (
         1,
         [str(tmp_path / "broken.sqlite")],
     )
@@ -180,6 +244,67 @@ def test_nanobot_starts_again_at_a_checkpoint_and_takes_its_model_from_its_confi
     assert "15550100" not in transcript.id
 
 
+@pytest.mark.parametrize("encode", [str, lambda text: zlib.compress(text.encode())], ids=["live", "archived"])
+def test_nanobots_database_gives_the_same_calls_as_the_files_that_it_replaced(tmp_path, encode):
+    folder = tmp_path / "sessions/ab12"
+    store = nanobot_database(folder / "sessions.sqlite3", {"whatsapp:15550100": chat_messages()}, encode=encode)
+    old = folder / "whatsapp_15550100.jsonl"
+    old.write_text(nanobot_lines(chat_messages()), encoding="utf-8")
+    shutil.copytree(folder, folder / "jsonl-backup", ignore=shutil.ignore_patterns("*.sqlite3"))
+    assert shape(read(store)) == shape(read(old))
+    assert (read(store).id, read(store).channel) == (read(old).id, "whatsapp")
+    assert survey([tmp_path]).requests == 2
+
+
+def test_nanobot_takes_the_workspace_from_its_marker_and_the_model_from_the_conversations_preset(tmp_path, sample):
+    preset = {"_nanobot_session_preset": {"base_preset": "deep"}}
+    store = nanobot_database(tmp_path / "sessions/ab/sessions.sqlite3", {"cli:a": chat_messages()}, metadata=preset)
+    store.with_name(".workspace").write_text(f"{sample}\n", encoding="utf-8")
+    config = {"agents": {"defaults": {"model": "gpt-5"}}, "modelPresets": {"deep": {"model": "o3"}}}
+    (tmp_path / "config.json").write_text(json.dumps(config), encoding="utf-8")
+    assert (read(store).workspace, read(store).calls[0].model) == (sample, "o3")
+
+
+@pytest.mark.parametrize(("last", "starts"), [(0, [0]), (238, [0, 10, 35, 60]), (9999, [0]), ("?", [0])])
+def test_an_early_nanobot_did_not_send_the_messages_that_it_had_archived(tmp_path, last, starts):
+    messages = [message for task in range(70) for message in chat_messages(START + 60 * task)]
+    (tmp_path / "a.jsonl").write_text(nanobot_lines(messages, last_consolidated=last), encoding="utf-8")
+    calls = read(tmp_path / "a.jsonl").calls
+    assert [task for task, call in enumerate(calls[::2]) if len(sent(call)) == 1] == starts
+
+
+def test_hermes_finds_a_prompt_that_is_kept_by_its_hash(tmp_path):
+    prompts = {"system_prompts": [{"hash": "a", "prompt": "Other."}, {"hash": "b", "prompt": "You are Hermes."}]}
+    file = hermes_database(tmp_path / "state.db", chat_messages(), prompts, system_prompt_hash="b", source="telegram")
+    assert (read(file).system_prompt, read(file).channel) == ("You are Hermes.", "telegram")
+
+
+def test_hermes_gives_each_call_its_own_model_after_a_switch_and_back(tmp_path):
+    rows = [
+        {"session_id": "h1", "model": model, "task": task, "api_call_count": count, "first_seen": START + first}
+        for model, task, count, first in (("b", "", 2, 104), ("a", "", 4, 4), ("small", "title_generation", 1, 6))
+    ]
+    messages = [message for task in range(3) for message in chat_messages(START + 100 * task)]
+    calls = read(hermes_database(tmp_path / "state.db", messages, {"session_model_usage": rows})).calls
+    assert "".join(call.model for call in calls) == "aabbaa"
+
+
+@pytest.mark.parametrize(
+    ("listed", "first", "channel"),
+    [
+        ({"agent:main:main": {"lastChannel": "feishu"}}, "你好", "feishu"),
+        ({"agent:main:discord:channel:7": {}}, "Hi", "discord"),
+        ({"agent:main:direct:15550100": {}}, "[Alice wrote] Hi", ""),
+        ({"agent:main:cron:7": {"lastChannel": "telegram"}}, "News", "cron"),
+        ({}, "[Telegram Ann id:7 2026-11-02 12:00 UTC] Hi", "telegram"),
+    ],
+)
+def test_openclaws_channel_comes_from_its_list_of_sessions_or_the_first_message(tmp_path, listed, first, channel):
+    index = {key: fields | {"sessionId": "s"} for key, fields in listed.items()}
+    (tmp_path / "sessions.json").write_text(json.dumps(index), encoding="utf-8")
+    assert read(Session("s").user(first).reply().save(tmp_path)).channel == channel
+
+
 @pytest.mark.parametrize("keeps_times", [True, False])
 def test_hermes_does_not_bill_the_copies_that_a_compaction_writes(tmp_path, keeps_times):
     old = [*chat_messages(), *chat_messages(START + 100)]
@@ -189,7 +314,7 @@ def test_hermes_does_not_bill_the_copies_that_a_compaction_writes(tmp_path, keep
     usage = {"input_tokens": 5, "output_tokens": 6, "cache_read_tokens": 7}
     transcript = read(hermes_database(tmp_path / "state.db", messages, system_prompt="You are Hermes.", **usage))
     assert [len(sent(call)) for call in transcript.calls] == [1, 3, 5, 7, 6, 8]
-    assert (transcript.system_prompt, transcript.usage) == ("You are Hermes.", Usage(12, 6, 7, 0))
+    assert (transcript.system_prompt, transcript.calls[0].record.usage) == ("You are Hermes.", Usage(12, 6, 7, 0))
 
 
 def test_the_copies_that_an_older_hermes_wrote_beside_its_database_are_not_taken_for_nanobots(tmp_path):

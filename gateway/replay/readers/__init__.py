@@ -1,18 +1,20 @@
 """Finds transcripts in files and folders, and reads each agent's format."""
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
+from gateway.errors import TranscriptError
 from gateway.replay.readers import hermes, nanobot, openclaw
-from gateway.replay.readers.files import entries_in, tables_in
-from gateway.replay.transcript import Loader, Transcript
+from gateway.replay.readers.files import Store, entries_in
+from gateway.replay.transcript import Loader, Transcript, amount_of
 from gateway.setup.agents import AGENTS
 from gateway.setup.agents.openclaw.installation import state_folder
 
-_DATABASES = (".sqlite", ".db")
+_DATABASES = (".sqlite", ".sqlite3", ".db")
+_STORE_NAMES = ("openclaw-agent.sqlite", "sessions.sqlite3", "state.db")
 _SKIPPED_FOLDERS = {"node_modules", ".git", ".venv"}
 _LINES_TO_RECOGNISE = 200
 
@@ -21,10 +23,13 @@ def usual_places() -> list[Path]:
     """Returns where the agents keep transcripts. OpenClaw was once called Clawdbot, and then Moltbot."""
     home = Path.home()
     openclaws = (state_folder(), home / ".clawdbot", home / ".moltbot")
+    hermes_home = AGENTS["hermes"].config_path().parent
     return [
         *(folder / name for folder in openclaws for name in ("agents", "sessions")),
         *(home / ".nanobot" / name for name in ("sessions", "workspace/sessions")),
-        AGENTS["hermes"].config_path().with_name("state.db"),
+        *sorted(home.glob(".nanobot-*/sessions")),
+        hermes_home / "state.db",
+        *sorted(hermes_home.glob("profiles/*/state.db")),
     ]
 
 
@@ -44,14 +49,23 @@ def _walk(top: Path) -> Iterator[Path]:
                 yield Path(folder, name)
 
 
-def loaders_of(file: Path) -> list[Loader]:
+def loaders_of(file: Path, warn: Callable[[str], None] = lambda _: None) -> list[Loader]:
     """Returns a loader for each transcript in a file. It raises `TranscriptError` if the file cannot be read."""
     if file.suffix.lower() not in _DATABASES:
         return [partial(_from_lines, file)]
-    tables = tables_in(file)
-    if "transcript_events" in tables:
-        return openclaw.in_database(file, tables)
-    return hermes.in_database(file) if {"sessions", "messages"} <= tables else []
+    store = Store(file)
+    if "transcript_events" in store.tables:
+        return openclaw.in_database(store)
+    if not {"sessions", "messages"} <= store.tables:
+        if store.tables and file.name.lower() in _STORE_NAMES:
+            raise TranscriptError(f"{file} cannot be read: it is of an unknown version.")
+        return []
+    reader = nanobot if "storage_meta" in store.tables else hermes
+    version = amount_of(reader.version_of(store))
+    if version > reader.NEWEST_VERSION:
+        warn(f"{file} is of an unknown version, {version:.0f}. It is read as version {reader.NEWEST_VERSION}.")
+    loaders: list[Loader] = reader.in_database(store)
+    return loaders
 
 
 def _from_lines(file: Path) -> Transcript | None:

@@ -2,10 +2,13 @@
 
 import io
 import json
+import shutil
 import sqlite3
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+import tempfile
+import weakref
+from collections.abc import Iterator
+from contextlib import closing, suppress
 from pathlib import Path
 from typing import IO, Any
 
@@ -22,6 +25,9 @@ else:
 
 MAX_LINE = 32 << 20
 """A line of more characters than this is skipped."""
+_LOCK_SECONDS = 2
+# At this offset, the header of a database says whether it has a write-ahead log.
+_LOG_FLAG = 18
 
 Entry = Json | None
 """One line of a transcript, or None if it is not a JSON object."""
@@ -37,6 +43,13 @@ def parsed(text: object) -> Any:
 
 def entry_of(text: object) -> Entry:
     return value if isinstance(value := parsed(text), dict) else None
+
+
+def text_in(file: Path) -> str:
+    """Returns the text of a file that need not exist."""
+    with suppress(OSError, ValueError):
+        return file.read_text(encoding="utf-8-sig")
+    return ""
 
 
 def entries_in(file: Path) -> Iterator[Entry]:
@@ -65,27 +78,50 @@ def _entries(stream: IO[bytes], *, is_compressed: bool) -> Iterator[Entry]:
             yield None
 
 
-@contextmanager
-def _opened(file: Path) -> Iterator[sqlite3.Connection]:
-    # Even a read-only connection would create the log's files. If there is no log, no agent has the database open.
-    mode = "mode=ro" if Path(f"{file.resolve()}-wal").exists() else "immutable=1"
-    try:
-        with closing(sqlite3.connect(f"{file.resolve().as_uri()}?{mode}", uri=True)) as connection:
-            connection.text_factory = lambda data: data.decode(errors="replace")
-            connection.row_factory = sqlite3.Row
-            yield connection
-    except sqlite3.Error as error:
-        raise TranscriptError(f"{file} cannot be read: {error}.") from error
+class Store:
+    """Reads an agent's SQLite database, and neither changes nor creates a file beside it."""
 
+    def __init__(self, file: Path) -> None:
+        self.file = file
+        self._source = file.resolve()
+        self.tables = {row["name"] for row in self.rows("SELECT name FROM sqlite_master WHERE type = 'table'")}
 
-def rows_in(file: Path, sql: str, parameters: Sequence[object] = ()) -> Iterator[Json]:
-    """Yields rows by column name, so that a column which an older version lacks is simply absent."""
-    with _opened(file) as connection:
-        yield from map(dict, connection.execute(sql, parameters))
+    def rows(self, sql: str, *parameters: object) -> Iterator[Json]:
+        """Yields rows by column name, so that a column which an older version lacks is simply absent."""
+        try:
+            with closing(self._connect()) as connection:
+                connection.text_factory = lambda data: data.decode(errors="replace")
+                connection.row_factory = sqlite3.Row
+                yield from map(dict, connection.execute(sql, parameters))
+        except (sqlite3.Error, OSError) as error:
+            advice = ""
+            if "locked" in str(error):
+                advice = " Stop the program that holds it, and try again."
+            elif str(error).startswith("no such"):
+                advice = " It is of an unknown version."
+            raise TranscriptError(f"{self.file} cannot be read: {error}.{advice}") from error
 
+    def where(self, table: str, column: str, value: object) -> list[Json]:
+        """Returns the rows that have a value, from a table which an older version may lack."""
+        return list(self.rows(f"SELECT * FROM {table} WHERE {column} = ?", value)) if table in self.tables else []
 
-def tables_in(file: Path) -> set[str]:
-    return {row["name"] for row in rows_in(file, "SELECT name FROM sqlite_master WHERE type = 'table'")}
+    def _connect(self) -> sqlite3.Connection:
+        log = Path(f"{self._source}-wal")
+        mode = "mode=ro&readonly_shm=1"
+        if not log.exists():
+            # Even a read-only connection would create the log. Without one, no agent has the database open.
+            with self._source.open("rb") as stream:
+                if stream.read(_LOG_FLAG + 1)[_LOG_FLAG:] == b"\2":
+                    mode = "immutable=1"
+        elif not Path(f"{self._source}-shm").exists():
+            # SQLite reads a log only through an index, which it would create. It may do that beside a copy.
+            folder = tempfile.mkdtemp(prefix="gateway-")
+            weakref.finalize(self, shutil.rmtree, folder, ignore_errors=True)
+            for part in (self._source, log):
+                shutil.copyfile(part, Path(folder, part.name))
+            self._source = Path(folder, self._source.name)
+            Path(f"{self._source}-shm").touch()
+        return sqlite3.connect(f"{self._source.as_uri()}?{mode}", timeout=_LOCK_SECONDS, uri=True)
 
 
 class ChatReader:

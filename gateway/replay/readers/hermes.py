@@ -1,14 +1,25 @@
-"""Reads Hermes's state.db, which has each conversation's system prompt, messages and total usage."""
+"""Reads Hermes's state.db, which has each conversation's system prompt, messages, models and total usage."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
-from gateway.replay.readers.files import ChatReader, parsed, rows_in
-from gateway.replay.transcript import Loader, Transcript, name_of, time_of, usage_of
+from gateway.replay.readers.files import ChatReader, Store, parsed
+from gateway.replay.transcript import (
+    Loader,
+    ModelCall,
+    Record,
+    Transcript,
+    amount_of,
+    channel_of,
+    name_of,
+    time_of,
+    usage_of,
+)
 from gateway.resources import load_data
 from gateway.wire.rawjson import Json, text_of
 
+NEWEST_VERSION = 33
 _SUMMARIES = tuple(load_data("replay")["hermes"]["summaries"])
 _JSON_CONTENT = "\0json:"
 # A compaction writes its rows in one transaction.
@@ -16,21 +27,31 @@ _SAME_WRITE_SECONDS = 0.25
 _USAGE = ("input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens")
 
 
-def in_database(file: Path) -> list[Loader]:
+def version_of(store: Store) -> object:
+    if "schema_version" not in store.tables:
+        return None
+    (row,) = store.rows("SELECT max(version) AS version FROM schema_version")
+    return row["version"]
+
+
+def in_database(store: Store) -> list[Loader]:
     def load(session_id: str) -> Transcript | None:
-        messages = list(rows_in(file, "SELECT * FROM messages WHERE session_id = ? ORDER BY id", (session_id,)))
-        sessions = list(rows_in(file, "SELECT * FROM sessions WHERE id = ?", (session_id,)))
-        return read(sessions[0], messages) if sessions else None
+        for session in store.where("sessions", "id", session_id):
+            for row in store.where("system_prompts", "hash", session.get("system_prompt_hash")):
+                session["system_prompt"] = row.get("prompt")
+            rows = list(store.rows("SELECT * FROM messages WHERE session_id = ? ORDER BY id", session_id))
+            return read(session, rows, store.where("session_model_usage", "session_id", session_id))
+        return None
 
-    return [partial(load, row["id"]) for row in rows_in(file, "SELECT id FROM sessions")]
+    return [partial(load, row["id"]) for row in store.rows("SELECT id FROM sessions")]
 
 
-def read(session: Json, rows: Sequence[Json]) -> Transcript:
+def read(session: Json, rows: Sequence[Json], by_model: Sequence[Json] = ()) -> Transcript:
     transcript = Transcript(
         "hermes",
         name_of(session.get("id")),
         system_prompt=text_of(session.get("system_prompt")),
-        usage=usage_of(*map(session.get, _USAGE)),
+        channel=channel_of(session.get("source")),
     )
     reader = ChatReader(transcript, name_of(session.get("model")), time_of(session.get("started_at")))
     copied = _compactions(rows)
@@ -45,7 +66,33 @@ def read(session: Json, rows: Sequence[Json]) -> Transcript:
         }
         if row.get("role") != "session_meta":
             reader.add(row | message, is_call=at not in copies)
+    # A row with a task counts side calls, such as titles, which have no messages.
+    models = [row for row in by_model if not row.get("task")]
+    transcript.calls = _with_models(transcript.calls, models)
+    if usage := usage_of(*map(session.get, _USAGE)):
+        record = Record(usage, _dollars(session) or sum(map(_dollars, models)), len(transcript.calls))
+        transcript.calls = [replace(call, record=record) for call in transcript.calls]
     return transcript
+
+
+def _dollars(row: Json) -> float:
+    return amount_of(row.get("actual_cost_usd")) or amount_of(row.get("estimated_cost_usd"))
+
+
+def _with_models(calls: list[ModelCall], rows: list[Json]) -> list[ModelCall]:
+    """Gives each call the model that was last taken into use and has calls left. Hermes keeps only those counts."""
+    if not rows:
+        return calls
+    rows = sorted(rows, key=lambda row: amount_of(row.get("first_seen")))
+    left = [amount_of(row.get("api_call_count")) for row in rows]
+    named = []
+    for call in calls:
+        unused = [at for at in range(len(rows)) if left[at] > 0] or [len(rows) - 1]
+        at = max((at for at in unused if amount_of(rows[at].get("first_seen")) <= call.at), default=unused[0])
+        left[at] -= 1
+        model, provider = name_of(rows[at].get("model")), name_of(rows[at].get("billing_provider"))
+        named.append(replace(call, model=model or call.model, provider=provider))
+    return named
 
 
 def _compactions(rows: Sequence[Json]) -> list[range]:

@@ -1,17 +1,19 @@
 """Reads OpenClaw's transcripts: a tree of entries, kept in SQLite or, by older versions and archives, in JSON Lines."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
-from functools import partial
+from collections.abc import Iterable, Iterator
+from functools import lru_cache, partial
 from pathlib import Path
 
-from gateway.replay.readers.files import Entry, entries_of, entry_of, rows_in
+from gateway.replay.readers.files import Entry, Store, entries_of, entry_of, parsed, text_in
 from gateway.replay.transcript import (
     LinkedTurn,
     Loader,
     ModelCall,
+    Record,
     Transcript,
-    count_of,
+    amount_of,
+    channel_of,
     name_of,
     reply_turn,
     result_turn,
@@ -26,6 +28,7 @@ from gateway.wire.request import ToolCall
 
 _FORMAT = load_data("replay")["openclaw"]
 _KINDS = {kind: re.compile(pattern) for kind, pattern in _FORMAT["kinds"].items()}
+_CHANNELS = [re.compile(pattern) for pattern in _FORMAT["channels"]]
 _ARCHIVES = ("session_transcript_archives", "session_transcript_cold_archives")
 
 
@@ -34,27 +37,26 @@ def is_own(entry: Json) -> bool:
     return is_message or "event_json" in object_of(entry.get("row"))
 
 
-def in_database(file: Path, tables: Collection[str]) -> list[Loader]:
+def in_database(store: Store) -> list[Loader]:
     """Returns a loader for each conversation, and for each archive that the database itself holds."""
-    windows = (
-        rows_in(file, "SELECT session_id, session_key FROM session_windows") if "session_windows" in tables else ()
-    )
-    keys = {row["session_id"]: text_of(row["session_key"]) for row in windows}
+
+    def window(session: str) -> Json:
+        return next(iter(store.where("session_windows", "session_id", session)), {})
 
     def live(session: str) -> Transcript:
-        rows = rows_in(file, "SELECT * FROM transcript_events WHERE session_id = ? ORDER BY seq", (session,))
-        return read((entry for row in rows for entry in _event_in(row)), file, keys.get(session, ""))
+        rows = store.rows("SELECT * FROM transcript_events WHERE session_id = ? ORDER BY seq", session)
+        return read((entry for row in rows for entry in _event_in(row)), store.file, window(session))
 
     def archived(table: str, name: str) -> Transcript | None:
-        for row in rows_in(file, f"SELECT * FROM {table} WHERE archive_name = ?", (name,)):
+        for row in store.where(table, "archive_name", name):
             entries = entries_of(row["archive_blob"], is_compressed=row.get("encoding") != "identity")
-            return read(entries, file, text_of(row.get("session_key")) or keys.get(row["session_id"], ""))
+            return read(entries, store.file, window(row["session_id"]) or row)
         return None
 
-    sessions = rows_in(file, "SELECT DISTINCT session_id FROM transcript_events")
+    sessions = store.rows("SELECT DISTINCT session_id FROM transcript_events")
     loaders: list[Loader] = [partial(live, row["session_id"]) for row in sessions]
-    for table in (table for table in _ARCHIVES if table in tables):
-        names = rows_in(file, f"SELECT archive_name FROM {table} WHERE archive_blob IS NOT NULL")
+    for table in (table for table in _ARCHIVES if table in store.tables):
+        names = store.rows(f"SELECT archive_name FROM {table} WHERE archive_blob IS NOT NULL")
         loaders += [partial(archived, table, row["archive_name"]) for row in names]
     return loaders
 
@@ -65,8 +67,22 @@ def _event_in(row: Json) -> Iterable[Entry]:
     return [entry_of(row["event_json"])]
 
 
-def read(entries: Iterable[Entry], file: Path, session_key: str = "") -> Transcript:
-    reader = _EventReader(Transcript("openclaw", name_of(file.name.partition(".")[0])), session_key)
+@lru_cache(maxsize=1)
+def _index_in(folder: Path) -> dict[str, Json]:
+    """Returns the key and channel of each session that an older version lists beside its files."""
+    index = {}
+    for key, value in object_of(parsed(text_in(folder / "sessions.json"))).items():
+        session = object_of(value)
+        index[text_of(session.get("sessionId"))] = {"session_key": key, "channel": session.get("lastChannel")}
+    return index
+
+
+def read(entries: Iterable[Entry], file: Path, window: Json | None = None) -> Transcript:
+    """Reads a conversation. `window` is what the database knows of it."""
+    name = name_of(file.name.partition(".")[0])
+    window = window or _index_in(file.parent).get(name, {})
+    transcript = Transcript("openclaw", name, channel=channel_of(window.get("channel")))
+    reader = _EventReader(transcript, text_of(window.get("session_key")))
     for entry in _unwrapped(entries):
         try:
             is_read = entry is not None and reader.add(entry)
@@ -150,7 +166,12 @@ class _EventReader:
         text, images = _text(content), _images(content)
         if self._last is None and not self.transcript.calls:
             signs = f"{self._session_key}\n{text[:2000]}"
-            self.transcript.kind = next((kind for kind, pattern in _KINDS.items() if pattern.search(signs)), "main")
+            kind = next((kind for kind, pattern in _KINDS.items() if pattern.search(signs)), "main")
+            named = next((found[1] for pattern in _CHANNELS if (found := pattern.search(signs))), "")
+            self.transcript.kind = kind
+            if kind in ("cron", "subagent"):
+                self.transcript.channel = kind
+            self.transcript.channel = self.transcript.channel or named.lower()
         if text or images:
             self._last = LinkedTurn(user_turn(text, images), self._last)
 
@@ -187,8 +208,9 @@ class _EventReader:
         signature = "".join(signatures) if message.get("api") == "anthropic-messages" else ""
         reply = LinkedTurn(reply_turn(text, calls, signature), self._last)
         if self._last:
-            provider, is_long = name_of(message.get("provider")), count_of(recorded.get("cacheWrite1h")) > 0
-            self.transcript.calls.append(ModelCall(self._time, model, reply, usage, provider, is_long))
+            provider, is_long = name_of(message.get("provider")), amount_of(recorded.get("cacheWrite1h")) > 0
+            record = Record(usage, amount_of(object_of(recorded.get("cost")).get("total"))) if usage else None
+            self.transcript.calls.append(ModelCall(self._time, model, reply, record, provider, is_long))
         # A reply that failed is billed, but OpenClaw does not send it back.
         if (text or calls) and not has_failed:
             self._last = reply
