@@ -15,7 +15,7 @@ from benchmarks.billing.clients import Client
 from benchmarks.billing.talks import Talk
 from gateway import tokens
 from gateway.assemble.sizes import sizes_of
-from gateway.billing.bill import bill_of
+from gateway.billing.bill import Round, bill_of
 from gateway.runtime import rewrite
 from gateway.runtime.auth import Caller
 from gateway.runtime.config import LoadedConfig, load_config
@@ -24,7 +24,7 @@ from gateway.settings import Settings
 from gateway.state import open_database
 from gateway.state.locations import DEFAULT_TENANT
 from gateway.wire import ADAPTERS
-from gateway.wire.request import Usage
+from gateway.wire.request import Reply, Usage
 from tests import agent
 
 START = dt.datetime(2026, 12, 25, 7, tzinfo=dt.UTC)
@@ -123,7 +123,7 @@ def _in_json(text: str) -> str:
 
 
 def _claimed(made: Flow, charge: Charge | None) -> tuple[float, float]:
-    usages = [Usage(charge.tokens, 0, charge.read, charge.written)] if charge else []
-    bill = bill_of(sizes_of(made.context, made.plan), made.context.prices, usages, shadow=False)
+    reply = Reply(usage=Usage(charge.tokens, 0, charge.read, charge.written) if charge else None)
+    bill = bill_of(sizes_of(made.context, made.plan), [Round(reply, made.context.prices)], shadow=False)
     price = made.context.prices.per_million / 1e6
     return bill.dollars_whole / price, bill.dollars_sent / price

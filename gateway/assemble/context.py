@@ -235,7 +235,7 @@ def prepare(
         access = Access("none", reason, is_warning=True)
     model = profiled.request.model
     prices = with_learned_lifetime(
-        prices_for(destination, model, profiled.request.raw), destination, model, tenant.cache_hits
+        prices_for(destination, model, profiled.request.raw, now), destination, model, tenant.cache_hits
     )
     return RequestContext(profiled, tenant, access, match, prices, options, now, random)
 

@@ -63,6 +63,10 @@ class Charge:
     dollars_input: float
     dollars_output: float
 
+    @property
+    def dollars(self) -> float:
+        return self.dollars_input + self.dollars_output
+
 
 def split_bill(
     sizes: RequestSizes, prices: Prices, direct: Charge, sent: Charge
@@ -71,7 +75,7 @@ def split_bill(
 
     def by_source(size: PromptSize, charge: Charge) -> dict[str, float]:
         if sizes.timer:
-            return {sizes.timer: charge.dollars_input + charge.dollars_output}
+            return {sizes.timer: charge.dollars}
         layout = _with_stored_turns(size.layout, charge) if sizes.has_stored_turns else size.layout
         return split(layout, size.repeated, charge, prices)
 
@@ -130,65 +134,121 @@ class _Prompt:
         return prices.read * self.cached + fresh + (prices.write - 1) * max(0, fresh - self.unwritten)
 
 
-def bill_of(
-    sizes: RequestSizes,
-    prices: Prices,
-    usages: Sequence[Usage],
-    *,
-    shadow: bool,
-    rounds: int = 1,
-    reply: Reply | None = None,
-) -> Bill:
-    """Returns the bill for a request. `usages` has an item for each of the `rounds` that reported usage.
+@dataclass(frozen=True, slots=True)
+class Round:
+    """Holds one of the upstream's replies, and the prices of the model that gave it."""
+
+    reply: Reply
+    prices: Prices
+
+    @property
+    def usage(self) -> Usage:
+        return self.reply.usage or Usage(0, 0)
+
+    @property
+    def is_output_reported(self) -> bool:
+        """Is false if the count is missing, or may be from before the stream was cut."""
+        if self.usage.output:
+            return self.reply.complete or self.usage.output >= self._counted_output()
+        return not self._counted_output()
+
+    @property
+    def output(self) -> int:
+        return self.usage.output if self.is_output_reported else self._counted_output()
+
+    def _counted_output(self) -> int:
+        reply = self.reply
+        texts = (reply.text, reply.reasoning, reply.unfinished, *(call.arguments for call in reply.calls))
+        return sum(map(tokens.count, texts))
+
+    def charge(self, prompt: _Prompt, paid: _Prompt) -> Charge:
+        """Returns the cost of this reply to `prompt`, at the rate that the provider took for the prompt `paid`."""
+        listed, cost = self._listed(prompt), self.usage.cost
+        if cost is None:
+            return listed
+        list_price = self._listed(paid).dollars
+        if not list_price:
+            return replace(listed, dollars_output=cost)
+        rate = cost / list_price
+        return replace(listed, dollars_input=rate * listed.dollars_input, dollars_output=rate * listed.dollars_output)
+
+    def _listed(self, prompt: _Prompt) -> Charge:
+        tier = self.prices.for_prompt(prompt.tokens)
+        for_output = self.output * tier.output_per_million / 1e6 + self.usage.searches * tier.per_search
+        return Charge(prompt.tokens, prompt.cached, prompt.cost(tier) * tier.per_million / 1e6, for_output)
+
+
+def is_billed(reply: Reply) -> bool:
+    """Returns whether the model began this reply. It did not if a 200 holds only an error, or a page of HTML."""
+    usage = reply.usage or Usage(0, 0)
+    if usage.output or usage.cost or reply.text or reply.reasoning or reply.calls or reply.unfinished:
+        return True
+    return not reply.error and bool(reply.id or reply.complete or usage.input)
+
+
+def dollars_unedited(only: Round, counted: int) -> float:
+    """Returns the cost of a request that was relayed as it came. `counted` is its size, if that is not reported."""
+    prompt = _reported(only.usage, _Prompt(counted, 0), only.prices)
+    return only.charge(prompt, prompt).dollars
+
+
+def bill_of(sizes: RequestSizes, rounds: Sequence[Round], *, shadow: bool, is_complete: bool = True) -> Bill:
+    """Returns the bill for a request, which took at least one round.
 
     The version that was sent is billed as the provider reported it. The others are estimated from the gateway's own
-    counts, corrected by what that report shows about the provider's tokenizer and cache. The `reply` is counted
-    if its output was not reported, and a reply that is not complete is never said to have saved anything.
+    counts, corrected by what that report shows about the provider's tokenizer and cache. A reply that is not complete
+    is never said to have saved anything.
     """
-    outputs = [usage.output for usage in usages] or [0]
-    if reply and not any(outputs):
-        outputs = [sum(map(tokens.count, (reply.text, reply.reasoning, *(call.arguments for call in reply.calls))))]
-    usages = [usage for usage in usages if usage.input]
-    versions = _expected(sizes, prices, usages[0].input if usages else 0, shadow=shadow)
-    if usages:
-        expected = versions[0] if shadow else versions[2]
-        real = _reported(usages[0], expected, prices)
-        for at, version in enumerate(versions):
-            if version == expected:
-                versions[at] = real
-            elif not sizes.is_light:
-                versions[at] = _with_same_cache_outcome(version, expected, real, prices)
-    direct, whole, sent = versions
-    paid = [sent]
-    unreported_rounds = rounds - max(1, len(usages))
-    for usage in (*usages[1:], *[None] * unreported_rounds):
-        # A hidden tool round repeats the previous request, so that much should be cached.
-        again = _apply_cache_minimum(replace(paid[-1], cached=paid[-1].tokens), prices)
-        paid.append(_reported(usage, again, prices) if usage else again)
-    dollars, per_output = prices.per_million / 1e6, prices.output_per_million / 1e6
+    first, last = rounds[0], rounds[-1]
+    direct, whole, sent = _versions(sizes, first, shadow=shadow)
+    paid = direct if shadow else sent
+    as_direct = first.charge(direct, paid)
+    charges, prompt = [first.charge(sent, paid)], sent
+    for each in rounds[1:]:
+        prompt = _reported(each.usage, replace(sent, tokens=prompt.tokens, cached=prompt.tokens), each.prices)
+        charges.append(each.charge(prompt, prompt))
+    if last is not first:
+        as_direct = replace(as_direct, dollars_output=charges[-1].dollars_output)
     # Hidden rounds are left out of the tokens here, so that their cost is spread over the sources like the first's.
-    as_sent = Charge(
-        sent.tokens, sent.cached, sum(each.cost(prices) for each in paid) * dollars, sum(outputs) * per_output
+    as_sent = replace(
+        charges[0],
+        dollars_input=sum(each.dollars_input for each in charges),
+        dollars_output=sum(each.dollars_output for each in charges),
     )
-    as_direct = Charge(direct.tokens, direct.cached, direct.cost(prices) * dollars, outputs[-1] * per_output)
-    sources_direct, sources_sent = split_bill(sizes, prices, as_direct, as_sent)
+    sources_direct, sources_sent = split_bill(sizes, first.prices, as_direct, as_sent)
+    is_reported = all(each.usage.input and each.usage.cached is not None and each.is_output_reported for each in rounds)
     bill = Bill(
         tokens_direct=round(direct.tokens),
-        tokens_sent=round(sum(each.tokens for each in paid)),
-        tokens_cached=round(sum(each.cached for each in paid)),
-        tokens_output=sum(outputs),
+        tokens_sent=round(sum(each.tokens for each in charges)),
+        tokens_cached=round(sum(each.cached for each in charges)),
+        tokens_output=sum(each.output for each in rounds),
         dollars_direct=as_direct.dollars_input,
-        dollars_whole=whole.cost(prices) * dollars,
+        dollars_whole=first.charge(whole, paid).dollars_input,
         dollars_sent=as_sent.dollars_input,
-        measured=not shadow and len(usages) >= rounds and all(usage.cached is not None for usage in usages),
-        assumed=prices.is_assumed,
+        measured=is_reported and not shadow,
+        assumed=any(each.prices.is_assumed and each.usage.cost is None for each in rounds),
         dollars_output=as_sent.dollars_output,
         dollars_output_direct=as_direct.dollars_output,
         sources_direct=sources_direct,
         sources_sent=sources_sent,
         timer=sizes.timer,
     )
-    return _without_saving(bill) if reply and not reply.complete and not shadow else bill
+    return bill if is_complete or shadow else _without_saving(bill)
+
+
+def _versions(sizes: RequestSizes, first: Round, *, shadow: bool) -> list[_Prompt]:
+    """Returns the direct, whole and sent versions of the first round's prompt."""
+    versions = _expected(sizes, first.prices, first.usage.input, shadow=shadow)
+    if not first.usage.input:
+        return versions
+    expected = versions[0] if shadow else versions[2]
+    real = _reported(first.usage, expected, first.prices)
+    for at, version in enumerate(versions):
+        if version == expected:
+            versions[at] = real
+        elif not sizes.is_light:
+            versions[at] = _with_same_cache_outcome(version, expected, real, first.prices)
+    return versions
 
 
 def _without_saving(bill: Bill) -> Bill:
@@ -240,7 +300,9 @@ def _apply_cache_minimum(prompt: _Prompt, prices: Prices) -> _Prompt:
 
 
 def _reported(usage: Usage, expected: _Prompt, prices: Prices) -> _Prompt:
-    """Returns the prompt as the provider reported it, using the estimate for any cache figure that is missing."""
+    """Returns the prompt as the provider reported it, using the estimate for any figure that is missing."""
+    if not usage.input:
+        return _apply_cache_minimum(expected, prices)
     prompt = _apply_cache_minimum(replace(expected, tokens=usage.input, unwritten=0), prices)
     if usage.cached is not None:
         prompt = replace(prompt, cached=min(usage.cached, usage.input))

@@ -211,9 +211,10 @@ def _turn(flow: Flow, reply: Reply) -> CompletedTurn:
 
 def _observe_cache(flow: Flow) -> None:
     cache_key = flow.context.prices.cache_key
-    if not (cache_key and flow.usages) or flow.is_shadow:
+    usage = flow.replies[0].usage if flow.replies else None
+    if not (cache_key and usage) or flow.is_shadow:
         return
-    if seen := cache_observation(flow.context, flow.plan, flow.usages[0]):
+    if seen := cache_observation(flow.context, flow.plan, usage):
         idle_seconds, is_hit = seen
         if bucket := bucket_of(idle_seconds):
             flow.tenant.cache_hits.add(cache_key, bucket, is_hit=is_hit)

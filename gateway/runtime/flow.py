@@ -13,7 +13,8 @@ from gateway.assemble.guard.checks import Guard
 from gateway.assemble.plan import Plan, hidden_tools
 from gateway.assemble.sizes import sizes_of
 from gateway.assemble.tenant import Tenant
-from gateway.billing.bill import bill_of
+from gateway.billing.bill import Round, bill_of, is_billed
+from gateway.billing.prices import note_cost, prices_of_reply
 from gateway.errors import StateError
 from gateway.language.chunk import Chunk
 from gateway.language.secrets import is_off_the_record, redact, secrets_in, without_known
@@ -91,7 +92,8 @@ class Flow:
     """The bytes of a reply that was relayed without being parsed."""
     shown: Reply | None = None
     """The reply as the client received it, once it has been parsed."""
-    usages: list[Usage] = field(default_factory=list)
+    replies: list[Reply] = field(default_factory=list)
+    """What the upstream sent in each round, also in one that was cut short."""
     reply_ids: list[str] = field(default_factory=list)
     rounds: list[HiddenRound] = field(default_factory=list)
     splice: HiddenToolTurns | None = None
@@ -165,28 +167,34 @@ class Flow:
                     self.upstream_error = self.upstream_error or error_in_body(body)
                     body = b""
                 self.shown = self.adapter.replies.read(body, streamed=self.streamed)
-                if self.shown.usage:
-                    self.usages.append(self.shown.usage)
+                self.replies.append(self.shown)
             return self.shown
 
-    def bill(self) -> Bill:
-        """Works out the bill, once."""
+    def bill(self) -> Bill | None:
+        """Works out the bill, once. There is none if the model never began a reply."""
         with self._reading:
-            if self._bill is None:
-                reply = self.reply()
-                rounds = max(1, len(self.reply_ids))
-                sizes, prices = sizes_of(self.context, self.plan), self.context.prices
-                self._bill = bill_of(sizes, prices, self.usages, shadow=self.is_shadow, rounds=rounds, reply=reply)
+            is_complete = self.reply().complete
+            if self._bill is None and (rounds := self._billed_rounds()):
+                sizes = sizes_of(self.context, self.plan)
+                self._bill = bill_of(sizes, rounds, shadow=self.is_shadow, is_complete=is_complete)
+                if is_complete:
+                    note_cost(self.destination, self.request.model, self._bill.total_sent)
             return self._bill
 
-    def dollars(self) -> float:
-        """Returns what the request counts against a daily limit.
+    def _billed_rounds(self) -> list[Round]:
+        """A provider also bills the rounds before one that it refused, and one that the client did not wait for."""
+        billed = list(filter(is_billed, self.replies))
+        was_waiting = self.ending == "abandoned" and self.status in (0, 200) and len(billed) <= len(self.rounds)
+        if was_waiting and not any(reply.error for reply in self.replies):
+            billed.append(Reply())
+        prices = partial(prices_of_reply, self.destination, self.request.model, self.request.raw, self.context.now)
+        return [Round(reply, prices(reply)) for reply in billed]
 
-        A provider also bills a request that the client gave up on, and the rounds before one that it refused.
-        """
-        if not (self.status == 200 or self.usages or self.ending == "abandoned"):
-            return 0
+    def dollars(self) -> float:
+        """Returns what the request counts against a limit."""
         bill = self.bill()
+        if bill is None:
+            return 0
         return bill.total_direct if self.is_shadow else bill.total_sent
 
     def note_now(self, reply: Reply) -> None:

@@ -16,6 +16,7 @@ import psutil
 
 from gateway.assemble.recall import pool_of
 from gateway.assemble.tenant import Tenant
+from gateway.billing.prices import load_price_list
 from gateway.cache import MEGABYTE
 from gateway.errors import GatewayError, StateError
 from gateway.memory.core.selection import selection_of, warn_once
@@ -111,6 +112,7 @@ class Jobs:
         config = self._runtime.config
         if self._runtime.is_ready:
             compile_deferred()
+            load_price_list()
         for workspace in config.workspaces():
             selection = selection_of(workspace, config.settings.bootstrap, patience=0)
             if selection.unmatched not in self._reported and workspace.ready.is_set():

@@ -92,7 +92,7 @@ def _with_reply(trace: Trace, flow: Flow, *, with_text: bool) -> Trace:
         blocked_calls=tuple(flow.blocked_calls),
         first_byte_seconds=flow.first_byte_seconds,
         seconds=flow.seconds,
-        bill=flow.bill() if flow.status == 200 else None,
+        bill=flow.bill(),
         error=error,
         error_by=error_by,
     )

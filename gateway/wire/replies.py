@@ -9,7 +9,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 
-from gateway.wire.rawjson import Json, dump, number_of, object_of, summed, text_of, value_in
+from gateway.wire.rawjson import Json, dump, number_of, object_of, objects_of, summed, text_of, value_in
 from gateway.wire.request import Reply, Request, ToolCall, Usage
 from gateway.wire.sse import Event, encode_event, parse_arguments, parse_object, read_values
 
@@ -30,6 +30,34 @@ K = TypeVar("K", bound=Hashable)
 
 _SPENT = ("completion", "output", "reasoning", "cost", "server_tool_use")
 """How the keys of a usage begin that count what a round produced or cost. The others describe its input."""
+
+# Where providers put each figure of a usage, in any API. A dot leads into an object.
+_INPUT = ("prompt_tokens", "input_tokens")
+_OUTPUT = ("completion_tokens", "output_tokens")
+_REASONING = (
+    "completion_tokens_details.reasoning_tokens",
+    "output_tokens_details.reasoning_tokens",
+    "output_tokens_details.thinking_tokens",
+    "reasoning_tokens",
+)
+_CACHED = (
+    "prompt_tokens_details.cached_tokens",
+    "input_tokens_details.cached_tokens",
+    "cache_read_input_tokens",
+    "prompt_cache_hit_tokens",  # DeepSeek
+    "cached_tokens",  # Kimi
+)
+_WRITTEN = (
+    "prompt_tokens_details.cache_write_tokens",
+    "input_tokens_details.cache_write_tokens",
+    "cache_creation_input_tokens",
+    "prompt_tokens_details.cache_creation_input_tokens",  # Qwen
+)
+# No reply is this large or this dear, and one such figure would stop an agent at its limit.
+_MAX_TOKENS, _MAX_SEARCHES, _MAX_DOLLARS = 20_000_000, 1000, 10_000
+_TICKS_A_DOLLAR = 10**10
+UNFINISHED = "unfinished"
+"""The key under which a gathered stream has `Reply.unfinished`."""
 
 
 def error_in_reply(reply: Json) -> str:
@@ -203,10 +231,6 @@ class Replies(ABC):
     holdback: ClassVar[type[Holdback[Any]]]
     merger: ClassVar[type[StreamMerger]]
     input_key: ClassVar[str] = "input_tokens"
-    output_key: ClassVar[str] = "output_tokens"
-    cached_keys: ClassVar[tuple[str, ...]]
-    written_keys: ClassVar[tuple[str, ...]]
-    """Where providers count the tokens read from and written to their cache. A dot leads into an object."""
     stream_end: ClassVar[bytes] = b""
     envelope: ClassVar[str] = ""
     """The key under which some stream events hold a whole reply, with its usage."""
@@ -224,20 +248,16 @@ class Replies(ABC):
         """Returns what to add to `usage` for more cached input. It is empty if `usage` does not count input."""
         if self.input_key not in usage:
             return {}
-        totals = {key: tokens for key in (self.input_key, "total_tokens", *self.cached_keys) if key in usage}
+        totals = {key: tokens for key in (self.input_key, "total_tokens", *_CACHED) if key in usage}
         return totals | {f"{self.input_key}_details": {"cached_tokens": tokens}}
-
-    def _usage(self, usage: Json) -> Usage | None:
-        if self.input_key not in usage:
-            return None
-        cached, written = _first_count(usage, self.cached_keys), _first_count(usage, self.written_keys)
-        return Usage(number_of(usage[self.input_key]), number_of(usage.get(self.output_key)), cached, written)
 
     def read(self, body: bytes, *, streamed: bool) -> Reply:
         return self.summary(self.whole(body, streamed=streamed))
 
     def whole(self, body: bytes, *, streamed: bool) -> Json:
-        return self.gathered(read_values(body)) if streamed else parse_object(body)
+        """Parses a reply. Some servers answer a request for a stream with plain JSON."""
+        whole = parse_object(body)
+        return self.gathered(read_values(body)) if streamed and not whole else whole
 
     @abstractmethod
     def gathered(self, events: Iterable[Json]) -> Json:
@@ -284,11 +304,72 @@ class Replies(ABC):
         """Removes the blocked calls. If the `last` round has no other call, it gets the apology instead."""
 
 
-def _first_count(usage: Json, paths: Sequence[str]) -> int | None:
+def usage_of(usage: Json, service: object = "", searches: int = 0) -> Usage | None:
+    """Reads the usage of any API. A figure that cannot be true is left out, for the bill to estimate."""
+    if not usage:
+        return None
+    sent, output = _count(usage, *_INPUT), _count(usage, *_OUTPUT) or 0
+    cached, written = _count(usage, *_CACHED), _count(usage, *_WRITTEN)
+    total, reasoning = _count(usage, "total_tokens") or 0, _count(usage, *_REASONING) or 0
+    in_cache = (cached or 0) + (written or 0)
+    if sent is None:
+        sent = max(0, total - output)
+    elif _leaves_out_cache(usage) or (total == sent + in_cache + output and in_cache != reasoning):
+        sent += in_cache
+    if in_cache > sent:
+        cached = written = None
+    # Some providers count reasoning beside the output, and some only in the total.
+    if reasoning > output:
+        output += reasoning
+    output = max(output, total - sent)
+    for step in objects_of(usage.get("iterations")):
+        if step.get("type") == "compaction":  # Anthropic bills it, but leaves it out of the other counts
+            sent += _count(step, *_INPUT) or 0
+            output += _count(step, *_OUTPUT) or 0
+    return Usage(
+        sent,
+        output,
+        cached,
+        written,
+        written_for_an_hour=_count(usage, "cache_creation.ephemeral_1h_input_tokens"),
+        searches=int(_figure(usage, "server_tool_use.web_search_requests", _MAX_SEARCHES) or searches),
+        service="fast" if usage.get("speed") == "fast" else text_of(service)[:20],
+        cost=_cost(usage),
+    )
+
+
+def _leaves_out_cache(usage: Json) -> bool:
+    """Returns whether this is Anthropic's usage, whose input is only what the cache neither served nor stored."""
+    return "prompt_tokens" not in usage and "input_tokens_details" not in usage
+
+
+def _cost(usage: Json) -> float | None:
+    """Returns the dollars that the provider itself reports, as OpenRouter, Perplexity and xAI do."""
+    cost = _figure(usage, "cost.total_cost" if object_of(usage.get("cost")) else "cost", _MAX_DOLLARS)
+    if usage.get("is_byok"):  # the cost is only OpenRouter's fee, and the model's maker bills the user's own key
+        makers = _figure(usage, "cost_details.upstream_inference_cost", _MAX_DOLLARS)
+        return makers + (cost or 0) if makers else None
+    ticks = _figure(usage, "cost_in_usd_ticks", _MAX_DOLLARS * _TICKS_A_DOLLAR)
+    return ticks / _TICKS_A_DOLLAR if ticks and cost is None else cost
+
+
+def _count(usage: Json, *paths: str) -> int | None:
     for path in paths:
-        if (count := value_in(usage, path)) is not None:
-            return number_of(count)
+        if (figure := _figure(usage, path, _MAX_TOKENS)) is not None:
+            return int(figure)
     return None
+
+
+def _figure(usage: Json, path: str, limit: float) -> float | None:
+    """Returns a number from 0 to `limit`, also if it came as a string, or else None."""
+    value = value_in(usage, path)
+    if isinstance(value, bool) or not isinstance(value, int | float | str):
+        return None
+    try:
+        figure = float(value)
+    except (ValueError, OverflowError):
+        return None
+    return figure if 0 <= figure <= limit else None
 
 
 def with_valid_arguments(call: Json) -> Json:

@@ -132,12 +132,22 @@ class HiddenToolTurns:
 
 @dataclass(frozen=True, slots=True)
 class Usage:
+    """Holds what a provider reports of one reply. A count of input or output that is missing or unusable is 0."""
+
     input: int
     """Every input token, cached or not."""
     output: int
+    """Every output token, reasoning included."""
     cached: int | None = None
     written: int | None = None
     """Tokens read from and written to the prompt cache; None where the provider does not say."""
+    written_for_an_hour: int | None = None
+    searches: int = 0
+    """The web searches that the provider ran."""
+    service: str = ""
+    """The tier of service, such as `priority`, `flex` or `fast`."""
+    cost: float | None = None
+    """The provider's own figure, in dollars."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -150,6 +160,10 @@ class Reply:
     complete: bool = False
     error: str = ""
     """The provider's own explanation, if the reply is or ends in an error."""
+    model: str = ""
+    """The model that answered, which need not be the one that was asked."""
+    unfinished: str = ""
+    """What a stream that was cut off had sent of an item that is in none of the other fields."""
 
 
 def reply_identity(texts: Iterable[str], calls: Iterable[ToolCall]) -> str:

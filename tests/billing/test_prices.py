@@ -1,7 +1,11 @@
+import datetime as dt
+import json
+import subprocess
+import sys
+
 import pytest
 
-from gateway.billing.prices import Prices, prices_for
-from gateway.resources import load_data
+from gateway.billing.prices import Prices, is_free_model, load_price_list, prices_for
 from gateway.settings.server import Destination
 
 MARKED = b'{"cache_control":{"type":"ephemeral"}}'
@@ -38,16 +42,122 @@ def test_a_release_or_a_resellers_name_has_its_models_prices(model, listed):
     assert not prices(model).is_assumed
 
 
-@pytest.mark.parametrize("model", ["", "llama-3", "gpt-5-pro", "gpt-5.9", "claude-opus-4-9", "x" * 10**6], ids=len)
+UNKNOWN = [
+    *("", "llama-3", "gpt-5.9", "claude-opus-4-9", "whisper-1", "x" * 10**6),
+    # The library's own matching gives each of these the price of another model.
+    *("claude-opus-4-10", "gemini-3.6-flash-lite", "deepseek-r1:8b", "gpt-5-nano-ultra", "kimi-k2.5-turbo"),
+]
+
+
+@pytest.mark.parametrize("model", UNKNOWN, ids=lambda model: model[:30])
 def test_a_model_that_is_not_listed_has_an_estimated_price(model):
-    assert prices(model).is_assumed
+    found = prices(model)
+    assert (found.per_million, found.output_per_million, found.is_assumed) == (3, 15, True)
     assert not prices(model, per_million=0).is_assumed
 
 
-def test_every_listed_model_has_a_provider_and_a_discount():
-    table = load_data("prices")
-    starts = tuple(start for provider in table["providers"] for start in provider["models"])
-    assert all(name.startswith(starts) and prices(name).caches(4096) for name in table["models"])
+def test_no_model_lends_its_price_to_a_longer_name():
+    for maker in ("openai", "anthropic", "google", "x-ai", "deepseek", "moonshotai", "zai", "minimax"):
+        for model in load_price_list()[maker].models[::4]:
+            assert prices(f"{model.id}-colossal").is_assumed, model.id
+
+
+@pytest.mark.parametrize(
+    ("model", "dollars"),
+    [
+        ("gpt-5", (1.25, 10)),
+        ("gpt-5-pro", (15, 120)),
+        ("o3-pro", (20, 80)),
+        ("grok-4", (3, 15)),
+        ("gpt-6.3-astra", (8, 40)),
+        ("gpt-4o-2024-05-13", (5, 15)),
+        ("glm-4.7-flashx", (0.07, 0.4)),
+        ("gemini-3.1-pro", (2, 12)),
+        ("qwen3-coder-plus", (1, 5)),
+        ("text-embedding-3-small", (0.02, 0)),
+    ],
+)
+def test_a_model_has_its_own_price(model, dollars):
+    found = prices(model)
+    assert (found.per_million, found.output_per_million, found.is_assumed) == (*dollars, False)
+
+
+def test_the_host_says_whose_price_it_is():
+    mainland, abroad = "https://open.bigmodel.cn/api/paas/v4", "https://api.z.ai/api/paas/v4"
+    assert prices("glm-5", url=mainland).per_million < prices("glm-5", url=abroad).per_million
+    assert prices("glm-5") == prices("glm-5", url=abroad)
+    elsewhere = prices("gpt-5", url="https://api.groq.com/openai/v1")
+    assert (elsewhere.per_million, elsewhere.is_assumed) == (1.25, True)
+
+
+def test_a_long_prompt_is_billed_at_its_tier_unless_the_user_has_set_the_price():
+    assert prices("gpt-5.4").dollars(272_000, 0, 1000) == pytest.approx(0.68 + 0.015)
+    assert prices("gpt-5.4").dollars(300_000, 100_000, 1000) == pytest.approx(1 + 0.05 + 0.0225)
+    assert prices("gpt-5.4", per_million=1).dollars(300_000, 0, 0) == pytest.approx(0.3)
+    assert prices("gpt-5.4", output_per_million=1).dollars(300_000, 0, 1000) == pytest.approx(1.501)
+
+
+def test_a_price_is_that_of_the_requests_hour():
+    hours = (dt.datetime(2026, 12, 2, hour, tzinfo=dt.UTC) for hour in (2, 20))
+    peak, off_peak = (prices_for(Destination(), "deepseek-v4-pro", b"", at).per_million for at in hours)
+    assert peak == 2 * off_peak
+
+
+@pytest.mark.parametrize(
+    ("model", "url", "is_free"),
+    [
+        ("qwen/qwen3-coder:free", "http://127.0.0.1/v1", True),
+        ("someone/new-model:free", "https://openrouter.ai/api/v1", True),
+        ("glm-4.7-flash", "https://api.z.ai/api/paas/v4", True),
+        ("z-ai/glm-4.7-flash", "https://openrouter.ai/api/v1", False),
+        ("glm-4.7-flashx", "https://api.z.ai/api/paas/v4", False),
+        ("gpt-oss:20b", "http://localhost:11434/v1", True),
+        ("openai/gpt-oss-20b", "http://192.168.1.5:1234", True),
+        ("gpt-oss:120b-cloud", "http://localhost:11434/v1", False),
+        ("Qwen3-8B-Q4_K_M.gguf", "http://127.0.0.1:8080/v1", True),
+        ("my-alias", "http://127.0.0.1:4000/v1", False),
+        ("freestyle-1", "http://127.0.0.1:12345/v1", False),
+    ],
+)
+def test_a_free_or_local_model_is_free(model, url, is_free):
+    assert is_free_model(Destination(url=url), model) == is_free
+    assert prices(model, url=url).caches(4096)
+
+
+@pytest.mark.parametrize(
+    ("model", "fields", "lifetime", "write"),
+    [
+        ("gpt-4o", {}, 300, 1),
+        ("gpt-4.1", {}, 86400, 1),
+        ("openai/gpt-5.4", {}, 86400, 1),
+        ("gpt-5-2025-08-07", {}, 86400, 1),
+        ("gpt-5.4", {"prompt_cache_retention": "in_memory"}, 300, 1),
+        ("gpt-5.6", {}, 1800, 1.25),
+        ("gpt-5.6", {"prompt_cache_retention": "24h"}, 1800, 1.25),
+        ("gpt-6.3-astra", {"prompt_cache_options": {"ttl": "30m"}}, 1800, 1.25),
+        ("gpt-6.3-astra", {"prompt_cache_options": {"mode": "implicit", "ttl": "12h"}}, 43200, 2),
+        ("my-deployment", {"prompt_cache_options": {"ttl": "12h"}}, 43200, 2),
+        ("gpt-5.6", {"input": '"prompt_cache_options": {"ttl": "12h"}', "metadata": {"ttl": "12h"}}, 1800, 1.25),
+    ],
+)
+def test_openais_cache_lasts_as_long_as_the_model_and_the_request_say(model, fields, lifetime, write):
+    found = prices(model, json.dumps(fields, indent=1).encode())
+    assert (found.lifetime, found.write) == (lifetime, write)
+    assert prices(model, json.dumps(fields).encode(), lifetime=60).lifetime == 60
+
+
+def test_the_price_list_is_loaded_only_when_needed_and_without_the_network():
+    program = """
+import sys
+import gateway.cli.serve, gateway.server.app
+from gateway.billing.prices import Destination, prices_for
+assert "genai_prices" not in sys.modules
+calls = []
+sys.addaudithook(lambda event, _: event.startswith("socket.") and calls.append(event))
+assert prices_for(Destination(), "gpt-5", b"").per_million == 1.25
+assert not calls, calls
+"""
+    subprocess.run([sys.executable, "-c", program], check=True)
 
 
 def test_claude_caches_only_what_is_marked_and_for_as_long_as_is_asked():
@@ -64,9 +174,8 @@ def test_the_host_says_how_caching_works_before_the_name_does():
 
 def test_settings_win_and_no_caching_means_no_premium_for_writing():
     assert prices("gpt-5.6", read=1).cost(4000) == 4000
-    assert prices("gpt-5.6", per_million=7, lifetime=60) == Prices(
-        7, 0.1, 1.25, 1024, 60, 922_000, output_per_million=42
-    )
+    own = prices("gpt-5.6", per_million=7, lifetime=60)
+    assert (own.per_million, own.output_per_million, own.read, own.write, own.lifetime) == (7, 42, 0.1, 1.25, 60)
 
 
 @pytest.mark.parametrize(
@@ -95,4 +204,3 @@ def test_the_price_of_output_is_the_users_own_or_follows_their_price_of_input():
     assert prices("gpt-6.2-sol", output_per_million=1).output_per_million == 1
     assert prices("gpt-6.2-sol", per_million=1).output_per_million == 5
     assert prices("llama-3", per_million=0).output_per_million == 0
-    assert all(row["output_per_million"] >= row["per_million"] for row in load_data("prices")["models"].values())

@@ -10,21 +10,19 @@ import aiohttp
 from starlette.types import Scope
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
-from gateway import tokens
+from gateway.billing.bill import Round, dollars_unedited, is_billed
 from gateway.billing.limits import check_other
-from gateway.billing.prices import prices_for
+from gateway.billing.prices import note_cost, prices_of_reply
 from gateway.errors import RequestError
 from gateway.runtime.auth import Caller
 from gateway.runtime.flow import MAX_KEPT
 from gateway.runtime.process import Runtime
-from gateway.server.proxy.downstream import Downstream, decoded
+from gateway.server.proxy.downstream import ClientLeftError, Downstream, decoded
 from gateway.server.proxy.upstream import BODY_HEADERS, Upstream, UpstreamRequest, end_to_end
 from gateway.server.urls import with_provider
 from gateway.settings.server import MAX_BODY
-from gateway.wire import EDITED_ROUTES
-from gateway.wire.adapter import Adapter
+from gateway.wire import CHAT, EDITED_ROUTES
 from gateway.wire.rawjson import check_values, load, members, text_of
-from gateway.wire.request import Usage
 
 log = logging.getLogger(__name__)
 
@@ -47,16 +45,16 @@ async def pass_through(
     is_limited = client.method == "POST" and not is_free(client.path) and bool(caller.payer.limits)
     if is_limited:
         await runtime.in_thread(lambda: check_other(caller.payer, runtime.spend))
-    # A bypassed model request counts towards the limit, so its reply is kept, uncompressed.
-    metered = EDITED_ROUTES.get(client.path) if is_limited else None
-    dropped = [b"accept-encoding"] if metered else []
+    # The request counts towards the limit, so its reply is kept, uncompressed.
+    dropped = [b"accept-encoding"] if is_limited else []
 
     headers = caller.headers
     has_body = headers.get("content-length", "0") != "0" or "transfer-encoding" in headers
-    is_routed = caller.tenant.settings.upstream.routes and "json" in headers.get("content-type", "")
+    is_json = client.path in EDITED_ROUTES or "json" in headers.get("content-type", "")
+    needs_model = is_limited or caller.tenant.settings.upstream.routes
     body: bytes | AsyncIterator[bytes] | None = client.pieces()
     whole, model = b"", ""
-    if metered or is_routed or not has_body:
+    if (is_json and needs_model) or not has_body:
         whole = await client.body()
         body = whole or None
     if whole:
@@ -66,7 +64,7 @@ async def pass_through(
         dropped += BODY_HEADERS
 
     call = UpstreamRequest(upstream, client.scope, caller, caller.destination(model), dropped)
-    kept = bytearray()
+    kept, has_left = bytearray(), False
     try:
         with client.while_present():
             async with await call.send(body, decode=False) as reply:
@@ -74,12 +72,16 @@ async def pass_through(
                 with call.failures():
                     async for piece in reply.content.iter_any():
                         await client.write(piece)
-                        if metered and len(kept) < MAX_KEPT:
+                        if is_limited and len(kept) < MAX_KEPT:
                             kept += piece
         await client.write(b"", last=True)
+    except ClientLeftError:
+        has_left = True
+        raise
     finally:
-        if metered and client.status == 200:
-            runtime.spend.add(caller.payer, partial(_cost, caller, metered, whole, bytes(kept)))
+        if is_limited and (client.status == 200 or (has_left and not client.status)):
+            cost = partial(_cost, caller, client.path, model, whole, bytes(kept), has_left=has_left)
+            runtime.spend.add(caller.payer, cost)
     log.info("%s %s %d relayed untouched", call.method, _logged_path(client.scope), reply.status)
 
 
@@ -127,9 +129,19 @@ async def _outward(socket: WebSocket, far: aiohttp.ClientWebSocketResponse) -> N
     await far.close()
 
 
-def _cost(caller: Caller, adapter: Adapter, sent: bytes, received: bytes) -> float:
-    request = adapter.read(decoded(sent, caller.headers.get("content-encoding", "")))
-    reply = adapter.replies.read(received, streamed=request.stream)
-    usage = reply.usage or Usage(request.tokens, tokens.count(reply.text))
-    prices = prices_for(caller.destination(request.model), request.model, request.raw)
-    return prices.dollars(usage.input, usage.cached or 0, usage.output)
+def _cost(caller: Caller, path: str, model: str, sent: bytes, received: bytes, *, has_left: bool) -> float:
+    """Returns what a relayed request cost. On a route that the gateway cannot read, only reported usage counts."""
+    adapter = EDITED_ROUTES.get(path)
+    reply = (adapter or CHAT).replies.read(received, streamed=True)
+    raw = decoded(sent, caller.headers.get("content-encoding", ""))
+    if reply.usage and reply.usage.input and is_billed(reply):
+        counted = reply.usage.input
+    elif adapter and (is_billed(reply) or (has_left and not reply.error)):
+        counted = adapter.read(raw).tokens
+    else:
+        return 0
+    destination = caller.destination(model)
+    dollars = dollars_unedited(Round(reply, prices_of_reply(destination, model, raw, None, reply)), counted)
+    if reply.complete:
+        note_cost(destination, model, dollars)
+    return dollars

@@ -42,11 +42,15 @@ class Stream:
         self.error = b""
         self.has_opened = False
         reader, values = EventReader(), list[Json]()
-        with self._relay.call.failures():
-            async for piece in reply.content.iter_any():
-                await self._pass_on(reader.feed(piece), values)
-        await self._pass_on(reader.finish(), values)
-        await self._write(self._merged(self._holdback.finish()))
+        try:
+            with self._relay.call.failures():
+                async for piece in reply.content.iter_any():
+                    await self._pass_on(reader.feed(piece), values)
+            await self._pass_on(reader.finish(), values)
+            await self._write(self._merged(self._holdback.finish()))
+        except BaseException:  # the provider bills what it has generated, whoever cut the stream
+            self._relay.flow.replies.append(self._replies.summary(self._replies.gathered(values)))
+            raise
         return self._replies.gathered(values)
 
     async def next_round(self, shown: Json, *, last: bool) -> None:

@@ -158,8 +158,7 @@ class ToolLoop:
         reply = self._last_reply = replies.summary(whole)
         self._ran_providers_tool |= replies.ran_providers_tool(whole)
         flow.reply_ids.append(reply.id)
-        if reply.usage:
-            flow.usages.append(reply.usage)
+        flow.replies.append(reply)
         theirs = [call for call in reply.calls if call.name not in self._hidden and not verdicts.settled(call)]
         can_answer = reply.complete and self._request.takes_rounds
         ours = [call for call in reply.calls if call not in theirs] if can_answer else []

@@ -25,6 +25,7 @@ from gateway.wire.replies import (
     Verdicts,
     error_in_reply,
     usage_for_client,
+    usage_of,
     with_valid_arguments,
 )
 from gateway.wire.request import Reply, ToolCall
@@ -184,11 +185,6 @@ class ChatReplies(Replies):
     merger = ChatMerger
     stream_end = b"data: [DONE]\n\n"
     input_key = "prompt_tokens"
-    output_key = "completion_tokens"
-    # OpenAI and most others, then DeepSeek, then Kimi.
-    cached_keys = ("prompt_tokens_details.cached_tokens", "prompt_cache_hit_tokens", "cached_tokens")
-    # OpenAI and OpenRouter, then Qwen.
-    written_keys = ("prompt_tokens_details.cache_write_tokens", "prompt_tokens_details.cache_creation_input_tokens")
 
     def with_more_input(self, value: Json, tokens: int) -> Json:
         raised, choice = super().with_more_input(value, tokens), _choice(value)
@@ -199,7 +195,7 @@ class ChatReplies(Replies):
         reply: Json = {}
         deltas, finish = [], None
         for event in events:
-            for key in ("id", "error"):
+            for key in ("id", "error", "model", "service_tier"):
                 if value := event.get(key):
                     reply[key] = value
             if usage := _usage_in(event):
@@ -220,9 +216,10 @@ class ChatReplies(Replies):
             text="".join(texts_of(message.get("content"))),
             reasoning=next((text for key in _REASONING if (text := text_of(message.get(key)))), ""),
             calls=calls_of(message),
-            usage=self._usage(_usage_in(reply)),
+            usage=usage_of(_usage_in(reply), reply.get("service_tier")),
             complete=bool(_choice(reply).get("finish_reason")) and not reply.get("error"),
             error=error_in_reply(reply),
+            model=text_of(reply.get("model")),
         )
 
     def ran_providers_tool(self, reply: Json) -> bool:

@@ -1,12 +1,20 @@
 """Reads Anthropic Messages replies, whole or streamed, and merges several rounds into one."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
 
 from gateway.wire.content import texts_of
 from gateway.wire.rawjson import Json, dump, number_of, object_of, objects_of, text_of, without_keys
-from gateway.wire.replies import Holdback, Replies, StreamMerger, Verdicts, error_in_reply, usage_for_client
-from gateway.wire.request import Reply, ToolCall, Usage
+from gateway.wire.replies import (
+    UNFINISHED,
+    Holdback,
+    Replies,
+    StreamMerger,
+    Verdicts,
+    error_in_reply,
+    usage_for_client,
+    usage_of,
+)
+from gateway.wire.request import Reply, ToolCall
 from gateway.wire.sse import Event, encode_event, parse_arguments
 
 THINKING = ("thinking", "redacted_thinking")
@@ -30,7 +38,7 @@ class MessagesHoldback(Holdback[int]):
 
     def _call(self, pieces: list[Json]) -> ToolCall:
         block, *deltas = pieces
-        arguments = "".join(text_of(delta.get("partial_json")) for delta in deltas) or dump(block.get("input")).decode()
+        arguments = _arguments(deltas) or dump(block.get("input")).decode()
         return ToolCall(text_of(block.get("id")), text_of(block.get("name")), arguments)
 
     def empty_event(self) -> bytes:
@@ -95,21 +103,12 @@ class MessagesMerger(StreamMerger):
 class MessagesReplies(Replies):
     holdback = MessagesHoldback
     merger = MessagesMerger
-    cached_keys = ("cache_read_input_tokens",)
-    written_keys = ("cache_creation_input_tokens",)
     envelope = "message"
 
     def _cached_input(self, usage: Json, tokens: int) -> Json:
         # A later event's count replaces an earlier one, so only an event that has the count may be given a new one.
         counts_input = any(usage.get(key) is not None for key in ("input_tokens", "cache_read_input_tokens"))
         return {"cache_read_input_tokens": tokens} if counts_input else {}
-
-    def _usage(self, usage: Json) -> Usage | None:
-        counts = super()._usage(usage)
-        if counts is None:
-            return None
-        # This API's input leaves out what the cache served or stored.
-        return replace(counts, input=counts.input + (counts.cached or 0) + (counts.written or 0))
 
     def gathered(self, events: Iterable[Json]) -> Json:
         reply: Json = {}
@@ -119,6 +118,8 @@ class MessagesReplies(Replies):
             match event.get("type"):
                 case "message_start":
                     reply = dict(object_of(event.get("message")))
+                    # This count is from before the reply was written.
+                    reply["usage"] = without_keys(object_of(reply.get("usage")), "output_tokens")
                 case "content_block_start":
                     blocks[index] = (object_of(event.get("content_block")), [])
                 case "content_block_delta" if index in blocks:
@@ -127,6 +128,9 @@ class MessagesReplies(Replies):
                     reply |= object_of(event.get("delta")) | {"usage": _updated(reply.get("usage"), event.get("usage"))}
                 case "error":
                     reply["error"] = event.get("error") or True
+        for _, deltas in blocks.values():
+            if (arguments := _arguments(deltas)) and not reply.get("stop_reason") and not parse_arguments(arguments):
+                reply[UNFINISHED] = arguments
         return reply | {"content": [_completed(block, deltas) for block, deltas in blocks.values()]}
 
     def is_ending(self, event: Json) -> bool:
@@ -139,9 +143,11 @@ class MessagesReplies(Replies):
             text="".join(texts_of(blocks)),
             reasoning="\n".join(text_of(block["thinking"]) for block in blocks if "thinking" in block),
             calls=calls_of(blocks),
-            usage=self._usage(object_of(reply.get("usage"))),
+            usage=usage_of(object_of(reply.get("usage"))),
             complete=bool(reply.get("stop_reason")) and not reply.get("error"),
             error=error_in_reply(reply),
+            model=text_of(reply.get("model")),
+            unfinished=text_of(reply.get(UNFINISHED)),
         )
 
     def ran_providers_tool(self, reply: Json) -> bool:
@@ -193,12 +199,16 @@ def calls_of(blocks: Iterable[Json]) -> tuple[ToolCall, ...]:
     )
 
 
+def _arguments(deltas: Sequence[Json]) -> str:
+    return "".join(text_of(delta.get("partial_json")) for delta in deltas)
+
+
 def _completed(block: Json, deltas: Sequence[Json]) -> Json:
     block = dict(block)
     for key in ("text", "thinking", "signature"):
         if pieces := [text_of(delta[key]) for delta in deltas if key in delta]:
             block[key] = text_of(block.get(key)) + "".join(pieces)
-    if arguments := "".join(text_of(delta.get("partial_json")) for delta in deltas):
+    if arguments := _arguments(deltas):
         block["input"] = parse_arguments(arguments)
     if citations := [delta["citation"] for delta in deltas if "citation" in delta]:
         block["citations"] = citations

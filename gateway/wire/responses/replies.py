@@ -1,6 +1,7 @@
 """Reads OpenAI Responses replies, whole or streamed, and merges several rounds into one."""
 
 import time
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 
@@ -8,6 +9,7 @@ from gateway.digest import digest
 from gateway.wire.content import texts_of
 from gateway.wire.rawjson import Json, dump, number_of, object_of, objects_of, text_of, without_keys
 from gateway.wire.replies import (
+    UNFINISHED,
     Holdback,
     Parsed,
     Replies,
@@ -15,6 +17,7 @@ from gateway.wire.replies import (
     Verdicts,
     error_in_reply,
     usage_for_client,
+    usage_of,
     with_valid_arguments,
 )
 from gateway.wire.request import Reply, ToolCall
@@ -176,20 +179,26 @@ class ResponsesMerger(StreamMerger):
 class ResponsesReplies(Replies):
     holdback = ResponsesHoldback
     merger = ResponsesMerger
-    cached_keys = ("input_tokens_details.cached_tokens",)
-    written_keys = ("input_tokens_details.cache_write_tokens",)
     envelope = "response"
 
     def gathered(self, events: Iterable[Json]) -> Json:
         reply: Json = {}
         done = []
+        unfinished: defaultdict[int | str, list[str]] = defaultdict(list)
         for event in events:
             reply = object_of(event.get("response")) or reply
             if event.get("type") == "response.output_item.done":
                 done.append(event.get("item"))
+                unfinished.pop(_position_of(event), None)
+            elif delta := text_of(event.get("delta")):
+                unfinished[_position_of(event)].append(delta)
             elif event.get("type") == "error":
                 reply = reply | {"error": event.get("error") or {key: event.get(key) for key in ("code", "message")}}
-        return reply | {"output": reply.get("output") or done}
+        if reply.get("output"):
+            return reply
+        if unfinished:
+            reply = reply | {UNFINISHED: "".join(map("".join, unfinished.values()))}
+        return reply | {"output": done}
 
     def is_ending(self, event: Json) -> bool:
         return event.get("type") in _ENDINGS
@@ -198,14 +207,17 @@ class ResponsesReplies(Replies):
         output = objects_of(reply.get("output"))
         thoughts = (item for item in output if _is_reasoning(item))
         parts = (part for item in thoughts for part in objects_of(item.get("summary") or item.get("content")))
+        searches = sum(item.get("type") == "web_search_call" for item in output)
         return Reply(
             id=text_of(reply.get("id")),
             text="".join(text for item in output for text in texts_of(item.get("content"))),
             reasoning="\n".join(text_of(part.get("text")) for part in parts),
             calls=calls_of(output),
-            usage=self._usage(object_of(reply.get("usage"))),
+            usage=usage_of(object_of(reply.get("usage")), reply.get("service_tier"), searches),
             complete=reply.get("status") in ("completed", "incomplete"),
             error=error_in_reply(reply),
+            model=text_of(reply.get("model")),
+            unfinished=text_of(reply.get(UNFINISHED)),
         )
 
     def ran_providers_tool(self, reply: Json) -> bool:
