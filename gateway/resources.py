@@ -1,7 +1,7 @@
 """Reads the files that ship with the package: data, word lists and patterns.
 
-In a word list, spaces separate the words, and an underscore stands for a space. In a list or a pattern, `@name` stands
-for a list of `data/vocabulary.yaml`.
+In a word list, spaces separate the words, and an underscore stands for a space. A pattern has a regular expression on
+each line. In both, `@name` stands for a list of `data/vocabulary.yaml`.
 """
 
 import re
@@ -56,13 +56,15 @@ def any_word(text: str) -> str:
     return f"(?:{'|'.join(choices)})"
 
 
-def pattern(source: str, flags: int = re.ASCII) -> re.Pattern[str]:
-    r"""Returns a pattern that matches any line of the source, each of which is a regular expression.
-
-    An indented line continues the one above. By default `\b` is ASCII, so that it also falls beside Chinese.
-    """
+def any_line(source: str) -> str:
+    """Returns a regular expression for any line of a pattern's source. An indented line continues the one above."""
     lines = re.sub(r"\n +", "", source).splitlines()
-    return deferred(_NAME.sub(lambda name: any_word(name[0]), "|".join(lines)), flags)
+    return _NAME.sub(lambda name: any_word(name[0]), "|".join(lines))
+
+
+def pattern(source: str, flags: int = re.ASCII) -> re.Pattern[str]:
+    r"""Returns the pattern of `any_line`. By default `\b` is ASCII, so that it also falls beside Chinese."""
+    return deferred(any_line(source), flags)
 
 
 def patterns(sources: Mapping[str, str], flags: int = re.ASCII) -> dict[str, re.Pattern[str]]:

@@ -6,15 +6,17 @@ import logging
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import islice, takewhile
 from random import Random
 from typing import Literal
 
+from gateway.cache import cached
 from gateway.errors import StateError
 from gateway.hook_api import Kind
 from gateway.language.chunk import Chunk, Traits, read_marks, without_marks
 from gateway.language.dates import find_date, find_periods
+from gateway.language.sentences import clauses
 from gateway.language.terms import HAN, Lexicon, fold, is_unspaced, terms, words
 from gateway.language.traits import MAX_READ, feelings_in, traits_of
 from gateway.memory.index.corpus import Corpus, PerFileCache
@@ -40,7 +42,6 @@ _NOON = dt.time(12)
 _DATA = load_data("recall")
 _THREADS = Lexicon(_DATA["threads"])
 _AHEAD = re.compile(_DATA["ahead"])
-_CLAUSE_END = re.compile(r"[;。]|[,.](?! ?\d)")
 
 NEWEST_COUNT = 10
 IMPORTANT_COUNT = 5
@@ -158,8 +159,8 @@ class DatedMemory:
         periods = find_periods(self.text, self.day)
         days: list[dt.date | None] = [period.last for period in periods if not period.repeats]
         if len(days) < len(periods):  # which Friday is meant depends on the tense of its clause
-            clauses = _CLAUSE_END.split(fold(self.text))
-            days += [find_date(part, self.day) for each in clauses for part in {each, _AHEAD.split(each)[-1]}]
+            for clause in clauses(fold(self.text)):
+                days += [find_date(clause, self.day), find_date(_AHEAD.split(clause)[-1], self.day)]
         return max((day for day in days if day and day > self.day), default=None)
 
     @cached_property
@@ -407,7 +408,7 @@ def names_listener(spaced: str, listener: str | None) -> bool:
     return any(form in spaced for form in _name_forms(listener[:_MAX_NAME_LENGTH])) if listener else False
 
 
-@lru_cache(maxsize=256)
+@cached
 def _name_forms(name: str) -> frozenset[str]:
     parts = _NAME_PART.findall(name)
     given_names = [part[-2:] for part in parts if re.fullmatch(rf"[{HAN}]{{3,4}}", part)]

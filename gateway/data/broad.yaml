@@ -18,11 +18,11 @@ kinds:
       - 你记得关于我的哪些事情？
       - 介绍一下我
     cues: >-
-      about me, about myself, on me, of me, who am i, who i am, know me, describe me, introduce me, my profile, my bio,
-      your memory, you remember, 关于我, 了解我, 知道我, 记得我, 认识我, 我是谁, 对我, 介绍我, 一下我, 我的情况, 你的记忆, 记住了
+      about_me about_myself on_me of_me who_am_i who_i_am know_me describe_me introduce_me my_profile my_bio your_memory
+      you_remember 关于我 了解我 知道我 记得我 认识我 我是谁 对我 介绍我 一下我 我的情况 你的记忆 记住了
     headings: >-
-      about, profile, personal, identity, user, human, owner, who, background, people, family, project, projects,
-      关于, 个人, 基本, 用户, 主人, 背景, 家人, 家庭, 人物, 项目
+      about profile personal identity user human owner who background people family project projects 关于 个人 基本 用户
+      主人 背景 家人 家庭 人物 项目
     about: Personal profile, with name, age, job, home, family and main projects.
   projects:
     examples:
@@ -35,11 +35,11 @@ kinds:
       - 我手上有哪些项目？
       - 各项工作进展如何？
     cues: >-
-      working on, projects, my plate, in progress, in flight, priorities, goals, leave off, left off, busy with, status,
-      忙什么, 忙啥, 在做什么, 项目, 进展, 进度, 手上, 手头, 目标
+      working_on projects my_plate in_progress in_flight priorities goals leave_off left_off busy_with status 忙什么
+      忙啥 在做什么 项目 进展 进度 手上 手头 目标
     headings: >-
-      project, projects, current, active, ongoing, progress, working on, focus, goals, priorities, roadmap, wip,
-      项目, 专案, 进行, 当前, 目前, 进展, 进度, 目标, 计划
+      project projects current active ongoing progress working_on focus goals priorities roadmap wip 项目 专案 进行 当前
+      目前 进展 进度 目标 计划
     about: A project in progress, with its status, goal and next step.
   tasks:
     examples:
@@ -57,14 +57,13 @@ kinds:
       - 还有哪些事情没完成？
       - 接下来我该做什么？
       - 还剩下什么事要处理？
-    cues: >-
-      to do, tasks, pending, my plate, forgetting, 没做, 没办, 要做, 该做, 任务, 没处理
+    cues: to_do tasks pending my_plate forgetting 没做 没办 要做 该做 任务 没处理
     names: >-
-      todo, todos, to-do, to-dos, outstanding, unfinished, loose ends, open items, open loops, open tasks, still open,
-      backlog, action items, waiting on, left hanging, 待办, 未完成, 没完成, 没做完, 没收尾, 遗留
+      todo todos to-do to-dos outstanding unfinished loose_ends open_items open_loops open_tasks still_open backlog
+      action_items waiting_on left_hanging 待办 未完成 没完成 没做完 没收尾 遗留
     headings: >-
-      todo, todos, to do, to-do, task, tasks, open, pending, next, backlog, follow-up, follow-ups, action, reminders, waiting,
-      blocked, blockers, remaining, outstanding, unresolved, 待办, 任务, 未完成, 下一步, 待处理, 跟进, 提醒, 遗留, 后续
+      todo todos to_do to-do task tasks open pending next backlog follow-up follow-ups action reminders waiting blocked
+      blockers remaining outstanding unresolved 待办 任务 未完成 下一步 待处理 跟进 提醒 遗留 后续
     about: An open task that still needs to be done.
   upcoming:
     examples:
@@ -73,8 +72,8 @@ kinds:
       - What important dates should I keep in mind?
       - 最近有什么安排？
       - 有哪些快到期的事？
-    cues: coming up, upcoming, deadline, deadlines, due, agenda, important dates, 安排, 日程, 截止, 快到期, 接下来
-    headings: upcoming, deadlines, dates, calendar, schedule, events, 日程, 安排, 日期, 截止
+    cues: coming_up upcoming deadline deadlines due agenda important_dates 安排 日程 截止 快到期 接下来
+    headings: upcoming deadlines dates calendar schedule events 日程 安排 日期 截止
     about: A deadline or an appointment on a coming date.
   recent:
     examples:
@@ -85,9 +84,9 @@ kinds:
       - Summarise your latest notes.
       - 最近发生了什么？
       - 回顾一下我这几天做的事
-    cues: lately, recently, recent notes, recap, few days, what's new, 最近, 这几天, 近况, 回顾
-    names: catch me up
-    headings: recent, latest, 最近, 近期
+    cues: lately recently recent_notes recap few_days what's_new 最近 这几天 近况 回顾
+    names: catch_me_up
+    headings: recent latest 最近 近期
     about: What happened in the last few days.
   rules:
     examples:
@@ -96,15 +95,15 @@ kinds:
       - Which instructions do you follow for me?
       - 我给你定过哪些规矩？
       - 我有哪些偏好？
-    cues: rules, preferences, instructions, lessons, 规则, 规矩, 偏好, 要求, 教训
-    headings: rule, rules, preferences, instructions, lessons, style, boundaries, 规则, 规矩, 偏好, 原则, 教训
+    cues: rules preferences instructions lessons 规则 规矩 偏好 要求 教训
+    headings: rule rules preferences instructions lessons style boundaries 规则 规矩 偏好 原则 教训
     about: A rule or a preference that the assistant must follow.
 
 # A note with one of these phrases is an open item, as an unticked checkbox is.
 unfinished: >-
-  todo, to-do, pending, blocked, in progress, waiting on, waiting for, awaiting, still need, still needs, not yet, yet to,
-  not fixed, not started, unresolved, next step, next steps, follow up, follow-up, tbd,
-  待办, 待处理, 待确认, 待定, 进行中, 还在等, 等待, 尚未, 还没, 未完成, 未解决, 下一步
+  todo to-do pending blocked in_progress waiting_on waiting_for awaiting still_need still_needs not_yet yet_to not_fixed
+  not_started unresolved next_step next_steps follow_up follow-up tbd 待办 待处理 待确认 待定 进行中 还在等 等待 尚未
+  还没 未完成 未解决 下一步
 
 # Prompts that look like the examples but have a topic of their own. The nearest example or counter-example decides.
 narrow:

@@ -220,18 +220,18 @@ previous:
     (仲有冇 [其他] (嘢|问题)|有咩可以帮到你)
   # The assistant is waiting for an answer or is still working, so any reply may start an action.
   waiting: >-
-    shall i, shall we, should i, want me to, like me to, would you like, do you want, if you want, if you like,
-    if youd like, if you would like, if you wish, if you prefer, if you agree, if thats ok, if that works, i can, i could,
-    happy to, let me, ill, i will, im going to, i am going to, about to, say the word, just say, tell me, send me,
-    give me, reply, confirm, confirmation, approve, approval, go ahead, your ok, your call, up to you, ready to,
-    ready when, once you, when youre ready, unless you, waiting for, choose, pick one, which one, please, one moment,
-    hold on, working on, in progress, still running, repeat after me, your turn, type, 要不要, 要唔要, 使唔使, 需不需要,
-    是否, 要我, 需要我, 我可以, 我能, 可以帮, 我来, 我会, 我将, 我就, 我先, 我再, 我帮, 让我, 等我, 请, 确认, 告诉我,
-    跟我说, 说一声, 话我知, 回复, 回覆, 的话, 稍等, 稍候, 正在, 吗, 好不好, 好唔好, 可不可以, 行不行, 如何, 怎么样
+    shall_i shall_we should_i want_me_to like_me_to would_you_like do_you_want if_you_want if_you_like if_youd_like
+    if_you_would_like if_you_wish if_you_prefer if_you_agree if_thats_ok if_that_works i_can i_could happy_to let_me ill
+    i_will im_going_to i_am_going_to about_to say_the_word just_say tell_me send_me give_me reply confirm confirmation
+    approve approval go_ahead your_ok your_call up_to_you ready_to ready_when once_you when_youre_ready unless_you
+    waiting_for choose pick_one which_one please one_moment hold_on working_on in_progress still_running repeat_after_me
+    your_turn type 要不要 要唔要 使唔使 需不需要 是否 要我 需要我 我可以 我能 可以帮 我来 我会 我将 我就 我先 我再 我帮
+    让我 等我 请 确认 告诉我 跟我说 说一声 话我知 回复 回覆 的话 稍等 稍候 正在 吗 好不好 好唔好 可不可以 行不行 如何
+    怎么样
   # The assistant suggested something: "ok" may accept it, while "thanks" only ends the exchange.
   suggesting: >-
-    suggest, suggestion, recommend, recommendation, propose, proposal, proposed, plan, draft, drafted, option, options,
-    next step, next steps, next, lets, we can, we could, we should, we need, you could, you should, id, i would, how about,
-    maybe, might, try, should, needs, ready, this will, that will, it would, instead, failed, couldnt, cant, unable,
-    建议, 提议, 方案, 计划, 草稿, 草案, 下一步, 接下来, 不如, 不妨, 可以, 应该, 试试, 准备, 打算, 需要, 最好, 吧, 失败, 无法
-  ignored: 申请, 邀请, 请假, 请客, 请求, i can see, i cant wait, next to, next week, next month, next year
+    suggest suggestion recommend recommendation propose proposal proposed plan draft drafted option options next_step
+    next_steps next lets we_can we_could we_should we_need you_could you_should id i_would how_about maybe might try
+    should needs ready this_will that_will it_would instead failed couldnt cant unable 建议 提议 方案 计划 草稿 草案
+    下一步 接下来 不如 不妨 可以 应该 试试 准备 打算 需要 最好 吧 失败 无法
+  ignored: 申请 邀请 请假 请客 请求 i_can_see i_cant_wait next_to next_week next_month next_year

@@ -4,13 +4,13 @@ import datetime as dt
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import pairwise
 from typing import Literal
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from gateway.cache import cached
 from gateway.language.chunk import Chunk, without_marks
 from gateway.language.dates import find_date, leading_date
 from gateway.language.terms import fold
@@ -36,7 +36,8 @@ _MARKER = re.compile(r"(?:>\s?){0,9}(?:(?:[-*+]|\d{1,9}[.)])(?:\s+|$)|[•・●
 _OPENS_ENTRY = re.compile(r"[•・●▪◦]|\d{1,3}、|[^\s:：][^:：]{0,30}(?::\**\s|：)")
 _ENDS_SENTENCE = tuple(".!?。！？")
 _INTRODUCES = re.compile(r"[^\n]*[:：]\**|\*\*[^*\n]+\*\*")
-_SENTENCE_END = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])|\n")
+# The ids of withheld lines are stored, and depend on where a long entry is cut. So these places can never change.
+_CUT_PLACE = re.compile(r"(?<=[.!?;])\s+|(?<=[。！？；])|\n")
 _SAYS_SOMETHING = re.compile(r"[^\s\-*_=|:>#`~+]")
 
 
@@ -68,7 +69,7 @@ class Document:
     headings: tuple[Heading, ...]
 
 
-@lru_cache(maxsize=4096)
+@cached
 def bare_title(title: str) -> str:
     """Returns a heading in lower case and Simplified characters, without marks, emoji or punctuation."""
     return re.sub(r"[^\w' ]|_", "", fold(without_marks(title)).replace("’", "'")).strip()
@@ -258,5 +259,5 @@ def _pieces(entry: list[tuple[int, str]], text: str) -> Iterator[tuple[int, int,
 
 def _cut(text: str, start: int, limit: int) -> int:
     earliest = start + (limit - start) // 3
-    ends = [match.end() for match in _SENTENCE_END.finditer(text, earliest, limit)]
+    ends = [match.end() for match in _CUT_PLACE.finditer(text, earliest, limit)]
     return ends[-1] if ends else text.rfind(" ", earliest, limit) + 1 or limit

@@ -11,13 +11,13 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from gateway.digest import digest
+from gateway.language.sentences import split_sentences
 from gateway.language.terms import HAN, fold
 
 ERASED = "[erased]"
 
 _UNSPACED = f"{HAN}\u3040-\u30ff"
 _WORD = re.compile(rf"[{_UNSPACED}]|[^\W_{_UNSPACED}]+")
-_SENTENCE_BREAK = re.compile(r"((?<=[.!?])[ \t]+|[。！？；\n])")
 _ANCHORS = 1 << 12
 
 
@@ -71,7 +71,9 @@ class Phrases:
         """Returns the text with `ERASED` for each sentence with a phrase, or only `ERASED` if one spans sentences."""
         if not self.occur_in(text):
             return text
-        kept = "".join(ERASED if self.occur_in(piece) else piece for piece in _SENTENCE_BREAK.split(text))
+        kept = ""
+        for piece in split_sentences(text):
+            kept += piece.replace(piece.strip().rstrip("。！？；"), ERASED) if self.occur_in(piece) else piece
         return ERASED if self.occur_in(kept) else kept
 
 

@@ -7,9 +7,9 @@ import re
 import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal
 
+from gateway.cache import cached
 from gateway.language.terms import Lexicon, fold, words
 from gateway.resources import load_data, pattern
 from gateway.settings.memory import BootstrapSettings
@@ -187,7 +187,7 @@ def _has_task_phrase(text: str, phrases: tuple[str, ...]) -> bool:
     return any(f" {' '.join(phrase)} " in f" {' '.join(spoken_words(text))} " for phrase in _own_phrases(phrases, ()))
 
 
-@lru_cache(maxsize=256)
+@cached
 def _own_phrases(phrases: tuple[str, ...], names: tuple[str, ...]) -> OwnPhrases:
     labelled = dict.fromkeys(names, "filler") | dict.fromkeys(phrases, "listed")
     return {said: label for phrase, label in labelled.items() if (said := spoken_words(phrase))}

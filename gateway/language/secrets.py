@@ -7,16 +7,16 @@ No pattern finds every secret. So text that the gateway chose to keep is dropped
 import re
 from collections.abc import Iterator, Sequence
 
-from gateway.resources import deferred, load_data
+from gateway.resources import any_line, deferred, load_data, pattern
 
 REDACTED = "[redacted]"
 
 _DATA = load_data("secrets")
 _PASSWORD, _KEY, _CODE, _LINK, _NOT_ITS_VALUE = (
-    "(?:" + "|".join(_DATA[name]) + ")" for name in ("passwords", "keys", "codes", "links", "not_its_value")
+    f"(?:{any_line(_DATA[name])})" for name in ("passwords", "keys", "codes", "links", "not_its_value")
 )
 _ORDINARY = frozenset(_DATA["ordinary_words"].split())
-_PREFIXED = re.compile("|".join(_DATA["prefixes"]))
+_PREFIXED = re.compile(any_line(_DATA["prefixes"]))
 # In JSON that is held as text, a key may follow the two characters of an escaped line break.
 _ISSUED_KEY = deferred("(?:" + _PREFIXED.pattern.replace(r"\b", r"(?:\b|(?<=\\[nt]))") + r")[\w.-]*", re.ASCII)
 _FLAGS = re.ASCII | re.IGNORECASE
@@ -34,7 +34,7 @@ _Span = tuple[int, int]
 
 _LABEL = re.compile(rf"(?P<password>{_PASSWORD})|(?P<key>{_KEY})|(?P<code>{_CODE})", re.ASCII)
 # Without groups around its alternatives, this finds the same labels several times faster.
-_ANY_LABEL = re.compile("|".join((*_DATA["passwords"], *_DATA["keys"], *_DATA["codes"])), re.ASCII)
+_ANY_LABEL = pattern(_DATA["passwords"] + _DATA["keys"] + _DATA["codes"])
 _AFTER_LABEL = re.compile(
     rf"""(?!{_NOT_ITS_VALUE})(?:[*"'`](?!s )){{0,2}}"""
     rf"""(?:(?:[^\n.,;!?。，；！？:=：]|\.(?=\w)){{0,48}}?(?P<link>{_LINK})|[\s,，-]{{0,3}})"""
@@ -49,13 +49,11 @@ _CLAUSE_END = re.compile(r"[.,;!?](?: |\Z)| (?:and|but|so|if|for|because|please)
 _PRIVATE_KEY = re.compile(
     r"-----BEGIN [A-Z ]{0,30}PRIVATE KEY[A-Z ]{0,10}-----(?:[^-]|-(?!----)){0,20000}+(?:-----END [A-Z ]{1,50}-----)?"
 )
-_PLACES = [deferred(place, re.ASCII) for place in _DATA["places"]]
-_CREDENTIAL = deferred(
-    "|".join((*_DATA["passwords"], *_DATA["codes"], *_DATA["code_lists"], *_DATA["credentials"])), _FLAGS
-)
-_ASKED_FOR = deferred("|".join((*_DATA["passwords"], *_DATA["codes"], *_DATA["code_lists"])), _FLAGS)
-_OFF_THE_RECORD = deferred("|".join(_DATA["off_the_record"]), _FLAGS)
-_CODE_LIST = deferred("|".join(_DATA["code_lists"]), _FLAGS)
+_PLACES = [pattern(place) for place in _DATA["places"].splitlines()]
+_CREDENTIAL = pattern(_DATA["passwords"] + _DATA["codes"] + _DATA["code_lists"] + _DATA["credentials"], _FLAGS)
+_ASKED_FOR = pattern(_DATA["passwords"] + _DATA["codes"] + _DATA["code_lists"], _FLAGS)
+_OFF_THE_RECORD = pattern(_DATA["off_the_record"], _FLAGS)
+_CODE_LIST = pattern(_DATA["code_lists"], _FLAGS)
 _CODES = re.compile(r"[^\d]{0,60}?((?:(?=[a-z-]{0,20}\d)[a-z\d][a-z\d-]{3,40}(?:\W|and |\d\d?\. ){0,8}){1,60})", _FLAGS)
 # A user name and its password, as in "admin / hunter2". Without spaces it is more often a path, unless it has a digit.
 _PAIR = re.compile(

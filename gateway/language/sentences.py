@@ -30,9 +30,13 @@ _MIN_FILL = 0.5
 
 def sentences(text: str) -> list[str]:
     """Returns the sentences of a text, without the space around them. A line break ends one."""
+    return [piece.strip() for piece in split_sentences(text) if piece.strip()]
+
+
+def split_sentences(text: str) -> list[str]:
+    """Returns the sentences of a text with the space between them, so that they join back into it."""
     ends = [match.end() for match in _SENTENCE_END.finditer(text)]
-    pieces = (text[start:end].strip() for start, end in pairwise([0, *ends, len(text)]))
-    return [piece for piece in pieces if piece]
+    return [text[start:end] for start, end in pairwise([0, *ends, len(text)])]
 
 
 def clauses(text: str) -> list[str]:

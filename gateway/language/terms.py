@@ -4,7 +4,6 @@ import re
 import threading
 import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
 
 import opencc
 import Stemmer
@@ -108,7 +107,6 @@ def chinese_share(text: str) -> float:
     return characters / max(1, characters + 2 * sum(1 for _, word in pieces if word and not word.isdigit()))
 
 
-@lru_cache(1 << 13)
 def _word_terms(word: str) -> tuple[str, ...]:
     if word in _STOP_WORDS:
         return ()
@@ -153,7 +151,7 @@ def words(text: str) -> list[str]:
 
 
 class Lexicon:
-    """Matches labelled phrases, given as comma-separated lists. The longest phrase at a position wins.
+    """Matches labelled phrases, given as word lists. The longest phrase at a position wins.
 
     Phrases labelled `ignored` exist to hide the shorter ones inside them, as "happy to" hides "happy".
     """
@@ -162,7 +160,7 @@ class Lexicon:
         self._negatable = negatable
         labels: dict[tuple[str, ...], list[str]] = {}
         for label, phrases in lists.items():
-            for phrase in phrases.split(","):
+            for phrase in listed(phrases):
                 own = labels.setdefault(tuple(words(phrase)), [])
                 if label != _IGNORED:
                     own.append(label)

@@ -6,12 +6,12 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 from pathlib import PurePosixPath
 
 import numpy as np
 
 from gateway import tokens
+from gateway.cache import cached
 from gateway.digest import digest
 from gateway.language.chunk import Chunk
 from gateway.language.dates import Period, find_periods, nearest_occurrence
@@ -100,7 +100,7 @@ def _tags_of(chunk: Chunk, titles: tuple[str, ...], *, spoken: bool) -> set[str]
         found.add(DONE)
     elif _OPEN.match(lowered) or (not spoken and _UNFINISHED.labels(words(chunk.text))):
         found.add(OPEN)
-    if not spoken and (CUES.time.search(lowered) or any(map(str.isdigit, lowered))):
+    if not spoken and (CUES["time"].search(lowered) or any(map(str.isdigit, lowered))):
         found.update(_dates(chunk))
     return found
 
@@ -158,7 +158,7 @@ def _defined(text: str) -> Iterator[str]:
     return filter(None, map(_phrase, found))
 
 
-@lru_cache(1024)
+@cached
 def _of_titles(titles: tuple[str, ...]) -> frozenset[str]:
     parts = (part for title in titles for part in (title, *_TITLE_PARTS.split(_ASIDE.sub(" ", title))))
     names = (_phrase(part) for part in parts if not _is_common(part))
@@ -204,7 +204,7 @@ def describe(chunks: Sequence[Chunk], first_slot: int) -> Iterator[tuple[tuple[f
         size = tokens.count(chunk.text) + _MARKER_TOKENS
         spoken = label in speakers
         # In a chat, people leave out the question mark.
-        asks = "?" in lowered or (spoken and bool(CUES.asking.match(lowered.partition(":")[2].lstrip())))
+        asks = "?" in lowered or (spoken and bool(CUES["asking"].match(lowered.partition(":")[2].lstrip())))
         specific = any(word not in speakers for word in _PROPER.findall(chunk.text))
         row = (
             hash(chunk.key),
@@ -215,13 +215,13 @@ def describe(chunks: Sequence[Chunk], first_slot: int) -> Iterator[tuple[tuple[f
             size,
             len(own),
             math.log((1 + len(set(own) - said)) / size**_LENGTH_DISCOUNT),
-            specific + (spoken and bool(CUES.first_person.search(lowered))) - asks,
+            specific + (spoken and bool(CUES["first_person"].search(lowered))) - asks,
             spoken * _CHATTER_FALL ** len(set(own) - chatter),
             chinese_share(chunk.text) > 0.5,
             spoken,
-            spoken or cut_off or bool(CUES.continuing.match(lowered)),
+            spoken or cut_off or bool(CUES["continuing"].match(lowered)),
             asks,
-            bool(CUES.time.search(lowered)),
+            bool(CUES["time"].search(lowered)),
             bool(chunk.traits and chunk.traits.superseded),
             chunk.path.lower() == "memory.md",
         )
@@ -250,7 +250,7 @@ def topics(chunk: Chunk) -> tuple[str, ...]:
     return _topics(chunk.headings)
 
 
-@lru_cache(1024)
+@cached
 def _topics(titles: tuple[str, ...]) -> tuple[str, ...]:
     return tuple(
         title for title in dict.fromkeys(titles) if not _NO_TOPIC.fullmatch(fold(title)) and not _is_date(title)
@@ -271,13 +271,12 @@ def _context(chunk: Chunk) -> str:
     return ", ".join(filter(None, (*_titles(chunk)[-3:], chunk.lead)))
 
 
-@lru_cache(1024)
 def _title(path: str) -> str:
     """Returns the file's name without a Notion id. In a vault, that is the note's title."""
     return _NOTION_ID.sub("", PurePosixPath(path).stem)
 
 
-@lru_cache(256)
+@cached
 def _context_terms(context: str) -> frozenset[str]:
     return frozenset(terms(context))
 

@@ -91,7 +91,7 @@ def _by_wording(question: Question, matches: Matches) -> Evidence:
         "personal with a lenient model": question.is_personal and matches.is_lenient and not question.chinese,
         "follow-up": bool(question.before),
         # A short request for advice leaves the choice to the user's taste.
-        "open advice": is_short and bool(CUES.advising.search(fold(question.focus))),
+        "open advice": is_short and bool(CUES["advising"].search(fold(question.focus))),
     }
 
 

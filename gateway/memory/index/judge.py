@@ -7,12 +7,11 @@ import logging
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from itertools import groupby, pairwise
 
 import numpy as np
 
-from gateway.cache import SizedLRU
+from gateway.cache import SizedLRU, cached
 from gateway.language.chunk import Chunk, Kind, is_promoted, without_marks
 from gateway.language.terms import chinese_share, fold
 from gateway.memory.index.classifier import BUCKETS, Classifier, Features, hashed, hashed_group, load, load_for
@@ -99,7 +98,7 @@ def clean(text: str) -> str:
     return " ".join(_MARKUP.sub("", fold(without_marks(text[:_MAX_READ]))).replace("’", "'").split())
 
 
-_clean_title = lru_cache(1024)(clean)
+_clean_title = cached(clean)
 
 
 def _line(chunk: Chunk, bold: str, promoted: bool) -> PlacedLine:
@@ -167,7 +166,7 @@ def _setting(line: PlacedLine) -> str:
     return "titled" if line.title else "bare"
 
 
-@lru_cache(1024)
+@cached
 def _place(lead: str, title: str, outer: str) -> tuple[tuple[int, float], ...]:
     found = hashed("lead", _classes(lead, _LINE_CLASSES), 0.3)
     for name, text, weight in (("title", title, 1.0), ("lead", lead, 0.6), ("outer", outer, 0.6)):

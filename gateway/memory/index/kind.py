@@ -7,8 +7,8 @@ it is the same with and without the embedding model.
 import re
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
 
+from gateway.cache import cached
 from gateway.language.chunk import Chunk, Kind, Reading, is_pinned, is_promoted, read_marks, without_marks
 from gateway.language.markdown import MAX_LEAD_LENGTH, bare_title
 from gateway.language.sentences import sentences, without_quotations
@@ -188,7 +188,7 @@ def _stated(chunk: Chunk) -> Reading | None:
     return None
 
 
-@lru_cache(maxsize=1024)
+@cached
 def _topic(lead: str, headings: tuple[str, ...]) -> str:
     """Returns the entry's parent line or heading, if that marks the entries under it as rules."""
     title = bare_title(lead or "".join(headings[-1:]))

@@ -8,7 +8,6 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -235,7 +234,6 @@ def _pool(output: Floats, tokens: Sequence[str]) -> Embedding:
     return compact(output.mean(axis=0), output[list(telling.values()) or [0]])
 
 
-@lru_cache(1 << 12)
 def _tells(token: str) -> bool:
     return token not in ("[UNK]", "<unk>") and bool(terms(token))
 

@@ -4,12 +4,12 @@ import datetime as dt
 import math
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 
 from gateway.language.dates import Period, find_periods, latest_occurrence, nearest_occurrence, possible_days
 from gateway.language.sentences import clauses, sentences
 from gateway.language.terms import chinese_share, fold, is_pair, is_unspaced, terms
-from gateway.resources import word_lists
+from gateway.resources import any_word, pattern, word_lists
 
 # People put the request before or after what they paste, seldom inside it.
 READ_AT_EACH_END = 1000
@@ -24,39 +24,12 @@ _EARLIER_TERMS = 3
 _ASIDE_WEIGHT = 0.4
 _EARLIER_WEIGHT = 0.6
 _CHARACTER_WEIGHT = 0.7
-
-
-@dataclass(frozen=True)
-class Cues:
-    own: re.Pattern[str]
-    wishing: re.Pattern[str]
-    requesting: re.Pattern[str]
-    advising: re.Pattern[str]
-    first_person: re.Pattern[str]
-    asking: re.Pattern[str]
-    leaning: re.Pattern[str]
-    wants_time: re.Pattern[str]
-    looking_ahead: re.Pattern[str]
-    between: re.Pattern[str]
-    since: re.Pattern[str]
-    time: re.Pattern[str]
-    continuing: re.Pattern[str]
-    listing: re.Pattern[str]
-
-
-def _pattern(listing: str) -> re.Pattern[str]:
-    words = [re.escape(word).replace("_", " ") for word in listing.split()]
-    spaced, unspaced = "|".join(filter(str.isascii, words)), "|".join(word for word in words if not word.isascii())
-    return re.compile(rf"\b(?:{spaced})\b|{unspaced}", re.ASCII)
-
+_CHARACTER_WORTH = 0.4
 
 _LISTS = word_lists("cues")
-CUES = Cues(*(_pattern(_LISTS[field.name]) for field in fields(Cues)))
-FRAMING = frozenset(terms(_LISTS["framing"]))
-AGREEING = frozenset(terms(_LISTS["agreeing"]))
-CHATTER = frozenset(terms(_LISTS["chatter"]))
-COMMON = frozenset(terms(_LISTS["common"]))
-_CHARACTER_WORTH = 0.4
+_TERM_LISTS = ("framing", "agreeing", "chatter", "common")
+CUES = {name: pattern(any_word(listing)) for name, listing in _LISTS.items() if name not in _TERM_LISTS}
+FRAMING, AGREEING, CHATTER, COMMON = (frozenset(terms(_LISTS[name])) for name in _TERM_LISTS)
 
 
 def tells(term: str) -> float:
@@ -107,7 +80,7 @@ def read_question(text: str, today: dt.date, earlier: Sequence[str] = ()) -> Que
         return replace(offer, terms=wish | dict(offer.terms), before="".join(recent[:-1]), accepts=True)
     length = sum(not is_pair(term) for term in own)
     answers = bool(recent) and recent[-1].endswith(("?", "？")) and length <= _SHORT_ANSWER
-    points_back = bool(CUES.leaning.search(folded)) and (asks or length <= _SHORT_ANSWER)
+    points_back = bool(CUES["leaning"].search(folded)) and (asks or length <= _SHORT_ANSWER)
     turns = recent if answers or points_back or (asks and own and length <= _SHORT_FOLLOW_UP) else []
     context = _weighted(" ".join(turns), _EARLIER_WEIGHT)
     # However much was said before, it must not drown what is asked now.
@@ -122,7 +95,7 @@ def read_question(text: str, today: dt.date, earlier: Sequence[str] = ()) -> Que
         chinese=chinese_share(focus) > 0.5,
         asks=asks,
         is_personal=any(_asks(clause) and _is_own(clause) for clause in clauses(folded)),
-        wants_time=bool(CUES.wants_time.search(folded)),
+        wants_time=bool(CUES["wants_time"].search(folded)),
     )
 
 
@@ -133,13 +106,13 @@ def read_jobs(text: str, today: dt.date) -> list[Question]:
 
 
 def _asks(folded: str) -> bool:
-    return "?" in folded or bool(CUES.asking.search(folded) or _YES_OR_NO.search(folded))
+    return "?" in folded or bool(CUES["asking"].search(folded) or _YES_OR_NO.search(folded))
 
 
 def _periods(focus: str, today: dt.date) -> tuple[Period, ...]:
     """Returns the periods that a prompt names. "January" is any January, unless the prompt asks what lies ahead."""
     periods = find_periods(focus, today)
-    if CUES.looking_ahead.search(fold(focus)):
+    if CUES["looking_ahead"].search(fold(focus)):
         periods = [nearest_occurrence(period, today, focus) for period in periods]
     return (*_stretch(focus, periods, today), *periods, *possible_days(focus))
 
@@ -148,9 +121,9 @@ def _stretch(focus: str, periods: Sequence[Period], today: dt.date) -> list[Peri
     """Returns the days that a prompt names by their ends, as in "since Monday" or "from 3 May to 9 May"."""
     days = sorted(latest_occurrence(period, today).first for period in periods if period.first == period.last)
     folded = fold(focus)
-    if len(days) == 2 and CUES.between.search(folded):
+    if len(days) == 2 and CUES["between"].search(folded):
         return [Period(days[0], days[1])]
-    if len(days) == 1 and CUES.since.search(folded):
+    if len(days) == 1 and CUES["since"].search(folded):
         return [Period(min(days[0], today), today)]
     if len(days) == 1 and "week of" in folded:
         return [Period(days[0], days[0] + dt.timedelta(days=6))]
@@ -159,8 +132,8 @@ def _stretch(focus: str, periods: Sequence[Period], today: dt.date) -> list[Peri
 
 def _is_own(clause: str) -> bool:
     """Returns whether a clause is about the user's own life, and does not only say what they want done."""
-    clause = CUES.requesting.sub(" ", clause)
-    return bool(CUES.own.search(clause if CUES.asking.search(clause) else CUES.wishing.sub(" ", clause)))
+    clause = CUES["requesting"].sub(" ", clause)
+    return bool(CUES["own"].search(clause if CUES["asking"].search(clause) else CUES["wishing"].sub(" ", clause)))
 
 
 def ends_of(text: str) -> str:
@@ -186,7 +159,7 @@ def _focus(text: str) -> str:
 
     def urgency(at: int) -> tuple[bool, bool, bool, int]:
         sentence = said[at].lower()
-        return sentence.endswith(("?", "？")), bool(CUES.own.search(sentence)), at in (0, len(said) - 1), at
+        return sentence.endswith(("?", "？")), bool(CUES["own"].search(sentence)), at in (0, len(said) - 1), at
 
     kept, room = list[int](), _FOCUS_BYTES
     for at in sorted(range(len(said)), key=urgency, reverse=True):

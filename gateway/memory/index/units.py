@@ -88,7 +88,7 @@ def around(index: Index, question: Question, ranked: Mapping[int, float]) -> lis
     shares = defaultdict[int, float](float)
     for section, chance in zip(index.columns["section"][list(ranked)].tolist(), ranked.values(), strict=True):
         shares[section] += chance
-    wants_list = bool(CUES.listing.search(fold(question.focus)))
+    wants_list = bool(CUES["listing"].search(fold(question.focus)))
     found = []
     for section, share in nlargest(_MAX_SECTIONS, shares.items(), key=itemgetter(1)):
         slots = index.section(section)
