@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 Rules = dict[str, Any]
 """Some of the fields of `Prices`."""
 
+_DATA = load_data("prices")
 _MAX_MODEL_NAME = 200
 _PRICES_LAST_SECONDS = 900
 """Off-peak rates begin and end on a quarter of an hour."""
@@ -30,7 +31,7 @@ _PRICES_LAST_SECONDS = 900
 _RESELLER = re.compile(r"\A.*(?:/|(?:anthropic|minimax|moonshotai|openai|qwen|zai)\.)")
 _RELEASE = re.compile(
     r"(?:[-@](?:\d{4}-?\d\d-?\d\d|\d\d-?\d\d|\d\d-\d{4}|00\d|latest|preview|v\d:\d)"
-    r"|:(?:nitro|floor|online|exacto|thinking|beta))+\Z"
+    r"|:(?:nitro|floor|online|exacto|thinking|beta)){1,3}\Z"
 )
 _was_free: SizedLRU[tuple[Destination, str], bool] = SizedLRU()
 
@@ -135,11 +136,6 @@ def load_price_list() -> "dict[str, Provider]":
     return {provider.id: provider for provider in providers}
 
 
-@cache
-def _table() -> Any:
-    return load_data("prices")
-
-
 def _lowered(model: str) -> str:
     return model[:_MAX_MODEL_NAME].strip().lower()
 
@@ -149,7 +145,7 @@ def _plain_name(model: str) -> str:
 
 
 def _prices(destination: Destination, model: str, body: bytes, at: dt.datetime | None, usage: Usage) -> Prices:
-    model, table = _lowered(model), _table()
+    model = _lowered(model)
     period = int((at or dt.datetime.now()).timestamp() // _PRICES_LAST_SECONDS)
     rules = dict(_rules(destination.url or "", model, period, usage.service))
     marked, unmarked = rules.pop("marked", {}), rules.pop("unmarked", {})
@@ -161,9 +157,9 @@ def _prices(destination: Destination, model: str, body: bytes, at: dt.datetime |
     rules |= marked if has_markers else unmarked
     if usage.written and usage.written_for_an_hour is not None:
         share = min(1, usage.written_for_an_hour / usage.written)
-        rules["write"] += share * (table["one_hour"]["write"] - rules["write"])
+        rules["write"] += share * (_DATA["one_hour"]["write"] - rules["write"])
     else:
-        for asked in table["lifetimes"]:
+        for asked in _DATA["lifetimes"]:
             if re.match(asked["names"], _plain_name(model)) and re.search(asked["body"].encode(), body):
                 rules |= asked["rules"]
     prices = _overridden(Prices(**rules), destination)
@@ -175,7 +171,7 @@ def _overridden(listed: Prices, destination: Destination) -> Prices:
     if own.get("read") == 1:
         own.setdefault("write", 1)
     if "per_million" in own:
-        usual = listed if listed.per_million else Prices(**_table()["unknown"])
+        usual = listed if listed.per_million else Prices(**_DATA["unknown"])
         own.setdefault("output_per_million", own["per_million"] * usual.output_per_million / usual.per_million)
         own |= {"tiers": (), "per_search": 0, "is_assumed": False}
     elif "output_per_million" in own:
@@ -188,13 +184,13 @@ def _overridden(listed: Prices, destination: Destination) -> Prices:
 @lru_cache(maxsize=1024)
 def _rules(url: str, model: str, period: int, service: str) -> Rules:
     """Returns all that is known of a model at a provider: its family's caching rules, and then its own prices."""
-    table, name, listing = _table(), _plain_name(model), _listing(url, model)
+    name, listing = _plain_name(model), _listing(url, model)
     family = _family(url, name)
     caching = dict(family.get("rules", {}))
     for pattern, differences in family.get("models", {}).items():
         if re.match(pattern, name):
             caching |= differences
-    rules: Rules = table["unknown"] | caching | {"is_assumed": listing is None or listing.is_assumed}
+    rules: Rules = _DATA["unknown"] | caching | {"is_assumed": listing is None or listing.is_assumed}
     if _is_given_away(url, model) and not (listing and listing.is_hosts_own):
         return rules | {"per_million": 0, "output_per_million": 0, "is_assumed": False}
     if listing is None:
@@ -209,14 +205,14 @@ def _rules(url: str, model: str, period: int, service: str) -> Rules:
 
 
 def _family(url: str, name: str) -> Rules:
-    families, host = _table()["families"], urlsplit(url).hostname
+    families, host = _DATA["families"], urlsplit(url).hostname
     by_host = [family for family in families if host in family["hosts"]]
     by_name = [family for family in families if re.match(family["names"], name)]
     return next(iter(by_host + by_name), {})
 
 
 def _is_given_away(url: str, model: str) -> bool:
-    free = _table()["free"]
+    free = _DATA["free"]
     is_local = re.match(free["urls"], url) and not re.fullmatch(free["except_names"], model)
     return bool(is_local or re.fullmatch(free["names"], model))
 
@@ -260,11 +256,11 @@ def _listing(url: str, model: str) -> _Listing | None:
         for seller in (host.id, *(host.fallback_model_providers or ())):
             if found := _find(providers[seller], model, may_be_free=True):
                 return _Listing(found, is_hosts_own=True)
-    if unlisted := _table()["unlisted"].get(_RELEASE.sub("", _plain_name(model))):
+    if unlisted := _DATA["unlisted"].get(_RELEASE.sub("", _plain_name(model))):
         return _Listing(unlisted, is_assumed=host is not None)
     bare = _RESELLER.sub("", model)
     makers = [each.id for each in providers.values() if each.model_match and each.model_match.is_match(bare)]
-    # The library takes a GLM for sold in mainland China, and knows no maker for OpenAI's embeddings.
+    # By its name alone, the library gives a GLM its price in mainland China, and OpenAI's embeddings none.
     for maker in (*makers, "openai"):
         if found := _find(providers["zai" if maker == "zhipuai" else maker], model):
             return _Listing(found, is_assumed=host is not None)
@@ -274,19 +270,14 @@ def _listing(url: str, model: str) -> _Listing | None:
 
 def _find(provider: "Provider", model: str, *, may_be_free: bool = False) -> "ModelInfo | None":
     """Returns the provider's entry for this very model, if it is priced by the token."""
-    for name in _spellings(model):
+    bare = _RESELLER.sub("", model)
+    for name in dict.fromkeys((model, bare, f"{bare}-preview", _RELEASE.sub("", model), _RELEASE.sub("", bare))):
         for entry in provider.models:
             if _is_named(entry, name):
                 price = entry.get_prices(dt.datetime.now(dt.UTC))
                 if price.input_mtok or (may_be_free and not any(vars(price).values())):
                     return entry
     return None
-
-
-def _spellings(model: str) -> list[str]:
-    bare = _RESELLER.sub("", model)
-    names = (model, bare, f"{bare}-preview", _RELEASE.sub("", model), _RELEASE.sub("", bare))
-    return list(dict.fromkeys(names))
 
 
 def _is_named(entry: "ModelInfo", name: str) -> bool:
