@@ -300,15 +300,17 @@ def _apply_cache_minimum(prompt: _Prompt, prices: Prices) -> _Prompt:
 
 
 def _reported(usage: Usage, expected: _Prompt, prices: Prices) -> _Prompt:
-    """Returns the prompt as the provider reported it, using the estimate for any figure that is missing."""
+    """Returns the prompt as the provider reported it, or as `expected` if it did not.
+
+    Many providers leave their cache out of a usage unless it was hit, so a discount that is not reported is not given.
+    """
     if not usage.input:
         return _apply_cache_minimum(expected, prices)
-    prompt = _apply_cache_minimum(replace(expected, tokens=usage.input, unwritten=0), prices)
-    if usage.cached is not None:
-        prompt = replace(prompt, cached=min(usage.cached, usage.input))
-    if usage.written is not None:
-        prompt = replace(prompt, unwritten=max(0, usage.input - prompt.cached - usage.written))
-    return prompt
+    cached = min(usage.cached or 0, usage.input)
+    written = usage.written or 0
+    if usage.written is None and usage.cached is not None and prices.caches(usage.input):
+        written = usage.input - cached
+    return replace(expected, tokens=usage.input, cached=cached, unwritten=max(0, usage.input - cached - written))
 
 
 def _with_same_cache_outcome(other: _Prompt, expected: _Prompt, real: _Prompt, prices: Prices) -> _Prompt:

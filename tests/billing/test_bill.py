@@ -89,10 +89,9 @@ def test_with_no_usage_both_sides_are_estimated_with_caching_counted(serve, step
     assert not second.bill.measured
 
 
-def test_with_no_cache_details_the_cached_part_is_estimated(serve):
-    first, second = second_turn(serve(settings=PRICES), reporting({"prompt_tokens": 4000}))
-    assert second.bill.tokens_sent == 4000
-    assert second.bill.tokens_cached == round(4000 * first.tokens_after / second.tokens_after)
+def test_with_no_cache_details_no_discount_and_no_premium_is_invented(serve):
+    _, second = second_turn(serve(settings=PRICES), reporting({"prompt_tokens": 4000}))
+    assert (second.bill.tokens_sent, second.bill.tokens_cached, second.bill.dollars_sent) == (4000, 0, 4000)
     assert not second.bill.measured
 
 
