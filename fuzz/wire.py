@@ -216,4 +216,4 @@ def stored_bodies(data):
             continue
         cleaned = dump(Cleaner(["Be brief"]).clean(as_object(request.fields)))
         assert not any("Be brief" in text for text in adapter.read(cleaned).instructions)
-        compare(adapter, data, cleaned)
+        compare(adapter, data, cleaned, {})

@@ -4,6 +4,7 @@ import difflib
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from functools import partial
+from re import Pattern
 from typing import Literal
 
 from gateway import tokens
@@ -48,7 +49,7 @@ def trace_of(
     context: RequestContext, plan: Plan, trace_id: str, settings: TraceSettings
 ) -> tuple[Trace, Mapping[str, str]]:
     """Returns the trace, without the fields that depend on the reply, and its diffs by id."""
-    profiled, access = context.profiled, context.access
+    profiled, access, parent = context.profiled, context.access, context.match.parent
     entry, injection = plan.conversation.entry, plan.injection
     with_text = settings.text
     diffs: dict[str, str] = {}
@@ -57,6 +58,7 @@ def trace_of(
     warnings += _drift(context)
     warnings += [f"hook {hook.name} failed: {hook.error}" for hook in hooks if hook.error]
     folded = context.history_with(plan.conversation.edits).saved if plan.conversation.has_folds else 0
+    folds = fold_traces(profiled, plan.folding.edits)
     trace = Trace(
         id=trace_id,
         created=context.now.timestamp(),
@@ -86,12 +88,14 @@ def trace_of(
         warnings=(*warnings, *context.plain_request.warnings),
         files_found=len(profiled.client.embedded.files) if profiled.client.embedded else 0,
         files_suspected=not profiled.client.embedded and any(MEMORY in text for text in profiled.request.instructions),
-        folds=tuple(fold_traces(profiled, plan.folding.edits)),
+        folds=tuple(replace(fold, number=profiled.chain[fold.turn] + 1) for fold in folds),
         fold_reason=plan.folding.reason,
         tokens_folded=max(0, folded),
         entry=entry.id,
         texts_in=texts_in(profiled, settings),
         resent=len(entry.snippets) if plan.is_retry else 0,
+        channel="" if parent else _channel(profiled),
+        follows_light=bool(parent and not parent.last_full and not plan.conversation.bootstrap.light),
     )
     return trace, diffs
 
@@ -122,6 +126,23 @@ def has_turn_off_the_record(profiled: ProfiledRequest) -> bool:
 
 def _says_off_the_record(turn: Turn, profiled: ProfiledRequest) -> bool:
     return is_off_the_record(words_of(turn, profiled.client.profile))
+
+
+def _channel(profiled: ProfiledRequest) -> str:
+    """Returns the channel that the client names in its prompt, or around the first or the newest message."""
+    turns = profiled.request.turns
+    texts = [profiled.client.own_text, *(text for turn in (*turns[-2:], *turns[:1]) for text in turn.texts)]
+    for line in profiled.client.profile.channel_lines:
+        for text in texts:
+            if name := _named_in(line, text):
+                return name
+    return ""
+
+
+@cached
+def _named_in(line: Pattern[str], text: str) -> str:
+    found = line.search(text)
+    return found["name"] if found else ""
 
 
 def _drift(context: RequestContext) -> Iterator[str]:

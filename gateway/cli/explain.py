@@ -96,7 +96,7 @@ def _print_trace(trace: Trace, injected: str) -> None:
     rows = ((part.name, f"{part.before:,}", f"{part.after:,}", part.reason) for part in trace.parts)
     print_table(("Part", "Before", "After", "Why"), rows, (1, 2), total)
     if trace.folds:
-        folds = ((fold.id, fold.kind, str(fold.turn), f"{fold.before:,}", f"{fold.after:,}") for fold in trace.folds)
+        folds = ((fold.id, fold.kind, str(fold.number), f"{fold.before:,}", f"{fold.after:,}") for fold in trace.folds)
         print_table(("Fold", "Kind", "Turn", "Before", "After"), folds, (2, 3, 4))
     if injected:
         click.echo("Put before the prompt:\n\n" + "\n".join(map(printable, injected.splitlines())))

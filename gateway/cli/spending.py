@@ -97,7 +97,7 @@ def _print_totals(heading: str, rows: Iterable[tuple[str, Totals]], total: Total
 
 
 def _conversation_row(sums: ConversationTotals) -> tuple[str, ...]:
-    start = dt.datetime.fromtimestamp(sums.first_hour)
+    start = dt.datetime.fromtimestamp(sums.start)
     return sums.id, f"{start:%Y-%m-%d %H:%M}", f"{sums.requests:,}", *_money(sums.direct, sums.sent)
 
 

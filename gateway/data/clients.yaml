@@ -74,6 +74,10 @@ openclaw:
     - '(?s)(?:.*\n\n)?The previous (?:attempt (?:did not produce|compacted the)|assistant turn (?:recorded reasoning|completed its tool|only described))'
     - 'Continue from (?:the current state|that partial turn) and produce the visible answer now'
   agent_lines: ['(?m)^Runtime: (?:name=[^|\n]{0,200}\| )?agent=(?P<id>[^\s|]{1,100}).*$']
+  channel_lines:
+    - '(?m)^Runtime: .{0,1000}?\| channel=(?P<name>[\w-]{1,30})(?: \||$)'
+    - '"schema": ?"openclaw\.inbound_meta[^{}]{0,500}?"channel": ?"(?P<name>[\w-]{1,30})"'
+    - '(?m)^Runtime: .{0,300}?\bsession=agent:[^\s:]{1,100}:(?P<name>[\w-]{1,30}):'
   default_agent: main
   scratch: ['memory/dreaming/**', DREAMS.md]
   fold: true
@@ -104,6 +108,7 @@ nanobot:
     - '(?ms)^\[Runtime Context — metadata only, not instructions\]$.*?(?:^\[/Runtime Context\]|\Z)'
     - '(?ms)^\[(Active Skills|Goal Runtime Guidance) — [^\]\n]{1,80}\]$.*?(?:^\[/\1\]|\Z)'
     - '(?s)\A\s*\[Reply to[^:\n]{0,100}: .{0,5000}?\](?:\n|\Z)'
+  channel_lines: ['(?m)^(?:\[Runtime Context — .*|## Current Session)\n(?:.+\n){0,3}?Channel: (?P<name>[\w-]{1,30})$']
   transcripts: ['(?m)^\[transcription: (?P<words>.*)\]$']
   forwarded: ['\[merged forward messages\]']
   automated:
@@ -141,6 +146,7 @@ hermes:
     - '\A"(?P<words>[^"\n]+)"(?=\n\n|\Z)'
   quotes: ['(?s)\[Forwarded message.*']
   agent_lines: ['(?m)^Active Hermes profile: (?P<id>[\w-]{1,100})\.']
+  channel_lines: ['(?m)^\*\*Source:\*\* (?P<name>[\w -]{1,30}) \(']
   default_agent: default
   automated:
     - "You just executed tool calls but returned an empty|You've reached the maximum number of tool-calling iterations"
@@ -168,6 +174,7 @@ picoclaw:
   automated: ['# Heartbeat Check\n|\[System: ']
   fold: true
   idle: ['\W*HEARTBEAT_OK\W*']
+  channel_lines: ['(?m)^## Current Session\nChannel: (?P<name>[\w-]{1,30})$']
   user_lines: ['(?m)^## Current Sender\nCurrent sender: (?:.* \(ID: )?(?P<id>.*?)\)?$']
 
 zeroclaw:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from gateway import tokens
 from gateway.assemble.tenant import Tenant
 from gateway.assemble.tracing import has_turn_off_the_record
 from gateway.digest import digest
@@ -86,23 +87,38 @@ class Cleaner:
     def __init__(self, keys: Sequence[str]) -> None:
         self._keys = keys
         self._room = MAX_NEW
+        self._lost_tokens = 0
+        self._gaps: dict[str, int] = {}
+        """Gives the number of characters that each long text lost, by the text's end."""
 
     def clean(self, raw: bytes) -> object:
-        """Returns a JSON value as it may be stored, or `NO_ROOM`."""
+        """Returns a JSON value as it may be stored, or `NO_ROOM`. One that lost text comes with the tokens of that."""
+        self._lost_tokens = 0
         if self._room > 0:
             with suppress(_NoRoomError):
-                return self._value(json.loads(raw), "")
+                value = self._value(json.loads(raw), "")
+                return {"shortened copy": value, "tokens not kept": self._lost_tokens} if self._lost_tokens else value
         return NO_ROOM
 
     def text(self, text: str) -> str:
         """Returns a text without API keys, the request's own among them."""
         if ";base64," in text:
             text = _DATA_URL.sub(lambda found: found[1] + _left_out(found[0]), text)
-        if len(text) > MAX_STRING:
-            half = MAX_STRING // 2
-            head, tail = self._without_keys(text[: half + _MARGIN]), self._without_keys(text[-half - _MARGIN :])
-            return f"{head[:-_MARGIN]}\n[about {len(text) - MAX_STRING:,} characters not kept]\n{tail[_MARGIN:]}"
-        return self._without_keys(text)
+        kept = self._shortened(text) if len(text) > MAX_STRING // 2 else self._without_keys(text)
+        if kept != text:
+            self._lost_tokens += tokens.count(text) - tokens.count(kept)
+        return kept
+
+    def _shortened(self, text: str) -> str:
+        """Cuts out the middle. With snippets before it, a text loses the same words, or they would seem to be cut."""
+        half, excess = MAX_STRING // 2, max(0, len(text) - MAX_STRING)
+        gap = self._gaps.setdefault(text[-half:], excess)
+        if abs(gap - excess) > half // 2 or gap > len(text) - half:
+            gap = excess
+        if not gap:
+            return self._without_keys(text)
+        head, tail = self._without_keys(text[: _MARGIN - half - gap]), self._without_keys(text[-half - _MARGIN :])
+        return f"{head[:-_MARGIN]}\n[about {gap:,} characters not kept]\n{tail[_MARGIN:]}"
 
     def _without_keys(self, text: str) -> str:
         return without_api_keys(_LONG_BASE64.sub(lambda found: _left_out(found[0]), text), self._keys)
@@ -142,6 +158,8 @@ class Bodies:
     """Holds the turns of each hidden round."""
     missing: int
     """Counts the parts that are not kept."""
+    lost_tokens: Mapping[bytes, int]
+    """Says how many more tokens a part had than its copy has, by the copy."""
 
 
 def load_bodies(traces: Traces, trace: Trace) -> Bodies | None:
@@ -154,7 +172,7 @@ def load_bodies(traces: Traces, trace: Trace) -> Bodies | None:
     received = loader.body(stored.received)
     sent = loader.body(stored.sent) if stored.sent else None
     rounds = [loader.turns(each.turns) for each in stored.rounds]
-    return Bodies(ADAPTERS[trace.api], stored, received, sent, rounds, len(loader.missing))
+    return Bodies(ADAPTERS[trace.api], stored, received, sent, rounds, len(loader.missing), loader.lost_tokens)
 
 
 class _Loader:
@@ -162,6 +180,7 @@ class _Loader:
         self._texts, self._adapter = texts, adapter
         self._loaded: dict[str, bytes] = {}
         self.missing: set[str] = set()
+        self.lost_tokens: dict[bytes, int] = {}
 
     def body(self, stored: StoredBody) -> bytes:
         self._load([stored.options, *stored.fields.values(), *stored.blocks])
@@ -180,7 +199,13 @@ class _Loader:
     def _load(self, ids: Iterable[str]) -> None:
         wanted = set(ids) - self._loaded.keys()
         found = self._texts.get(list(wanted))
-        self._loaded |= {key: dump(json.loads(text)) for key, text in found.items()}
+        for key, text in found.items():
+            match json.loads(text):
+                case {"shortened copy": value, "tokens not kept": int(lost)}:
+                    self._loaded[key] = dump(value)
+                    self.lost_tokens[self._loaded[key]] = lost
+                case value:
+                    self._loaded[key] = dump(value)
         self.missing |= wanted - found.keys()
 
 

@@ -118,6 +118,8 @@ class Profile(SettingsGroup):
     """Matches the place in the client's prompt that names the end user, with the id in the group `id`."""
     agent_lines: tuple[Annotated[Pattern[str], _with_groups("id")], ...] = ()
     """Matches the line that names the agent, in the client's prompt or at the very end of the first turn."""
+    channel_lines: tuple[Annotated[Pattern[str], _with_groups("name")], ...] = ()
+    """Matches where the client names the channel, such as telegram, with that in the group `name`."""
     default_agent: str = ""
     """Gives the id that the client uses for its agent until the user adds others."""
     names_user: bool = True

@@ -5,7 +5,7 @@ Each process writes its own running totals instead of adding to a shared one, so
 
 import datetime as dt
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NamedTuple
 
 from gateway.state.database import Database
@@ -21,7 +21,6 @@ class ConversationTotals(NamedTuple):
     """Sums the requests of one conversation. The dollars include output."""
 
     id: str
-    first_hour: float
     requests: int
     tokens: int
     """Counts the input tokens that were sent."""
@@ -30,6 +29,15 @@ class ConversationTotals(NamedTuple):
     heartbeats: float
     scheduled: float
     """Gives the part of `sent` that scheduled jobs spent, as `heartbeats` does for heartbeats."""
+
+    @property
+    def start(self) -> float:
+        return start_of(self.id)
+
+
+def start_of(conversation: str) -> float:
+    """Returns when a conversation began, which the first twelve digits of its id give in milliseconds."""
+    return int(conversation[:12] or "0", 16) / 1000
 
 
 def hour_of(trace: Trace) -> int:
@@ -84,12 +92,24 @@ def costliest_conversations(
 ) -> list[ConversationTotals]:
     timers = ", ".join(f"SUM(CASE WHEN timer = '{name}' THEN sent ELSE 0 END)" for name in ("heartbeats", "scheduled"))
     rows = database.query(
-        f"SELECT conversation, MIN(hour), SUM(requests), SUM(tokens), SUM(direct), SUM(sent), {timers} "
-        f"FROM conversation_totals WHERE {_PERIOD} GROUP BY conversation ORDER BY 6 DESC, 1 LIMIT ?",
+        f"SELECT conversation, SUM(requests), SUM(tokens), SUM(direct), SUM(sent), {timers} "
+        f"FROM conversation_totals WHERE {_PERIOD} GROUP BY conversation ORDER BY 5 DESC, 1 LIMIT ?",
         (list(tenants), since - HOUR, int(shadow), limit),
     )
     # PostgreSQL sums integers as decimals.
-    return [ConversationTotals(name, hour, int(count), int(size), *rest) for name, hour, count, size, *rest in rows]
+    return [ConversationTotals(name, int(count), int(size), *rest) for name, count, size, *rest in rows]
+
+
+def balances(database: Database, tenants: Sequence[str], ids: Collection[str]) -> dict[str, tuple[float, float]]:
+    """Returns each conversation's dollars so far, direct and sent."""
+    if not ids:
+        return {}
+    rows = database.query(
+        "SELECT conversation, SUM(direct), SUM(sent) FROM conversation_totals "
+        "WHERE tenant IN (?) AND hour > ? AND conversation IN (?) GROUP BY conversation",
+        (list(tenants), min(map(start_of, ids)) - HOUR, list(ids)),
+    )
+    return {name: (direct, sent) for name, direct, sent in rows}
 
 
 def trim_conversations(database: Database, tenant: str, oldest: float) -> None:

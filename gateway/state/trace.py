@@ -7,6 +7,8 @@ from gateway.digest import digest
 
 WAITING = "waiting"
 """The outcome of a request whose reply has not ended."""
+INTERRUPTED = "interrupted"
+"""The outcome of a request that was in flight when the gateway stopped."""
 
 
 def text_digest(text: str) -> str:
@@ -75,8 +77,11 @@ class FoldTrace:
     kind: str
     """Is result, argument, text, image, heartbeats, turns or restored."""
     turn: int
+    """Gives the position in the hash chain, which starts at 0 and skips the client's own notes."""
     before: int
     after: int
+    number: int = 0
+    """Numbers the turn as the inspector does, from 1 among all of the request's turns. Older traces lack it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -152,7 +157,7 @@ class Trace:
     shadow: bool = False
     status: int = 0
     outcome: str = ""
-    """Is complete, incomplete, refused (see `error_by`), failed (by the upstream), abandoned or waiting."""
+    """Is complete, incomplete, refused (see `error_by`), failed, abandoned, waiting or interrupted."""
     tool_calls: tuple[str, ...] = ()
     """Lists the gateway's own tools that the model called."""
     assembly_seconds: float = 0
@@ -172,7 +177,7 @@ class Trace:
     error_by: str = ""
     """Says where `error` comes from: upstream, connection (to the upstream), gateway or limit."""
     route: str = ""
-    """Gives the method and path of a request that the gateway refused."""
+    """Gives the method and path of a request that the gateway refused or relayed unedited."""
     bodies: str = ""
     """Holds the id under which the request's bodies are stored, if they are."""
     entry: str = ""
@@ -181,3 +186,11 @@ class Trace:
     """Counts the snippets that a retry sent again."""
     texts_in: Literal["disk", "ram", "nowhere"] = "disk"
     """Says where the prompt, the upstream's error and the bodies are kept. Nowhere is for a turn off the record."""
+    unedited: str = ""
+    """Says why the request was relayed without a plan, if it was."""
+    answered_with: str = ""
+    """Describes what came with status 200 in place of a reply, such as an HTML page."""
+    channel: str = ""
+    """Names the channel, such as telegram, on a conversation's first request."""
+    follows_light: bool = False
+    """Is true for a conversation's first full request, if light ones came before it."""

@@ -3,9 +3,11 @@
 import datetime as dt
 import json
 import re
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 from gateway.state.database import Database, decode, encode, strings_in
@@ -13,8 +15,14 @@ from gateway.state.ledger import LedgerTables
 from gateway.state.locations import readable_row_keys
 from gateway.state.request_texts import HeldTexts, RequestTexts
 from gateway.state.spending import HOUR as HOUR
-from gateway.state.spending import add_spending, adding, hour_of, trim_conversations
-from gateway.state.trace import Trace
+from gateway.state.spending import add_spending, adding, balances, hour_of, start_of, trim_conversations
+from gateway.state.trace import INTERRUPTED, Trace
+
+RENEWAL_SECONDS = 2
+"""A process renews the traces of its requests in flight this often. One that misses several has lost its process."""
+_ABSENT_SECONDS = 4 * RENEWAL_SECONDS
+_ANY_WAIT = 2**31 - 1
+_OPENING_REQUESTS = 4
 
 # A memory's time is stored to the millisecond.
 _MEMORY_PRECISION = 0.0011
@@ -100,6 +108,12 @@ class Traces:
         sql = "INSERT INTO traces VALUES (?, ?, ?, ?, ?, 1) ON CONFLICT DO NOTHING"
         self._database.execute(sql, (self._tenant, trace.id, trace.created, len(body), body))
 
+    def renew_waiting(self, waits: Mapping[str, float]) -> None:
+        """Notes for how many seconds each request in flight has waited so far, by id."""
+        sql = "UPDATE traces SET waiting = ? WHERE tenant = ? AND id = ? AND waiting > 0"
+        rows = [(max(1, round(seconds)), self._tenant, id) for id, seconds in sorted(waits.items())]
+        self._database.execute_many(sql, rows)
+
     def add(self, traces: Sequence[Trace], diffs: Mapping[str, str] | None = None) -> None:
         self._hold_words(traces)
         bodies = [(trace, encode(_without_words(trace))) for trace in traces]
@@ -121,21 +135,32 @@ class Traces:
 
     def get(self, trace_id: str, *, waiting: bool = False) -> Trace | None:
         """Returns a trace. That of a request in flight is returned only with `waiting`."""
-        sql = "SELECT body FROM traces WHERE tenant IN (?) AND id = ? AND waiting <= ?"
-        rows = self._database.query(sql, (self._keys, trace_id, int(waiting)))
-        return self._with_words([decode(rows[0][0], Trace)])[0] if rows else None
+        traces = self._select("id = ?", (trace_id,), 1, waiting=waiting)
+        return traces[0] if traces else None
 
     def newest(
         self, limit: int, *, before: str = "g", after: str = "", waiting: bool = False, id_part: str = ""
     ) -> list[Trace]:
         """Returns the traces between two ids, newest first. The default `before` sorts after every hex id."""
-        sql = (
-            "SELECT id, body FROM traces WHERE tenant = ? AND id < ? AND id > ? AND id LIKE ? AND waiting <= ? "
-            "ORDER BY id DESC LIMIT ?"
-        )
-        wanted = (before, after, f"%{id_part}%", int(waiting), limit)
-        rows = [row for key in self._keys for row in self._database.query(sql, (key, *wanted))]
-        return self._with_words([decode(body, Trace) for _, body in sorted(rows, reverse=True)[:limit]])
+        return self._select("id < ? AND id > ? AND id LIKE ?", (before, after, f"%{id_part}%"), limit, waiting=waiting)
+
+    def opening(self, conversation: str) -> list[Trace]:
+        """Returns the first few traces of a conversation, oldest first, as far as they are from its first hour."""
+        start = start_of(conversation)
+        wanted = (_id_at(start - _MEMORY_PRECISION), _id_at(start + HOUR), f'%"conversation":"{conversation}"%')
+        return self._select("id > ? AND id < ? AND body LIKE ?", wanted, _OPENING_REQUESTS, order="ASC")
+
+    def _select(
+        self, condition: str, values: Sequence[str], limit: int, *, waiting: bool = False, order: str = "DESC"
+    ) -> list[Trace]:
+        sql = f"SELECT id, body, waiting FROM traces WHERE tenant = ? AND {condition} AND waiting <= ?"
+        rows = []
+        for key in self._keys:
+            wanted = (key, *values, _ANY_WAIT if waiting else 0, limit)
+            rows += self._database.query(f"{sql} ORDER BY id {order} LIMIT ?", wanted)
+        rows = sorted(rows, reverse=order == "DESC")[:limit]
+        traces = self._with_words([decode(body, Trace) for _, body, _ in rows])
+        return [_having_waited(trace, waited) for trace, (_, _, waited) in zip(traces, rows, strict=True)]
 
     def _hold_words(self, traces: Sequence[Trace]) -> None:
         """Puts in RAM the prompts and errors that may not be stored."""
@@ -178,6 +203,10 @@ class Traces:
         rows = self._database.query(f"{sql} ORDER BY hour", (self._tenant, since - HOUR))
         return [Hour(hour, model, bool(shadow), Totals(*sums)) for hour, model, shadow, *sums in rows]
 
+    def balances(self, traces: Iterable[Trace]) -> dict[str, tuple[float, float]]:
+        """Returns what the traces' conversations have cost so far, direct and sent, by their ids."""
+        return balances(self._database, self._keys, {trace.conversation for trace in traces if trace.conversation})
+
     def trim(self, oldest: float, max_bytes: float) -> None:
         """Deletes the traces and diffs from before `oldest`, then the oldest of the rest until they fit `max_bytes`."""
         # Requests' bodies may take half of the room, so that they never crowd out the traces.
@@ -211,11 +240,7 @@ class Traces:
         A conversation in which it was said or injected loses all its traces, since its other turns may speak of it.
         The texts of all requests go, in RAM too, because conversations share their parts.
         """
-
-        def quotes(body: str) -> bool:
-            return is_quoted_in("\n".join(strings_in(json.loads(body))))
-
-        database = self._database
+        database, quotes = self._database, partial(_quotes, is_quoted_in)
         self.stored_texts.clear()
         self.held_texts.catch_up()
         for key in self._keys:
@@ -223,6 +248,10 @@ class Traces:
             database.delete("traces", key, "id", self._giving_away(key, quotes, is_repeated_in))
             diffs = [id for id, body in database.scan("trace_diffs", key) if quotes(body)]
             database.delete("trace_diffs", key, "id", diffs)
+
+    def count_erased(self, is_quoted_in: Callable[[str], bool], is_repeated_in: Callable[[str], bool]) -> int:
+        """Returns how many traces `erase` would delete."""
+        return sum(len(self._giving_away(key, partial(_quotes, is_quoted_in), is_repeated_in)) for key in self._keys)
 
     def _giving_away(self, key: str, quotes: Callable[[str], bool], is_repeated_in: Callable[[str], bool]) -> set[str]:
         by_conversation = defaultdict(list)
@@ -239,6 +268,19 @@ class Traces:
         for conversation in speaking_of_it:
             found.update(by_conversation[conversation])
         return found
+
+
+def _quotes(is_quoted_in: Callable[[str], bool], body: str) -> bool:
+    return is_quoted_in("\n".join(strings_in(json.loads(body))))
+
+
+def _having_waited(trace: Trace, seconds: int) -> Trace:
+    """Returns the trace of a request in flight with its wait, and as interrupted if no process renews it."""
+    if not seconds:
+        return trace
+    if time.time() > trace.created + seconds + _ABSENT_SECONDS:
+        return replace(trace, seconds=seconds, outcome=INTERRUPTED)
+    return replace(trace, seconds=seconds)
 
 
 def is_origin(trace: Trace, recorded: dt.datetime) -> bool:

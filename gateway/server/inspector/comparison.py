@@ -1,7 +1,7 @@
 """Lays a request as it was received beside the request as it was sent."""
 
 import json
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 
@@ -53,14 +53,19 @@ class ComparedPart:
         return "added to" if self.before else "added"
 
 
-def compare(adapter: Adapter, received: bytes, sent: bytes) -> list[ComparedPart]:
+def compare(adapter: Adapter, received: bytes, sent: bytes, lost: Mapping[bytes, int]) -> list[ComparedPart]:
+    """Compares two bodies. `lost` gives the tokens that were cut out of a kept part, which still count."""
     old, new = adapter.read(received), adapter.read(sent)
-    sizes = (sum(turn.tokens for turn in request.opening) for request in (old, new))
+    prompts, tools = [], []
+    for request in (old, new):
+        copies = {request.fields.get(adapter.system_field, b""), *(turn.raw for turn in request.opening)}
+        prompts.append(request.opening_tokens + sum(lost.get(copy, 0) for copy in copies))
+        tools.append(request.tool_tokens + lost.get(request.fields.get("tools", b""), 0))
     head = [
-        _section("System prompt", "\n\n".join(old.instructions), "\n\n".join(new.instructions), *sizes),
-        _section("Tools", _tools(old), _tools(new), old.tool_tokens, new.tool_tokens),
+        _section("System prompt", "\n\n".join(old.instructions), "\n\n".join(new.instructions), *prompts),
+        _section("Tools", _tools(old), _tools(new), *tools),
     ]
-    turns = list(_turn_sections(old.turns, new.turns))
+    turns = list(_turn_sections(old.turns, new.turns, lost))
     newest = max((at for at, section in enumerate(turns) if section.is_changed), default=None)
     if newest is not None:
         turns[newest] = replace(turns[newest], is_open=True)
@@ -76,7 +81,7 @@ def turn_text(turn: Turn) -> str:
     return "\n".join([f"[{turn.role}]", *(said or ["[no text]"])])
 
 
-def _turn_sections(old: Sequence[Turn], new: Sequence[Turn]) -> Iterator[ComparedPart]:
+def _turn_sections(old: Sequence[Turn], new: Sequence[Turn], lost: Mapping[bytes, int]) -> Iterator[ComparedPart]:
     for tag, start, end, new_start, new_end in _differences([turn.raw for turn in old], [turn.raw for turn in new]):
         sides = (old[start:end], new[new_start:new_end])
         before, after = ("\n\n".join(map(turn_text, turns)) for turns in sides)
@@ -88,7 +93,8 @@ def _turn_sections(old: Sequence[Turn], new: Sequence[Turn]) -> Iterator[Compare
             title = f"Turn {end}"
         else:
             title = f"Turns {start + 1}–{end}"
-        yield _section(title, before, after, *(sum(turn.tokens for turn in turns) for turns in sides))
+        sizes = (sum(turn.tokens + lost.get(turn.raw, 0) for turn in turns) for turns in sides)
+        yield _section(title, before, after, *sizes)
 
 
 def _section(title: str, before: str, after: str, tokens_before: int = 0, tokens_after: int = 0) -> ComparedPart:

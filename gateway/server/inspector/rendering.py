@@ -10,7 +10,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from gateway.language.chunk import Chunk
-from gateway.state.trace import SnippetTrace, Trace, text_digest
+from gateway.state.trace import Bill, SnippetTrace, Trace, text_digest
 from gateway.wire.embedded import MEMORY
 
 GROUPS = {
@@ -97,6 +97,11 @@ def _stacked(sizes: Counter[str], longest: int) -> list[Segment]:
     return segments
 
 
+def is_dearer(bill: Bill) -> bool:
+    """Returns whether a request cost more than the unmodified one, by more than a rounding."""
+    return bill.total_sent > bill.total_direct * 1.001
+
+
 def advice_for(search_reason: str) -> str:
     """Returns advice on what to change, given the reason why a search injected nothing."""
     return next((advice for start, advice in _ADVICE.items() if search_reason.startswith(start)), "")
@@ -160,7 +165,7 @@ _templates = Environment(
     auto_reload=False,
 )
 _templates.filters |= {each.__name__: each for each in (dollars, score, seconds, moment, diff_lines, group_of)}
-_templates.filters |= {"figure": count, "with_code": with_code}
+_templates.filters |= {"figure": count, "with_code": with_code, "is_dearer": is_dearer}
 _templates.filters |= {"fingerprint": fingerprint, "advice": advice_for, "fate": FATES.get}
 _templates.globals |= {"change": change, "bars": bars, "groups": GROUPS}
 

@@ -10,6 +10,7 @@ from starlette.responses import Response
 
 from gateway.billing.spending import DAY, about, label_of, spending_of
 from gateway.errors import RequestError, WorkspaceError
+from gateway.language.secrets import redact
 from gateway.memory.store import EmotionChange, Memory
 from gateway.memory.write.emotions import happiness
 from gateway.runtime.audit import audit
@@ -111,9 +112,29 @@ def savings_page(page_request: PageRequest) -> Response:
             lambda trace: bool(trace.folds) and trace.created >= starts[0], _LATEST_FOLDS, MAX_SCANNED
         )
     reports = [(report, empty | report.by_time(span.pattern)) for report in found]
+    listed = [each.totals.id for report in found for each in report.conversations]
     return page_request.page(
-        "savings", reports=reports, folded=folded, spans=_SPANS, chosen=chosen, label_of=label_of, about=about
+        "savings",
+        reports=reports,
+        folded=folded,
+        openings={each: tenant.traces.opening(each) for each in listed},
+        first_words=_first_words,
+        spans=_SPANS,
+        chosen=chosen,
+        label_of=label_of,
+        about=about,
     )
+
+
+def _first_words(opening: Sequence[Trace]) -> str:
+    """Returns the prompts that are still held of a conversation's start, up to the first that is no small talk."""
+    prompts = []
+    for trace in opening:
+        if trace.prompt and trace.prompt not in prompts:
+            prompts.append(trace.prompt)
+        if prompts and trace.kind == "task":
+            break
+    return " · ".join(map(redact, prompts))
 
 
 def source_page(page_request: PageRequest) -> Response:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import replace
 
 from starlette.responses import RedirectResponse, Response
@@ -18,17 +18,19 @@ from gateway.runtime.flow import first_trace_id
 from gateway.runtime.rewrite import preview
 from gateway.server.inspector.comparison import compare, turn_text
 from gateway.server.inspector.page_request import MAX_SCANNED, PAGE_SIZE, PageRequest
-from gateway.state.trace import WAITING, Trace
+from gateway.state.trace import INTERRUPTED, WAITING, Trace
 from gateway.state.traces import is_trace_id
 from gateway.wire import ADAPTERS
 
-_WORDS = re.compile(r'"([^"]+)"|(\S+)')
+_Test = Callable[[Trace], bool]
+
+_WORDS = re.compile(r'["“「]([^"”」]+)["”」]|(\S+)')
 _STATUS = re.compile(r"200|[45](?:\d\d|xx)")
 _ID_PART = re.compile(r"[0-9a-f]{4,}")
 # An id starts with a time, so a shorter number would often be found in unrelated ones.
 _UNMISTAKABLE = re.compile(r"(?=.*\d)[0-9a-f]{8,}")
 _FAILURES = ("failed", "fail", "failure", "error", "errors", "失败", "错误")
-_OUTCOMES = ("complete", "incomplete", "refused", "abandoned", WAITING)
+_OUTCOMES = ("complete", "incomplete", "refused", "abandoned", WAITING, INTERRUPTED)
 
 _APIS = {"": "Guess the API", "chat": "Chat Completions", "responses": "Responses", "messages": "Anthropic Messages"}
 
@@ -37,25 +39,42 @@ def has_failed(trace: Trace) -> bool:
     return trace.outcome not in ("complete", WAITING)
 
 
+def _has_problem(trace: Trace) -> bool:
+    return bool(trace.warnings or trace.files_suspected) or trace.outcome != "complete"
+
+
 def is_id_part(query: str) -> bool:
     """Returns whether the whole query is almost certainly part of a trace id."""
     return bool(_UNMISTAKABLE.fullmatch(query))
 
 
-def matcher(query: str) -> Callable[[Trace], bool]:
-    """Returns a test that every word of the query must pass. A word in quotes is only looked for in the text."""
-    tests = [_in_text(quoted) if quoted else _test(word) for quoted, word in _WORDS.findall(fold(query))]
-    return lambda trace: all(test(trace) for test in tests)
+def _matchers(query: str, passes: _Test) -> Iterator[_Test]:
+    """Yields the tests to try in turn, until one finds a request. Each includes the list's filter, `passes`.
+
+    A query of only statuses and outcomes means those first. Otherwise each word may also be in the text.
+    """
+    found = _WORDS.findall(fold(query))
+    states = [state for _, word in found if (state := _state_named(word))]
+    if states and len(states) == len(found):
+        yield lambda trace: passes(trace) and all(state(trace) for state in states)
+    tests = [_in_text(quoted) if quoted else _test(word) for quoted, word in found]
+    yield lambda trace: passes(trace) and all(test(trace) for test in tests)
 
 
-def _test(word: str) -> Callable[[Trace], bool]:
+def _state_named(word: str) -> _Test | None:
     if _STATUS.fullmatch(word):
         return lambda trace: str(trace.status).startswith(word.rstrip("x"))
     if word in _FAILURES:
         return has_failed
     if word in _OUTCOMES:
         return lambda trace: trace.outcome == word
+    return None
+
+
+def _test(word: str) -> _Test:
     in_text = _in_text(word)
+    if state := _state_named(word):
+        return lambda trace: state(trace) or in_text(trace)
     if is_id_part(word):
         return lambda trace: word in trace.id or trace.conversation.startswith(word) or in_text(trace)
     if _ID_PART.fullmatch(word):
@@ -63,16 +82,16 @@ def _test(word: str) -> Callable[[Trace], bool]:
     return in_text
 
 
-def _in_text(words: str) -> Callable[[Trace], bool]:
+def _in_text(words: str) -> _Test:
     return lambda trace: words in fold(f"{trace.prompt}\n{trace.model} {trace.client} {trace.route}\n{trace.error}")
 
 
-_FILTERS: Mapping[str, tuple[str, Callable[[Trace], bool]]] = {
+_FILTERS: Mapping[str, tuple[str, _Test]] = {
     "": ("All requests", lambda trace: True),
     "injected": ("With snippets", lambda trace: bool(trace.snippets or trace.resent)),
     "bare": ("Tasks without snippets", lambda trace: trace.kind == "task" and not (trace.snippets or trace.resent)),
     "light": ("Sent light", lambda trace: trace.bootstrap == "light"),
-    "problems": ("Problems", lambda trace: bool(trace.warnings or trace.files_suspected) or has_failed(trace)),
+    "problems": ("Problems", _has_problem),
 }
 
 
@@ -83,14 +102,22 @@ def listing(page_request: PageRequest) -> Response:
         return RedirectResponse(f"{page_request.home}requests/{wanted}", 303)
     if show not in _FILTERS or (before and not is_trace_id(before)):
         raise RequestError(400, "This address names a filter or a place that the list does not have.")
-    matches, passes = matcher(query), _FILTERS[show][1]
-    traces, older = store.page(lambda trace: passes(trace) and matches(trace), PAGE_SIZE, MAX_SCANNED, before)
+    passes = _FILTERS[show][1]
+    for matches in _matchers(query, passes):
+        traces, older = store.page(matches, PAGE_SIZE, MAX_SCANNED, before)
+        if traces:
+            break
     if older and not traces and is_id_part(wanted):
         traces = list(filter(passes, store.newest(PAGE_SIZE, before=older, waiting=True, id_part=wanted)))
         older = traces[-1].id if traces else older
     filters = {name: label for name, (label, _) in _FILTERS.items()}
     return page_request.page(
-        "requests", traces=traces, older=older, filters=filters, is_live=not (query or show or before)
+        "requests",
+        traces=traces,
+        balances=store.balances(traces),
+        older=older,
+        filters=filters,
+        is_live=not (query or show or before),
     )
 
 
@@ -102,7 +129,7 @@ def one(page_request: PageRequest) -> Response:
     if bodies:
         rounds = ("\n\n".join(turn_text(bodies.adapter.turn(raw)) for raw in turns) for turns in bodies.rounds)
         shown = {
-            "comparison": compare(bodies.adapter, bodies.received, bodies.sent or bodies.received),
+            "comparison": compare(bodies.adapter, bodies.received, bodies.sent or bodies.received, bodies.lost_tokens),
             "was_sent": bodies.sent is not None,
             "rounds": list(zip(bodies.stored.rounds, rounds, strict=True)),
         }
@@ -112,6 +139,7 @@ def one(page_request: PageRequest) -> Response:
         diffs=diffs,
         sources=sources_of(page_request, trace),
         bodies=bodies,
+        balances=traces.balances([trace]),
         first_try=_first_try(page_request, trace) if trace.resent else None,
         **shown,
     )
@@ -200,7 +228,8 @@ def _playground_result(page_request: PageRequest, text: str, api: str, earlier: 
         sources=sources_of(page_request, shown.trace),
         added_tokens=flow.context.added_tokens,
         injected=flow.plan.injection.text,
-        comparison=compare(flow.adapter, raw, flow.body),
+        comparison=compare(flow.adapter, raw, flow.body, {}),
+        balances={},
         was_sent=True,
         body=flow.body.decode(),
     )
