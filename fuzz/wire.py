@@ -13,7 +13,7 @@ from gateway.assemble.light_prompt import kept_sections
 from gateway.errors import RequestError
 from gateway.network import is_loopback
 from gateway.runtime.auth import host_of, key_in
-from gateway.runtime.bodies import Cleaner
+from gateway.runtime.bodies import Cleaner, copy_in
 from gateway.server.inspector.comparison import compare
 from gateway.server.proxy.downstream import decoded
 from gateway.wire import ADAPTERS, CHAT, MESSAGES
@@ -214,6 +214,6 @@ def stored_bodies(data):
             request = adapter.read(data)
         except RequestError:
             continue
-        cleaned = dump(Cleaner(["Be brief"]).clean(as_object(request.fields)))
+        cleaned, _ = copy_in(json.dumps(Cleaner(["Be brief"]).clean(as_object(request.fields))))
         assert not any("Be brief" in text for text in adapter.read(cleaned).instructions)
         compare(adapter, data, cleaned, {})

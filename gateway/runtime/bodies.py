@@ -138,6 +138,15 @@ class Cleaner:
         return self.text(value)
 
 
+def copy_in(stored: str) -> tuple[bytes, int]:
+    """Returns the JSON value that `Cleaner.clean` kept, and the tokens that it lost."""
+    match json.loads(stored):
+        case {"shortened copy": value, "tokens not kept": int(lost)}:
+            return dump(value), lost
+        case value:
+            return dump(value), 0
+
+
 class _NoRoomError(Exception):
     pass
 
@@ -200,12 +209,9 @@ class _Loader:
         wanted = set(ids) - self._loaded.keys()
         found = self._texts.get(list(wanted))
         for key, text in found.items():
-            match json.loads(text):
-                case {"shortened copy": value, "tokens not kept": int(lost)}:
-                    self._loaded[key] = dump(value)
-                    self.lost_tokens[self._loaded[key]] = lost
-                case value:
-                    self._loaded[key] = dump(value)
+            self._loaded[key], lost = copy_in(text)
+            if lost:
+                self.lost_tokens[self._loaded[key]] = lost
         self.missing |= wanted - found.keys()
 
 

@@ -23,7 +23,7 @@ def test_a_flood_of_refusals_is_bounded_and_holds_no_key(serve, monkeypatch):
 def test_a_waiting_trace_is_only_for_those_who_ask_and_never_replaces_the_final_one(serve):
     gateway = serve()
     traces, final = gateway.runtime.config.tenants["default"].traces, gateway.trace(gateway.post(body("chat", "Hi")))
-    waiting = replace(final, id="f" * 24, outcome=WAITING)
+    waiting = replace(final, id="f" * 24, outcome=WAITING, seconds=1)
     traces.add_waiting(replace(final, outcome=WAITING))
     traces.add_waiting(waiting)
     assert (traces.newest(5), traces.newest(5, waiting=True)) == ([final], [waiting, final])
