@@ -28,12 +28,23 @@ from gateway.runtime.flow import Flow
 from gateway.runtime.memory_calls import recorded_ids
 from gateway.runtime.plain_requests import said_before
 from gateway.runtime.recording import RecordingWorker
-from gateway.runtime.trace_log import TracedRequest, print_line, store_traces, traced, traced_refusal
+from gateway.runtime.trace_log import (
+    Relayed,
+    TracedRequest,
+    print_line,
+    store_traces,
+    traced,
+    traced_refusal,
+    traced_relay,
+)
 from gateway.state.trace import Trace
+from gateway.state.traces import RENEWAL_SECONDS, Traces
 from gateway.wire.request import Reply
 
 log = logging.getLogger("gateway.requests")
 
+WAITING_SECONDS = 1.0
+"""A request that has not ended after this long is listed as waiting."""
 GATHER_SECONDS = 0.05
 """Flows that end within this time share one transaction."""
 REFUSALS_A_MINUTE = 60
@@ -62,6 +73,9 @@ class AfterReplyWorker:
         self._queue: queue.SimpleQueue[Flow | Callable[[], None] | None] = queue.SimpleQueue()
         self._nothing_to_keep: SizedLRU[tuple[str, int | None, str], bool] = SizedLRU()
         self._bodies = BodySaver()
+        self._in_flight: dict[str, tuple[Tenant, float]] = {}
+        """Gives the tenant and the start of each request that is listed as waiting, by its id."""
+        self._renewed = 0.0
         self._minute = 0
         self._refusals = Counter[tuple[str, int]]()
         self._thread = threading.Thread(target=self._run, name="after-reply", daemon=True)
@@ -80,9 +94,20 @@ class AfterReplyWorker:
     def submit(self, flow: Flow) -> None:
         self._queue.put(flow)
 
-    def list_as_waiting(self, flow: Flow) -> None:
+    def list_as_waiting(self, request: Flow | Relayed) -> None:
         """Traces a request that is still in flight. Its final trace replaces this one."""
-        self._trace_if_idle(flow.tenant, partial(traced, flow, has_ended=False))
+        tenant = request.caller.tenant
+        if isinstance(request, Flow):
+            self._in_flight[request.id] = tenant, request.context.now.timestamp()
+            self._trace_if_idle(tenant, partial(traced, request, has_ended=False))
+        else:
+            self._in_flight[request.trace.id] = tenant, request.trace.created
+            self._trace_if_idle(tenant, partial(TracedRequest, request.trace))
+
+    def list_as_relayed(self, relayed: Relayed) -> None:
+        write = partial(self._trace, relayed.caller.tenant, partial(traced_relay, relayed))
+        if self._in_flight.pop(relayed.trace.id, None) or not self._is_behind():
+            self._queue.put(write)
 
     def list_as_refused(self, caller: Caller, method: str, route: str, error: RequestError) -> None:
         minute = int(time.monotonic() // 60)
@@ -112,14 +137,26 @@ class AfterReplyWorker:
 
     def _trace_if_idle(self, tenant: Tenant, describe: Callable[[], TracedRequest]) -> None:
         """Queues a trace, unless that could hold up requests. Every request is also logged."""
-
-        def write() -> None:
-            with _job("traces and totals"):
-                tenant.erased.catch_up()
-                store_traces(tenant, [describe()], self._bodies)
-
         if not self._is_behind():
-            self._queue.put(write)
+            self._queue.put(partial(self._trace, tenant, describe))
+
+    def _trace(self, tenant: Tenant, describe: Callable[[], TracedRequest]) -> None:
+        with _job("traces and totals"):
+            tenant.erased.catch_up()
+            store_traces(tenant, [describe()], self._bodies)
+
+    def _renew_waiting(self) -> None:
+        """Shows, to the inspector of any process, that the requests in flight still have a process."""
+        now = time.time()
+        if abs(now - self._renewed) < RENEWAL_SECONDS:
+            return
+        self._renewed = now
+        waits: defaultdict[Traces, dict[str, float]] = defaultdict(dict)
+        for name, (tenant, created) in self._in_flight.copy().items():
+            waits[tenant.traces][name] = now - created
+        for traces, seconds in waits.items():
+            with _job("traces and totals"):
+                traces.renew_waiting(seconds)
 
     def _run(self) -> None:
         # Requests wait once the queue is full, so from half full on this thread does not wait for the database.
@@ -129,7 +166,11 @@ class AfterReplyWorker:
 
     def _run_batch(self) -> bool:
         """Returns False after `close`. The batch is freed on return, so an idle gateway keeps no request's bytes."""
-        batch = [self._queue.get()]
+        self._renew_waiting()
+        try:
+            batch = [self._queue.get(timeout=RENEWAL_SECONDS if self._in_flight else None)]
+        except queue.Empty:
+            return True
         if self._queue.qsize() < _LARGEST_BATCH:
             time.sleep(GATHER_SECONDS)
         batch += [self._queue.get() for _ in range(min(self._queue.qsize(), _LARGEST_BATCH))]
@@ -147,6 +188,7 @@ class AfterReplyWorker:
         tenant.erased.catch_up()
         requests = []
         for flow in flows:
+            self._in_flight.pop(flow.id, None)
             with _job("recording"):
                 self._pass_to_recording(flow)
             with _job("a trace"):

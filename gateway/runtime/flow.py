@@ -81,10 +81,12 @@ class Flow:
     # What came back.
     status: int = 0
     ending: str = ""
-    """`failed` or `abandoned`, if the reply was cut short."""
+    """`failed`, `abandoned` or `interrupted`, if the reply was cut short."""
     problem: str = ""
     upstream_error: str = ""
     """What the upstream said when it refused the request, or one of its rounds."""
+    opening: bytes | None = None
+    """The first bytes that the client was sent, if they can be read."""
     first_byte_seconds: float | None = None
     seconds: float = 0
     streamed: bool = False
