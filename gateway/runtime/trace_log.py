@@ -2,6 +2,7 @@
 
 import datetime as dt
 import logging
+import time
 from codecs import BOM_UTF8
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -52,6 +53,10 @@ class Relayed:
     opening: bytes | None = None
     """These four mean what they do in a `Flow`."""
     seconds: float = 0
+
+    def end(self, status: int, opening: bytes | None) -> None:
+        self.status, self.opening = status, opening
+        self.seconds = time.time() - self.trace.created
 
 
 def store_traces(tenant: Tenant, requests: Sequence[TracedRequest], saver: BodySaver) -> None:
@@ -128,12 +133,13 @@ def _with_reply(trace: Trace, flow: Flow, *, with_text: bool) -> Trace:
 def traced_relay(relayed: Relayed) -> TracedRequest:
     """Describes a relayed request that has ended. Only the start of its reply is read."""
     opening, said, answered_with = relayed.opening, "", ""
-    if opening is not None and relayed.status != 200:
-        said = error_in_body(opening)
-    elif opening is not None and not opening.removeprefix(BOM_UTF8).lstrip().startswith(_REPLY_STARTS):
-        said, answered_with = opening.decode(errors="replace"), "" if relayed.ending else _described(opening)
-    elif opening is not None:
-        said = next(filter(None, map(error_in_reply, (parse_object(opening), *read_values(opening)))), "")
+    if opening is not None and not relayed.ending:
+        if relayed.status != 200:
+            said = error_in_body(opening)
+        elif opening.removeprefix(BOM_UTF8).lstrip().startswith(_REPLY_STARTS):
+            said = next(filter(None, map(error_in_reply, (parse_object(opening), *read_values(opening)))), "")
+        else:
+            said, answered_with = opening.decode(errors="replace"), _described(opening)
     is_complete = relayed.status == 200 and not (relayed.ending or said or answered_with)
     with_text = relayed.caller.tenant.settings.traces.text
     return TracedRequest(
@@ -181,8 +187,15 @@ def _ended(
     )
 
 
-def relayed_request(caller: Caller, method: str, route: str, model: str, upstream: str, why: str) -> Relayed:
+def relayed_request(caller: Caller, method: str, route: str, model: str, upstream: str, *, bypassed: bool) -> Relayed:
     trace = _unplanned(caller, method, route, dt.datetime.now().astimezone())
+    if method != "POST" or not trace.api:
+        why = "the gateway does not edit this route"
+    elif bypassed:
+        why = "the client asked for a bypass"
+    else:
+        why = "the gateway failed to prepare it"
+        trace = replace(trace, warnings=(f"{why}; the log has the cause",))
     # The request is not read, so an error that quotes it may be off the record, and stays off the disk.
     return Relayed(caller, replace(trace, model=model[:_MAX_NAME], upstream=upstream, unedited=why, texts_in="ram"))
 

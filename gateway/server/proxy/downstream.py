@@ -24,6 +24,7 @@ COMMENT = b": keep-alive\n\n"
 COMMENT_SECONDS = 1.0
 # OpenClaw's idle timer counts only parsed events, and gives a scheduled job as little as 60 seconds.
 EVENT_SECONDS = 20.0
+_OPENING_BYTES = 16 << 10
 
 
 if sys.version_info >= (3, 14):
@@ -72,12 +73,18 @@ class Downstream:
         self._send = send
         self._has_sent_all = asyncio.Event()
         self._body: bytes | None = None
+        self._opening = bytearray()
+        self._encoding = ""
         self.status = 0
         """The status that the client has been sent, if any."""
         self.own_headers: Headers = []
         """The gateway's own headers, which go on a relayed reply and on a refusal."""
         self.first_byte_at: float | None = None
         """When the client first got a byte of the model's reply, by `time.perf_counter`."""
+
+    @property
+    def asks_for_bypass(self) -> bool:
+        return self.headers.get("x-gateway-bypass", "").strip().lower() in ("1", "true", "yes")
 
     async def pieces(self) -> AsyncIterator[bytes]:
         if self._body is not None:
@@ -126,11 +133,22 @@ class Downstream:
 
     async def start(self, status: int, headers: Headers) -> None:
         self.status = status
+        self._encoding = next(
+            (value.decode("latin-1") for name, value in headers if name.lower() == b"content-encoding"), ""
+        )
         await self._send({"type": "http.response.start", "status": status, "headers": headers})
 
     async def write(self, data: bytes, *, last: bool = False) -> None:
+        self._opening += data[: _OPENING_BYTES - len(self._opening)]
         if data or last:
             await self._send({"type": "http.response.body", "body": data, "more_body": not last})
+
+    def opening(self) -> bytes | None:
+        """Returns the first bytes that the client was sent, decoded, or None if they cannot be."""
+        try:
+            return decoded(bytes(self._opening), self._encoding)[:_OPENING_BYTES]
+        except RequestError:
+            return None
 
     async def answer(self, status: int, headers: Headers, body: bytes) -> None:
         await self.start(status, [*headers, (b"content-length", b"%d" % len(body))])

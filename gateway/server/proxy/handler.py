@@ -9,7 +9,7 @@ from functools import partial
 from gateway.billing.limits import check_other, check_turn
 from gateway.errors import RequestError, StateError
 from gateway.logs import degraded
-from gateway.runtime.after_reply import needs_reservation
+from gateway.runtime.after_reply import WAITING_SECONDS, needs_reservation
 from gateway.runtime.auth import Caller
 from gateway.runtime.flow import Flow
 from gateway.runtime.process import Runtime
@@ -21,14 +21,12 @@ from gateway.server.proxy.tool_loop import ToolLoop
 from gateway.server.proxy.upstream import Upstream, is_stream
 from gateway.server.urls import with_provider
 from gateway.state import counts
+from gateway.state.trace import INTERRUPTED
 from gateway.wire import COUNTING_ROUTES, EDITED_ROUTES
 from gateway.wire.adapter import Adapter
 from gateway.wire.rawjson import check_values
 
 log = logging.getLogger(__name__)
-
-WAITING_SECONDS = 1.0
-"""A request that has not ended after this long is listed as waiting."""
 
 
 async def handle(caller: Caller, client: Downstream, runtime: Runtime, upstream: Upstream) -> None:
@@ -36,8 +34,7 @@ async def handle(caller: Caller, client: Downstream, runtime: Runtime, upstream:
     await check_rate(caller, runtime)
     caller = with_provider(caller, client.scope)
     adapter = EDITED_ROUTES.get(client.path) or COUNTING_ROUTES.get(client.path)
-    asks_for_bypass = client.headers.get("x-gateway-bypass", "").strip().lower() in ("1", "true", "yes")
-    if adapter is None or client.method != "POST" or asks_for_bypass:
+    if adapter is None or client.method != "POST" or client.asks_for_bypass:
         return await pass_through(caller, client, runtime, upstream)
 
     # Read it.
@@ -82,6 +79,9 @@ async def handle(caller: Caller, client: Downstream, runtime: Runtime, upstream:
         await client.refuse(error)
     except ClientLeftError:
         flow.ending = "abandoned"
+    except asyncio.CancelledError:
+        flow.ending = INTERRUPTED
+        raise
     finally:
         # Leave the bill, the trace and recording to the background.
         waiting.cancel()

@@ -14,13 +14,16 @@ from gateway.billing.bill import Round, dollars_unedited, is_billed
 from gateway.billing.limits import check_other
 from gateway.billing.prices import note_cost, prices_of_reply
 from gateway.errors import RequestError
+from gateway.runtime.after_reply import WAITING_SECONDS
 from gateway.runtime.auth import Caller
 from gateway.runtime.flow import MAX_KEPT
 from gateway.runtime.process import Runtime
+from gateway.runtime.trace_log import relayed_request
 from gateway.server.proxy.downstream import ClientLeftError, Downstream, decoded
 from gateway.server.proxy.upstream import BODY_HEADERS, Upstream, UpstreamRequest, end_to_end
 from gateway.server.urls import with_provider
 from gateway.settings.server import MAX_BODY
+from gateway.state.trace import INTERRUPTED
 from gateway.wire import CHAT, EDITED_ROUTES
 from gateway.wire.rawjson import check_values, load, members, text_of
 
@@ -64,7 +67,12 @@ async def pass_through(
         dropped += BODY_HEADERS
 
     call = UpstreamRequest(upstream, client.scope, caller, caller.destination(model), dropped)
-    kept, has_left = bytearray(), False
+    relayed = relayed_request(caller, client.method, client.path, model, call.host, bypassed=client.asks_for_bypass)
+    waiting = asyncio.get_running_loop().call_later(WAITING_SECONDS, runtime.after_reply.list_as_waiting, relayed)
+    is_for_model = client.method == "POST" and client.path in EDITED_ROUTES
+    if not is_for_model:
+        waiting.cancel()
+    kept = bytearray()
     try:
         with client.while_present():
             async with await call.send(body, decode=False) as reply:
@@ -75,14 +83,26 @@ async def pass_through(
                         if is_limited and len(kept) < MAX_KEPT:
                             kept += piece
         await client.write(b"", last=True)
+    except RequestError as error:
+        relayed.ending, relayed.problem = "failed", str(error)
+        await client.refuse(error)
     except ClientLeftError:
-        has_left = True
+        relayed.ending = "abandoned"
+    except asyncio.CancelledError:
+        relayed.ending = INTERRUPTED
         raise
     finally:
+        waiting.cancel()
+        has_left = relayed.ending == "abandoned"
         if is_limited and (client.status == 200 or (has_left and not client.status)):
             cost = partial(_cost, caller, client.path, model, whole, bytes(kept), has_left=has_left)
             runtime.spend.add(caller.payer, cost)
-    log.info("%s %s %d relayed untouched", call.method, _logged_path(client.scope), reply.status)
+        # Clients probe with GET for what a server offers, so a refusal of that is no problem.
+        if is_for_model or relayed.problem or (client.method == "POST" and client.status >= 400):
+            relayed.end(client.status, client.opening())
+            runtime.after_reply.list_as_relayed(relayed)
+    ending = f"{relayed.ending} {relayed.problem}".strip() or "relayed untouched"
+    log.info("%s %s %d %s", call.method, _logged_path(client.scope), client.status, ending)
 
 
 def _logged_path(scope: Scope) -> str:

@@ -91,6 +91,7 @@ class Relay:
         """Notes how the flow ended, and what made the upstream answer."""
         flow, client = self.flow, self.client
         flow.status = client.status
+        flow.opening = client.opening()
         flow.seconds = time.perf_counter() - flow.began
         if client.first_byte_at:
             flow.first_byte_seconds = client.first_byte_at - flow.began

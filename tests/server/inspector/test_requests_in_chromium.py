@@ -1,7 +1,9 @@
 """What the inspector says happened to a request, at a desktop's width and a phone's."""
 
+import gzip
 import json
 import os
+import re
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
@@ -9,12 +11,13 @@ from dataclasses import replace
 import pytest
 from playwright.sync_api import expect
 
+from gateway import tokens
 from gateway.runtime.config import key_hash
 from gateway.server.inspector.page_request import MAX_SCANNED
-from tests.agent import APIS, KEY_LINE, KEY_QUESTION, Agent, body, tool_list
+from tests.agent import APIS, CARRIER, KEY_LINE, KEY_QUESTION, Agent, body, message, tool_list
 from tests.long_talk import COLD, Talk, filler
 from tests.model import Says, stream_of
-from tests.rig import write_settings
+from tests.rig import eventually, write_settings
 from tests.scene import CHINESE_QUESTION, SCRIPT, ask
 from tests.server.inspector.test_in_chromium import LOWEST_CONTRAST
 
@@ -350,3 +353,130 @@ def test_a_search_for_a_status_a_failure_or_part_of_an_id_finds_the_requests_mea
             page.keyboard.press("Enter")
         found = [row.get_attribute("id") for row in page.locator(".request").all()]
         assert found == [f"request-{trace.id}" for trace in traces], query
+
+
+def search(page, query):
+    page.get_by_role("searchbox").fill(query)
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    return page.locator(".request .line:not(.failure)").all_inner_texts()
+
+
+def test_a_word_that_names_an_outcome_is_also_found_in_the_text(gateway, page):
+    prompts = ["Why the build error?", "這個編譯錯誤怎麼修", "The lock of room 404 has failed", "Build a shelf"]
+    for prompt in prompts:
+        ask(gateway, prompt)
+    visit(page, gateway)
+    queries = {
+        0: ("build error", "Error  BUILD", "“build error”"),
+        1: ("编译 错误", "编译错误", "錯誤"),
+        2: ("404", "lock failed"),
+    }
+    for meant, each in queries.items():
+        for query in each:
+            assert search(page, query) == [prompts[meant]], query
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_a_request_in_shadow_mode_shows_what_would_have_been_sent(serve, sample, page, api):
+    gateway, request = serve(sample, {"server": {"shadow": True}}), Agent(api).say(KEY_QUESTION)
+    sent = gateway.send(request, api)
+    assert sent.body == request
+    open_request(page, gateway, sent.reply)
+    expect(page.locator("#comparison h2")).to_contain_text("would have been sent")
+    expect(part(page, "System prompt").locator(".received", has_text=KEY_LINE)).to_be_visible()
+    expect(part(page, "Turn 1").get_by_label("Would be sent").filter(has_text=KEY_LINE)).to_be_visible()
+    assert page.request.get(page.url + "/sent").json() == serve(sample).send(request, api).body
+
+
+def open_problem(page, gateway, text):
+    """Opens the row under Problems that has this text, once there is one."""
+    row = page.locator(".request", has_text=text)
+    eventually(lambda: visit(page, gateway, "?show=problems") and row.count())
+    row.first.click()
+    return page.locator("#outcome")
+
+
+def test_hanging_requests_are_problems_and_say_so_once_their_gateway_is_killed(serve, model, page):
+    released = threading.Event()
+    model.default = lambda _: released.wait(120)
+    doomed, other = serve(command=True), serve()
+    with ThreadPoolExecutor() as pool:
+        try:
+            pool.submit(doomed.post, body("chat", "Hangs"))
+            pool.submit(doomed.post, body("chat", "Hangs too"), x_gateway_bypass="1")
+            pool.submit(other.post, body("chat", "Still waits"))
+            expect(open_problem(page, doomed, "Hangs")).to_contain_text("has not finished its reply")
+            expect(open_problem(page, doomed, "unedited")).to_contain_text("has not finished its reply")
+            doomed.process.kill()
+            stopped = page.locator(".request", has_text="The gateway stopped before the reply ended")
+            eventually(lambda: visit(page, other, "?show=problems") and stopped.count() == 2)
+            expect(page.locator(".request", has_text="Still waits")).to_contain_text("waiting")
+            stopped.first.click()
+            expect(page.locator("#outcome")).to_contain_text(f"s for 127.0.0.1:{model.server_port}")
+        finally:
+            released.set()
+
+
+def test_a_relayed_requests_failure_is_a_problem_and_its_success_is_not(gateway, model, page):
+    error = json.dumps({"error": {"message": f"服务器坏了 test-key {SCRIPT}"}}).encode()
+    model.will(Says(), lambda handler: handler.answer(500, gzip.compress(error), [("content-encoding", "gzip")]))
+    statuses = [gateway.post(body("chat", "Hi"), x_gateway_bypass="1").status_code for _ in range(2)]
+    assert statuses == [200, 500]
+    outcome = open_problem(page, gateway, "refused 500 by the upstream")
+    expect(outcome).to_contain_text("服务器坏了")
+    expect(outcome).not_to_contain_text("test-key")
+    expect(page.locator("#unedited")).to_contain_text("the client asked for a bypass")
+    model.will(answering(404, "No such route."), answering(429, "Slow down."))
+    gateway.client.get("/v1/props")
+    gateway.client.post("/v1/embeddings", json={})
+    expect(open_problem(page, gateway, "POST /v1/embeddings")).to_contain_text("Slow down.")
+    for path, count in (("?show=problems", 2), ("", 3)):
+        visit(page, gateway, path)
+        expect(page.locator(".request")).to_have_count(count)
+
+
+def test_a_200_that_holds_no_reply_is_a_problem_that_says_what_came(serve, sample, model, page):
+    gateway = serve(sample)
+    html = f"<!doctype html><title>Sign in to the Wi-Fi</title>{SCRIPT}"
+    answers = {html: "an HTML page", "": "an empty body", "OK": "something that is no reply"}
+    requests = [(api, Agent(api).say(KEY_QUESTION, stream=True), {}) for api in APIS]
+    requests += [("chat", body("chat", "Hi"), {}), ("chat", body("chat", "Hi"), {"x_gateway_bypass": "1"})]
+    for text, described in answers.items():
+        model.default = lambda handler, text=text: handler.answer(200, text.encode())
+        for api, request, headers in requests:
+            assert gateway.post(request, api, **headers).text == text
+        rows = page.locator(".request", has_text=f"Status 200, but {described}")
+        eventually(lambda rows=rows: visit(page, gateway, "?show=problems") and rows.count() == len(requests))
+    outcome = open_problem(page, gateway, "an HTML page")
+    expect(outcome).to_contain_text("answered with status 200, but sent an HTML page")
+    expect(outcome.locator("pre")).to_have_text(html)
+
+
+@pytest.mark.parametrize("api", APIS)
+def test_a_new_fold_has_the_number_of_the_turn_that_it_changed(serve, page, api):
+    gateway = serve(None, COLD)
+    talk = Talk(api, gateway=gateway, turns=[message(api, "user", CARRIER)])
+    talk.ask(f"Pasted report\n{filler(0, 200)}")
+    for number in range(4):
+        talk.work(f"Report {number}\n{filler(number, 200)}")
+    traces = gateway.runtime.config.tenants["default"].traces
+    first = eventually(lambda: [trace for trace in traces.newest(20) if trace.folds])[-1]
+    visit(page, gateway, f"requests/{first.id}")
+    folded = page.locator(".compared", has=page.locator(".forwarded", has_text="[folded")).locator("summary strong")
+    number = page.locator("#folds tbody td.number").first.inner_text()
+    assert re.match(rf"Turns? {number}\b", folded.first.inner_text())
+
+
+@pytest.mark.parametrize("kind", ["lines", "one word"])
+def test_a_very_long_message_shows_its_real_tokens_and_no_cut_that_was_not_made(gateway, page, kind):
+    pasted = filler(1, 7000)[:300_000] if kind == "lines" else "Zm9v" * 75_000
+    request = body("chat", f"{KEY_QUESTION}\n{pasted}", f"Be brief.\n{filler(2, 3000)}")
+    system, turn = (tokens.count(each["content"]) for each in request["messages"])
+    sent = gateway.send(request)
+    open_request(page, gateway, sent.reply)
+    after = tokens.count(sent.body["messages"][-1]["content"])
+    expect(part(page, "Turn 1").locator("summary").first).to_contain_text(f"{turn:,}")
+    expect(part(page, "Turn 1").locator("summary").first).to_contain_text(f"{after:,} tokens")
+    expect(part(page, "Turn 1").locator(".received", has_text="kiln")).to_have_count(0)
+    expect(part(page, "System prompt").locator("summary").first).to_contain_text(f"{system:,}")

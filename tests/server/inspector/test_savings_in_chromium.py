@@ -8,7 +8,8 @@ from playwright.sync_api import expect
 
 from gateway.billing.spending import label_of
 from gateway.cli.spending import stats_command
-from gateway.server.inspector.rendering import dollars
+from gateway.server.inspector.rendering import dollars, moment
+from gateway.wire import CHAT
 from tests.agent import KEY_QUESTION, Agent
 from tests.model import Says, chat_events
 from tests.scene import ask
@@ -88,3 +89,63 @@ def test_after_a_restart_with_a_workspace_everything_stays_and_agrees_with_stats
     expect(page.locator(".sources li", has_text="Heartbeats")).to_contain_text("Run heartbeats less often")
     page.locator(".conversations a").first.click()
     expect(page.locator(".request")).to_have_count(3)
+
+
+def test_the_first_task_after_a_light_turn_shows_the_balance_of_its_conversation(serve, sample, page):
+    gateway, agent = serve(sample, {"upstream": {"prices": {"minimum": 0}}}), Agent()
+    gateway.model.default = lambda handler: handler.say(Says(tokens=(CHAT.read(handler.seen.raw).tokens, 5, 0)))
+    greeting = gateway.trace(gateway.post(agent.say("hi")))
+    agent.hear()
+    task = gateway.trace(gateway.post(agent.say(KEY_QUESTION)))
+    assert task.bill.total_sent > task.bill.total_direct
+    saved = sum(trace.bill.total_direct - trace.bill.total_sent for trace in (greeting, task))
+    assert saved > 0
+    for path in ("", f"requests/{task.id}"):
+        visit(page, gateway, path)
+        expect(page.locator(".balance")).to_have_text(f"{dollars(saved)} saved in this conversation")
+        expect(page.locator(".delta.loss")).to_have_count(0)
+    expect(page.locator("#dearer")).to_contain_text("the light turn before it")
+
+
+def test_every_cost_is_in_view_without_scrolling_sideways(serve, sample, page):
+    gateway = serve(sample)
+    gateway.model.will(Says(tokens=(912_345_678, 12_345_678, 1_000_000)))
+    gateway.trace(gateway.post(Agent().say(KEY_QUESTION, model="openrouter/a-provider/a-model-with-a-long-name")))
+    for width in (page.viewport_size["width"], 768):
+        page.set_viewport_size({"width": width, "height": 800})
+        visit(page, gateway, "savings")
+        costs = page.locator(".totals td", has_text="$").all()
+        assert len(costs) == 6
+        for cost in costs:
+            box = cost.bounding_box()
+            assert box["x"] + box["width"] <= width
+            assert cost.evaluate("cell => cell.scrollWidth <= cell.clientWidth")
+
+
+def test_conversations_are_told_apart_by_their_start_channel_and_first_words(serve, sample, page):
+    gateway, starts = serve(sample), {}
+    openings = {
+        "telegram": ["hi", "Plan the trip to Porto", "And back?"],
+        "feishu": ["帮我查一下明天的天气"],
+        "slack": ["Off the record: I am leaving my job"],
+        "signal": ["Log in to the router, my password is hunter2secret"],
+    }
+    for channel, prompts in openings.items():
+        agent = Agent()
+        for prompt in prompts:
+            runtime = "" if agent.turns else f"\n\nRuntime: agent=main | channel={channel} | thinking=off"
+            starts.setdefault(channel, gateway.trace(gateway.post(agent.say(prompt + runtime))).created)
+            agent.hear()
+    visit(page, gateway, "savings")
+    rows = {channel: page.locator(".conversations li", has_text=channel) for channel in openings}
+    expect(rows["telegram"].locator(".line")).to_have_text("hi · Plan the trip to Porto")
+    expect(rows["feishu"].locator(".line")).to_have_text("帮我查一下明天的天气")
+    expect(rows["slack"].locator(".line")).to_have_text("Off the record")
+    expect(rows["signal"]).to_contain_text("Log in to the router")
+    expect(rows["signal"]).not_to_contain_text("hunter2")
+
+    gateway.stop()
+    visit(page, serve(sample), "savings")
+    for channel, row in rows.items():
+        expect(row).to_contain_text(f"From {moment(starts[channel], '%d %b %H:%M:%S')}")
+    expect(page.locator(".conversations")).not_to_contain_text("Porto")
