@@ -463,7 +463,7 @@ def test_a_new_fold_has_the_number_of_the_turn_that_it_changed(serve, page, api)
     traces = gateway.runtime.config.tenants["default"].traces
     first = eventually(lambda: [trace for trace in traces.newest(20) if trace.folds])[-1]
     visit(page, gateway, f"requests/{first.id}")
-    folded = page.locator(".compared", has=page.locator(".forwarded", has_text="[folded")).locator("summary strong")
+    folded = page.locator(".compared.edited summary strong", has_text="Turn")
     number = page.locator("#folds tbody td.number").first.inner_text()
     assert re.match(rf"Turns? {number}\b", folded.first.inner_text())
 
