@@ -105,12 +105,14 @@ search:
   #reranker: null
 
 history:
-  # Whether old tool results, images and pasted text become stubs. auto does as the client's profile says.
+  # Whether old tool results and exchanges are folded. auto does as the client's profile says.
   #fold: auto
   # How much of the end of a conversation is never folded.
   #keep_tokens: 4000
-  # With the lean preset, whole turns beyond this much of the end are left out, behind an outline.
-  #lean_tokens: 12000
+  # Exchanges beyond this much of the end become an outline.
+  #outline_tokens: 8000
+  # With the lean preset, this stands for `outline_tokens`, and `keep_tokens` is at most half of it.
+  #lean_tokens: 3000
   # The most that one turn spends on lines of folded text that match the prompt.
   #search_tokens: 400
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from fuzz.target import target, text_in
 from gateway.assemble.fold.restore import restore
-from gateway.assemble.fold.stubs import Names, id_of, stub_for
+from gateway.assemble.fold.stubs import id_of, tool_stub
 from gateway.assemble.lean import listed_by, shrunk_catalogues
 from gateway.assemble.light_prompt import kept_sections
 from gateway.errors import RequestError
@@ -192,7 +192,7 @@ def folds(data):
         except RequestError:
             continue
         pieces = {at: profiled.turn(at).pieces for at in range(len(profiled.chain))}
-        edits = [Fold(at, tuple(stub_for(piece, Names(())) for piece in found)) for at, found in pieces.items()]
+        edits = [Fold(at, tuple(tool_stub(piece, None) for piece in found)) for at, found in pieces.items()]
         folded = adapter.read(adapter.write(profiled.request, Edits(turns=edits, chain=profiled.chain)))
         assert [[call.id for call in turn.calls] for turn in folded.turns] == [
             [call.id for call in turn.calls] for turn in profiled.request.turns

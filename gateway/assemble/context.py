@@ -182,7 +182,9 @@ class RequestContext:
 
     @_once
     def signed_positions(self) -> list[int]:
-        """Returns the positions of the turns whose signed reasoning has not already been dropped."""
+        """Returns the positions of the turns whose reasoning is bound to its prefix, and has not been dropped."""
+        if not self.profiled.request.binds_reasoning:
+            return []
         parent = self.match.parent
         dropped = {edit.at for edit in parent.edits_of(DropReasoning)} if parent else set()
         return [at for at, turn in enumerate(self.profiled.turns) if turn.signed and at not in dropped]

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from gateway.assemble.context import RequestContext
-from gateway.assemble.fold.excerpts import Excerpts
+from gateway.assemble.fold.restore import Excerpts
 from gateway.assemble.hooks import HookRun
 from gateway.assemble.recall import Recall
 from gateway.assemble.search_pass import SearchResult

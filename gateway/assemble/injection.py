@@ -9,7 +9,7 @@ from gateway.assemble import lean
 from gateway.assemble.context import RequestContext
 from gateway.assemble.corrections import corrected_keys, corrections_block, due
 from gateway.assemble.draft import ChangeNotice, Draft
-from gateway.assemble.fold.excerpts import find_excerpts
+from gateway.assemble.fold.restore import find_excerpts
 from gateway.assemble.recall import Recall, RecallQuery, choose_recall
 from gateway.assemble.search_pass import Query, SearchResult, search_pass
 from gateway.assemble.updates import UPDATE_TAG, is_live, preface_of

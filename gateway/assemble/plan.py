@@ -138,10 +138,11 @@ def _unchanged_tokens(draft: Draft, conversation: Conversation) -> int:
         return 0
     if parent.entry.bootstrap != conversation.entry.bootstrap or parent.entry.head != context.head:
         return 0
-    if not draft.folding.edits:
+    rewritten = [edit.at for edit in draft.folding.edits if edit.at < context.match.length]
+    if not rewritten:
         return parent.entry.tokens_after
     # With cache markers, a provider finds an earlier prefix only at a marker: in practice, the system prompt's.
-    first = 0 if context.prices.needs_markers else min(edit.at for edit in draft.folding.edits)
+    first = 0 if context.prices.needs_markers else min(rewritten)
     return conversation.bootstrap.tokens + sum(context.history_with(conversation.edits).sizes[:first])
 
 

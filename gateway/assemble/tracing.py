@@ -9,7 +9,7 @@ from typing import Literal
 
 from gateway import tokens
 from gateway.assemble.context import RequestContext
-from gateway.assemble.fold.stubs import fold_traces
+from gateway.assemble.fold.outline import fold_traces
 from gateway.assemble.hooks import HookRun
 from gateway.assemble.injection import keys_in_view
 from gateway.assemble.plan import Plan

@@ -14,3 +14,7 @@ needs_reasoning_content: 'deepseek'
 
 # These refuse a tool's schema that has `additionalProperties`.
 needs_closed_schemas: 'gemini'
+
+# These accept their earlier thinking after its prefix has changed. Claude binds it from Fable 5.1, Opus 5.5 and
+# Sonnet 5.5 on, and so may any model that is not listed.
+unbound_reasoning: 'claude-(?:3|4|(?:opus|sonnet|haiku)-4)|claude-(?:opus|sonnet|fable|mythos)-5(?![.-]?\d{1,2}(?!\d))|kimi|glm-|minimax|deepseek|qwen'

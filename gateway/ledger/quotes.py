@@ -20,8 +20,9 @@ from gateway.wire.request import Turn
 
 EXCERPTS_TAG = "folded_history"
 _EXCERPTS = re.compile(rf"(?<=<{EXCERPTS_TAG}>).*(?=</{EXCERPTS_TAG}>)", re.DOTALL)
-_WORD = re.compile(r"[^\s\[\]]{3,}")
-_NEXT_WORD = re.compile(r" [^\s\[\]]+")
+# The gateway's own marks are passed over, so that they outlast a result that the client prunes.
+_WORD = re.compile(r"\[folded [\w-]+:|</?(?:user|client|tools|you)>|&lt;|(?P<word>[^\s\[\]<>…]{3,})")
+_PHRASE = re.compile(r"[^\n\]<…]{0,30}")
 # A turn's position, the digest of one of its texts, and where in that text the quotation starts and ends.
 _REFERENCE = re.compile(r"\0(\d+) ([0-9a-f]{8}) (\d+) (\d+)\0")
 _GONE = "…"
@@ -91,22 +92,27 @@ def _sources(turns: Sequence[Turn], positions: Iterable[int]) -> list[_Source]:
 
 
 def _referring(text: str, sources: list[_Source]) -> str:
-    """Replaces each word that is in a source, and the words that follow it in both, with a reference."""
+    """Replaces each word that is in a source, and all that follows it in both, with a reference."""
     find, name = cache(partial(_find, sources)), cache(_name)
     parts, done = [], 0
     while word := _WORD.search(text, done):
-        found = find(word[0])
-        if found is None:
+        # A whole phrase is likelier than its first word to be found where it was quoted from.
+        phrase = _PHRASE.match(text, word.end())
+        found = word["word"] and phrase and (find(word[0] + phrase[0]) or find(word[0]))
+        if not found:
             parts.append(text[done : word.end()])
             done = word.end()
             continue
         position, source, start = found
-        length = len(word[0])
-        while (more := _NEXT_WORD.match(text, word.start() + length)) and source.startswith(more[0], start + length):
-            length += len(more[0])
+        length = _common_length(text[word.start() :], source[start : start + len(text)])
         parts += [text[done : word.start()], f"\0{position} {name(source)} {start} {start + length}\0"]
         done = word.start() + length
     return "".join([*parts, text[done:]])
+
+
+def _common_length(first: str, second: str) -> int:
+    differing = (at for at, (one, other) in enumerate(zip(first, second, strict=False)) if one != other)
+    return next(differing, min(len(first), len(second)))
 
 
 def _find(sources: list[_Source], word: str) -> tuple[int, str, int] | None:

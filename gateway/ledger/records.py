@@ -195,24 +195,26 @@ def unfolded(conversation: Conversation) -> Conversation:
 def with_edits(conversation: Conversation, new: Sequence[TurnEdit]) -> Conversation:
     """Returns the conversation with new edits, and without those that they make void.
 
-    Snippets in turns that are left out are no longer in view, so they may be sent again.
+    Snippets that are folded or left out are no longer in view, so they may be sent again.
     """
     if not new:
         return conversation
     omitted = {at for edit in new if isinstance(edit, Omit) for at in range(edit.at, edit.end)}
-    respliced = {edit.at for edit in new if isinstance(edit, Splice)}
+    replaced = {(type(edit), edit.at) for edit in new if isinstance(edit, Splice | Preface)}
     # Dropped reasoning may never be put back, so that edit outlasts its turn.
     revocable = (edit for edit in conversation.edits if not isinstance(edit, DropReasoning))
-    void = [e for e in revocable if e.at in omitted or (e.at in respliced and isinstance(e, Splice))]
+    void = [e for e in revocable if e.at in omitted or (type(e), e.at) in replaced]
     new = [edit for edit in new if not (isinstance(edit, Splice) and edit.at in omitted)]
+    new = [edit for edit in new if not isinstance(edit, Preface) or edit.text]
     if void:
+        gone = [edit for edit in void if edit.at in omitted or isinstance(edit, Preface)]
         kept = [edit for edit in conversation.edits if edit not in void]
         prefaces = [edit for edit in void if isinstance(edit, Preface)]
         conversation = replace(
             conversation,
             edits=tuple(kept),
             keys=conversation.keys.difference(*(preface.keys for preface in prefaces)),
-            injected=max(0, conversation.injected - sum(injected_by(edit) for edit in void if edit.at in omitted)),
+            injected=max(0, conversation.injected - sum(map(injected_by, gone))),
             introduced=conversation.introduced and not prefaces,
         )
     return replace(conversation, edits=tuple(dict.fromkeys((*conversation.edits, *new))))

@@ -192,13 +192,21 @@ class TraceSettings(SettingsGroup):
 
 class HistorySettings(SettingsGroup):
     fold: Literal["auto"] | bool = "auto"
-    """Whether old tool results, images and pasted text become stubs. auto does as the client's profile says."""
+    """Whether old tool results and exchanges are folded. auto does as the client's profile says."""
     keep_tokens: int = Field(4000, ge=0)
     """How much of the end of a conversation is never folded."""
-    lean_tokens: int = Field(12000, ge=0)
-    """With the lean preset, whole turns beyond this much of the end are left out, behind an outline."""
+    outline_tokens: int = Field(8000, ge=0)
+    """Exchanges beyond this much of the end become an outline."""
+    lean_tokens: int = Field(3000, ge=0)
+    """With the lean preset, this stands for `outline_tokens`, and `keep_tokens` is at most half of it."""
     search_tokens: int = Field(400, ge=0)
     """The most that one turn spends on lines of folded text that match the prompt."""
+
+    def windows(self, preset: str) -> tuple[int, int]:
+        """Returns how many tokens at the end of a conversation get no stubs, and how many get no outline."""
+        if preset == "lean":
+            return min(self.keep_tokens, self.lean_tokens // 2), self.lean_tokens
+        return self.keep_tokens, max(self.keep_tokens, self.outline_tokens)
 
 
 class LeanSettings(SettingsGroup):

@@ -31,7 +31,13 @@ from gateway.wire.rawjson import (
 from gateway.wire.replies import Replies
 from gateway.wire.request import HiddenToolTurns, Request, Tool, ToolCall, Turn
 
-Quirk = Literal["tools_exclude_reasoning", "reasons_by_default", "needs_reasoning_content", "needs_closed_schemas"]
+Quirk = Literal[
+    "tools_exclude_reasoning",
+    "reasons_by_default",
+    "needs_reasoning_content",
+    "needs_closed_schemas",
+    "unbound_reasoning",
+]
 
 _QUIRKS = load_data("quirks")
 _MAX_MODEL_NAME = 200
@@ -117,6 +123,8 @@ class Adapter(ABC):
             "tools_digest": tools.digest,
         }
         common |= self._options(options)
+        if has_quirk(common["model"], "unbound_reasoning"):
+            common |= {"thinking": False, "binds_reasoning": False}
         if common.get("takes_tools", True) and (tools.count or self._allows_a_first_tool(options)):
             common["tool_room"] = max(0, MAX_TOOLS - tools.count)
         return Request(self.name, raw, fields, opening, every[len(leading) :], instructions, **common)
@@ -214,6 +222,7 @@ class Adapter(ABC):
         # A turn may become several or none, so each has a slot of its own until all edits are made.
         slots = [[turn.raw] for turn in turns]
         owed = {0: edits.owed}
+        outlines: dict[int, list[str]] = {}
         for edit in in_order(edits.turns):
             index = edits.chain[edit.at]
             match edit:
@@ -234,9 +243,11 @@ class Adapter(ABC):
                         if turns[each].role != "system":
                             slots[each] = []
                     following = next(each for each in edits.chain[edit.end :] if slots[each])
-                    slots[following] = [self._edited(raw, self._prefaced, edit.text) for raw in slots[following]]
+                    outlines.setdefault(following, []).insert(0, edit.text)
                 case _:
                     assert_never(edit)
+        for index, texts in outlines.items():
+            slots[index] = [self._edited(raw, self._prefaced, "\n\n".join(texts)) for raw in slots[index]]
         for start, results in owed.items():
             if results and (slot := next(filter(None, slots[start:]), None)):
                 slot[:1] = self._with_results(slot[0], [result.encode() for result in results])

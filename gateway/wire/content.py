@@ -1,7 +1,7 @@
 """Reads and edits a message's `content`, and finds its bulky parts."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from gateway import tokens
@@ -96,15 +96,17 @@ class Piece:
     tokens: int
     call: str = ""
     """The id of the tool call that the piece is a result or an argument of."""
+    is_error: bool = False
+    """Whether the client marks this result as that of a failed call."""
 
 
 def _text_piece(text: str, path: Path, kind: Kind, call: str) -> Iterator[Piece]:
-    if len(text) >= MIN_PIECE_LENGTH:
+    if len(text) >= MIN_PIECE_LENGTH or kind == "result":
         yield Piece(kind, path, text, digest(text), tokens.count(text), call)
 
 
 def content_pieces(content: object, path: Path, kind: Kind, call: str = "") -> Iterator[Piece]:
-    """Yields the long texts and the images of a message's content, which is a string or a list of blocks."""
+    """Yields the results, long texts and images of a message's content, which is a string or a list of blocks."""
     if isinstance(content, str):
         yield from _text_piece(content, path, kind, call)
     for number, block in enumerate(map(object_of, content) if isinstance(content, list) else ()):
@@ -115,7 +117,8 @@ def content_pieces(content: object, path: Path, kind: Kind, call: str = "") -> I
             yield Piece("image", (*path, number), "", digest(image), IMAGE_TOKENS, call)
         elif block.get("type") == "tool_result":
             inner = (*path, number, "content")
-            yield from content_pieces(block.get("content"), inner, "result", text_of(block.get("tool_use_id")))
+            pieces = content_pieces(block.get("content"), inner, "result", text_of(block.get("tool_use_id")))
+            yield from (replace(piece, is_error=block.get("is_error") is True) for piece in pieces)
 
 
 def argument_pieces(value: object, path: Path, call: str) -> Iterator[Piece]:

@@ -41,7 +41,7 @@ class Fold(_Edit, frozen=True, tag="fold"):
 
 
 class Preface(_Edit, frozen=True, tag="preface"):
-    """Puts text, such as snippets, before the human's words."""
+    """Puts text, such as snippets, before the human's words. One without text takes the earlier one away."""
 
     text: str
     keys: tuple[str, ...] = ()
@@ -55,7 +55,7 @@ class Preface(_Edit, frozen=True, tag="preface"):
 
 
 class Omit(_Edit, frozen=True, tag="omit"):
-    """Leaves out whole turns, from one human turn up to another, and puts a stub before the next human turn."""
+    """Leaves out whole turns, from one human turn up to another, and puts their outline before the next human turn."""
 
     end: int
     """The position of the first turn that stays."""
@@ -75,8 +75,16 @@ _ORDER = {kind: rank for rank, kind in enumerate(get_args(TurnEdit))}
 
 
 def in_order(edits: Sequence[TurnEdit]) -> list[TurnEdit]:
-    """Returns the edits in the order in which they must be made: by kind, and the newest turn first."""
-    return sorted(edits, key=lambda edit: (_ORDER[type(edit)], -edit.at))
+    """Returns the edits in the order in which they must be made: by kind, and the newest turn first.
+
+    A turn's folds become one, in which a piece's latest stub counts.
+    """
+    folds: dict[int, Fold] = {}
+    for edit in edits:
+        if isinstance(edit, Fold):
+            folds[edit.at] = Fold(edit.at, folds[edit.at].stubs + edit.stubs) if edit.at in folds else edit
+    others = (edit for edit in edits if not isinstance(edit, Fold))
+    return sorted((*others, *folds.values()), key=lambda edit: (_ORDER[type(edit)], -edit.at))
 
 
 @dataclass(frozen=True, slots=True)

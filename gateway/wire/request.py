@@ -36,7 +36,9 @@ class Turn:
     signed: bool = False
     """Whether it holds reasoning that is bound to everything before it."""
     pieces: tuple[Piece, ...] = ()
-    """The parts that are large enough to fold."""
+    """The results, and the other parts that are large enough to fold."""
+    seals_exchange: bool = False
+    """Whether it holds reasoning that the provider checks against its own exchange, until the next human turn."""
     identity: str = field(init=False)
     """A digest of what the turn says, or empty if it says nothing.
 
@@ -76,6 +78,8 @@ class Request:
     structured: bool = False
     thinking: bool = False
     """Whether the reply is to hold reasoning that is bound to this request's prefix."""
+    binds_reasoning: bool = True
+    """False for a model that is known to accept its signed reasoning after a changed prefix."""
     users: tuple[str, ...] = ()
     continues: str = ""
     """The id under which the provider stores the earlier turns, if it does."""

@@ -13,6 +13,7 @@ from tests.rig import eventually
 
 MIDDLE = "The invoice is at /srv/books/inv-2291.pdf\n钥匙放在蓝色花盆下面"
 REPORT = f"Kiln report\n{filler(1)}\n{MIDDLE}\n{filler(2)}\nEnd of report"
+OUTLINED = {"history": {"keep_tokens": 100, "outline_tokens": 300}}
 each_api = pytest.mark.parametrize("api", APIS)
 
 
@@ -25,13 +26,12 @@ def folded_talk(gateway, api="chat", result=REPORT, **options):
 
 
 @each_api
-def test_an_old_result_becomes_a_stub_that_keeps_what_a_model_copies(serve, api):
+def test_an_old_result_becomes_a_stub_that_says_what_it_hides(serve, api):
     gateway = serve(None, COLD)
     _, sent, fold_id = folded_talk(gateway, api)
     (stub,) = results_in(api, sent.raw)
     assert stub.startswith(f"[folded {fold_id}: 124 lines, ")
-    assert all(text in stub for text in ("Kiln report", "End of report", "/srv/books/inv-2291.pdf"))
-    assert len(stub) < 200
+    assert stub.endswith(" tokens from exec. Kiln report]")
     assert "context_restore" in json.dumps(sent.body["tools"][-1])
     trace = gateway.trace(sent.reply)
     assert [(fold.id, fold.kind) for fold in trace.folds] == [(fold_id, "result")]
@@ -145,14 +145,14 @@ def test_idle_heartbeats_leave_and_one_that_acted_stays(serve):
 
 
 @each_api
-def test_lean_puts_old_turns_behind_a_dated_outline(serve, api):
-    gateway = serve(None, COLD | {"preset": "lean", "history": {"keep_tokens": 100, "lean_tokens": 300}})
+def test_old_exchanges_go_behind_a_dated_outline(serve, api):
+    gateway = serve(None, COLD | OUTLINED)
     talk = Talk(api, gateway=gateway)
     talk.ask("Plan the kiln firing.", Says(f"{filler(1, 20)} Fire at dawn. {filler(2, 20)}"))
     for number in range(2):
         talk.ask(f"Write verse {number}.", Says(filler(number + 3, 40)))
     sent = talk.ask("Write another verse.", restores("t0-2"))
-    assert "2026-12-25 09:00 User: Plan the kiln firing." in sent.text
+    assert "outline, 2026-12-25 09:00]\\n<user>Plan the kiln firing.</user>" in sent.text
     assert "Fire at dawn" not in sent.text
     assert "Fire at dawn" in results_in(api, gateway.model.last.raw)[-1]
 

@@ -80,7 +80,9 @@ class World:
     def __init__(self, serve, api, seed, clock):
         self.dice, self.api, self.clock = Random(f"{api} {seed}"), api, clock
         self.signs = api == "messages" and seed % 4 != 3
-        settings = {"history": {"keep_tokens": 300, "lean_tokens": 1500}} | ({"preset": "lean"} if seed % 2 else {})
+        settings = {"history": {"keep_tokens": 300, "lean_tokens": 1500, "outline_tokens": 3000}} | (
+            {"preset": "lean"} if seed % 2 else {}
+        )
         self.serve = lambda: serve(None, settings)
         thinking = {"thinking": {"type": "enabled", "budget_tokens": 1024}} if self.signs else {}
         self.talk = Talk(api, gateway=self.serve(), stream=seed % 3 == 0, extra=thinking)

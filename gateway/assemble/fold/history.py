@@ -1,24 +1,26 @@
-"""Holds a conversation's turns with the folds already made, and decides when another pays.
+"""Holds a conversation's turns with the folds already made, and knows which tool results are still in use.
 
-A fold rewrites the provider's cache from that turn on. While the cache is warm, nobody knows how long the conversation
-will go on, so the rule is that of ski rental: fold once carrying the text has cost as much as the rewrite will.
+An exchange is a human turn with all the replies and tool results that follow it.
 """
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from functools import cached_property
+from itertools import accumulate, pairwise
 from pathlib import PureWindowsPath
+from typing import NamedTuple
 
 from gateway import tokens
-from gateway.billing.prices import Prices
+from gateway.assemble.guard.writes import decoded, strings_in
+from gateway.cache import cached
 from gateway.ledger.records import injected_by
 from gateway.resources import load_data
 from gateway.wire.content import IMAGE_TOKENS, Piece
 from gateway.wire.edits import Fold, Omit, Stub, TurnEdit
 from gateway.wire.profiles import ProfiledRequest
-from gateway.wire.request import Turn
+from gateway.wire.request import ToolCall, Turn
 
 NEAR_WINDOW = 0.65
 """Clients compact at 80% to 90% of the window, and a provider's tokenizer may count a third more than the gateway's."""
@@ -29,15 +31,21 @@ WORKING_EXCHANGES = 12
 WORKING_TOKENS = 6000
 """An edit must quote its file exactly, so this much of the files touched in the last few exchanges stays in view."""
 
-_DATA = load_data("fold")
-_INSTRUCTION_FILE = re.compile(_DATA["instruction_files"])
-_PATH_ARGUMENT = re.compile(_DATA["path_argument"])
-_EDIT_TOOL = re.compile(_DATA["edit_tools"])
-_MAX_READ_ARGUMENTS_LENGTH = 500
-_OWN_WORDS_LENGTH = 1000
+PATTERNS = {name: re.compile(source) for name, source in load_data("fold")["patterns"].items()}
+_SHORT = 500
+"""The most characters in the arguments of a read, or in a result that only points to an earlier one."""
 
 
-@dataclass(frozen=True, slots=True)
+class Step(NamedTuple):
+    """Holds a tool call with one piece of its result."""
+
+    call: ToolCall
+    at: int
+    """The position of the result."""
+    result: Piece
+
+
+@dataclass(frozen=True)
 class History:
     """Holds the turns and their folds. Every sequence is indexed by position in the hash chain."""
 
@@ -54,18 +62,54 @@ class History:
     images: int
     """How many images are folded. They are not counted in `saved`."""
 
-    def tokens_from(self) -> list[int]:
-        """Returns, for each position and for the end, the forwarded tokens from there on."""
-        return list(accumulate(reversed(self.sizes), initial=0))[::-1]
+    @cached_property
+    def before(self) -> list[int]:
+        """Returns, for each position and for the end, the forwarded tokens that come before it."""
+        return list(accumulate(self.sizes, initial=0))
 
+    @cached_property
     def humans(self) -> list[int]:
         """Returns the positions at which a human, or a schedule, started a new exchange."""
-        turns = self.turns
-        return [at for at, turn in enumerate(turns) if turn.role == "user" and (not at or turns[at - 1].role != "user")]
+        return self._starts("user")
 
-    def folded_pieces(self) -> Iterator[Piece]:
-        for at, stubs in self.stubs.items():
-            yield from (piece for piece in self.turns[at].pieces if piece.digest in stubs)
+    @cached_property
+    def replies(self) -> list[int]:
+        """Returns the position at which each reply begins. Each was the answer to one request."""
+        return self._starts("assistant")
+
+    def _starts(self, role: str) -> list[int]:
+        roles = ["", *(turn.role for turn in self.turns)]
+        return [at for at, (previous, own) in enumerate(pairwise(roles)) if own == role and previous != role]
+
+    @cached_property
+    def exchanges(self) -> list[range]:
+        """Returns the finished exchanges."""
+        return [range(start, end) for start, end in pairwise(self.humans)]
+
+    @cached_property
+    def steps(self) -> list[Step]:
+        """Pairs each result with the nearest call of its id, since some providers use an id again."""
+        calls: dict[str, ToolCall] = {}
+        steps = []
+        for at, turn in enumerate(self.turns):
+            for call in turn.calls:
+                calls[call.id] = call
+            for piece in turn.pieces:
+                if piece.kind == "result" and piece.call in calls:
+                    steps.append(Step(calls[piece.call], at, piece))
+        return steps
+
+    def steps_in(self, positions: range) -> list[Step]:
+        start, end = (bisect_left(self.steps, at, key=lambda step: step.at) for at in (positions.start, positions.stop))
+        return self.steps[start:end]
+
+    def call_of(self, at: int, piece: Piece) -> ToolCall | None:
+        """Returns the call that a piece is an argument or a result of."""
+        calls = (call for position in range(at, -1, -1) for call in self.turns[position].calls)
+        return next((call for call in calls if call.id == piece.call), None)
+
+    def is_hidden(self, at: int, piece: Piece) -> bool:
+        return at in self.omitted or piece.digest in self.stubs.get(at, ())
 
     def omits(self) -> list[Omit]:
         return [edit for edit in self.edits if isinstance(edit, Omit)]
@@ -87,6 +131,7 @@ def history_of(profiled: ProfiledRequest, edits: Sequence[TurnEdit]) -> History:
             omitted.update(range(edit.at, edit.end))
             size = tokens.count(edit.text)
             saved += sum(sizes[edit.at : edit.end]) - size
+            images += sum(piece.kind == "image" for turn in turns[edit.at : edit.end] for piece in turn.pieces)
             sizes[edit.at : edit.end] = [size] + [0] * (edit.end - edit.at - 1)
         else:
             sizes[edit.at] += injected_by(edit)
@@ -105,96 +150,104 @@ def unreported_tokens(history: History, window: int) -> int:
     return max(0, history.saved + IMAGE_TOKENS * history.images) if is_near else 0
 
 
-def break_even(
-    history: History,
-    savings: Sequence[tuple[int, int]],
-    prices: Prices,
-    keep_tokens: int,
-    rewritten_from: int | None,
-    prefix_tokens: int,
-) -> tuple[int, str] | None:
-    """Returns the position from which to fold and the reason, or None if no fold pays yet.
-
-    `savings` holds each candidate's position and the tokens that it would save. `rewritten_from` is the position
-    from which any fold rewrites the cache, where that is earlier than the fold itself. `prefix_tokens` counts
-    the tokens before the first turn that it rewrites too.
-    """
-    after, waits = history.tokens_from(), _Waits(history, keep_tokens)
-    best, carried, saved = None, 0.0, 0
-    margin = 0.0
-    for at, saving in sorted(savings, reverse=True):
-        carried += prices.read * saving * waits.requests_since_foldable(at)
-        saved += saving
-        start = at if rewritten_from is None else min(at, rewritten_from)
-        cached = prefix_tokens + after[start] - after[waits.newest_reply] - saved
-        rewrite = (prices.write - prices.read) * max(0, cached)
-        if carried - rewrite >= margin:
-            margin = carried - rewrite
-            best = at, f"carrying the text has cost {carried:.0f} tokens, and the rewrite costs {rewrite:.0f}"
-    return best
+@cached
+def files_of(arguments: str) -> tuple[str, ...]:
+    """Returns the files that a call names as its own, in a path argument or in the headers of a patch."""
+    given = decoded(arguments)
+    if isinstance(given, dict):
+        paths = [value for key, value in given.items() if PATTERNS["file_arguments"].fullmatch(key)]
+        if paths and isinstance(paths[0], str):
+            return (paths[0][:_SHORT],)
+    return tuple(dict.fromkeys(PATTERNS["patch_headers"].findall("\n".join(strings_in(given)))))
 
 
-class _Waits:
-    """Counts the requests that have carried a turn since it could first be folded, from the turns alone."""
-
-    def __init__(self, history: History, keep_tokens: int) -> None:
-        turns = history.turns
-        self._keep_tokens = keep_tokens
-        self._humans = history.humans()
-        self._before = list(accumulate(history.sizes, initial=0))
-        self._replies = [
-            at for at in range(1, len(turns)) if turns[at].role == "assistant" and turns[at - 1].role != "assistant"
-        ]
-        self.newest_reply = self._replies[-1] if self._replies else 0
-
-    def requests_since_foldable(self, at: int) -> int:
-        next_human = self._humans[min(bisect_right(self._humans, at), len(self._humans) - 1)]
-        out_of_tail = bisect_left(self._before, self._before[at + 1] + self._keep_tokens)
-        return 1 + len(self._replies) - bisect_left(self._replies, max(next_human + 1, out_of_tail))
+def writes(call: ToolCall) -> bool:
+    return bool(PATTERNS["writing_tools"].search(call.name))
 
 
-def followed_reads(history: History) -> dict[str, int]:
-    """Returns the calls, by id and with their positions, that last read each instruction file still being followed."""
-    reads: dict[str, tuple[str, int, str]] = {}
-    for at, turn in enumerate(history.turns):
-        for call in turn.calls:
-            if len(call.arguments) <= _MAX_READ_ARGUMENTS_LENGTH and ".md" in call.arguments.lower():
-                reads |= {hit[0]: (call.id, at, hit[1] or "") for hit in _INSTRUCTION_FILE.finditer(call.arguments)}
-    if not reads:
-        return {}
-    humans = history.humans()
-    recent = humans[-FOLLOWED_EXCHANGES:][0] if humans else 0
-    calls = [call.arguments for turn in history.turns[recent:] for call in turn.calls]
-    return {
-        call_id: at
-        for call_id, at, folder in reads.values()
-        if len(humans) - bisect_right(humans, at) < FOLLOWED_EXCHANGES or (folder and any(folder in c for c in calls))
-    }
+def reads_a_file(call: ToolCall) -> bool:
+    """Tells whether a call's result may be a file that the agent means to edit or to follow."""
+    if files_of(call.arguments) or instructions_read(call.name, call.arguments) is not None:
+        return True
+    return bool(PATTERNS["printing_commands"].search(call.arguments[:_SHORT]))
 
 
-def working_reads(history: History) -> Iterator[str]:
-    """Yields the ids of the calls that read the files which the agent is likely to edit, the latest file first.
+def is_unchanged(result: Piece) -> bool:
+    """Tells whether a tool only said that an earlier read still holds."""
+    return len(result.text) <= _SHORT and bool(PATTERNS["unchanged"].search(result.text))
+
+
+def earlier_read(history: History, again: Step) -> Step | None:
+    """Returns the read that an "unchanged" answer points to: the last with the same arguments, or of the same file."""
+    reads = [
+        step
+        for step in reversed(history.steps)
+        if step.at < again.at and step.call.name == again.call.name and not is_unchanged(step.result)
+    ]
+    files = files_of(again.call.arguments)
+    same = [step for step in reads if step.call.arguments == again.call.arguments]
+    same += [step for step in reads if files and files_of(step.call.arguments) == files]
+    return same[0] if same else None
+
+
+@cached
+def instructions_read(name: str, arguments: str) -> str | None:
+    """Returns the skill or folder whose instructions a call loads, which may be empty, or None for any other call."""
+    if len(arguments) > _SHORT or PATTERNS["writing_tools"].search(name):
+        return None
+    if file := PATTERNS["instruction_files"].search(arguments):
+        return file[1] or file[2] or ""
+    if PATTERNS["skill_tools"].search(f'"{name}" {arguments}'):
+        named = PATTERNS["skill_argument"].findall(arguments)
+        return str(named[-1]) if named else ""
+    return None
+
+
+def followed_reads(history: History) -> Iterator[Step]:
+    """Yields the last read of each skill or instruction file that the agent may still be following."""
+    reads: dict[str, tuple[Step, str]] = {}
+    for step in history.steps:
+        folder = instructions_read(step.call.name, step.call.arguments)
+        if folder is not None and not is_unchanged(step.result):
+            reads[step.call.arguments] = step, folder
+    recent = min(history.humans[-FOLLOWED_EXCHANGES:], default=0)
+    used = "\n".join(call.arguments for turn in history.turns[recent:] for call in turn.calls) if reads else ""
+    for step, folder in reads.values():
+        if step.at >= recent or (folder and folder in used):
+            yield step
+
+
+def working_reads(history: History) -> Iterator[Step]:
+    """Yields the reads of the files which the agent is likely to edit, the latest file first.
 
     In a conversation that edits files, those are the files that it has edited, and those that the user named.
     """
-    reads, edited, touched = dict[str, list[str]](), set[str](), dict[str, int]()
-    for at, turn in enumerate(history.turns):
-        for call in turn.calls:
-            if path := _PATH_ARGUMENT.search(call.arguments, 0, _MAX_READ_ARGUMENTS_LENGTH):
-                touched.pop(path[1], None)
-                touched[path[1]] = at
-                if _EDIT_TOOL.search(call.name):
-                    edited.add(path[1])
-                else:
-                    reads.setdefault(path[1], []).append(call.id)
+    reads, edited, touched = dict[str, list[Step]](), set[str](), dict[str, None]()
+    recent = min(history.humans[-WORKING_EXCHANGES:], default=0)
+    for step in history.steps:
+        for file in files_of(step.call.arguments):
+            if step.at >= recent:
+                touched.pop(file, None)
+                touched[file] = None
+            if PATTERNS["editing_tools"].search(step.call.name):
+                edited.add(file)
+            elif not writes(step.call) and step.at not in history.omitted:
+                reads.setdefault(file, []).append(step)
     if not edited:
         return
-    sizes = {piece.call: piece.tokens for turn in history.turns for piece in turn.pieces if piece.kind == "result"}
-    said = "\n".join(text[:_OWN_WORDS_LENGTH] for turn in history.turns if turn.role == "user" for text in turn.texts)
-    recent, room = min(history.humans()[-WORKING_EXCHANGES:], default=0), WORKING_TOKENS
+    said = "\n".join(text for turn in history.turns[recent:] if turn.role == "user" for text in turn.texts)
+    room = WORKING_TOKENS
     for file in reversed(touched):
-        if touched[file] >= recent and file in reads and (file in edited or PureWindowsPath(file).name in said):
-            fullest = max(reversed(reads[file]), key=lambda call_id: sizes.get(call_id, 0))
-            if sizes.get(fullest, 0) <= room:
-                room -= sizes.get(fullest, 0)
+        if file in reads and (file in edited or PureWindowsPath(file).name in said):
+            fullest = max(reversed(reads[file]), key=lambda step: step.result.tokens)
+            if fullest.result.tokens <= room:
+                room -= fullest.result.tokens
                 yield fullest
+
+
+def rereads(history: History) -> Iterator[tuple[Step, Step]]:
+    """Yields each "unchanged" answer in the newest exchange, with the read that it points to."""
+    newest = max(history.humans, default=0)
+    for step in history.steps_in(range(newest, len(history.turns))):
+        if is_unchanged(step.result) and (read := earlier_read(history, step)):
+            yield step, read

@@ -1,182 +1,71 @@
 """Decides which folds one request adds to its conversation.
 
-An exchange is a human turn with all the replies and tool results that follow it.
+A fold rewrites the provider's cache from that turn on. While the cache is warm, nobody knows how long the conversation
+will go on, so the rule is that of ski rental: fold once carrying the text has cost as much as the rewrite will.
 """
 
-import datetime as dt
 import re
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from dataclasses import replace
+from functools import cached_property
+from itertools import groupby
+from typing import NamedTuple
 
 from gateway import tokens
 from gateway.assemble.context import RequestContext
 from gateway.assemble.draft import Draft, Folding
-from gateway.assemble.fold.history import History, break_even, followed_reads, working_reads
+from gateway.assemble.fold.history import History, followed_reads, is_unchanged, reads_a_file, rereads, working_reads
+from gateway.assemble.fold.outline import can_outline, can_shorten, idle_line, is_automated, is_idle, outline
 from gateway.assemble.fold.restore import RESTORE, refolded, restored_tokens
-from gateway.assemble.fold.stubs import USUAL_STUB_TOKENS, Names, range_id, start_of, stub_for, transcript
+from gateway.assemble.fold.stubs import (
+    PASTE_TOKENS,
+    RESULT_END_TOKENS,
+    USUAL_STUB_TOKENS,
+    ends_stub,
+    paste_stub,
+    pointer_stub,
+    stub_of,
+    tool_stub,
+    used_names,
+    words_in,
+)
+from gateway.billing.prices import Prices
 from gateway.ledger.records import Bootstrap
-from gateway.resources import load_data
 from gateway.state.trace import Part
 from gateway.wire.content import Piece
-from gateway.wire.edits import DropReasoning, Fold, Omit, Splice, TurnEdit
+from gateway.wire.edits import DropReasoning, Fold, Omit, Preface, Splice, Stub, TurnEdit
 from gateway.wire.rawjson import dump
-from gateway.wire.request import Turn
 from gateway.wire.senders import words_of
 
-MIN_TOKENS = {"result": 100, "argument": 80, "text": 600, "image": 0}
-"""The smallest piece of each kind that is folded. A user's shorter text is their own words, not something pasted."""
-
-OUTLINE_TOKENS = (40, 16)
-"""How much of the human's words, and of the last reply, an outline quotes for each exchange."""
-OUTLINE_LINE_TOKENS = sum(OUTLINE_TOKENS) + 10
-MAX_OUTLINE_LINES = 60
-
-_READ_ONLY_TOOLS = frozenset(load_data("fold")["read_only_tools"])
-_TIME = re.compile(r"\b(\d{4}-\d\d-\d\d)(?:[ T](\d\d:\d\d))?")
-_ENVELOPE_LENGTH = 400
-
+MIN_TOKENS = {"result": 100, "argument": 80, "text": PASTE_TOKENS, "image": 0}
+"""The smallest piece of each kind that is folded."""
+MIN_SAVING = 30
+"""A stub or an outline that saves fewer tokens is not made."""
+TURN_TOKENS = 8
+"""About what a provider adds to each turn, and what an outline therefore saves beside the text."""
+LOOP_REPLIES = 8
+"""In the newest exchange, a result stays until so many replies have followed it."""
+LARGE_RESULT_TOKENS = 8000
 MIN_SAVING_FOR_REASONING = 2000
 """Signed reasoning cannot be put back once it is dropped, so a fold that drops it must save this many tokens."""
-CHECK_EVERY_TURNS = 12
+CHECK_EVERY_TURNS = 6
 """In a tool loop with a warm cache, the break-even is worked out this often, since it reads every turn."""
 
+# The model was told these once, and would not know to ask for them again.
+_LASTING_NOTICE = re.compile(r"(?m)^<(?:standing_rules|corrections|memory_update)>$")
 
-@dataclass(frozen=True, slots=True)
-class Foldable:
+
+class _Foldable(NamedTuple):
     """Describes something that could be folded now."""
 
     at: int
     saving: int
     """About how many tokens folding it would take off each request."""
-    piece: Piece | None = None
-    """None for text that `context_restore` brought back in a hidden round."""
-
-
-def foldable_end(history: History, keep_tokens: int) -> int:
-    """Returns the first position that must stay: the newest human turn, or the start of the last `keep_tokens`."""
-    after = history.tokens_from()
-    newest = max(history.humans(), default=0)
-    return next((at for at in range(newest) if after[at + 1] < keep_tokens), newest)
-
-
-def piece_candidates(history: History, end: int) -> Iterator[Foldable]:
-    profile, in_use = history.profiled.client.profile, None
-    for at, turn in enumerate(history.turns[:end]):
-        if not turn.pieces or at in history.omitted:
-            continue
-        folded = history.stubs.get(at, ())
-        for piece in turn.pieces:
-            if piece.tokens < MIN_TOKENS[piece.kind] or piece.digest in folded:
-                continue
-            if piece.kind == "text" and (
-                piece.text.startswith(profile.carriers)
-                or any(each.search(piece.text[:400]) for each in profile.summaries)
-            ):
-                continue
-            in_use = {*followed_reads(history), *working_reads(history)} if in_use is None else in_use
-            if piece.kind != "result" or piece.call not in in_use:
-                yield Foldable(at, piece.tokens - USUAL_STUB_TOKENS, piece)
-
-
-def idle_runs(history: History) -> Iterator[range]:
-    """Yields each run of idle heartbeats that has one still in view. A run includes those left out before."""
-    if not history.profiled.client.profile.idle:
-        return
-    outlined = {at for omit in history.omits() if not omit.is_idle for at in range(omit.at, omit.end)}
-    exchanges = [range(start, end) for start, end in pairwise(history.humans())]
-    for is_idle, group in groupby(exchanges, lambda each: each.start not in outlined and _is_idle(history, each)):
-        run = list(group)
-        if is_idle and any(each.start not in history.omitted for each in run):
-            yield range(run[0].start, run[-1].stop)
-
-
-def _is_idle(history: History, exchange: range) -> bool:
-    profile, last = history.profiled.client.profile, history.turns[exchange[-1]]
-    if last.role != "assistant" or last.calls or not any(idle.fullmatch("".join(last.texts)) for idle in profile.idle):
-        return False
-    turns = history.turns[exchange.start : exchange.stop]
-    prompts = (words_of(turn, profile) for turn in turns if turn.role == "user")
-    if not all(any(automated.match(prompt) for automated in profile.automated) for prompt in prompts):
-        return False
-    return not any(_is_summary(history, turn) for turn in turns) and all(
-        call.name in _READ_ONLY_TOOLS for turn in turns for call in turn.calls
-    )
-
-
-def _is_summary(history: History, turn: Turn) -> bool:
-    summaries = history.profiled.client.profile.summaries
-    return turn.role == "user" and any(
-        each.search(text[:_ENVELOPE_LENGTH]) for each in summaries for text in turn.texts
-    )
-
-
-def omit_idle(history: History, run: range) -> Omit:
-    count = sum(start in run for start in history.humans())
-    about = "1 scheduled check" if count == 1 else f"{count} scheduled checks"
-    return Omit(run.start, run.stop, f"[folded {range_id(run)}: {about} with nothing to report]", is_idle=True)
-
-
-def old_runs(history: History, keep_tokens: int) -> Iterator[range]:
-    """Yields each run of exchanges beyond the last `keep_tokens` that may go behind an outline.
-
-    The exchange before the newest always stays, and so do the client's summary and a skill that is being followed.
-    """
-    after, kept = history.tokens_from(), set(followed_reads(history).values())
-    kept.update(at for omit in history.omits() if not omit.is_idle for at in range(omit.at, omit.end))
-    kept.update(at for at, turn in enumerate(history.turns) if _is_summary(history, turn))
-    starts = [
-        at for at in history.humans()[:-1] if at not in history.omitted or any(o.at == at for o in history.omits())
-    ]
-    exchanges = [range(start, end) for start, end in pairwise(starts) if after[end] >= keep_tokens]
-    for stays, group in groupby(exchanges, lambda exchange: not kept.isdisjoint(exchange)):
-        if not stays:
-            run = list(group)
-            yield range(run[0].start, run[-1].stop)
-
-
-def omit_old(history: History, run: range, names: Names, now: dt.datetime) -> Omit:
-    starts = [at for at in history.humans() if at in run]
-    exchanges = [range(start, end) for start, end in pairwise([*starts, run.stop])]
-    busy = [exchange for exchange in exchanges if not _is_idle(history, exchange)]
-    lines = [_outline_line(history, exchange) for exchange in busy[-MAX_OUTLINE_LINES:]]
-    count = f"{len(exchanges)} earlier exchanges"
-    if len(busy) > len(lines):
-        count += f", the last {len(lines)} of them"
-    size = sum(turn.tokens for turn in history.turns[run.start : run.stop])
-    mentions = names.take(transcript(history.turns[run.start : run.stop]), size)
-    heading = f"[folded {range_id(run)}: {count}, from before {now:%Y-%m-%d %H:%M}, in outline."
-    return Omit(run.start, run.stop, "\n".join([heading, *lines, f"{mentions.strip()}]"]))
-
-
-def _outline_line(history: History, exchange: range) -> str:
-    turns: Sequence[Turn] = history.turns[exchange.start : exchange.stop]
-    profile, (asked_size, answered_size) = history.profiled.client.profile, OUTLINE_TOKENS
-    time = _TIME.search("".join(turns[0].texts)[:_ENVELOPE_LENGTH])
-    asked = start_of(" ".join(words_of(turn, profile) for turn in turns if turn.role == "user"), asked_size)
-    answer = next((text for turn in reversed(turns) if turn.role == "assistant" for text in turn.texts), "")
-    words = (time[0] if time else "", f"User: {asked}", f"| You: {start_of(answer, answered_size)}" if answer else "")
-    return f"- {range_id(exchange)} " + " ".join(filter(None, words))
-
-
-@dataclass(frozen=True, slots=True)
-class _FoldChoice:
-    """Holds the pieces and the runs of whole turns that could be folded."""
-
-    pieces: Sequence[Foldable]
-    idle: Sequence[range]
-    old: Sequence[range]
-
-    def savings(self, history: History) -> list[tuple[int, int]]:
-        humans = history.humans() if self.old else []
-        stubs = [(run, USUAL_STUB_TOKENS * (run.start not in history.omitted) // 2) for run in self.idle]
-        stubs += [(run, OUTLINE_LINE_TOKENS * sum(at in run for at in humans)) for run in self.old]
-        runs = [(run.start, sum(history.sizes[run.start : run.stop]) - size) for run, size in stubs]
-        return [*runs, *((each.at, each.saving) for each in self.pieces)]
-
-    def starting_at(self, start: int) -> "_FoldChoice":
-        idle, old = ([run for run in runs if run.start >= start] for runs in (self.idle, self.old))
-        return _FoldChoice([each for each in self.pieces if each.at >= start], idle, old)
+    since: int
+    """How many turns the conversation had when it could first be folded."""
+    what: Piece | TurnEdit
+    """A piece that needs a stub, or the edit that folds something else."""
 
 
 def fold_history(draft: Draft) -> None:
@@ -203,19 +92,15 @@ def _folding(draft: Draft) -> Folding:
     is_first_task = parent is None or parent.bootstrap.light
     is_free = not (is_warm or signed) and bootstrap.instructions is not None
     is_free = is_free and (is_first_task or _is_fresh_human_turn(context))
-    waiting = Folding(offers_tool=had_tool or is_free)
-    if context.match.keeps_breaking:
-        return replace(waiting, reason="the conversation does not continue, so every fold would rewrite the cache")
-    if signed and not _is_fresh_human_turn(context):
-        return replace(waiting, reason="signed reasoning allows a fold only at a human turn")
-    if is_warm and context.profiled.in_tool_loop and not _is_time_to_check(context):
-        return replace(waiting, reason="the cache is warm, and no fold paid a few turns ago")
-    history = context.history_with(edits)
-    choice, reason = _due(context, history, signed, 0 if had_tool else bootstrap.tokens, is_warm=is_warm)
-    new = tuple(_edits(context, history, choice)) if choice else ()
-    if not new:
-        return replace(waiting, reason=reason)
-    return Folding(reason, (*new, *map(DropReasoning, signed)), offers_tool=True)
+    folds = _Folds(context, context.history_with(edits))
+    chosen, reason = _due(folds, signed, 0 if had_tool else bootstrap.tokens, is_warm=is_warm)
+    new = folds.edits(chosen)
+    offers_tool = had_tool or is_free or any(not isinstance(edit, Preface) for edit in new)
+    if new:
+        new += map(DropReasoning, signed)
+    if offers_tool:
+        new += folds.of_new_results(new)
+    return Folding(reason, tuple(new), offers_tool)
 
 
 def _without_folding(context: RequestContext, reason: str, signed: Sequence[int], *, had_tool: bool) -> Folding:
@@ -275,70 +160,215 @@ def _is_warm(context: RequestContext, bootstrap: Bootstrap) -> bool:
     return is_same and context.now.timestamp() - parent.entry.created < prices.lifetime
 
 
-def _due(
-    context: RequestContext, history: History, signed: Sequence[int], prefix_tokens: int, *, is_warm: bool
-) -> tuple[_FoldChoice | None, str]:
-    """Returns what to fold now, if anything, and the reason. `prefix_tokens` is what adding the tool rewrites."""
-    choice, keep_tokens = _candidates(context, history), context.settings.history.keep_tokens
-    savings, reason = choice.savings(history), "the cache is cold, so a fold is free"
-    if not savings:
-        return None, "nothing is old and large enough"
+def _due(folds: "_Folds", signed: Sequence[int], prefix_tokens: int, *, is_warm: bool) -> tuple[list[_Foldable], str]:
+    """Returns what to fold now, and the reason. `prefix_tokens` is what adding the tool rewrites."""
+    context = folds.context
+    if context.match.keeps_breaking:
+        return [], "the conversation does not continue, so every fold would rewrite the cache"
+    if signed and not _is_fresh_human_turn(context):
+        return [], "signed reasoning allows a fold only at a human turn"
+    if is_warm and context.profiled.in_tool_loop and not _is_time_to_check(context):
+        return [], "the cache is warm, and no fold paid a few turns ago"
+    chosen, reason = folds.candidates(), "the cache is cold, so a fold is free"
+    if not chosen:
+        return [], "nothing is old and large enough"
     if is_warm:
         # With cache markers, a provider finds an earlier prefix only at a marker: in practice, the system prompt's.
         rewritten_from = 0 if context.prices.needs_markers or prefix_tokens else min(signed, default=None)
-        due = break_even(history, savings, context.prices, keep_tokens, rewritten_from, prefix_tokens)
-        if due is None:
-            return None, f"the cache is warm, and folding {sum(size for _, size in savings)} tokens does not pay yet"
-        choice, reason = choice.starting_at(due[0]), due[1]
-    if signed and sum(size for _, size in choice.savings(history)) < MIN_SAVING_FOR_REASONING:
-        return None, "too little would be saved to drop the signed reasoning"
-    return choice, reason
+        chosen, reason = _paying(folds.history, chosen, context.prices, rewritten_from, prefix_tokens)
+    if signed and chosen and sum(each.saving for each in chosen) < MIN_SAVING_FOR_REASONING:
+        return [], "too little would be saved to drop the signed reasoning"
+    return chosen, reason
 
 
-def _candidates(context: RequestContext, history: History) -> _FoldChoice:
-    settings, idle, old = context.settings.history, list[range](), list[range]()
-    # Snippets leave with their turns, and only a human turn can send them again.
-    if _is_fresh_human_turn(context):
-        old = list(old_runs(history, settings.lean_tokens)) if context.settings.preset == "lean" else []
-        idle = [run for run in idle_runs(history) if all(run.start >= o.stop or run.stop <= o.start for o in old)]
-    leaving, end = {at for run in (*idle, *old) for at in run}, foldable_end(history, settings.keep_tokens)
-    restored = (edit for edit in history.edits if isinstance(edit, Splice) and edit.turns.restored and edit.at < end)
-    pieces = [
-        *piece_candidates(history, end),
-        *(Foldable(e.at, restored_tokens(e, history.profiled)) for e in restored),
-    ]
-    return _FoldChoice([each for each in pieces if each.at not in leaving], idle, old)
+def _paying(
+    history: History, candidates: Sequence[_Foldable], prices: Prices, rewritten_from: int | None, prefix_tokens: int
+) -> tuple[list[_Foldable], str]:
+    """Returns the candidates from the position on where a fold pays best, if it pays anywhere, and the reason.
+
+    `rewritten_from` is the position from which any fold rewrites the cache, where that is earlier than the fold itself.
+    """
+    first, margin, carried, saved = len(history.turns), 0.0, 0.0, 0
+    reason = f"the cache is warm, and folding {sum(each.saving for each in candidates)} tokens does not pay yet"
+    cached_end = history.before[max(history.replies, default=0)]
+    for each in sorted(candidates, key=lambda each: -each.at):
+        requests = 1 + len(history.replies) - bisect_left(history.replies, each.since)
+        carried += prices.read * each.saving * requests
+        saved += each.saving
+        start = each.at if rewritten_from is None else min(each.at, rewritten_from)
+        rewrite = (prices.write - prices.read) * max(0, prefix_tokens + cached_end - history.before[start] - saved)
+        if carried - rewrite >= margin:
+            first, margin = each.at, carried - rewrite
+            reason = f"carrying the text has cost {carried:.0f} tokens, and the rewrite costs {rewrite:.0f}"
+    return [each for each in candidates if each.at >= first], reason
 
 
-def _edits(context: RequestContext, history: History, choice: _FoldChoice) -> Iterator[TurnEdit]:
-    """Yields the chosen folds, newest first, so that a name is listed in the newest stub that hides it."""
-    names = Names(_texts_in_view(history, choice))
-    for at, group in groupby(sorted(choice.pieces, key=lambda each: -each.at), key=lambda each: each.at):
-        candidates = list(group)
-        pieces = {each.piece.digest: each.piece for each in candidates if each.piece}
-        if pieces:
-            yield Fold(at, tuple(stub_for(piece, names) for piece in pieces.values()))
-        if not all(each.piece for each in candidates):
-            yield from (refolded(e, history.profiled) for e in history.edits if isinstance(e, Splice) and e.at == at)
-    yield from (omit_idle(history, run) for run in choice.idle)
-    yield from (omit_old(history, run, names, context.now) for run in reversed(choice.old))
+class _Folds:
+    """Finds what could be folded in one request, and makes the edits for it."""
 
+    def __init__(self, context: RequestContext, history: History) -> None:
+        self.context, self.history = context, history
+        self._profile = context.profiled.client.profile
+        self._is_cautious = context.settings.preset == "cautious"
+        self._keep_tokens, self._outline_tokens = context.settings.history.windows(context.settings.preset)
 
-def _texts_in_view(history: History, choice: _FoldChoice) -> Iterator[str]:
-    """Yields the texts that will be in view for good or, like the newest turns, get stubs of their own later."""
-    leaving = history.omitted.union(*choice.idle, *choice.old)
-    hidden = {each.piece.text for each in choice.pieces if each.piece} | {p.text for p in history.folded_pieces()}
-    yield from (omit.text for omit in history.omits())
-    for at, turn in enumerate(history.turns):
-        if at not in leaving:
-            yield from (stub.text for stub in history.stubs.get(at, {}).values())
-            yield from (
-                text
-                for text in (*turn.texts, *turn.results)
-                if not any(p.text in hidden and p.text in text for p in turn.pieces)
-            )
-            folded_calls = {piece.call for piece in turn.pieces if piece.text in hidden}
-            yield from (call.arguments for call in turn.calls if call.id not in folded_calls)
+    def candidates(self) -> list[_Foldable]:
+        found = [*self._pieces(), *self._restored()]
+        # Snippets leave too, and only a human turn can send them again.
+        if _is_fresh_human_turn(self.context):
+            found += self._prefaces()
+            found += self._exchanges(found)
+        return found
+
+    def _foldable_since(self, at: int, window: int, *, in_loop: bool = False) -> int:
+        """Returns how many turns it takes to put a position before the last `window` tokens and the newest exchange."""
+        history, never = self.history, len(self.history.turns) + 1
+        following = bisect_right(history.humans, at)
+        finished = history.humans[following] + 1 if following < len(history.humans) else never
+        late_reply = bisect_right(history.replies, at) + LOOP_REPLIES - 1
+        if in_loop and late_reply < len(history.replies):
+            finished = min(finished, history.replies[late_reply] + 1)
+        return max(finished, bisect_left(history.before, history.before[at + 1] + window))
+
+    @cached_property
+    def _in_use(self) -> set[tuple[int, str]]:
+        """Returns the position and the call's id of each result that the model may need without knowing to ask."""
+        history = self.history
+        steps = [*followed_reads(history), *working_reads(history), *(read for _, read in rereads(history))]
+        return {(step.at, step.result.call) for step in steps}
+
+    def _pieces(self) -> Iterator[_Foldable]:
+        history = self.history
+        newest = history.profiled.chain[history.humans[-1]] if history.humans else 0
+        is_sealed = any(turn.seals_exchange for turn in history.profiled.request.turns[newest:])
+        in_loop = not (self._is_cautious or is_sealed)
+        for at, turn in enumerate(history.turns):
+            for piece in () if at in history.omitted else turn.pieces:
+                stub = history.stubs.get(at, {}).get(piece.digest)
+                size = piece.tokens - stub.saved if stub else piece.tokens
+                if size < MIN_TOKENS[piece.kind] or (stub and (piece.kind != "result" or size < RESULT_END_TOKENS)):
+                    continue
+                since = self._foldable_since(at, self._keep_tokens, in_loop=in_loop and bool(piece.call))
+                if since <= len(history.turns) and self._may_fold(at, piece):
+                    kept = self._stub(at, piece).text if piece.kind == "text" else words_in(piece)
+                    saving = size - USUAL_STUB_TOKENS - tokens.count(kept)
+                    if saving >= (RESULT_END_TOKENS if stub else MIN_SAVING):
+                        yield _Foldable(at, saving, since, piece)
+
+    def _may_fold(self, at: int, piece: Piece) -> bool:
+        if piece.kind == "result":
+            return (at, piece.call) not in self._in_use
+        if piece.kind != "text":
+            return True
+        if self._is_cautious or piece.text.startswith(self._profile.carriers):
+            return False
+        turn = self.history.turns[at]
+        return can_shorten(turn, self._profile) and tokens.count(self._words(at, piece)) > PASTE_TOKENS
+
+    def _words(self, at: int, piece: Piece) -> str:
+        return words_of(replace(self.history.turns[at], texts=(piece.text,)), self._profile)
+
+    def _restored(self) -> Iterator[_Foldable]:
+        """Yields the hidden rounds that hold what `context_restore` brought back."""
+        history = self.history
+        for edit in history.edits:
+            if isinstance(edit, Splice) and edit.turns.restored:
+                since = self._foldable_since(edit.at, self._keep_tokens)
+                if since <= len(history.turns):
+                    saving = restored_tokens(edit, history.profiled)
+                    yield _Foldable(edit.at, saving, since, refolded(edit, history.profiled))
+
+    def _prefaces(self) -> Iterator[_Foldable]:
+        """Yields what the gateway injected, which a later search can find again."""
+        for edit in () if self._is_cautious else self.history.edits:
+            if isinstance(edit, Preface) and not _LASTING_NOTICE.search(edit.text):
+                since = self._foldable_since(edit.at, self._keep_tokens)
+                if since <= len(self.history.turns):
+                    yield _Foldable(edit.at, tokens.count(edit.text), since, Preface(edit.at, ""))
+
+    def _exchanges(self, smaller: Sequence[_Foldable]) -> Iterator[_Foldable]:
+        """Yields runs of idle heartbeats, and outlines. Each saves what the `smaller` folds within it would leave."""
+        history, left = self.history, list(self.history.sizes)
+        for each in smaller:
+            left[each.at] -= each.saving
+        for edit, since in (*self._idle_runs(), *self._outlines()):
+            turns = sum(at not in history.omitted for at in range(edit.at, edit.end))
+            saving = sum(left[edit.at : edit.end]) + TURN_TOKENS * turns - tokens.count(edit.text)
+            if saving >= MIN_SAVING or edit.is_idle:
+                yield _Foldable(edit.at, max(0, saving), since, edit)
+
+    @cached_property
+    def _lasting(self) -> set[int]:
+        """Returns the positions at which the model was told of a new rule, a correction or a retraction."""
+        prefaces = (edit for edit in self.history.edits if isinstance(edit, Preface))
+        return {preface.at for preface in prefaces if _LASTING_NOTICE.search(preface.text)}
+
+    def _is_idle(self, exchange: range) -> bool:
+        turns = self.history.turns[exchange.start : exchange.stop]
+        return is_idle(turns, self._profile) and self._lasting.isdisjoint(exchange)
+
+    def _idle_runs(self) -> Iterator[tuple[Omit, int]]:
+        """Yields each run of idle heartbeats that has one still in view. A run includes those left out before."""
+        history = self.history
+        outlined = {at for omit in history.omits() if not omit.is_idle for at in range(omit.at, omit.end)}
+        idle = {each for each in history.exchanges if each.start not in outlined and self._is_idle(each)}
+        for are_idle, group in groupby(history.exchanges, idle.__contains__):
+            run = list(group)
+            if are_idle and (shown := [each for each in run if each.start not in history.omitted]):
+                yield idle_line(range(run[0].start, run[-1].stop), len(run)), shown[-1].stop + 1
+
+    def _outlines(self) -> Iterator[tuple[Omit, int]]:
+        """Yields the outline of each old exchange. The last in which a person wrote stays, like the newest."""
+        history, profile = self.history, self._profile
+        if self._is_cautious:
+            return
+        exchanges = history.exchanges[:]
+        while exchanges and is_automated(history.turns[exchanges[-1].start : exchanges[-1].stop], profile):
+            exchanges.pop()
+        staying = {exchange.start for exchange in (*exchanges[-1:], *history.exchanges[-1:])}
+        staying.update(self._lasting, (at for at, _ in self._in_use))
+        for exchange in history.exchanges:
+            since = self._foldable_since(exchange[-1], self._outline_tokens)
+            if since > len(history.turns) or exchange.start in history.omitted or not staying.isdisjoint(exchange):
+                continue
+            if all(can_outline(history.turns[at], profile) for at in exchange) and not self._is_idle(exchange):
+                yield self.context.tenant.erased.to_store(outline(history, exchange)), since
+
+    def edits(self, chosen: Sequence[_Foldable]) -> list[TurnEdit]:
+        omits = [each.what for each in chosen if isinstance(each.what, Omit)]
+        leaving = {at for omit in omits for at in range(omit.at, omit.end)}
+        edits: list[TurnEdit] = []
+        for at, _, _, what in chosen:
+            if at not in leaving:
+                edits.append(Fold(at, (self._stub(at, what),)) if isinstance(what, Piece) else what)
+        return [*edits, *omits]
+
+    @cached_property
+    def _used_names(self) -> set[str]:
+        return used_names(self.history)
+
+    def _stub(self, at: int, piece: Piece) -> Stub:
+        if piece.kind == "image":
+            return stub_of(piece)
+        if piece.kind == "text":
+            return paste_stub(piece, self._words(at, piece), self._profile)
+        return tool_stub(piece, self.history.call_of(at, piece), self._used_names)
+
+    def of_new_results(self, new: Sequence[TurnEdit]) -> list[Fold]:
+        """Returns the edits to results that no model has seen yet. They rewrite no cache and no signed prefix."""
+        history = self.history
+        first = max(self.context.match.length, max(history.replies, default=0))
+        results = (piece for turn in history.turns[first:] for piece in turn.pieces if piece.kind == "result")
+        if not any(piece.tokens > LARGE_RESULT_TOKENS or is_unchanged(piece) for piece in results):
+            return []
+        folds, folded = [], self.context.history_with([*history.edits, *new])
+        for again, read in rereads(history):
+            if again.at >= first and folded.is_hidden(read.at, read.result):
+                folds.append(Fold(again.at, (pointer_stub(again.result, read.result),)))
+        for call, at, result in () if self._is_cautious else history.steps:
+            if at >= first and result.tokens > LARGE_RESULT_TOKENS and not (reads_a_file(call) or words_in(result)):
+                folds.append(Fold(at, (ends_stub(result),)))
+        return folds
 
 
 def with_restore_tool(bootstrap: Bootstrap) -> Bootstrap:

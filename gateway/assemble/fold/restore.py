@@ -1,16 +1,25 @@
-"""Implements the hidden tool `context_restore`. Clients resend every turn, so nothing is stored."""
+"""Gives folded text back: through the tool `context_restore`, and unasked where it matches a new human turn.
+
+Clients resend every turn, so nothing is stored.
+"""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import msgspec
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from gateway import tokens
-from gateway.assemble.fold.stubs import id_of, range_of, transcript
+from gateway.assemble.fold.history import History
+from gateway.assemble.fold.outline import range_id, range_of, transcript
+from gateway.assemble.fold.stubs import PASTE_TOKENS, id_of, start_of
+from gateway.assemble.lean import block
 from gateway.cache import SizedLRU
+from gateway.digest import digest
+from gateway.language.secrets import redact
 from gateway.language.terms import fold, is_unspaced, terms
+from gateway.ledger.quotes import EXCERPTS_TAG
 from gateway.resources import load_data
 from gateway.wire import ADAPTERS
 from gateway.wire.content import IMAGE_TOKENS, value_at
@@ -33,6 +42,19 @@ _results: SizedLRU[tuple[str, str], "Restored"] = SizedLRU()
 
 MAX_REPLY_TOKENS = 40_000
 """The most that all the calls of one reply bring back."""
+
+MIN_SHARE = 0.4
+"""A line and its neighbours must hold this share of the prompt's keywords, by weight."""
+ENOUGH_WORDS = 3
+"""So many rare keywords together are a match, however long the prompt is."""
+RARE_LINES = 5
+"""A keyword is rare if it is on this many lines at most."""
+LINE_TOKENS = 80
+MAX_SEARCHED_LENGTH = 4_000_000
+"""Only the newest folded text, up to this many characters, is searched unasked."""
+
+_INTRO = load_data("fold")["excerpts_intro"]
+_SOURCES = {"result": "tool output", "argument": "your tool call", "text": "pasted text"}
 
 
 def lines_of(text: str) -> list[str]:
@@ -117,9 +139,9 @@ def _original(profiled: ProfiledRequest, fold_id: str) -> str | bytes | None:
     return None
 
 
-def _without_marker(block: bytes) -> bytes:
+def _without_marker(image: bytes) -> bytes:
     """Removes a cache marker, because a second copy could exceed the provider's limit of four."""
-    return as_object({key: value for key, value in members(block).items() if key != "cache_control"})
+    return as_object({key: value for key, value in members(image).items() if key != "cache_control"})
 
 
 def _part_of(text: str, fold_id: str, given: _RestoreArguments) -> Restored:
@@ -243,3 +265,70 @@ class Restorer:
     def for_ledger(self, turns: HiddenToolTurns) -> HiddenToolTurns:
         """Returns the reply's hidden turns without the restored text, which the client resends anyway."""
         return with_placeholders(turns, self._answered)
+
+
+@dataclass(frozen=True, slots=True)
+class Excerpts:
+    block: str = ""
+    keys: tuple[str, ...] = ()
+
+
+def find_excerpts(history: History, prompt: str, in_view: frozenset[str], budget: int) -> Excerpts:
+    """Returns the folded lines that best match a new human turn, so that the model rarely has to ask for them."""
+    texts, sources, room = dict[str, str](), dict[str, str](), MAX_SEARCHED_LENGTH if budget else 0
+    for fold_id, source, text in _folded_texts(history):
+        if len(text) <= room:
+            room -= len(text)
+            texts[fold_id], sources[fold_id] = text, source
+    words = keywords(prompt)
+    if not (texts and words):
+        return Excerpts()
+    outlines = "\n".join(omit.text for omit in history.omits())
+    room, chosen = budget - tokens.count(_INTRO) - 10, dict[str, str]()
+    for _, fold_id, index in sorted(_hits(texts, words), key=lambda hit: -hit[0])[:20]:
+        lines = lines_of(texts[fold_id])
+        if lines[index].removeprefix("Assistant: ").strip() in outlines:
+            continue
+        line = _quoted(lines[max(0, index - 1) : index + 2], min(index, 1), words)
+        key, shown = digest("excerpt", line)[:16], f"{fold_id}:{index + 1} ({sources[fold_id]}) {line}"
+        if key not in in_view and key not in chosen and tokens.count(shown) < room:
+            chosen[key] = shown
+            room -= tokens.count(shown) + 1
+    return Excerpts(block(EXCERPTS_TAG, [_INTRO, *chosen.values()]), tuple(chosen)) if chosen else Excerpts()
+
+
+def _folded_texts(history: History) -> Iterator[tuple[str, str, str]]:
+    """Yields the id, the source and the text of all that is folded, the newest first."""
+    idle = {at for omit in history.omits() if omit.is_idle for at in range(omit.at, omit.end)}
+    for at in sorted(history.omitted.union(history.stubs) - idle, reverse=True):
+        turn = history.turns[at]
+        if at in history.omitted and turn.role == "assistant":
+            yield range_id(range(at, at + 1)), "your reply", transcript([turn])
+            continue
+        for piece in turn.pieces:
+            is_outlined = piece.kind == "text" and piece.tokens <= PASTE_TOKENS
+            if piece.text and history.is_hidden(at, piece) and not is_outlined:
+                yield id_of(piece), _SOURCES[piece.kind], piece.text
+
+
+def _hits(texts: dict[str, str], words: list[str]) -> Iterator[tuple[float, str, int]]:
+    weighted = weights(words, list(texts.values()))
+    found = {fold_id: matches(text, weighted) for fold_id, text in texts.items()}
+    lines = {word: sum(word in held for each in found.values() for held in each.values()) for word in words}
+    rare, total = {word for word in words if lines[word] <= RARE_LINES}, sum(weighted.values())
+    for fold_id, by_line in found.items():
+        for index, own in by_line.items():
+            near = {*own, *by_line.get(index - 1, ()), *by_line.get(index + 1, ())}
+            share = sum(weighted[word] for word in near) / total
+            is_telling = len(own) > 1 or not rare.isdisjoint(own)
+            if is_telling and (share >= MIN_SHARE or len(rare & near) >= ENOUGH_WORDS):
+                yield share + sum(weighted[word] for word in own) / total, fold_id, index
+
+
+def _quoted(lines: list[str], middle: int, words: list[str]) -> str:
+    """Returns a matching line with its neighbours or, if they are long, the part of it around the first keyword."""
+    if tokens.count(whole := "".join(lines)) <= LINE_TOKENS:
+        return start_of(whole, LINE_TOKENS)
+    line = lines[middle]
+    first = min((at for word in words if (at := line.lower().find(word)) >= 0), default=0)
+    return start_of(line, LINE_TOKENS) if first < LINE_TOKENS else start_of(redact(line)[first - 40 :], LINE_TOKENS)

@@ -1,5 +1,6 @@
 """Adapts the OpenAI Chat Completions API."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -20,6 +21,7 @@ from gateway.wire.rawjson import Json, as_object, dump, load, members, object_of
 from gateway.wire.request import Role, Tool, Turn
 
 ROLES: dict[str, Role] = {"system": "system", "developer": "system", "user": "user", "assistant": "assistant"}
+_OPAQUE_REASONING = re.compile(rb'"(?:thought_signatures?|reasoning\.encrypted)"')
 
 
 def is_forced(choice: object) -> bool:
@@ -57,7 +59,9 @@ class Chat(Adapter):
             return Turn(raw, "tool", results=results, pieces=pieces)
         signed = is_signed(message)
         pieces = tuple(content_pieces(content, ("content",), "text") if role == "user" else _argument_pieces(message))
-        return Turn(raw, role, texts_of(content), calls_of(message), (), attachments_of(content), signed, pieces)
+        sealed = role == "assistant" and bool(_OPAQUE_REASONING.search(raw))
+        texts, attachments = texts_of(content), attachments_of(content)
+        return Turn(raw, role, texts, calls_of(message), (), attachments, signed, pieces, sealed)
 
     def _options(self, options: Json) -> dict[str, Any]:
         is_plain = options.get("n") in (None, 1) and "functions" not in options and "audio" not in options

@@ -54,7 +54,7 @@ class Responses(Adapter):
         if role := ROLES.get(text_of(message.get("role"))):
             return Turn(raw, role, texts_of(content), attachments=attachments_of(content), pieces=pieces)
         if kind == "reasoning":
-            return Turn(raw, "assistant")
+            return Turn(raw, "assistant", seals_exchange=True)
         if kind.endswith(("_output", "_response")):
             return Turn(raw, "tool", results=("".join(texts_of(message.get("output"))),), pieces=pieces)
         calls = calls_of([message])

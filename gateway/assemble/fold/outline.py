@@ -1,0 +1,223 @@
+"""Writes what stands in for whole exchanges: an outline of each, or one line for a run of idle heartbeats.
+
+Every quotation stands in a tag that says whose it is, and no quoted text can open or close such a tag.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from gateway import tokens
+from gateway.assemble.fold.history import PATTERNS, History, Step, files_of, writes
+from gateway.assemble.fold.stubs import (
+    MAX_NAMES,
+    NO_MESSAGE,
+    PASTE_TOKENS,
+    STUB_ID,
+    TITLE_TOKENS,
+    Extract,
+    error_of,
+    id_of,
+    names_acted_on,
+    paste_extract,
+    plain_text,
+    start_of,
+    stub_of,
+    words_in,
+)
+from gateway.cache import cached
+from gateway.language.sentences import counted
+from gateway.resources import load_data
+from gateway.settings.clients import Profile
+from gateway.state.trace import FoldTrace
+from gateway.wire.edits import Fold, Omit, Preface, Splice, TurnEdit
+from gateway.wire.profiles import ProfiledRequest
+from gateway.wire.request import Turn
+from gateway.wire.senders import begins, words_of
+
+OUTCOME_TOKENS, OPENING_TOKENS, HEADING_TOKENS = 60, 20, 30
+"""What an outline keeps of a reply's end, where the outcome usually is, of its start, and of its headings."""
+JOB_TOKENS = 40
+"""What it keeps of a turn that no person wrote, and of a call that started or sent something."""
+MAX_FAILURES, MAX_JOBS = 2, 4
+
+_READ_ONLY_TOOLS = frozenset(load_data("fold")["read_only_tools"])
+_TIME = re.compile(r"(?:\[[^\]\n]{0,120}?\b|Current [Tt]ime: )(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d)")
+_TAG = re.compile(r"(?i)<(?=\s*/?\s*(?:user|client|tools|you)\s*>)")
+_RANGE_ID = re.compile(r"t(\d{1,6})-(\d{1,6})")
+_ENVELOPE_LENGTH = 400
+
+
+def range_id(positions: range) -> str:
+    """Returns the id of some turns. It holds their positions, so it stays valid when folds are merged."""
+    return f"t{positions.start}-{positions.stop}"
+
+
+def range_of(fold_id: str) -> range | None:
+    match = _RANGE_ID.fullmatch(fold_id)
+    return range(int(match[1]), int(match[2])) if match else None
+
+
+def can_shorten(turn: Turn, profile: Profile) -> bool:
+    """Tells whether a turn may lose text. The client's own summary may not, nor instructions that it loaded."""
+    if turn.role != "user":
+        return True
+    is_summary = any(each.search(text[:_ENVELOPE_LENGTH]) for each in profile.summaries for text in turn.texts)
+    return not (is_summary or any(map(PATTERNS["instruction_turns"].search, turn.texts)))
+
+
+def can_outline(turn: Turn, profile: Profile) -> bool:
+    """Tells whether an outline could be true to a turn, and `context_restore` could give all of it back."""
+    if len(turn.attachments) > sum(piece.kind == "image" and not piece.call for piece in turn.pieces):
+        return False
+    if turn.role == "user" and any(sign.search(text) for sign in profile.forwarded for text in turn.texts):
+        return False
+    # Words in a result stay where they are: in an outline, a page that copied their mark would pass for the user.
+    return can_shorten(turn, profile) and not any(map(words_in, turn.pieces))
+
+
+def is_automated(turns: Sequence[Turn], profile: Profile) -> bool:
+    """Tells whether no person wrote in an exchange."""
+    return all(begins(profile.automated, words_of(turn, profile)) for turn in turns if turn.role == "user")
+
+
+def is_idle(turns: Sequence[Turn], profile: Profile) -> bool:
+    """Tells whether an exchange is a heartbeat that did nothing."""
+    last = turns[-1]
+    if last.role != "assistant" or last.calls or not _says_nothing("".join(last.texts), profile):
+        return False
+    only_reads = all(call.name in _READ_ONLY_TOOLS for turn in turns for call in turn.calls)
+    return only_reads and is_automated(turns, profile) and all(can_outline(turn, profile) for turn in turns)
+
+
+def _says_nothing(reply: str, profile: Profile) -> bool:
+    return any(idle.fullmatch(reply) for idle in profile.idle)
+
+
+def idle_line(run: range, count: int) -> Omit:
+    text = f"[folded {range_id(run)}: {counted(count, 'scheduled check')} with nothing to report]"
+    return Omit(run.start, run.stop, text, is_idle=True)
+
+
+def outline(history: History, exchange: range) -> Omit:
+    """Returns an exchange's outline: the person's words, what the tools did, and the outcome."""
+    turns, profile = history.turns[exchange.start : exchange.stop], history.profiled.client.profile
+    time = _TIME.search("".join(turns[0].texts)[:_ENVELOPE_LENGTH])
+    when = f", {time[1]} {time[2]}" if time else ""
+    if turns[-1].role != "assistant":
+        when += ", interrupted"
+    quotations = [quotation for at in exchange for quotation in _said(history, at)]
+    quotations += [("tools", " ".join(_done(history.steps_in(exchange)))), ("you", _outcome(turns, profile))]
+    lines = (f"<{tag}>{_TAG.sub('&lt;', text)}</{tag}>" for tag, text in quotations if text)
+    return Omit(exchange.start, exchange.stop, "\n".join([f"[folded {range_id(exchange)}: outline{when}]", *lines]))
+
+
+def _said(history: History, at: int) -> Iterator[tuple[str, str]]:
+    """Yields what a turn says in the user's role, with the tag of whoever said it."""
+    turn, profile = history.turns[at], history.profiled.client.profile
+    if turn.role == "assistant":
+        return
+    words = words_of(turn, profile)
+    is_clients = begins(profile.automated, words)
+    if is_clients and not PATTERNS["reports"].match(words):
+        words = start_of(words, JOB_TOKENS)
+    elif tokens.count(words) > PASTE_TOKENS:
+        longest = max(turn.pieces, key=lambda piece: len(piece.text), default=None)
+        stub = stub_of(longest, ". Extracts follow").text if longest else ""
+        words = f"{stub}\n{paste_extract(words, profile)}"
+    speaker, newest = _speaker(turn, profile), history.turns[history.humans[-1]]
+    if speaker and (history.profiled.is_shared or speaker != _speaker(newest, profile)):
+        words = f"(From {speaker}) {words}"
+    images = (stub_of(piece).text for piece in turn.pieces if piece.kind == "image" and not piece.call)
+    yield "client" if is_clients else "user", " ".join(filter(None, (words, *images)))
+
+
+def _speaker(turn: Turn, profile: Profile) -> str:
+    """Returns the names that the client's envelope gives the sender of a turn."""
+    envelope = "".join(turn.texts).removesuffix(words_of(turn, profile))
+    names = (found["name"] for pattern in profile.speaker_names for found in pattern.finditer(envelope))
+    return start_of(", ".join(dict.fromkeys(names)), TITLE_TOKENS)
+
+
+def _outcome(turns: Sequence[Turn], profile: Profile) -> str:
+    """Returns an extract of the last reply, and of the longest if an answer came before a last tool call."""
+    replies = [text.strip() for turn in turns if turn.role == "assistant" for text in turn.texts]
+    telling = [text for text in replies if not _says_nothing(text, profile)] or replies
+    if not telling:
+        return ""
+    return _gist("\n".join(dict.fromkeys((max(telling, key=len), telling[-1]))))
+
+
+@cached
+def _gist(reply: str) -> str:
+    extract = Extract(reply)
+    extract.take(reversed(extract.every), OUTCOME_TOKENS)
+    extract.take(extract.every, OPENING_TOKENS)
+    extract.take(extract.headings(), HEADING_TOKENS)
+    extract.take((index for index in extract.every if extract.sentence(index).endswith(("?", "？"))), OPENING_TOKENS)
+    return extract.written()
+
+
+def _done(steps: Sequence[Step]) -> Iterator[str]:
+    """Yields the files and jobs that some calls made, what else they acted on, and the failures that still stood."""
+    written, used, jobs, failures = dict[str, None](), dict[str, None](), list[str](), dict[object, str]()
+    for call, _, result in steps:
+        names, arguments = names_acted_on(call), plain_text(call.arguments)
+        attempt = (call.name, files_of(call.arguments) or tuple(arguments.split()[:4]))
+        failures.pop(attempt, None)
+        if error := error_of(result):
+            if error != NO_MESSAGE:  # a search that finds nothing fails like that
+                failures[attempt] = f"Failed: {call.name} {start_of(arguments, TITLE_TOKENS)} → {error}."
+        elif writes(call) and names:
+            written |= dict.fromkeys(names)
+        elif PATTERNS["acting_tools"].search(call.name):
+            answer = start_of(plain_text(result.text), TITLE_TOKENS)
+            jobs.append(f"{call.name}: {start_of(arguments, JOB_TOKENS)} → {answer}.")
+        else:
+            used |= dict.fromkeys(names)
+    if steps:
+        yield f"{counted(len({(step.at, step.call.id) for step in steps}), 'call')}."
+    if written:
+        yield f"Wrote {_listed([*written])}."
+    others = [name for name in used if not any(file.endswith(name) for file in written)]
+    if others and len(written) < MAX_NAMES:
+        yield f"Used {_listed(others[: MAX_NAMES - len(written)])}."
+    yield from jobs[-MAX_JOBS:]
+    yield from [*failures.values()][-MAX_FAILURES:]
+
+
+def _listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - 2 * MAX_NAMES} more" if len(names) > 2 * MAX_NAMES else ""
+    return ", ".join(names[: 2 * MAX_NAMES]) + more
+
+
+def transcript(turns: Sequence[Turn]) -> str:
+    """Returns turns as text. A result ends with its own digest, so that nothing in it can pass for a later turn."""
+    lines = []
+    for turn in turns:
+        for piece in turn.pieces:
+            if piece.kind == "result":
+                lines += [f"Tool result {id_of(piece)}:", piece.text, f"End of tool result {id_of(piece)}"]
+            elif piece.kind == "image":
+                lines.append(stub_of(piece).text)
+        speaker = "Assistant" if turn.role == "assistant" else "User"
+        lines += [f"{speaker}: {text}" for text in turn.texts]
+        lines += [f"Tool call: {call.name} {call.arguments}" for call in turn.calls]
+    return "\n".join(lines)
+
+
+def fold_traces(profiled: ProfiledRequest, edits: Sequence[TurnEdit]) -> Iterator[FoldTrace]:
+    for edit in sorted(edits, key=lambda edit: edit.at):
+        if isinstance(edit, Fold):
+            pieces = {piece.digest: piece for piece in profiled.turn(edit.at).pieces}
+            for stub in edit.stubs:
+                piece = pieces[stub.digest]
+                yield FoldTrace(id_of(piece), piece.kind, edit.at, piece.tokens, tokens.count(stub.text))
+        elif isinstance(edit, Omit):
+            run, kind = range(edit.at, edit.end), "heartbeats" if edit.is_idle else "turns"
+            size = sum(profiled.turn(at).tokens for at in run)
+            yield FoldTrace(range_id(run), kind, edit.at, size, tokens.count(edit.text))
+        elif isinstance(edit, Preface):
+            yield FoldTrace("", "snippets", edit.at, 0, 0)
+        elif isinstance(edit, Splice):
+            ids = dict.fromkeys(STUB_ID.findall("".join((*edit.turns.said, *edit.turns.owed))))
+            yield from (FoldTrace(fold_id, "restored", edit.at, 0, 0) for fold_id in ids)
