@@ -32,7 +32,7 @@ from gateway.wire.rawjson import dump
 from gateway.wire.request import Request, Turn
 
 _MAX_NAMES = 30
-_TIMERS = {"cron": "scheduled", "heartbeat": "heartbeats"}
+_TIMERS = {"cron": "scheduled", "dream": "scheduled", "heartbeat": "heartbeats"}
 
 
 class Gateways(ExitStack):

@@ -6,6 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from gateway.cli import main
+from gateway.replay.report import money
 from tests.transcripts import (
     START,
     Session,
@@ -82,10 +83,10 @@ def test_with_nothing_to_read_it_says_where_it_looked(home):
 
 
 def test_it_prints_the_three_bills_what_spent_them_and_what_it_skipped(tmp_path):
-    file = work(Session()).save(tmp_path)
+    file = work(Session(), wait=100_000).save(tmp_path)
     file.write_bytes(file.read_bytes() + b'{"type": "mess')
     text, figures = replay(file), replay(file, "--json")
-    assert f"Direct ${figures['dollars']['direct']:.2f}" in text
+    assert f"Direct {money(figures['dollars']['direct'])}" in text
     assert f"({1 - figures['shares']['default']:.0%}) With lean" in text
     assert "- Cold caches: After a break" in text
     assert "Skipped: 1 cut-off or foreign line." in text

@@ -279,6 +279,13 @@ def test_hermes_finds_a_prompt_that_is_kept_by_its_hash(tmp_path):
     assert (read(file).system_prompt, read(file).channel) == ("You are Hermes.", "telegram")
 
 
+@pytest.mark.parametrize(("own", "lengths"), [(0, []), (2, [5, 7])])
+def test_hermes_does_not_bill_the_copies_that_a_branch_begins_with(tmp_path, own, lengths):
+    branch = {"model_config": '{"_branched_from": "h0"}', "api_call_count": own}
+    file = hermes_database(tmp_path / "state.db", [*chat_messages(), *chat_messages(START + 60)], **branch)
+    assert [len(sent(call)) for call in read(file).calls] == lengths
+
+
 def test_hermes_gives_each_call_its_own_model_after_a_switch_and_back(tmp_path):
     rows = [
         {"session_id": "h1", "model": model, "task": task, "api_call_count": count, "first_seen": START + first}

@@ -66,6 +66,8 @@ def read(session: Json, rows: Sequence[Json], by_model: Sequence[Json] = ()) -> 
         }
         if row.get("role") != "session_meta":
             reader.add(row | message, is_call=at not in copies)
+    if "_branched_from" in text_of(session.get("model_config")):  # a branch begins with copies, at new times
+        del transcript.calls[: max(0, len(transcript.calls) - int(amount_of(session.get("api_call_count"))))]
     # A row with a task counts side calls, such as titles, which have no messages.
     models = [row for row in by_model if not row.get("task")]
     transcript.calls = _with_models(transcript.calls, models)

@@ -56,6 +56,8 @@ def read(entries: Iterable[Entry], file: Path) -> Transcript | None:
     # The key holds the id of a chat, which may be a phone number.
     name = f"nanobot-{digest(file.absolute().parent.name, key)[:8]}"
     transcript = Transcript("nanobot", name, workspace=_workspace(file), channel=channel_of(key))
+    if transcript.channel in ("dream", "subagent"):  # the gateway leaves the prompts of these as they are
+        transcript.kind = "subagent"
     reader = ChatReader(transcript, _model(file, metadata), None)
     summary = text_of(object_of(metadata.get("_last_summary")).get("text"))
     archives, is_archived = _unmarked_archives(header, messages), False
