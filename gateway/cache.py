@@ -3,6 +3,7 @@
 import functools
 import threading
 from collections.abc import Callable, Hashable
+from dataclasses import fields, is_dataclass
 from operator import itemgetter
 from typing import Any, Generic, ParamSpec, TypeVar
 
@@ -96,4 +97,6 @@ def _size_of(value: object) -> int:
         return _BYTES_A_CHARACTER * len(value)
     if isinstance(value, tuple | frozenset):
         return sum(map(_size_of, value))
+    if is_dataclass(value):
+        return sum(_size_of(getattr(value, field.name)) for field in fields(value))
     return 0

@@ -134,7 +134,7 @@ def _add_recall(draft: Draft) -> None:
     """Now and then, asks the model to mention a memory that nobody asked for."""
     context, injection = draft.context, draft.injection
     if reason := _against_recall(context):
-        injection.recall = Recall("", (), 0, 0, None, reason)
+        injection.recall = Recall(reason)
         return
     # A corrected line is out of date, so it is never brought up unprompted.
     skipped = draft.in_view.union((chunk.key for chunk in injection.lines), corrected_keys(context))

@@ -27,8 +27,10 @@ from gateway.memory.index.lines import time_of
 from gateway.memory.index.question import ends_of, tells
 from gateway.resources import load_data
 from gateway.settings.memory import RecallSettings
-from gateway.state.counts import Recalled, RecallHistory
+from gateway.state.counts import RecallHistory
 from gateway.state.files import is_imported
+
+log = logging.getLogger(__name__)
 
 MAX_KEYWORDS = 15
 _MAX_CHARACTERS = 400
@@ -51,6 +53,64 @@ MAX_THREADS = 5
 _ZONE_SLACK = dt.timedelta(days=1)
 """The user's date may be one day ahead of the server's."""
 
+Scene = Literal["emotional", "ordinary", "small talk", "technical"]
+
+SCENE_FACTORS: dict[Scene, float] = {"emotional": 1.5, "ordinary": 1.0, "small talk": 0.5, "technical": 0.3}
+TECHNICAL_CUES = 2
+"""One technical word is not enough, because a door has a code and a play has a script."""
+_SCENE_CHARACTERS = 400
+
+_TECHNICAL = Lexicon({"technical": _DATA["technical"]})
+_CODE = re.compile(r"`|\w\(\)|[a-z]_[a-z]|\w\.(?:py|js|ts|rs|go|sh|sql|json|ya?ml)\b|[a-z]Error\b|=>|==|\);| --[a-z]")
+
+KEYWORD_WEIGHT = 0.4
+IMPORTANCE_WEIGHT = 0.3
+FRESHNESS_WEIGHT = 0.2
+HALF_LIFE = dt.timedelta(days=2)
+LISTENER_BONUS = 0.1
+EMOTION_BONUS = 0.15
+PIN_BONUS = 0.2
+THRESHOLD = 0.3
+
+IMPORTANT = 0.7
+IMPORTANT_CHANCE = 0.20
+NEW = dt.timedelta(days=1)
+NEW_CHANCE = 0.15
+EMOTIONAL_CHANCE = 0.10
+MAX_CHANCE = 0.60
+
+_NAME_PART = re.compile(rf"[{HAN}]+|[^\W\d_{HAN}]{{2,}}")
+_TITLES = frozenset({" mr ", " mrs ", " ms ", " dr ", " the "})
+_MAX_NAME_LENGTH = 160
+
+TAG = "proactive_recall"
+_MAX_TYPE_LENGTH = 20
+_MAX_PEOPLE_LENGTH = 60
+_INSTRUCTIONS = _DATA["instructions"]
+_MEMORY_LINE = re.compile(r"^(?:Memory|Linked) \([^\n]*?\): (.*)", re.MULTILINE)
+_UNITS_IN_DAYS = (("year", 365), ("month", 30), ("week", 7), ("day", 1))
+
+SHARED_PERSON = 2
+SHARED_FEELING = 1
+MAX_LINK_BYTES = 200
+"""This is in UTF-8 bytes."""
+MIN_LINK_WELCOME = 0.5
+"""A memory that the user rejected is not offered as a link from another memory either."""
+
+Reaction = Literal["taken", "ignored", "refused"]
+
+WELCOME_FACTORS: dict[Reaction, float] = {"taken": 1.25, "ignored": 0.8, "refused": 0.1}
+MIN_WELCOME = 0.02
+MAX_WELCOME = 2.0
+REACTION_WITHIN = dt.timedelta(days=1)
+"""A message that comes later than this does not count as a reaction to the recall."""
+SHARED_KEYWORDS = 2
+SHORT_ANSWER = 5
+"""In an answer with at most this many keywords, sharing one with the memory is enough."""
+_REACTION_CHARACTERS = 1000
+
+_REACTIONS = Lexicon(_DATA["reactions"])
+
 
 def keywords(text: str) -> list[str]:
     """Returns the distinct search terms, in order.
@@ -64,6 +124,11 @@ def keywords(text: str) -> list[str]:
 def subjects(text: str) -> frozenset[str]:
     """Returns the keywords that say what a text is about."""
     return frozenset(term for term in keywords(text) if tells(term))
+
+
+def _spaced(text: str) -> str:
+    """Returns the words of a text with a space on each side, for matching whole names."""
+    return f" {' '.join(words(text))} "
 
 
 def context_keywords(prompt: str, earlier: Sequence[str]) -> frozenset[str]:
@@ -139,9 +204,12 @@ class DatedMemory:
         return subjects(self.text)
 
     @cached_property
+    def people(self) -> frozenset[str]:
+        return frozenset(map(_spaced, self.traits.people))
+
+    @cached_property
     def spaced(self) -> str:
-        """Returns the words of the text and its people, with a space on each side, for matching whole names."""
-        return f" {' '.join(words(' '.join((self.text, *self.traits.people))))} "
+        return _spaced(" ".join((self.text, *self.traits.people)))
 
     @cached_property
     def cues(self) -> frozenset[str]:
@@ -273,67 +341,6 @@ def _is_settled(thread: DatedMemory, files: Sequence[_DatedFile]) -> bool:
 _PER_FILE = PerFileCache(_DatedFile, _gather)
 
 
-log = logging.getLogger(__name__)
-
-Scene = Literal["emotional", "ordinary", "small talk", "technical"]
-
-SCENE_FACTORS: dict[Scene, float] = {"emotional": 1.5, "ordinary": 1.0, "small talk": 0.5, "technical": 0.3}
-TECHNICAL_CUES = 2
-"""One technical word is not enough, because a door has a code and a play has a script."""
-_SCENE_CHARACTERS = 400
-
-_TECHNICAL = Lexicon({"technical": load_data("recall")["technical"]})
-_CODE = re.compile(r"`|\w\(\)|[a-z]_[a-z]|\w\.(?:py|js|ts|rs|go|sh|sql|json|ya?ml)\b|[a-z]Error\b|=>|==|\);| --[a-z]")
-
-KEYWORD_WEIGHT = 0.4
-IMPORTANCE_WEIGHT = 0.3
-FRESHNESS_WEIGHT = 0.2
-HALF_LIFE = dt.timedelta(days=2)
-LISTENER_BONUS = 0.1
-EMOTION_BONUS = 0.15
-PIN_BONUS = 0.2
-THRESHOLD = 0.3
-
-IMPORTANT = 0.7
-IMPORTANT_CHANCE = 0.20
-NEW = dt.timedelta(days=1)
-NEW_CHANCE = 0.15
-EMOTIONAL_CHANCE = 0.10
-MAX_CHANCE = 0.60
-
-_NAME_PART = re.compile(rf"[{HAN}]+|[^\W\d_{HAN}]{{2,}}")
-_TITLES = frozenset({" mr ", " mrs ", " ms ", " dr ", " the "})
-_MAX_NAME_LENGTH = 160
-
-TAG = "proactive_recall"
-_MAX_TYPE_LENGTH = 20
-_MAX_PEOPLE_LENGTH = 60
-_INSTRUCTIONS = load_data("recall")["instructions"]
-_MEMORY_LINE = re.compile(r"^(?:Memory|Linked) \([^\n]*?\): (.*)", re.MULTILINE)
-_UNITS_IN_DAYS = (("year", 365), ("month", 30), ("week", 7), ("day", 1))
-
-SHARED_PERSON = 2
-SHARED_FEELING = 1
-MAX_LINK_BYTES = 200
-"""This is in UTF-8 bytes."""
-MIN_LINK_WELCOME = 0.5
-"""A memory that the user rejected is not offered as a link from another memory either."""
-
-Reaction = Literal["taken", "ignored", "refused"]
-
-WELCOME_FACTORS: dict[Reaction, float] = {"taken": 1.25, "ignored": 0.8, "refused": 0.1}
-MIN_WELCOME = 0.02
-MAX_WELCOME = 2.0
-REACTION_WITHIN = dt.timedelta(days=1)
-"""A message that comes later than this does not count as a reaction to the recall."""
-SHARED_KEYWORDS = 2
-SHORT_ANSWER = 5
-"""In an answer with at most this many keywords, sharing one with the memory is enough."""
-_REACTION_CHARACTERS = 1000
-
-_REACTIONS = Lexicon(load_data("recall")["reactions"])
-
-
 @dataclass(frozen=True, slots=True)
 class RecallQuery:
     """Describes the turn on which a memory might be recalled."""
@@ -354,14 +361,14 @@ class RecallQuery:
 class Recall:
     """Holds the result of choosing a recall, with the figures behind it."""
 
-    block: str
-    """Holds the text to inject, or "" if there is no recall."""
-    chunks: tuple[Chunk, ...]
-    """Holds the recalled memory, followed by its linked memory if it has one."""
-    score: float
-    chance: float
-    roll: float | None
     reason: str
+    score: float = 0.0
+    chance: float = 0.0
+    roll: float | None = None
+    block: str = ""
+    """Holds the text to inject, if there is a recall."""
+    chunks: tuple[Chunk, ...] = ()
+    """Holds the recalled memory, followed by its linked memory if it has one."""
 
 
 def scene_of(query: RecallQuery) -> Scene:
@@ -412,7 +419,7 @@ def names_listener(spaced: str, listener: str | None) -> bool:
 def _name_forms(name: str) -> frozenset[str]:
     parts = _NAME_PART.findall(name)
     given_names = [part[-2:] for part in parts if re.fullmatch(rf"[{HAN}]{{3,4}}", part)]
-    spaced = (f" {' '.join(words(part))} " for part in (*parts, *given_names))
+    spaced = map(_spaced, (*parts, *given_names))
     # `words` drops apostrophes, so "Nora's" becomes "noras".
     return frozenset(form for each in spaced if each not in _TITLES for form in (each, f"{each[:-1]}s "))
 
@@ -472,36 +479,31 @@ def choose_recall(
 ) -> Recall:
     """Returns this turn's recall, or an empty one with the reason. It writes nothing: `note_recall` does that."""
     if not settings.enabled:
-        return _no_recall("recall is off")
+        return Recall("recall is off")
     pool = pool_of(corpus, query.now.date())
     try:
         options = _options(pool, corpus.snapshot.index, query, history, dt.timedelta(hours=settings.cooldown_hours))
     except StateError as error:
-        return _no_recall(f"the recall history cannot be read: {error}")
+        return Recall(f"the recall history cannot be read: {error}")
     if not options:
-        return _no_recall("every candidate is in the conversation or resting" if pool.candidates else "no dated memory")
+        return Recall("every candidate is in the conversation or resting" if pool.candidates else "no dated memory")
     passing = [option for option in options if query.force or option.score > THRESHOLD]
     if not passing:
-        return _no_recall(f"no score is above {THRESHOLD}", max(option.score for option in options))
+        return Recall(f"no score is above {THRESHOLD}", max(option.score for option in options))
 
     best = max(passing, key=lambda option: option.score * option.welcome)
     scene = scene_of(query)
     chance = chance_of(best.candidate, query.now, settings.probability, SCENE_FACTORS[scene] * best.welcome)
     roll = None if query.force else random.random()
     if roll is not None and roll >= chance:
-        return Recall("", (), best.score, chance, roll, f"the roll was above the chance ({scene} scene)")
+        return Recall(f"the roll was above the chance ({scene} scene)", best.score, chance, roll)
 
     link = _link(best.candidate, options, query.listener)
     block = write_block(best.candidate, link, query.now, follow_up=best.follow_up)
     chunks = tuple(each.chunk for each in (best.candidate, link) if each)
     notes = {"forced": query.force, "follow-up": best.follow_up, f"{scene} scene": True, "with a link": bool(link)}
-    return Recall(
-        block, chunks, best.score, chance, roll, ", ".join(note for note, applies in notes.items() if applies)
-    )
-
-
-def _no_recall(reason: str, score: float = 0.0) -> Recall:
-    return Recall("", (), score, 0.0, None, reason)
+    reason = ", ".join(note for note, applies in notes.items() if applies)
+    return Recall(reason, best.score, chance, roll, block, chunks)
 
 
 def _options(
@@ -519,8 +521,16 @@ def _options(
     options = []
     for candidate, copies in fresh.items():
         past = max((previous[key] for key in copies if key in previous), key=lambda past: past.at, default=None)
-        if _is_past_cooldown(past, query.now, cooldown):
-            options.append(_option(candidate, candidate in pool.follow_ups, past, keywords, query))
+        # The cooldown lasts longer for a memory that the user did not welcome.
+        if past and query.now.timestamp() - past.at.timestamp() < cooldown.total_seconds() / min(1.0, past.welcome):
+            continue
+        age, follow_up = candidate.age(query.now), False
+        due = candidate.due if candidate in pool.follow_ups else None
+        if due and not (past and past.at.date() > due):  # an open thread is followed up only once
+            # Its age counts from the event, however long ago the note was written.
+            age, follow_up = query.now.date() - due, True
+        score = score_of(candidate, keywords, age, query.listener)
+        options.append(_Option(candidate, score, past.welcome if past else 1.0, follow_up))
     return options
 
 
@@ -537,34 +547,16 @@ def _not_under_discussion(candidates: Sequence[DatedMemory], query: RecallQuery)
     ]
 
 
-def _is_past_cooldown(past: Recalled | None, now: dt.datetime, cooldown: dt.timedelta) -> bool:
-    """Returns whether the cooldown has ended. It lasts longer for a memory that the user did not welcome."""
-    return past is None or now.timestamp() - past.at.timestamp() >= cooldown.total_seconds() / min(1.0, past.welcome)
-
-
-def _option(
-    candidate: DatedMemory, is_due: bool, past: Recalled | None, keywords: frozenset[str], query: RecallQuery
-) -> _Option:
-    age = candidate.age(query.now)
-    due = candidate.due if is_due else None
-    follow_up = False
-    if due and not (past and past.at.date() > due):  # an open thread is followed up only once
-        # Its age counts from the event, however long ago the note was written.
-        follow_up, age = True, query.now.date() - due
-    score = score_of(candidate, keywords, age, query.listener)
-    return _Option(candidate, score, past.welcome if past else 1.0, follow_up)
-
-
 def _link(memory: DatedMemory, options: Sequence[_Option], listener: str | None) -> DatedMemory | None:
     """Returns the candidate that shares the most people and feelings with a memory.
 
     The listener (the user being addressed) is ignored, because too many memories mention them.
     """
-    people = {person for person in _people(memory) if not names_listener(person, listener)}
+    people = {person for person in memory.people if not names_listener(person, listener)}
 
     def strength(other: DatedMemory) -> int:
         feelings = set(memory.traits.feelings) & set(other.traits.feelings)
-        return SHARED_PERSON * len(people & _people(other)) + SHARED_FEELING * len(feelings)
+        return SHARED_PERSON * len(people & other.people) + SHARED_FEELING * len(feelings)
 
     if not (people or memory.traits.feelings):
         return None
@@ -572,10 +564,6 @@ def _link(memory: DatedMemory, options: Sequence[_Option], listener: str | None)
     others = [each for each in short if each.candidate.text != memory.text and each.welcome >= MIN_LINK_WELCOME]
     best = max(others, key=lambda each: (strength(each.candidate), each.score), default=None)
     return best.candidate if best and strength(best.candidate) else None
-
-
-def _people(candidate: DatedMemory) -> set[str]:
-    return {f" {' '.join(words(person))} " for person in candidate.traits.people}
 
 
 def note_recall(history: RecallHistory, recall: Recall, now: dt.datetime) -> None:

@@ -13,7 +13,7 @@ from gateway.memory.index.corpus import Corpus
 from gateway.memory.index.features import wording
 from gateway.memory.index.lines import time_of
 from gateway.memory.index.question import READ_AT_EACH_END, Question, read_jobs, read_question
-from gateway.memory.index.ranking import MIN_BELIEF, NEAR_MISSES, Offer, Ranking, Snippet, rankings
+from gateway.memory.index.ranking import MIN_BELIEF, NEAR_MISSES, Ranking, Snippet, rankings
 from gateway.settings.memory import SearchSettings
 
 _JOINING_TOKENS = 2
@@ -80,14 +80,14 @@ def search_pass(corpora: Sequence[Corpus], query: Query, settings: SearchSetting
         return SearchResult(near_misses=best.snippets[:NEAR_MISSES], reason=reason, is_gated=True)
 
     offers = _without_copies(_by_worth(found), query, names_days=any(reading.periods for reading in readings))
-    offers = [offer for offer in offers if offer.snippet.chunk.key not in query.in_prefix]
+    offers = [offer for offer in offers if offer.chunk.key not in query.in_prefix]
     text, sent = _fit(_pack(offers, query, settings), query)
     # Lines that the conversation holds are dropped last, so that a repeated question brings no weaker ones.
     if any(snippet.chunk.key in query.exclude for snippet in sent):
         text, sent = _fit([snippet for snippet in sent if snippet.chunk.key not in query.exclude], query)
     known = query.exclude | {snippet.chunk.key for snippet in sent}
     misses = tuple(snippet for snippet in best.snippets if snippet.chunk.key not in known)[:NEAR_MISSES]
-    offered = frozenset(offer.snippet.chunk.key for offer in offers).intersection(miss.chunk.key for miss in misses)
+    offered = frozenset(offer.chunk.key for offer in offers).intersection(miss.chunk.key for miss in misses)
     if sent:
         reasons = dict.fromkeys(reason for ranking in found for reason in ranking.reasons)
         sent.sort(key=lambda snippet: -snippet.score)
@@ -110,37 +110,37 @@ def _readings(query: Query) -> list[Question]:
     return [question]
 
 
-def _by_worth(found: Sequence[Ranking]) -> list[Offer]:
+def _by_worth(found: Sequence[Ranking]) -> list[Snippet]:
     """Returns each ranking's best offer, and then the rest by chance per token."""
     weighed = []
     for ranking in found:
         for place, offer in enumerate(ranking.offers):
-            worth = max(ranking.confidence, MIN_BELIEF) * offer.snippet.score / (offer.tokens + _OVERHEAD)
+            worth = max(ranking.confidence, MIN_BELIEF) * offer.score / (offer.tokens + _OVERHEAD)
             weighed.append(((place == 0, worth), offer))
     weighed.sort(key=itemgetter(0), reverse=True)
     return [offer for _, offer in weighed]
 
 
-def _without_copies(offers: Sequence[Offer], query: Query, *, names_days: bool) -> list[Offer]:
+def _without_copies(offers: Sequence[Snippet], query: Query, *, names_days: bool) -> list[Snippet]:
     """Keeps one offer of each text, in the place of its best one.
 
     That is the copy which the model already has, or else the newest, so that a statement made again outranks one made
     in between. A prompt that names days keeps its best match, which is of those days.
     """
 
-    def preference(offer: Offer) -> tuple[bool, dt.date, float]:
-        chunk = offer.snippet.chunk
+    def preference(offer: Snippet) -> tuple[bool, dt.date, float]:
+        chunk = offer.chunk
         if names_days:
             return chunk.key in query.exclude, dt.date.min, 0.0
         return chunk.key in query.exclude, chunk.date or dt.date.min, time_of(chunk)
 
-    copies: dict[int, list[Offer]] = {}
+    copies: dict[int, list[Snippet]] = {}
     for offer in offers:
-        copies.setdefault(wording(offer.snippet.chunk), []).append(offer)
+        copies.setdefault(wording(offer.chunk), []).append(offer)
     return [max(alike, key=preference) for alike in copies.values()]
 
 
-def _pack(offers: Sequence[Offer], query: Query, settings: SearchSettings) -> list[Snippet]:
+def _pack(offers: Sequence[Snippet], query: Query, settings: SearchSettings) -> list[Snippet]:
     """Fills the budget from the offers in order, counting the lines that the conversation already holds."""
     room = query.budget - _JOINING_TOKENS - tokens.count(block.render((), introduced=query.introduced))
     caps = {True: settings.max_dated, False: settings.max_undated}
@@ -148,7 +148,7 @@ def _pack(offers: Sequence[Offer], query: Query, settings: SearchSettings) -> li
     captions: set[str] = set()
     counts: Counter[bool] = Counter()
     for offer in offers:
-        chunk = offer.snippet.chunk
+        chunk = offer.chunk
         dated = chunk.date is not None
         cost = min(offer.tokens, _longest(query))
         if (packed and cost > room) or counts[dated] == caps[dated]:
@@ -158,7 +158,7 @@ def _pack(offers: Sequence[Offer], query: Query, settings: SearchSettings) -> li
             cost += tokens.count(caption) + 1
         if cost <= room or not packed:
             room -= cost
-            packed.append(offer.snippet)
+            packed.append(offer)
             captions.add(caption)
             counts[dated] += 1
     leads = {(snippet.chunk.path, snippet.chunk.lead) for snippet in packed}

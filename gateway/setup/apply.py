@@ -9,7 +9,7 @@ from pathlib import Path
 
 from gateway.errors import GatewayError, SetupError
 from gateway.setup.agents import AGENTS
-from gateway.setup.editing import PRIVATE, ConfigFile, check_writable, read_config, write_file
+from gateway.setup.editing import ConfigFile, check_writable, read_config
 from gateway.setup.plan import SetupPlan
 from gateway.setup.receipt import (
     SetupReceipt,
@@ -20,6 +20,7 @@ from gateway.setup.receipt import (
     without_gateway,
 )
 from gateway.setup.service import Answer, Service, find_service, service_environment
+from gateway.state.files import PRIVATE, replace_file
 
 START_SECONDS = 90.0
 _POLL_SECONDS = 0.25
@@ -115,11 +116,11 @@ def _edit_agent(plan: SetupPlan, on_failure: ExitStack) -> None:
 
 def _write(write: FileWrite, on_failure: ExitStack) -> None:
     old = write.path.read_bytes() if write.path.exists() else None
-    write_file(write.path, write.data, write.mode)
+    replace_file(write.path.resolve(), write.data, write.mode)
     if old is None:
         on_failure.callback(write.path.unlink, missing_ok=True)
     else:
-        on_failure.callback(write_file, write.path, old)
+        on_failure.callback(replace_file, write.path.resolve(), old)
 
 
 def _remove(files: Iterable[str]) -> None:
@@ -167,7 +168,7 @@ def undo(receipt: SetupReceipt) -> Iterator[str]:
             if original.data == now.data:
                 continue
             if original.data:
-                write_file(now.path, original.data)
+                replace_file(now.path.resolve(), original.data)
             else:
                 now.path.unlink()
             if checksum(now.data) == checksums.get(now.path):
@@ -188,7 +189,7 @@ def _check_nothing_is_left(receipt: SetupReceipt, files: Iterable[ConfigFile]) -
     if left:
         # The changes are out, so the next undo must not look for them.
         edited = tuple(replace(file, changes=()) for file in receipt.files)
-        write_file(receipt_path(receipt.agent), replace(receipt, files=edited).encoded())
+        replace_file(receipt_path(receipt.agent), replace(receipt, files=edited).encoded())
         raise SetupError(
             f"These still point at the gateway: {', '.join(left)}. So it keeps running, and the backup stays in "
             f"{setup_folder(receipt.agent)}. Change them, and undo again."

@@ -4,9 +4,8 @@ import codecs
 import os
 import re
 import stat
-import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -17,7 +16,6 @@ from gateway.setup import formats
 from gateway.setup.formats import DOTENV, JSON5, YAML, Format, FormatError, Node
 
 MAX_BYTES = 1 << 20
-PRIVATE = 0o600
 
 
 @dataclass(frozen=True)
@@ -293,25 +291,3 @@ def check_writable(path: Path) -> None:
     folder = next(parent for parent in real.parents if parent.exists())
     if not (folder.is_dir() and os.access(folder, os.W_OK | os.X_OK)):
         raise SetupError(f"{path} cannot be written: {folder} is read-only, or not a folder. Nothing was changed.")
-
-
-def write_file(path: Path, data: bytes, mode: int = PRIVATE) -> None:
-    """Replaces a file in one step, through any link to it. `mode` is for a new file."""
-    real = path.resolve()
-    real.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, name = tempfile.mkstemp(dir=real.parent, prefix=f".{real.name}.")
-    draft = Path(name)
-    try:
-        with os.fdopen(descriptor, "wb") as file:
-            file.write(data)
-            file.flush()
-            os.fsync(descriptor)
-        if real.exists():
-            old = real.stat()
-            mode = stat.S_IMODE(old.st_mode)
-            with suppress(PermissionError, AttributeError):  # only root can keep another's file theirs
-                os.chown(draft, old.st_uid, old.st_gid)
-        draft.chmod(mode)
-        draft.replace(real)
-    finally:
-        draft.unlink(missing_ok=True)

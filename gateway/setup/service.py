@@ -9,7 +9,7 @@ import time
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Protocol
+from typing import Literal
 
 import httpx2
 
@@ -32,25 +32,6 @@ Answer = Literal["ours", "stale", "other", "nothing"]
 """Says what is on the port. `stale` is this agent's gateway with other providers."""
 
 _ANSWER_SECONDS = 10
-
-
-class Service(Protocol):
-    @property
-    def file(self) -> Path: ...
-
-    @property
-    def logs(self) -> str:
-        """Returns the command that shows the service's log."""
-
-    def definition(self, settings: Path, environment: Mapping[str, str]) -> bytes: ...
-
-    def start(self) -> None:
-        """Starts the service now and at each login. One that is running restarts."""
-
-    def stop(self) -> None:
-        """Stops the service, now and for later logins."""
-
-    def is_running(self) -> bool: ...
 
 
 def service_environment() -> dict[str, str]:
@@ -95,6 +76,7 @@ class Systemd:
 
     @property
     def logs(self) -> str:
+        """Returns the command that shows the service's log."""
         return f"journalctl --user -u {self.file.name}"
 
     def definition(self, settings: Path, environment: Mapping[str, str]) -> bytes:
@@ -120,6 +102,7 @@ class Systemd:
         return os.fsencode("\n".join(lines))
 
     def start(self) -> None:
+        """Starts the service now and at each login. One that is running restarts."""
         _run("systemctl", "--user", "daemon-reload")
         _run("systemctl", "--user", "enable", self.file.name)
         _run("systemctl", "--user", "restart", self.file.name)
@@ -179,6 +162,9 @@ class Launchd:
 
     def is_running(self) -> bool:
         return _succeeds("launchctl", "print", self._target)
+
+
+Service = Systemd | Launchd
 
 
 def find_service(agent: str) -> Service | None:

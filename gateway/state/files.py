@@ -3,6 +3,7 @@
 import errno
 import logging
 import os
+import secrets
 import stat
 import threading
 import time
@@ -30,7 +31,7 @@ log = logging.getLogger(__name__)
 # if that would take more than this share of a core.
 _RESCAN_SECONDS = 5
 _RESCAN_SHARE = 0.003
-_PRIVATE = 0o600
+PRIVATE = 0o600
 
 
 class Files(Protocol):
@@ -164,18 +165,8 @@ class Folder:
         # Every write uses the same temporary file, so the next write cleans up after a writer that was killed.
         draft = self._resolve(f"{OWN_FOLDER}/.draft", writing=True)
         with self.lock():
-            target.parent.mkdir(parents=True, exist_ok=True)
             draft.unlink(missing_ok=True)
-            try:
-                draft.touch(_PRIVATE)
-                with draft.open("wb") as file:
-                    _copy_permissions(target, draft)
-                    file.write(data)
-                    file.flush()
-                    os.fsync(file.fileno())
-                draft.replace(target)
-            finally:
-                draft.unlink(missing_ok=True)
+            replace_file(target, data, draft=draft)
         sync_folder(target.parent)
 
     def delete(self, path: str) -> None:
@@ -227,6 +218,22 @@ class Folder:
 
 def _stamp(status: os.stat_result) -> str:
     return f"{status.st_ino}:{status.st_mtime_ns}:{status.st_ctime_ns}:{status.st_size}"
+
+
+def replace_file(target: Path, data: bytes, mode: int = PRIVATE, *, draft: Path | None = None) -> None:
+    """Writes a file by way of a draft, so that no process ever sees a part of it. `mode` is for a new one."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = draft or target.with_name(f".{target.name}.{secrets.token_hex(4)}")
+    draft.touch(mode, exist_ok=False)
+    try:
+        with draft.open("wb") as file:
+            _copy_permissions(target, draft)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def _copy_permissions(target: Path, draft: Path) -> None:

@@ -1,13 +1,12 @@
 """Defines a conversation's core, and writes it, its index and the rules of a light turn."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any, TypeVar, cast
 
 from gateway import tokens
-from gateway.cache import MEGABYTE, SizedLRU
+from gateway.cache import MEGABYTE, SizedLRU, cached
 from gateway.language.chunk import without_marks
 from gateway.language.markdown import Document, parse_markdown, plain
 from gateway.language.terms import fold
@@ -19,6 +18,16 @@ from gateway.resources import load_data, pattern
 
 PATH = "MEMORY.md"
 _BYTES_PER_CHARACTER = 12
+
+MIN_SAVING = 150
+"""In tokens. Replacing MEMORY.md to save less than this loses, once a search has added its snippets."""
+_OTHERS = "## Standing rules from other notes"
+_MAX_RANGES = 12
+
+_STYLE = pattern(load_data("rules")["style"], re.UNICODE)
+_STYLE_SHARE = 3
+"""Rules of style may take one part in this many of a light turn's budget, ahead of all others."""
+_LIGHT_LOSS = "({} more in memory, left out of this short turn.)"
 
 _documents: SizedLRU[str, tuple[Document, frozenset[str]]] = SizedLRU()
 
@@ -93,20 +102,6 @@ def with_edits(whole: str, given: str, edited: str) -> str:
     return joined(kept, "\n".join(line for line in after if line not in known or _level(line))) if added else kept
 
 
-MIN_SAVING = 150
-"""In tokens. Replacing MEMORY.md to save less than this loses, once a search has added its snippets."""
-_OTHERS = "## Standing rules from other notes"
-_MAX_RANGES = 12
-
-T = TypeVar("T")
-_results: SizedLRU[tuple[object, ...], Any] = SizedLRU()
-
-_STYLE = pattern(load_data("rules")["style"], re.UNICODE)
-_STYLE_SHARE = 3
-"""Rules of style may take one part in this many of a light turn's budget, ahead of all others."""
-_LIGHT_LOSS = "({} more in memory, left out of this short turn.)"
-
-
 def written(excerpts: Iterable[Excerpt], others: Sequence[str], loss: str) -> str:
     """Returns MEMORY.md's lines, then the other files' rules, then the note on what was left out."""
     own = quoted(excerpts)
@@ -120,59 +115,45 @@ class Condenser:
     given: str = ""
     """MEMORY.md as the first hook gets it, which a client may have cut short."""
 
+    @cached
     def core(self, content: str, *, rules_only: bool = False) -> str:
-        def write() -> str:
-            text = self._whole(content)
-            document = document_of(text)
-            left_out = _indexes(document, self.chosen.left_out)
-            return self._written(document, self._sent(text, rules_only=rules_only), self.chosen.others, left_out)
+        text = self._whole(content)
+        document = document_of(text)
+        left_out = _indexes(document, self.chosen.left_out)
+        return self._written(document, self._sent(text, rules_only=rules_only), self.chosen.others, left_out)
 
-        return self._cached(("core", content, rules_only), write)
-
+    @cached
     def index(self, content: str, characters: int | None, latest: int) -> str:
-        def write() -> str:
-            text = self._whole(content)
-            return index_of(document_of(text), set(self._sent(text, rules_only=False)), characters, latest)
-
-        return self._cached(("index", content, characters, latest), write)
+        text = self._whole(content)
+        return index_of(document_of(text), set(self._sent(text, rules_only=False)), characters, latest)
 
     def worth_replacing(self, content: str, replacement: str) -> bool:
         return tokens.count(self._whole(content)) > tokens.count(replacement) + MIN_SAVING
 
+    @cached
     def listed(self) -> tuple[str, ...]:
         """Returns the core as single lines, for hooks that write their own list."""
+        document = document_of(self.chosen.text)
+        own = (document.chunks[index] for index in _indexes(document, (*self.chosen.rules, *self.chosen.profile)))
+        loss = _loss(document, _indexes(document, self.chosen.left_out), self.chosen.others_left_out)
+        return (*map(with_context, own), *self.chosen.others, *filter(None, [loss]))
 
-        def write() -> tuple[str, ...]:
-            document = document_of(self.chosen.text)
-            own = (document.chunks[index] for index in _indexes(document, (*self.chosen.rules, *self.chosen.profile)))
-            loss = _loss(document, _indexes(document, self.chosen.left_out), self.chosen.others_left_out)
-            return (*map(with_context, own), *self.chosen.others, *filter(None, [loss]))
-
-        return self._cached(("listed",), write)
-
+    @cached
     def missing_from(self, files: tuple[str, ...]) -> tuple[str, int]:
         """Returns the part of the core that the files lack, and how many more lines the cap keeps from the model."""
+        chosen = self.chosen
+        document = document_of(chosen.text)
+        shown = " ".join(" ".join(files).split())
+        is_whole = " ".join(chosen.text.split()) in shown
 
-        def write() -> tuple[str, int]:
-            chosen = self.chosen
-            document = document_of(chosen.text)
-            shown = " ".join(" ".join(files).split())
-            is_whole = " ".join(chosen.text.split()) in shown
+        def lacking(keys: Collection[str]) -> list[int]:
+            indexes = [] if is_whole else _indexes(document, keys)
+            return [each for each in indexes if " ".join(document.chunks[each].text.split()) not in shown]
 
-            def lacking(keys: Collection[str]) -> list[int]:
-                indexes = [] if is_whole else _indexes(document, keys)
-                return [each for each in indexes if " ".join(document.chunks[each].text.split()) not in shown]
-
-            others = [rule for rule in chosen.others if rule not in shown]
-            left_out = lacking(chosen.left_out)
-            text = self._written(document, lacking((*chosen.rules, *chosen.profile)), others, left_out)
-            return text, len(left_out) + chosen.others_left_out
-
-        return self._cached(("missing", files), write)
-
-    def _cached(self, key: tuple[object, ...], write: Callable[[], T]) -> T:
-        size = cache_size(self.chosen.text) + MEGABYTE // 16
-        return cast("T", _results.fetch((self.chosen, self.given, key), size, write))
+        others = [rule for rule in chosen.others if rule not in shown]
+        left_out = lacking(chosen.left_out)
+        text = self._written(document, lacking((*chosen.rules, *chosen.profile)), others, left_out)
+        return text, len(left_out) + chosen.others_left_out
 
     def _whole(self, content: str) -> str:
         return with_edits(self.chosen.text, self.given, content) if self.chosen.text else content

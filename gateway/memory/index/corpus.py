@@ -12,7 +12,7 @@ import numpy as np
 
 from gateway.language.chunk import Chunk
 from gateway.memory.index.encoder import Embedding, Encoder, Floats
-from gateway.memory.index.inverted import Changes, Index, Vectors
+from gateway.memory.index.inverted import Documents, Index, Vectors
 
 _versions = itertools.count(1)
 
@@ -68,26 +68,35 @@ class Corpus:
     def holds(self, key: str) -> bool:
         return bool(self.snapshot.index.holds(key))
 
-    def documents(self) -> Mapping[str, tuple[Chunk, ...]]:
+    def documents(self) -> Documents:
         return self.snapshot.index.documents
 
-    def update(self, changes: Changes) -> None:
+    def update(self, changes: Mapping[str, tuple[Chunk, ...] | None]) -> None:
+        """Replaces the chunks of these files. None stands for a file that was deleted."""
         with self._writing:
-            old, vectors = self.snapshot.index, self.snapshot.vectors
-            changes = {path: chunks for path, chunks in changes.items() if chunks != old.documents.get(path)}
-            if not changes:
+            old = self.snapshot.index
+            changed = {path: chunks for path, chunks in changes.items() if chunks != old.documents.get(path)}
+            if not changed:
                 return
-            new = old.updated(changes)
-            appended = len(new.chunks) == len(old.chunks) + sum(len(chunks or ()) for chunks in changes.values())
-            self.snapshot = Snapshot(new, vectors and vectors.following(old, new, shared=appended), next(_versions))
+            added = {path: chunks for path, chunks in changed.items() if chunks is not None}
+            kept = old.without(changed)
+            is_mostly_dead = len(kept.chunks) - kept.size > kept.size + sum(map(len, added.values()))
+            if is_mostly_dead:
+                self._publish(Index.of({**kept.documents, **added}), is_appended=False)
+            else:
+                self._publish(kept.joined([Index.of(added)]), is_appended=True)
 
     def extend(self, indexes: Iterable[Index]) -> None:
         """Adds files that are already indexed, and that the corpus does not have."""
         with self._writing:
-            old, vectors = self.snapshot.index, self.snapshot.vectors
-            new = old.joined(indexes)
-            if len(new.documents) > len(old.documents):
-                self.snapshot = Snapshot(new, vectors and vectors.following(old, new, shared=True), next(_versions))
+            new = self.snapshot.index.joined(indexes)
+            if len(new.documents) > len(self.documents()):
+                self._publish(new, is_appended=True)
+
+    def _publish(self, index: Index, *, is_appended: bool) -> None:
+        old = self.snapshot
+        vectors = old.vectors and old.vectors.following(old.index, index, shared=is_appended)
+        self.snapshot = Snapshot(index, vectors, next(_versions))
 
     def inherit(self, other: "Corpus") -> None:
         """Copies from `other` the vectors of the chunks that both corpora have."""
@@ -123,15 +132,6 @@ class Corpus:
         return int((alive & snapshot.vectors.filled(slice(len(alive)))).sum()) if snapshot.vectors else 0
 
 
-@dataclass
-class _Findings(Generic[Part, Key, Whole]):
-    version: int | None = None
-    documents: Mapping[str, tuple[Chunk, ...]] = field(default_factory=dict)
-    parts: dict[str, Part] = field(default_factory=dict)
-    wholes: dict[Key, Whole] = field(default_factory=dict)
-    lock: threading.Lock = field(default_factory=threading.Lock)
-
-
 class PerFileCache(Generic[Part, Key, Whole]):
     """Caches `read`'s result for each file and `combine`'s result for them all, while the corpus lives.
 
@@ -142,26 +142,22 @@ class PerFileCache(Generic[Part, Key, Whole]):
         self, read: Callable[[tuple[Chunk, ...]], Part], combine: Callable[[Sequence[Part], Key], Whole]
     ) -> None:
         self._read, self._combine = read, combine
-        self._findings: WeakKeyDictionary[Corpus, _Findings[Part, Key, Whole]] = WeakKeyDictionary()
+        self._locks: WeakKeyDictionary[Corpus, threading.Lock] = WeakKeyDictionary()
+        self._known: WeakKeyDictionary[Corpus, tuple[Documents, dict[str, Part], dict[Key, Whole]]]
+        self._known = WeakKeyDictionary()
 
     def of(self, corpus: Corpus, key: Key) -> Whole:
-        findings = self._findings.get(corpus) or self._findings.setdefault(corpus, _Findings())
-        with findings.lock:
-            version = corpus.version  # read first, so that a change made meanwhile is noticed next time
-            if findings.version != version:
-                self._follow(findings, corpus.documents())
-                findings.version, findings.wholes = version, {}
-            if key not in findings.wholes:
-                if len(findings.wholes) >= _MAX_WHOLES:
-                    del findings.wholes[next(iter(findings.wholes))]
-                findings.wholes[key] = self._combine(list(findings.parts.values()), key)
-            return findings.wholes[key]
-
-    def _follow(self, findings: _Findings[Part, Key, Whole], documents: Mapping[str, tuple[Chunk, ...]]) -> None:
-        known = findings.documents
-        parts = {path: part for path, part in findings.parts.items() if documents.get(path) is known.get(path)}
-        for path, chunks in documents.items():
-            if known.get(path) is not chunks and (part := self._read(chunks)):
-                parts[path] = part
-        findings.parts = parts
-        findings.documents = documents
+        with self._locks.setdefault(corpus, threading.Lock()):
+            before, parts, wholes = self._known.get(corpus, ({}, {}, {}))
+            documents = corpus.documents()
+            if documents is not before:
+                parts = {path: part for path, part in parts.items() if documents.get(path) is before[path]}
+                for path, chunks in documents.items():
+                    if before.get(path) is not chunks and (part := self._read(chunks)):
+                        parts[path] = part
+            if documents is not before or len(wholes) > _MAX_WHOLES:
+                wholes = {}
+                self._known[corpus] = documents, parts, wholes
+            if key not in wholes:
+                wholes[key] = self._combine(list(parts.values()), key)
+            return wholes[key]

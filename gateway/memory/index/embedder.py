@@ -3,8 +3,8 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 from typing import TypeVar
 from weakref import WeakKeyDictionary, WeakSet
@@ -14,6 +14,7 @@ import numpy as np
 from gateway.digest import digest
 from gateway.errors import StateError
 from gateway.language.chunk import Chunk
+from gateway.logs import warn_now_and_then
 from gateway.memory.index.corpus import Corpus, Rerank
 from gateway.memory.index.encoder import (
     ENGLISH,
@@ -116,13 +117,12 @@ class Models:
         return self._encoders.get(name)
 
     def _load(self, name: str, embed: Embed) -> Encoder:
-        # Imported here, so that a gateway with no local model never pays for the runtime.
         encoder: Encoder
         if self._settings.endpoint:
             encoder = EndpointEncoder(self._settings.endpoint, name, self._settings.api_key_env)
             embed = Encoder.passages  # asking it also shows whether it works
         else:
-            from gateway.memory.index.local_model import LocalEncoder
+            from gateway.memory.index.local_model import LocalEncoder  # only a local model pays for the runtime
 
             encoder = LocalEncoder(name)
         try:
@@ -164,7 +164,7 @@ class Embedder:
         self._pending: WeakKeyDictionary[Corpus, list[Callable[[], None]]] = WeakKeyDictionary()
         self._to_retry: WeakSet[Corpus] = WeakSet()
         self._turn = threading.Condition()
-        self._busy = self._closed = self._database_failing = False
+        self._busy = self._closed = False
         self._retry_at = time.monotonic() + RETRY_SECONDS
         self._swept: dict[str, float] = {}
         self._thread: threading.Thread | None = None
@@ -228,7 +228,7 @@ class Embedder:
             return False
         corpus.rerank = self._models.reranker()
         share = 1.0 if corpus.asked_in_chinese else snapshot.index.chinese_share
-        encoder = self._models.encoder(share, snapshot.encoder, partial(self._fetch_sentences, corpus.tenant))
+        encoder = self._models.encoder(share, snapshot.encoder, partial(self._fetch, corpus.tenant, ["fixed sentence"]))
         if encoder is None:
             return False
         chunks = corpus.unembedded(encoder, _BATCH)
@@ -236,29 +236,28 @@ class Embedder:
             self._sweep(corpus.tenant)  # only now, when what it uses has been marked as used
             return False
         texts = list(map(passage, chunks.values()))
-        digests = list(map(digest, texts))
-        found = self._models.attempt(encoder.name, lambda: self._fetch(encoder, corpus.tenant, digests, texts))
+        found = self._models.attempt(encoder.name, lambda: self._fetch(corpus.tenant, [], encoder, texts))
         if found is not None:
             corpus.fill(encoder, chunks, found)
         return found is not None
 
-    def _fetch_sentences(self, tenant: str, encoder: Encoder, sentences: Sequence[str]) -> list[Embedding]:
-        return self._fetch(encoder, tenant, [digest("fixed sentence", each) for each in sentences], sentences)
-
-    def _fetch(self, encoder: Encoder, tenant: str, digests: Sequence[str], texts: Sequence[str]) -> list[Embedding]:
-        """Returns the texts' vectors: from the database, or else from the model."""
+    def _fetch(self, tenant: str, kind: Sequence[str], encoder: Encoder, texts: Sequence[str]) -> list[Embedding]:
+        """Returns the texts' vectors: from the database, or else from the model. `kind` keeps them apart from notes."""
+        names = [digest(*kind, text) for text in texts]
         stored = self._database and Embeddings(self._database, tenant)
         known, now = {}, time.time()
         if stored:
-            with self._unless_the_database_fails():
-                known = stored.load(encoder.name, digests, now)
-        missing = {name: text for name, text in zip(digests, texts, strict=True) if name not in known}
+            with suppress(StateError):  # saving them then fails too, and says so
+                known = stored.load(encoder.name, names, now)
+        missing = {name: text for name, text in zip(names, texts, strict=True) if name not in known}
         fresh = dict(zip(missing, encoder.passages(list(missing.values())), strict=True)) if missing else {}
-        if stored and fresh:
-            with self._unless_the_database_fails():
+        try:
+            if stored and fresh:
                 stored.save(encoder.name, fresh, now)
+        except StateError as error:
+            warn_now_and_then("embeddings", f"Embeddings are kept in memory only: {error}")
         known |= fresh
-        return [known[name] for name in digests]
+        return [known[name] for name in names]
 
     def _sweep(self, tenant: str) -> None:
         now = time.time()
@@ -266,13 +265,3 @@ class Embedder:
             self._swept[tenant] = now
             with suppress(StateError):  # tomorrow will do
                 Embeddings(self._database, tenant).discard_unused(now)
-
-    @contextmanager
-    def _unless_the_database_fails(self) -> Iterator[None]:
-        was_failing, self._database_failing = self._database_failing, False
-        try:
-            yield
-        except StateError as error:
-            self._database_failing = True
-            if not was_failing:
-                log.warning("Embeddings are kept in memory only: %s", error)

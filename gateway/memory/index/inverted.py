@@ -17,8 +17,8 @@ from gateway.memory.index.encoder import MAX_WORDS, WORD_BITS, Embedding, Encode
 from gateway.memory.index.features import COLUMNS, TERM_UNIT, describe
 
 Slots = NDArray[np.intp]
-Changes = Mapping[str, tuple[Chunk, ...] | None]
-"""Maps each changed file to its chunks, or to None if it was deleted."""
+Documents = Mapping[str, tuple[Chunk, ...]]
+"""Maps each file to its chunks."""
 
 _SPARE_ROOM = 1.25
 _WORD_PARTS = WORD_BITS // 64
@@ -28,7 +28,7 @@ _WORD_PARTS = WORD_BITS // 64
 class Index:
     """Stores chunks in numbered slots, each file's together. An edit marks a file's slots dead and appends new ones."""
 
-    documents: Mapping[str, tuple[Chunk, ...]] = field(default_factory=dict)
+    documents: Documents = field(default_factory=dict)
     chunks: list[Chunk] = field(default_factory=list)
     columns: NDArray[Any] = field(default_factory=lambda: np.zeros(0, COLUMNS))
     alive: NDArray[np.bool_] = field(default_factory=lambda: np.zeros(0, bool))
@@ -36,49 +36,42 @@ class Index:
     postings: Mapping[str, bytes] = field(default_factory=dict)
     """Maps each term to packed (slot, count) pairs. Bytes take a third of an array's memory."""
 
-    def updated(self, changes: Changes) -> "Index":
-        documents, starts, alive = dict(self.documents), dict(self._starts), self.alive.copy()
-        for path in changes.keys() & documents.keys():
-            start = starts.pop(path)
-            alive[start : start + len(documents.pop(path))] = False
-        added = {path: chunks for path, chunks in changes.items() if chunks is not None}
-        kept = int(alive.sum())
-        if len(alive) - kept > kept + sum(map(len, added.values())):
-            return Index().updated(documents | added)
-
-        chunks, columns = list(self.chunks), [self.columns]
-        fresh: defaultdict[str, array[int]] = defaultdict(lambda: array("i"))
-        for path, new in added.items():
-            starts[path] = len(chunks)
+    @classmethod
+    def of(cls, documents: Documents) -> "Index":
+        """Analyses the chunks of some files."""
+        columns, slot = [np.zeros(0, COLUMNS)], 0
+        postings: defaultdict[str, array[int]] = defaultdict(lambda: array("i"))
+        for chunks in documents.values():
             rows = []
-            for slot, (row, counts) in enumerate(describe(new, len(chunks)), len(chunks)):
+            for row, counts in describe(chunks, slot):
                 rows.append(row)
                 for term, count in counts.items():
-                    fresh[term].extend((slot, count))
+                    postings[term].extend((slot, count))
+                slot += 1
             columns.append(np.array(rows, COLUMNS))
-            chunks += new
-        postings = dict(self.postings)
-        for term, pairs in fresh.items():
-            postings[term] = postings.get(term, b"") + pairs.tobytes()
-        alive = np.concatenate([alive, np.ones(len(chunks) - len(alive), bool)])
-        documents |= added
-        return Index(documents, chunks, np.concatenate(columns), alive, starts, postings)
+        return cls.restored(documents, np.concatenate(columns), {term: own.tobytes() for term, own in postings.items()})
 
     @classmethod
-    def restored(
-        cls, documents: Mapping[str, tuple[Chunk, ...]], columns: NDArray[Any], postings: Mapping[str, bytes]
-    ) -> "Index":
-        """Returns the index that another process made from these documents, in one update."""
+    def restored(cls, documents: Documents, columns: NDArray[Any], postings: Mapping[str, bytes]) -> "Index":
+        """Returns the index of documents that were analysed before, perhaps by another process."""
         chunks, columns = list(chain.from_iterable(documents.values())), columns.copy()
         columns["key"] = [hash(chunk.key) for chunk in chunks]
         starts = dict(zip(documents, accumulate(map(len, documents.values()), initial=0), strict=False))
         return cls(documents, chunks, columns, np.ones(len(chunks), bool), starts, postings)
 
+    def without(self, paths: Iterable[str]) -> "Index":
+        """Returns this index with the slots of these files marked dead."""
+        documents, starts, alive = dict(self.documents), dict(self._starts), self.alive.copy()
+        for path in documents.keys() & paths:
+            start = starts.pop(path)
+            alive[start : start + len(documents.pop(path))] = False
+        return Index(documents, self.chunks, self.columns, alive, starts, self.postings)
+
     def joined(self, others: Iterable["Index"]) -> "Index":
         """Returns this index with others appended, which must hold other files. No chunk is analysed again."""
         documents, starts, chunks = dict(self.documents), dict(self._starts), list(self.chunks)
         columns, alive = [self.columns], [self.alive]
-        pieces = defaultdict(list, {term: [pairs] for term, pairs in self.postings.items()})
+        pieces = defaultdict[str, list[bytes]](list)
         for other in others:
             first = len(chunks)
             documents |= other.documents
@@ -91,7 +84,9 @@ class Index:
             moved = io.BytesIO((pairs + np.array([first, 0], np.int32)).tobytes())
             for term, own in other.postings.items():
                 pieces[term].append(moved.read(len(own)))
-        postings = {term: b"".join(parts) for term, parts in pieces.items()}
+        postings = dict(self.postings)
+        for term, parts in pieces.items():
+            postings[term] = postings.get(term, b"") + b"".join(parts)
         return Index(documents, chunks, np.concatenate(columns), np.concatenate(alive), starts, postings)
 
     def frequency(self, term: str) -> int:
@@ -151,12 +146,12 @@ class Index:
     @cached_property
     def subjects(self) -> Counter[int]:
         """Counts the chunks that open with each capitalised word, keyed by the `subject_id` of its term."""
-        return _tally(self._column("subject"))
+        return Counter(self._column("subject").tolist())
 
     @cached_property
     def speakers(self) -> Counter[int]:
         """Counts the turns of each speaker in a conversation, keyed by the `subject_id` of the name's term."""
-        return _tally(self._column("subject")[self._column("spoken")])
+        return Counter(self._column("subject")[self._column("spoken")].tolist())
 
     @cached_property
     def _sections(self) -> NDArray[np.int32]:
@@ -176,11 +171,6 @@ class Index:
 
     def _column(self, name: str) -> NDArray[Any]:
         return self.columns[name][self.alive]
-
-
-def _tally(values: NDArray[np.int64]) -> Counter[int]:
-    distinct, counts = np.unique(values, return_counts=True)
-    return Counter(dict(zip(distinct.tolist(), counts.tolist(), strict=True)))
 
 
 class Vectors:

@@ -194,7 +194,6 @@ def _pairs(text: str) -> list[str]:
     return [f"{first} {second}" for first, second in pairwise(_tokens(text))]
 
 
-_wording_logits: SizedLRU[PlacedLine, Floats] = SizedLRU()
 _embeddings: SizedLRU[tuple[str, str], Embedding] = SizedLRU()
 
 
@@ -257,8 +256,9 @@ def _judge_lines(lines: Sequence[PlacedLine], encoder: Encoder | None) -> list[J
     ]
 
 
+@cached
 def _by_wording(line: PlacedLine) -> Floats:
-    return _wording_logits.fetch(line, 2 * len(line.text), lambda: load(JOB).of_features(wording(line)))
+    return load(JOB).of_features(wording(line))
 
 
 def _by_meaning(lines: Sequence[PlacedLine], encoder: Encoder, classifier: Classifier) -> Floats | None:

@@ -21,7 +21,7 @@ from gateway.cache import SizedLRU
 from gateway.digest import digest
 from gateway.language.terms import terms
 from gateway.memory.index.encoder import MULTILINGUAL, Embedding, EmbeddingError, Encoder, Floats, compact
-from gateway.memory.index.saved import write_whole
+from gateway.state.files import replace_file
 
 MAX_TOKENS = 192
 
@@ -162,7 +162,7 @@ def _bert_graph(checkpoint: Path) -> Path | bytes:
 
     graph = build_graph(checkpoint.parent)
     try:
-        write_whole(file, graph)
+        replace_file(file, graph)
     except OSError as error:
         log.debug("The model's graph is not saved, so it is built at every start: %s", error)
         return graph

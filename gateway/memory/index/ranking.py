@@ -157,20 +157,14 @@ class Snippet:
     chunk: Chunk
     score: float
     """Gives the probability that this is the chunk most needed. A ranking's scores add up to 1 at most."""
-
-
-@dataclass(frozen=True, slots=True)
-class Offer:
-    """Holds a snippet that is sent if it fits."""
-
-    snippet: Snippet
     tokens: int
 
 
 @dataclass(frozen=True, slots=True)
 class Ranking:
     snippets: tuple[Snippet, ...] = ()
-    offers: tuple[Offer, ...] = ()
+    offers: tuple[Snippet, ...] = ()
+    """Lists the snippets that are sent if they fit."""
     confidence: float = 0.0
     """Gives the probability that the question needs this corpus."""
     by_meaning: bool = False
@@ -188,7 +182,11 @@ def rank(corpus: Corpus, text: str, now: dt.datetime, limit: int) -> list[Snippe
     scores.settle(corpus.rerank)
     order = scores.order()
     best = scores.chances(order[scores.matching[order]][: max(0, limit)])
-    return [Snippet(snapshot.index.chunks[slot], chance) for slot, chance in best.items()]
+    return [_snippet(snapshot.index, slot, chance) for slot, chance in best.items()]
+
+
+def _snippet(index: Index, slot: int, chance: float) -> Snippet:
+    return Snippet(index.chunks[slot], chance, int(index.columns["tokens"][slot]))
 
 
 def rankings(corpus: Corpus, question: Question, limit: int, threshold: float) -> list[Ranking]:
@@ -239,11 +237,10 @@ class _Choice:
         slots = sorted(chances, key=chances.__getitem__, reverse=True)
         if not offered:
             slots = slots[:NEAR_MISSES]
-        snippets = {slot: Snippet(index.chunks[slot], certainty * chances[slot] / total) for slot in slots}
-        sizes = index.columns["tokens"]
+        snippets = {slot: _snippet(index, slot, certainty * chances[slot] / total) for slot in slots}
         return Ranking(
             snippets=tuple(snippets.values()),
-            offers=tuple(Offer(snippets[slot], int(sizes[slot])) for slot in slots if slot in offered),
+            offers=tuple(snippets[slot] for slot in slots if slot in offered),
             confidence=self.confidence,
             by_meaning=self.by_meaning,
             reasons=tuple(unit.reason for unit in self.wanted if unit.reason and unit.chances),

@@ -6,8 +6,6 @@ changes. It is only a cache: any failure to read or write it costs nothing but t
 
 import datetime as dt
 import logging
-import os
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
@@ -26,6 +24,7 @@ from gateway.memory.index.features import COLUMNS
 from gateway.memory.index.inverted import Index
 from gateway.memory.index.judge import Judgement
 from gateway.state.database import Database, batches
+from gateway.state.files import replace_file
 
 log = logging.getLogger(__name__)
 
@@ -83,7 +82,7 @@ class SavedIndex:
             batch[path] = chunks
             size += len(chunks)
             if size >= SEGMENT_CHUNKS:
-                analysis, index = _analysis(), Index().updated(batch)
+                analysis, index = _analysis(), Index.of(batch)
                 self._save(index, {path: stamps[path] for path in batch}, analysis)
                 yield index
                 batch, size = {}, 0
@@ -96,7 +95,7 @@ class SavedIndex:
         # Processes that index the same files choose the same name.
         file = self.folder / digest(*stamps, *stamps.values())
         try:
-            write_whole(file, msgspec.msgpack.encode(segment))
+            replace_file(file, msgspec.msgpack.encode(segment))
         except (OSError, UnicodeError) as error:
             log.debug("A part of the index is not saved: %s", error)
         self._segment_of |= dict.fromkeys(stamps, file)
@@ -132,21 +131,7 @@ class SavedJudgements:
 
     def save(self, judgements: list[Judgement]) -> None:
         with suppress(OSError):
-            write_whole(self._file, msgspec.msgpack.encode((self._version, judgements)))
-
-
-def write_whole(file: Path, data: bytes) -> None:
-    """Writes a file of a cache, which only its owner can read, so that no process ever sees a part of it."""
-    file.parent.mkdir(parents=True, exist_ok=True)
-    handle, draft = tempfile.mkstemp(dir=file.parent)
-    try:
-        with os.fdopen(handle, "wb") as output:
-            output.write(data)
-            output.flush()
-            os.fsync(handle)
-        Path(draft).replace(file)
-    finally:
-        _delete(Path(draft))
+            replace_file(self._file, msgspec.msgpack.encode((self._version, judgements)))
 
 
 def _delete(file: Path) -> None:

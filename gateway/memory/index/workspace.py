@@ -7,7 +7,6 @@ import threading
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import chain
 
 from gateway.digest import digest
@@ -54,14 +53,9 @@ _UTF_16 = re.compile(rb"\0[^\0]\0")
 _MEMORY, _NESTED_MEMORY = "MEMORY.md", "memory/MEMORY.md"
 
 
-@cache
-def _built_in_scratch() -> tuple[str, ...]:
-    return tuple(glob for profile in load_data("clients").values() for glob in profile.get("scratch", ()))
-
-
 def excluded_files(exclude: Iterable[str] = (), clients: Mapping[str, Profile] | None = None) -> Globs:
     """Returns the globs of every profile, since any client may share a workspace with an agent, and then `exclude`."""
-    globs = list(_built_in_scratch())
+    globs = [glob for profile in load_data("clients").values() for glob in profile.get("scratch", ())]
     for profile in (clients or {}).values():
         globs += profile.scratch
     return Globs([*globs, *exclude])

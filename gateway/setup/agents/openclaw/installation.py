@@ -42,10 +42,9 @@ def read_catalog(state: Path) -> dict[str, dict[str, Any]]:
     """Returns each built-in provider. The installed plugins' own manifests win over the gateway's short list."""
     catalog = {name: dict(entry) for name, entry in FACTS["providers"].items()}
     for manifest in _manifests(state):
-        with suppress(OSError, ValueError):  # a broken plugin is OpenClaw's to report
-            providers = mapping_at(json.loads(manifest.read_bytes()), "modelCatalog", "providers")
-            for name in providers:
-                catalog.setdefault(name, {}).update(mapping_at(providers, name))
+        providers = mapping_at(read_json(manifest), "modelCatalog", "providers")
+        for name in providers:
+            catalog.setdefault(name, {}).update(mapping_at(providers, name))
     return catalog
 
 
