@@ -177,9 +177,17 @@ lean:
   #budget_tokens: 300
 
 limits:
-  # Refuses turns once this much has been spent in a day, by all tenants together (docs/limits.md).
+  # Refuses turns once this much has been spent in a day (docs/limits.md).
   #daily_dollars: null
-  # Sets a daily limit in dollars for each of these keys, named by its hash.
+  # Refuses turns once this much has been spent in a calendar month.
+  #monthly_dollars: null
+  # Limits the top-level workspace alone. An entry under `agents` or `tenants` takes the same two keys.
+  default_agent:
+    # Refuses turns once this much has been spent in a day (docs/limits.md).
+    #daily_dollars: null
+    # Refuses turns once this much has been spent in a calendar month.
+    #monthly_dollars: null
+  # Limits each of these keys, named by its hash, with the same two keys. A bare amount is for a day.
   #keys: {}
   # Stops heartbeats and scheduled jobs at this share of a limit, which leaves the rest for people.
   #scheduled_share: 1.0

@@ -106,11 +106,20 @@ def _short_pauses():
         yield
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _no_real_data_folder(tmp_path_factory):
+    """A gateway that a wider fixture starts must not leave its record in the real home folder."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_DATA_HOME", str(tmp_path_factory.mktemp("shared-data")))
+        yield
+
+
 @pytest.fixture(autouse=True)
 def _own_data_folder(tmp_path_factory, monkeypatch):
     # Not `mktemp`, which lists the folders of all earlier tests to find a free number.
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path_factory.getbasetemp() / "data" / uuid.uuid4().hex))
     monkeypatch.delenv("GATEWAY_CONFIG", raising=False)
+    monkeypatch.delenv("GATEWAY_STATE", raising=False)
 
 
 @pytest.fixture(scope="session")

@@ -20,7 +20,7 @@ _COMMANDS = {
     "index": ("search", "Index the workspace and fetch the model now."),
     "init": ("serve", "Write a settings file, a sample workspace and an example hook."),
     "key": ("serve", "Make a gateway key for a tenant."),
-    "limit": ("spending", "Show the daily spending limits, or lift them for today."),
+    "limit": ("spending", "Show the spending limits, or lift one."),
     "mcp": ("serve", "Serve the memory tools over MCP."),
     "memory": ("memory", "List, add, edit, pin, compress, forget and restore memories."),
     "replay": ("replay", "Show what the gateway would have saved on past transcripts."),

@@ -16,7 +16,7 @@ from gateway import tokens
 from gateway.cli.context import (
     CommandContext,
     config_option,
-    settings_file,
+    find_target,
     state_option,
     with_context,
     workspace_option,
@@ -24,7 +24,6 @@ from gateway.cli.context import (
 from gateway.errors import SettingsError
 from gateway.resources import BUNDLED
 from gateway.settings import Settings
-from gateway.settings.load import load_settings
 from gateway.settings.reference import reference
 from gateway.settings.server import KEY_PREFIX
 
@@ -67,7 +66,7 @@ def key_command(url: bool, config: Path | None, state: str | None) -> None:
     from gateway.runtime.config import key_hash
 
     if url:
-        _print_secret_address(load_settings(settings_file(config), state=state))
+        _print_secret_address(find_target(None, config, state).settings)
         return
     key = f"gw-{secrets.token_urlsafe(32)}"
     click.echo(f"Key, shown only now:   {key}\nFor key_hashes:        {key_hash(key)}")

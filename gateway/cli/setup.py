@@ -13,7 +13,7 @@ from typing import Any
 
 import click
 
-from gateway.cli.context import config_option, json_option, state_option, workspace_option
+from gateway.cli.context import config_option, find_target, json_option, state_option, workspace_option
 from gateway.cli.output import print_json, printable
 from gateway.doctor import examine
 from gateway.errors import GatewayError, SetupError
@@ -23,7 +23,7 @@ from gateway.settings.memory import SearchSettings
 from gateway.setup.agents import AGENTS
 from gateway.setup.apply import agent_writes, apply_plan, check_can_apply, own_writes, undo
 from gateway.setup.plan import SetupFlags, SetupPlan, WorkspaceEntry, make_plan
-from gateway.setup.receipt import read_receipt, read_receipts, setup_folder
+from gateway.setup.receipt import read_receipt, read_receipts, settings_files, setup_folder
 from gateway.setup.service import Service, find_service, service_environment
 from gateway.state.locations import DEFAULT_TENANT
 
@@ -214,8 +214,13 @@ def _show_serve_command(plan: SetupPlan) -> None:
 @workspace_option
 @config_option
 @state_option
-def doctor_command(config: Path | None, as_json: bool, **flags: object) -> None:
+def doctor_command(config: Path | None, as_json: bool, **flags: Any) -> None:
     """Check the set-up, and say how to fix what is wrong. Exits with 1 if a check fails."""
+    if config or any(flags.values()) or not settings_files():  # otherwise, each gateway that setup made is checked
+        target = find_target(flags["workspace"], config, flags["state"])
+        if target.running:
+            config = target.config
+            flags = {**target.flags, "upstream": flags["upstream"] or target.running.upstream}
     rows = []
     with _without_warnings():  # each is also reported as a finding
         for name, finding in examine(config, flags):

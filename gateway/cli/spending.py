@@ -4,13 +4,15 @@ import datetime as dt
 import math
 import time
 from collections.abc import Iterable, Mapping
+from functools import partial
 
 import click
 
-from gateway.billing.limits import Limit, SpendCounter, all_limits, money
+from gateway.billing.limits import Limit, SpendCounter, banners, limits_seen_by, money
 from gateway.billing.spending import DAY, Spending, label_of, spending_of
-from gateway.cli.context import CommandContext, days_option, json_option, with_context
+from gateway.cli.context import CommandContext, days_option, json_option, no_gateway, with_context
 from gateway.cli.output import print_json, print_remedies, print_table
+from gateway.errors import SettingsError
 from gateway.state import spending
 from gateway.state.locations import DEFAULT_TENANT, is_operators
 from gateway.state.spending import ConversationTotals
@@ -18,8 +20,9 @@ from gateway.state.traces import Totals
 
 _HEADINGS = ("Requests", "Tokens direct", "Tokens sent", "Cached", "Output", "Cost direct", "Cost sent", "Result")
 _LISTED_DAYS = 31
+_NO_LIMIT = "These settings have no limit. Set limits.daily_dollars, or give the --config that `serve` uses."
 
-limit_command = click.Group("limit", help="Show the daily spending limits, or lift them for today.")
+limit_command = click.Group("limit", help="Show the spending limits, or lift one.")
 
 
 @click.command("stats")
@@ -29,6 +32,8 @@ limit_command = click.Group("limit", help="Show the daily spending limits, or li
 def stats_command(context: CommandContext, days: float | None, as_json: bool) -> None:
     """Show where the money went, and what was saved against the unmodified requests, with caching counted."""
     reports = spending_of(context.database, context.row_key, max(0, time.time() - days * DAY) if days else 0)
+    if not reports and context.target.is_unknown:
+        raise no_gateway()
     if as_json:
         real = next((report.total for report in reports if not report.shadow), Totals())
         lists: dict[str, list[dict[str, object]]] = {"models": [], "days": [], "sources": [], "conversations": []}
@@ -146,58 +151,94 @@ def _print_spending(report: Spending) -> None:
         click.echo(f"Some requests came with no memory and were given it. Against sending the files whole: {versus}.")
 
 
+def _measured(context: CommandContext) -> list[Limit]:
+    return SpendCounter(context.database).measure(limits_seen_by(context.settings, context.name))
+
+
 @limit_command.command("show")
 @json_option
 @with_context
 def limit_show(context: CommandContext, as_json: bool) -> None:
-    """Show what has been spent today against each limit."""
-    _print_limits(context, as_json=as_json)
+    """Show what has been spent against each limit."""
+    if context.target.is_unknown:
+        raise no_gateway()
+    limits, today = _measured(context), dt.date.today()
+    spent = spending.spent(context.database, spending.Account(), today, today)
+    if as_json:
+        listed = []
+        for limit in limits:
+            dollars = None if math.isinf(limit.dollars) else limit.dollars
+            listed.append(limit.account._asdict() | {"period": limit.period, "spent": limit.spent, "limit": dollars})
+        print_json({"spent": spent, "limits": listed})
+    elif limits:
+        print_table(("Limit", "Spent", "Of", "Share", "Period"), map(_limit_row, limits), figures=(1, 2, 3))
+    else:
+        click.echo(f"Spent today: {money(spent)}, as counted in {context.database.name}. {_NO_LIMIT}")
+
+
+def _limit_row(limit: Limit) -> tuple[str, ...]:
+    if math.isinf(limit.dollars):
+        return limit.whose, money(limit.spent), "lifted", "", limit.period
+    return limit.whose, money(limit.spent), money(limit.dollars), f"{limit.share:.0%}", limit.period
+
+
+def _liftable(context: CommandContext) -> list[Limit]:
+    """Returns the tenant's own limits. For an agent, it adds those that all of the operator's agents share."""
+    liftable = []
+    for limit in _measured(context):
+        is_shared = limit.holder == DEFAULT_TENANT and not limit.account.tenant
+        if limit.holder == context.name or (is_shared and is_operators(context.name)):
+            liftable.append(limit)
+    return liftable
+
+
+def _stopping(context: CommandContext) -> list[Limit]:
+    """Returns those of them that refuse every turn, or else those that refuse scheduled ones."""
+    limits, share = _liftable(context), context.settings.limits.scheduled_share
+    return [limit for limit in limits if limit.stops_at(1)] or [limit for limit in limits if limit.stops_at(share)]
+
+
+def _is_stopped(context: CommandContext) -> bool:
+    """Returns False for another user, whose limit is lifted only by name."""
+    return is_operators(context.name) and bool(_stopping(context))
+
+
+def _to_lift(context: CommandContext, *, undo: bool) -> list[Limit]:
+    """Returns the limits that are in the way, or else the tenant's daily ones. The others go on guarding."""
+    limits = _liftable(context)
+    if not limits:
+        commands = sorted({f"`{limit.lift_command}`" for limit in _measured(context)})
+        remedy = f"Only others have one: try {' or '.join(commands)}." if commands else _NO_LIMIT
+        raise SettingsError(f"Nothing was lifted. {remedy}")
+    if undo:
+        limits = [limit for limit in limits if limit.lift] or limits
+    own = [limit for limit in limits if limit.holder == context.name] or limits
+    if undo:
+        return own
+    return _stopping(context) or [limit for limit in own if limit.period == "daily"] or own
 
 
 @limit_command.command("lift")
 @click.option(
     "--by", type=click.FloatRange(min=0), metavar="DOLLARS", help="Allow only this much more; 0 undoes a lift."
 )
-@with_context
+@partial(with_context, clue=_is_stopped, needs_gateway=True)
 def limit_lift(context: CommandContext, by: float | None) -> None:
-    """Lift the overall limit until midnight or, with --tenant, that tenant's. The limits of its keys are lifted too."""
+    """Lift the limits that refuse turns, each until its day or month ends. If none does, lift the daily ones."""
     if by is not None and math.isnan(by):
         raise click.BadParameter("give an amount, such as 5", param_hint="--by")
-    spending.lift(context.database, dt.date.today(), _payer(context), math.inf if by is None else by)
-    whose = "The overall limit" if is_operators(context.name) else f"The limit of {context.name}"
-    change = "lifted" if by is None else f"raised by ${by:,.2f}"
-    click.echo(f"{whose} is {change} until midnight." if by != 0 else f"{whose} is as in the settings again.")
-    _print_limits(context, as_json=False)
-
-
-def _payer(context: CommandContext) -> str:
-    """Returns the tenant whose limits apply. All of the operator's agents share the overall one."""
-    return DEFAULT_TENANT if is_operators(context.name) else context.name
-
-
-def _print_limits(context: CommandContext, *, as_json: bool) -> None:
-    limits = SpendCounter(context.database).measure(all_limits(context.settings))
-    if not is_operators(context.name):
-        limits = [limit for limit in limits if limit.lifted_with == context.name or not any(limit.account)]
-    spent = spending.spent_by_others(context.database, dt.date.today(), spending.Account(), process="")
-    if as_json:
-        listed = [
-            limit.account._asdict()
-            | {"spent": limit.spent, "limit": None if math.isinf(limit.dollars) else limit.dollars}
-            for limit in limits
-        ]
-        print_json({"spent": spent, "limits": listed})
-    elif limits:
-        print_table(("Limit", "Spent today", "Of", "Share"), map(_limit_row, limits), figures=(1, 2, 3))
-    else:
-        click.echo(f"Spent today: {money(spent)}, as counted in {context.database.name}.")
-        click.echo("These settings have no limit. Set limits.daily_dollars, or give the --config that `serve` uses.")
-
-
-def _limit_row(limit: Limit) -> tuple[str, ...]:
-    name = limit.account.tenant or "overall"
-    if limit.account.key:
-        name = f"key {limit.account.key[:8]}"
-    if math.isinf(limit.dollars):
-        return name, money(limit.spent), "lifted", ""
-    return name, money(limit.spent), money(limit.dollars), f"{limit.share:.0%}"
+    for limit in _to_lift(context, undo=by == 0):
+        if by == 0:
+            lift, change = 0.0, f"{money(limit.allowed)}, as in the settings"
+        elif by is None or math.isinf(by):
+            lift, change = math.inf, f"lifted until {limit.until}"
+        else:
+            dollars = by + max(limit.spent, limit.allowed if math.isinf(limit.lift) else limit.dollars)
+            lift, change = dollars - limit.allowed, f"raised to {money(dollars)} until {limit.until}"
+        spending.lift(context.database, limit.row(dt.date.today()), lift)
+        click.echo(f"Now {limit.name} is {change}. {money(limit.spent)} is spent.")
+    share = context.settings.limits.scheduled_share
+    for banner in banners([limit for limit in _measured(context) if limit.stops_at(share)], DEFAULT_TENANT, share):
+        click.echo(" ".join(banner))
+    if not context.target.running:
+        click.echo(f"No running gateway was found. This holds for any that uses {context.database.name}.")

@@ -10,6 +10,7 @@ from gateway.cli.context import (
     CommandContext,
     config_option,
     dry_run_option,
+    find_target,
     state_option,
     with_context,
     workspace_option,
@@ -18,7 +19,7 @@ from gateway.cli.output import printable, progress
 from gateway.errors import StateError, WorkspaceError
 from gateway.language.sentences import counted
 from gateway.memory.imports import importer
-from gateway.memory.imports.archive import ExportError
+from gateway.memory.imports.archive import ExportError, missing_parts
 from gateway.memory.store.transfer import Transfer, export_folder, import_folder
 from gateway.settings.load import load_settings
 from gateway.state import Database, is_postgresql, open_database, state_folder
@@ -54,6 +55,8 @@ def import_command(context: CommandContext, path: Path, whole: bool, dry_run: bo
     for problem in report.unreadable[:_MAX_LISTED]:
         click.echo(f"Skipped {printable(problem)}", err=True)
     click.echo("\n".join(_summary(report, whole=whole, dry_run=dry_run)))
+    if advice := missing_parts(path):
+        click.echo(printable(advice), err=True)
 
 
 def _summary(report: importer.ImportReport, *, whole: bool, dry_run: bool) -> Iterator[str]:
@@ -144,8 +147,10 @@ def state_migrate(
     state: str | None,
 ) -> None:
     """Copy the SQLite state and every tenant's workspace to PostgreSQL. Nothing is removed; it is safe to repeat."""
-    settings = load_settings(config, workspace=workspace, state=state)
-    folder, url = _source_and_target(source, target, [*places, *filter(None, [settings.state])])
+    named = [*places, *filter(None, [source, state])]
+    found = find_target(workspace, config, next((place for place in named if "://" not in place), None))
+    settings = found.settings if found.running else load_settings(config, workspace=workspace, state=state)
+    folder, url = _source_and_target(source, target, [*places, *filter(None, [state, settings.state])])
     workspaces = {name: own.workspace for name, own in settings_by_tenant(settings).items()}
     with _copying(), open_database(folder) as old, open_database(url) as new, old.transaction(), new.transaction():
         owners, lines = _tenant_renames(old, settings.workspace)

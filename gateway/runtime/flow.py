@@ -102,6 +102,8 @@ class Flow:
     tool_calls: list[str] = field(default_factory=list)
     blocked_calls: list[str] = field(default_factory=list)
     tool_chunks: list[Chunk] = field(default_factory=list)
+    remark: str = ""
+    """Words of the gateway's own that the client may be shown after the model's."""
     reservation: Reservation | None = None
     """The turn's place in the recording queue, if it asks to remember something."""
     _bill: Bill | None = None
@@ -215,7 +217,9 @@ class Flow:
         splice = self._storable_splice()
         rows = []
         if reply.complete:
-            rows.append((reply_key(self.context.match.link, reply), entry, now, StoredReply(splice)))
+            for text in {reply.text, reply.text + self.remark}:
+                key = reply_key(self.context.match.link, replace(reply, text=text))
+                rows.append((key, entry, now, StoredReply(splice)))
         names = [name for name in self.reply_ids or [reply.id] if name]
         if self.request.stored and names:
             answer = self._with_ending(StoredReply(splice, names[-1]), reply)

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import partial
 
 from gateway.assemble.context import RequestContext
@@ -13,6 +14,7 @@ from gateway.memory.index.corpus import Corpus
 from gateway.memory.tools import TOOLS, MemoryTools, ToolResult
 from gateway.memory.write.editor import NOTICES
 from gateway.state.database import strings_in
+from gateway.state.locations import with_own_commands
 
 NO_MORE_CALLS = ToolResult("No more memory calls for now. Answer with what you have.", is_error=True)
 _WRITING = frozenset(tool.name for tool in TOOLS if tool.writes)
@@ -30,7 +32,8 @@ def call_tool(
         tools = MemoryTools(corpus, partial(_text_of, corpus), None, budget)
     else:
         return ToolResult("There is no memory: the gateway was started without --workspace.", is_error=True)
-    return tools.call(name, arguments, now)
+    result = tools.call(name, arguments, now)
+    return replace(result, text=with_own_commands(result.text, tenant.name)) if name in _WRITING else result
 
 
 def _text_of(corpus: Corpus, path: str) -> str:

@@ -15,6 +15,7 @@ from gateway.memory.write.decider import requested_texts, why_declined
 from gateway.memory.write.editor import NOTICES
 from gateway.memory.write.forget_request import ForgetRequest, Outcome, forget_on_request
 from gateway.memory.write.recorder import RETRACTED, admitted
+from gateway.state.locations import with_own_commands
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +27,9 @@ def with_plain_request(context: RequestContext, wait_for_recording: Callable[[],
     words = context.profiled.own_words
     if (subject := to_forget(words)) is not None:
         wait_for_recording()  # the memory may still be on its way to the store
-        return replace(context, plain_request=_forget(context, subject))
+        outcome = _forget(context, subject)
+        told = tuple(with_own_commands(line, context.tenant.name) for line in outcome.told)
+        return replace(context, plain_request=replace(outcome, told=told))
     if context.is_recorded and (wanted := requested_texts(words, context.previous_reply)):
         return replace(context, plain_request=_remember(context, wanted))
     return context

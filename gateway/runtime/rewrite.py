@@ -33,6 +33,7 @@ from gateway.state.trace import Trace
 from gateway.wire import adapter_for_body
 from gateway.wire.adapter import Adapter
 from gateway.wire.edits import Edits, Splice
+from gateway.wire.profiles import ProfiledRequest
 from gateway.wire.request import Request
 
 log = logging.getLogger(__name__)
@@ -55,6 +56,7 @@ def rewrite_request(
     offers_tools: bool = True,
     now: dt.datetime | None = None,
     random: Random | None = None,
+    admit: Callable[[Caller, ProfiledRequest], object] = lambda *_: None,
     wait_for_recording: Callable[[], object] = lambda: None,
 ) -> Flow:
     """Parses, assembles and serialises a request. A `dry` run, such as a token count, does not write to the ledger."""
@@ -68,6 +70,7 @@ def rewrite_request(
     if not offers_tools or _refuses_tools(destination, request):
         request = replace(request, tool_room=0)
     caller, profiled = caller.routed(caller.config.clients.profile(request, caller.headers))
+    admit(caller, profiled)
     tenant = caller.tenant
     requester = requester_of(profiled, _ledger_scope(caller))
     is_turn = bool(profiled.chain) and not profiled.is_background

@@ -17,7 +17,7 @@ from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 from starlette.websockets import WebSocket
 
-from gateway.billing.limits import LimitError, check_other
+from gateway.billing.limits import LimitError, check
 from gateway.errors import RequestError, StateError
 from gateway.runtime.accounts import Connection
 from gateway.runtime.auth import Caller
@@ -29,7 +29,7 @@ from gateway.server.proxy.handler import check_rate, handle
 from gateway.server.proxy.passthrough import pass_through_socket
 from gateway.server.proxy.upstream import Upstream
 from gateway.server.spans import open_spans
-from gateway.server.urls import ASK_FOR_PASSWORD, home_of, is_public, take_prefixes
+from gateway.server.urls import ASK_FOR_PASSWORD, home_of, is_public, take_prefixes, with_provider
 from gateway.state.locations import is_operators
 from gateway.wire.rawjson import dump
 
@@ -144,8 +144,10 @@ class App:
             self._runtime.auth.check_host_and_origin(headers)
             caller = await self._caller(socket.scope, headers)
             await check_rate(caller, self._runtime)
-            await self._runtime.in_thread(lambda: check_other(caller.payer, self._runtime.spend))
-            await pass_through_socket(socket, caller, self._upstream)
+            caller, model = with_provider(caller, socket.scope), socket.query_params.get("model", "")
+            destination = caller.destination(model)
+            await self._runtime.in_thread(partial(check, caller.payer, self._runtime.spend, destination, model))
+            await pass_through_socket(socket, caller, destination, self._upstream)
         except RequestError as error:
             log.warning("WebSocket %s refused: %s", socket.scope["path"][:200], error)
             await socket.close(_POLICY_VIOLATION)

@@ -125,12 +125,16 @@ class Metrics:
             if tenant.workspace:
                 chunks.add_metric([name], tenant.workspace.corpus.size)
                 unread.add_metric([name], len(tenant.workspace.problems))
-        shares = GaugeMetricFamily(
-            "gateway_daily_limit_share", "How much of a daily limit is spent.", labels=["tenant", "key"]
-        )
-        for limit in self._runtime.spend.measure(all_limits(caller.config.settings)):
-            shares.add_metric([limit.lifted_with, limit.account.key[:8]], limit.share)
-        yield from (chunks, unread, shares)
+        yield from (chunks, unread)
+        limits = self._runtime.spend.measure(all_limits(caller.config.settings))
+        for period in ("daily", "monthly"):
+            about = f"How much of a {period} limit is spent."
+            shares = GaugeMetricFamily(f"gateway_{period}_limit_share", about, labels=["tenant", "key"])
+            for limit in limits:
+                if limit.period == period:
+                    key = limit.account.key[:8]
+                    shares.add_metric([limit.holder if key else limit.id, key], limit.share)
+            yield shares
         yield GaugeMetricFamily("gateway_ready", "1 once every index is built.", self._runtime.is_ready)
         yield GaugeMetricFamily("gateway_tokens_exact", "0 while token counts are estimates.", tokens.is_exact())
         is_stale = bool(self._runtime.reload_problem)

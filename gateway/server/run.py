@@ -21,6 +21,7 @@ from gateway.runtime.process import Launch, Runtime
 from gateway.server.app import App
 from gateway.server.metrics import shared_between_workers
 from gateway.settings.server import MAX_BODY, ServerSettings
+from gateway.state.running import recorded
 
 log = logging.getLogger(__name__)
 
@@ -32,17 +33,23 @@ _KEEP_ALIVE_SECONDS = 120
 
 def serve(launch: Launch) -> None:
     keep_compact()
-    server = launch.settings().server
+    settings = launch.settings()
+    server = settings.server
     configure_logging(server.log_format)
     _allow_many_connections()
     _check_port(server)
     runtime = Runtime(launch)
     address = server.address
     log.info("Base URL for OpenAI clients: %s/v1. For Anthropic clients: %s. Inspector: %s/gateway/", *[address] * 3)
-    if server.workers == 1:
-        uvicorn.run(_app(runtime), **_options(server))
-        return
-    runtime.close()  # it was opened only to check that the workers can start
+    with recorded(settings, launch.config, {name for name, value in launch.flags.items() if value}):
+        if server.workers == 1:
+            uvicorn.run(_app(runtime), **_options(server))
+        else:
+            runtime.close()  # it was opened only to check that the workers can start
+            _run_workers(launch, server)
+
+
+def _run_workers(launch: Launch, server: ServerSettings) -> None:
     gc.enable()
     os.environ[_LAUNCH_VARIABLE] = json.dumps([launch.config, launch.flags], default=str)
     config = uvicorn.Config(

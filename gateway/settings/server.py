@@ -4,7 +4,7 @@ import re
 from typing import Annotated, Literal
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, StringConstraints, field_validator
+from pydantic import AfterValidator, BeforeValidator, Field, StringConstraints, field_validator
 
 from gateway.cache import DEFAULT_BUDGET_MEGABYTES
 from gateway.settings.section import Dollars, LocalPath, SettingsGroup, Strings, VariableName
@@ -133,8 +133,22 @@ UnnamedSender = Literal["owner", "guest"]
 AgentIds = Annotated[Strings, AfterValidator(lambda ids: tuple(each.strip().lower() for each in ids))]
 
 
-class AgentSettings(SettingsGroup):
-    """Describes one more workspace, and whose it is."""
+class Budget(SettingsGroup):
+    daily_dollars: Dollars | None = None
+    """Refuses turns once this much has been spent in a day (docs/limits.md)."""
+    monthly_dollars: Dollars | None = None
+    """Refuses turns once this much has been spent in a calendar month."""
+
+
+def _as_budget(given: object) -> object:
+    return given if isinstance(given, dict | Budget) else {"daily_dollars": given}
+
+
+KeyBudget = Annotated[Budget, BeforeValidator(_as_budget, json_schema_input_type=Dollars | Budget)]
+
+
+class AgentSettings(Budget):
+    """Describes one more workspace, whose it is, and what it may spend."""
 
     workspace: LocalPath | None = None
     owner: Strings = ()
@@ -145,21 +159,22 @@ class AgentSettings(SettingsGroup):
 
 
 class TenantSettings(AgentSettings):
-    """Describes another user, who also has a key, and may have an upstream and limits."""
+    """Describes another user, who also has a key, and may have an upstream and a rate limit."""
 
     key_hashes: tuple[KeyHash, ...] = Field(min_length=1)
     """Lists the hashes of the tenant's gateway keys, from `gateway key`."""
     upstream: UpstreamSettings | None = None
     """If this is not set, the top-level upstream is used."""
     requests_per_minute: int | None = Field(None, ge=1)
-    daily_dollars: Dollars | None = None
 
 
-class LimitSettings(SettingsGroup):
-    daily_dollars: Dollars | None = None
-    """Refuses turns once this much has been spent in a day, by all tenants together (docs/limits.md)."""
-    keys: dict[KeyHash, Dollars] = Field(default_factory=dict)
-    """Sets a daily limit in dollars for each of these keys, named by its hash."""
+class LimitSettings(Budget):
+    """Limits what everyone spends together."""
+
+    default_agent: Budget = Budget()
+    """Limits the top-level workspace alone. An entry under `agents` or `tenants` takes the same two keys."""
+    keys: dict[KeyHash, KeyBudget] = Field(default_factory=dict)
+    """Limits each of these keys, named by its hash, with the same two keys. A bare amount is for a day."""
     scheduled_share: Annotated[float, Field(ge=0, le=1)] = 1
     """Stops heartbeats and scheduled jobs at this share of a limit, which leaves the rest for people."""
     refuse_with: Literal["message", "error"] = "message"

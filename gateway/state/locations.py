@@ -3,6 +3,7 @@
 The operator's further agents are tenants too. They have no key of their own, and share the operator's.
 """
 
+import re
 from pathlib import Path
 
 from gateway.digest import digest
@@ -14,20 +15,34 @@ from gateway.state.files import Files, Folder
 
 DEFAULT_TENANT = "default"
 # No tenant's own name can hold a colon.
-_AGENT = "agent:"
+AGENT = "agent:"
+_COMMAND = r"gateway (?:audit|explain|import|index|memory|search|stats)\b(?:(?!--agent|--tenant)[^`<\n])*(?=[`<])"
 
 
 def tenant_of_agent(agent: str) -> str:
-    return agent if agent == DEFAULT_TENANT else _AGENT + agent
+    return agent if agent == DEFAULT_TENANT else AGENT + agent
 
 
 def is_operators(tenant: str) -> bool:
     """Returns whether a tenant is the top-level workspace, or one of `agents`."""
-    return tenant == DEFAULT_TENANT or tenant.startswith(_AGENT)
+    return tenant == DEFAULT_TENANT or tenant.startswith(AGENT)
 
 
 def label_of_tenant(tenant: str) -> str:
-    return f"Agent {tenant.removeprefix(_AGENT)}" if tenant.startswith(_AGENT) else f"Tenant {tenant}"
+    return f"Agent {tenant.removeprefix(AGENT)}" if tenant.startswith(AGENT) else f"Tenant {tenant}"
+
+
+def flag_of_tenant(tenant: str) -> str:
+    """Returns what a command must end with to act on a tenant. No name needs quoting."""
+    if tenant.startswith(AGENT):
+        return f" --agent {tenant.removeprefix(AGENT)}"
+    return "" if tenant == DEFAULT_TENANT else f" --tenant {tenant}"
+
+
+def with_own_commands(text: str, tenant: str, opening: str = "`") -> str:
+    """Returns a message or a page with the tenant's flag on each command that follows `opening`."""
+    flag = flag_of_tenant(tenant)
+    return re.sub(opening + _COMMAND, lambda command: command[0] + flag, text) if flag else text
 
 
 def settings_by_tenant(settings: Settings) -> dict[str, Settings]:
@@ -35,7 +50,7 @@ def settings_by_tenant(settings: Settings) -> dict[str, Settings]:
     search = settings.search.model_copy(update={"folders": (), "sources": ()})
 
     def applied(entry: AgentSettings, **more: object) -> Settings:
-        own = {key: getattr(entry, key) for key in AgentSettings.model_fields}
+        own = {key: getattr(entry, key) for key in AgentSettings.model_fields if key in Settings.model_fields}
         return settings.model_copy(update=own | {"search": search} | more)
 
     found = {DEFAULT_TENANT: settings}

@@ -1,4 +1,4 @@
-"""Stores each hour's cost, each day's spending and the lifts of limits. No row holds text.
+"""Stores each hour's cost, each day's spending, and the lifts and warnings of limits. No row holds text.
 
 Each process writes its own running totals instead of adding to a shared one, so a write can safely be repeated.
 """
@@ -13,7 +13,7 @@ from gateway.state.trace import Trace
 
 HOUR = 3600
 
-_DAYS_KEPT = 7
+_DAYS_KEPT = 40
 _PERIOD = "tenant IN (?) AND hour > ? AND shadow = ?"
 
 
@@ -134,25 +134,43 @@ def save_totals(database: Database, process: str, totals: Mapping[tuple[dt.date,
     )
 
 
-def spent_by_others(database: Database, day: dt.date, account: Account, process: str) -> float:
-    """Returns the dollars that an account has spent on a day, in all processes but one."""
-    sql = "SELECT SUM(dollars) FROM daily_spend WHERE day = ? AND key_name = ? AND process <> ? AND ? IN ('', tenant)"
-    return float(database.query(sql, (str(day), account.key, process, account.tenant))[0][0] or 0)
+def spent(
+    database: Database, account: Account, first: dt.date, last: dt.date, leaving_out: tuple[str, dt.date] | None = None
+) -> float:
+    """Returns the dollars that an account spent on some days. `leaving_out` names a process, from a day on."""
+    process, since = leaving_out or ("", last)
+    rows = database.query(
+        "SELECT SUM(dollars) FROM daily_spend "
+        "WHERE day BETWEEN ? AND ? AND key_name = ? AND ? IN ('', tenant) AND (process <> ? OR day < ?)",
+        (str(first), str(last), account.key, account.tenant, process, str(since)),
+    )
+    return float(rows[0][0] or 0)
 
 
-def lift(database: Database, day: dt.date, tenant: str, dollars: float) -> None:
-    """Raises a tenant's limits by `dollars` for one day, in place of any earlier lift. Infinity removes them."""
+def lift(database: Database, limit: tuple[str, str], dollars: float) -> None:
+    """Raises a limit, named with its period, in place of any earlier lift. Infinity removes it."""
     database.execute(
         "INSERT INTO limit_lifts VALUES (?, ?, ?) ON CONFLICT (day, tenant) DO UPDATE SET dollars = excluded.dollars",
-        (tenant, str(day), None if math.isinf(dollars) else dollars),
+        (*limit, None if math.isinf(dollars) else dollars),
     )
 
 
-def lifted_by(database: Database, day: dt.date, tenant: str) -> float:
-    rows = database.query("SELECT dollars FROM limit_lifts WHERE day = ? AND tenant = ?", (str(day), tenant))
+def lifted_by(database: Database, limit: tuple[str, str]) -> float:
+    rows = database.query("SELECT dollars FROM limit_lifts WHERE tenant = ? AND day = ?", limit)
     return sum(math.inf if dollars is None else float(dollars) for (dollars,) in rows)
 
 
+def was_warned(database: Database, limit: tuple[str, str], dollars: float) -> bool:
+    sql = "SELECT 1 FROM limit_warnings WHERE tenant = ? AND day = ? AND dollars = ?"
+    return bool(database.query(sql, (*limit, dollars)))
+
+
+def note_warning(database: Database, limit: tuple[str, str], dollars: float) -> bool:
+    """Returns False if it had been noted already. A limit that is set to another amount is warned of again."""
+    return database.execute("INSERT INTO limit_warnings VALUES (?, ?, ?) ON CONFLICT DO NOTHING", (*limit, dollars)) > 0
+
+
 def trim_days(database: Database, today: dt.date) -> None:
-    for table in ("daily_spend", "limit_lifts"):
+    """Deletes old rows. A month's name sorts just before its first day."""
+    for table in ("daily_spend", "limit_lifts", "limit_warnings"):
         database.execute(f"DELETE FROM {table} WHERE day < ?", (str(today - dt.timedelta(_DAYS_KEPT)),))

@@ -204,3 +204,43 @@ def test_an_archive_that_is_missing_damaged_or_without_conversations_changes_not
 def test_an_archive_past_a_limit_is_refused_before_it_is_unpacked(run, tmp_path, monkeypatch, limit, cause):
     monkeypatch.setattr(archive, limit, 1000)
     assert cause in run(zipped(tmp_path / "a.zip", {"conversations.json": b"x" * 500_000})).stderr
+
+
+def claudes_manifest(*names):
+    parts = [{"category": name.split("-")[0], "filename": name, "export_url": "https://x/secret"} for name in names]
+    return json.dumps({"version": "1.0", "total_files": len(names), "data_files": parts}, indent=2)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("in_folder", [False, True])
+def test_a_manifest_is_answered_with_the_files_to_download(run, folder, tmp_path, encoding, in_folder):
+    (downloads := tmp_path / "downloads").mkdir()
+    manifest = downloads / "manifest-1f2e (1).json"
+    manifest.write_text(
+        claudes_manifest("memories-000.zip", "conversations-000.zip", "conversations-001.zip"), encoding
+    )
+    result = run(downloads if in_folder else manifest)
+    assert (result.exit_code, notes(folder)) == (1, {})
+    assert "Download conversations-000.zip, conversations-001.zip by the export_url" in result.output
+    assert "memories-000" not in result.output
+    assert "secret" not in result.output
+
+
+def test_chatgpts_manifest_names_its_files_of_conversations(run, tmp_path):
+    listed = [{"path": name, "size_bytes": 1} for name in ("chat.html", "conversations-000.json")]
+    (manifest := tmp_path / "export_manifest.json").write_text(json.dumps({"version": 1, "export_files": listed}))
+    assert "Take conversations-000.json from the archive" in run(manifest).output
+    (tmp_path / "conversations-000.json").write_text("[]")
+    assert "Import conversations-000.json, in the same folder." in run(manifest).output
+
+
+def test_a_folder_that_lacks_a_part_is_imported_and_the_lack_is_named(run, folder, tmp_path):
+    (downloads := tmp_path / "downloads").mkdir()
+    (downloads / "manifest-1.json").write_text(claudes_manifest("conversations-000.zip", "conversations-001.zip"))
+    (downloads / "manifest.json").write_text("{not an export's")
+    with zipfile.ZipFile(downloads / "conversations-000.zip", "w") as part:
+        part.writestr("conversations.json", json.dumps([claude(KILN)]))
+    result = run(downloads)
+    assert (result.exit_code, KILN in text_of(folder)) == (0, True)
+    assert "has 1 of the export's 2 files" in result.stderr
+    assert "conversations-001.zip" in result.stderr

@@ -1,4 +1,4 @@
-"""Daily spending limits, as clients, their users and the operator meet them."""
+"""Spending limits, as clients, their users and the operator meet them."""
 
 import datetime as dt
 import json
@@ -20,6 +20,7 @@ from tests.long_talk import HEARTBEAT
 from tests.model import Says, chat_reply
 from tests.rig import eventually
 from tests.sdk import through_sdk
+from tests.server.test_agents import from_agent
 
 PRICES = {"upstream": {"prices": {"per_million": 1000, "output_per_million": 10_000, "read": 1}}}
 both_ways = pytest.mark.parametrize("stream", [False, True], ids=["whole", "streamed"])
@@ -137,7 +138,8 @@ def test_a_lift_can_be_by_an_amount_and_can_be_undone(serve, limit):
     assert is_refused(gateway)
     eventually(lambda: "overall $1.60 $1.50 107%" in limit(gateway, "show"))
     limit(gateway, "lift")
-    assert limit(gateway, "show", "--json")["limits"] == [{"tenant": "", "key": "", "spent": 1.6, "limit": None}]
+    (shown,) = limit(gateway, "show", "--json")["limits"]
+    assert shown == {"tenant": "", "key": "", "period": "daily", "spent": 1.6, "limit": None}
     assert not is_refused(gateway)
     limit(gateway, "lift", "--by", "0")
     assert is_refused(gateway)
@@ -293,3 +295,95 @@ def test_a_limit_is_read_as_people_write_it(tmp_path, written, read):
 def test_the_refusal_names_any_model_safely(serve, api):
     reply = serve(None, limited(0)).post(body(api, "Hi", model='m"\n\ndata: \ud83d', stream=True), api)
     assert "has been reached" in ADAPTERS[api].replies.read(reply.content, streamed=True).text
+
+
+def noon(month, day):
+    return time_machine.travel(dt.datetime(2031, month, day, 12).astimezone())
+
+
+def test_a_month_adds_up_its_days_in_one_process_and_across_a_restart(serve):
+    settings = limited(1, monthly_dollars=3)
+    gateway = serve(None, settings)
+    for month, day in ((2, 28), (3, 1), (3, 9), (3, 20), (3, 31)):
+        with noon(month, day):
+            spend(gateway, 80)
+            gateway.runtime.spend.save()
+    with noon(3, 31):
+        assert "the monthly spending limit of $3.00 has been reached" in gateway.post(body("chat", "Hi")).text
+        assert 'gateway_monthly_limit_share{key="",tenant="default"} 1.06' in gateway.client.get("/metrics").text
+        gateway.stop()
+        gateway = serve(None, settings)
+        assert is_refused(gateway)
+    with noon(4, 1):
+        assert not is_refused(gateway)
+
+
+def test_a_lift_takes_only_the_limit_that_is_in_the_way_and_lasts_for_its_period(serve, limit):
+    gateway = serve(None, limited(1, monthly_dollars=1.5))
+    with noon(3, 1):
+        spend(gateway, 100)
+        assert is_refused(gateway)
+        gateway.runtime.spend.save()
+        assert limit(gateway, "lift").startswith("Now the daily spending limit is lifted until midnight. $1.00 is")
+        spend(gateway, 60)
+        assert is_refused(gateway)
+        gateway.runtime.spend.save()
+        assert "the monthly spending limit is lifted until the end of the month" in limit(gateway, "lift")
+    with noon(3, 2):
+        spend(gateway, 100)
+        assert "the daily spending limit of $1.00 has been reached" in gateway.post(body("chat", "Hi")).text
+
+
+def test_a_lift_by_an_amount_allows_that_much_more_however_far_the_limit_was_passed(serve, limit):
+    gateway = serve(None, limited(1))
+    for total in (3, 6):
+        spend(gateway, 300)
+        eventually(lambda total=total: int(limit(gateway, "show", "--json")["spent"]) == total)
+        assert is_refused(gateway)
+        assert f"raised to ${total + 0.5:.2f}" in limit(gateway, "lift", "--by", "0.5")
+    assert not is_refused(gateway)
+
+
+@pytest.mark.parametrize("period", ["daily_dollars", "monthly_dollars"])
+@pytest.mark.parametrize("headers", [{}, {"x_gateway_bypass": "1"}], ids=["edited", "bypassed"])
+def test_each_agent_has_its_own_limit_also_at_a_shared_url(serve, limit, period, headers):
+    settings = limited(None, default_agent={period: 2}) | {"agents": {"shop": {period: 1}, "ops": {}}}
+    gateway, requests = serve(None, settings), [from_agent(name) for name in ("shop", "ops", "main")]
+
+    def refused():
+        return [is_refused(gateway, request, **headers) for request in requests]
+
+    gateway.model.will(costing(100))
+    gateway.send(requests[0], **headers)
+    assert eventually(lambda: any(found := refused()) and found) == [True, False, False]
+    assert "`gateway limit lift --agent shop`" in gateway.post(requests[0]).text
+    gateway.model.will(costing(200))
+    gateway.send(requests[2])
+    gateway.runtime.spend.save()
+    assert "Now agent shop's" in limit(gateway, "lift", "--agent", "shop")
+    assert refused() == [False, False, True]
+    gateway.runtime.spend.save()
+    assert "Now agent default's" in limit(gateway, "lift")
+    assert refused() == [False, False, False]
+
+
+def test_a_tenant_is_not_told_the_overall_amount_and_gets_a_command_for_each_limit(serve):
+    gateway = serve(None, limited(1.25) | {"tenants": {"ann": {"key_hashes": [key_hash("ann")], "daily_dollars": 1.4}}})
+    spend(gateway, 150, x_gateway_key="ann")
+    text = gateway.post(body("chat", "Hi"), x_gateway_key="ann").text
+    assert "`gateway limit lift && gateway limit lift --tenant ann`" in text
+    assert "$" not in text
+
+
+def test_a_key_can_have_a_monthly_limit(serve):
+    gateway = serve(None, limited(None, keys={key_hash("sk-one"): {"monthly_dollars": 1}}))
+    spend(gateway, 100, authorization="Bearer sk-one")
+    assert (is_refused(gateway, authorization="Bearer sk-one"), is_refused(gateway)) == (True, False)
+
+
+@pytest.mark.parametrize("headers", [{}, {"x_gateway_bypass": "1"}], ids=["edited", "bypassed"])
+def test_a_free_model_goes_on_past_a_limit(serve, model, headers):
+    free = {"models": ["local-*"], "url": model.url, "prices": {"per_million": 0, "output_per_million": 0}}
+    gateway = serve(None, limited(0) | {"upstream": PRICES["upstream"] | {"routes": [free]}})
+    assert is_refused(gateway, **headers)
+    assert not is_refused(gateway, body("chat", "Hi", model="local-8b"), **headers)

@@ -9,11 +9,13 @@ import re
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
+
+import msgspec
 
 from gateway.errors import GatewayError
 
@@ -28,6 +30,7 @@ _ENCRYPTED = 0x1
 _CONVERSATIONS = re.compile(r"conversations(?:[-_]\d+)?(?: ?\(\d+\))?\.json", re.IGNORECASE)
 # OpenAI's privacy portal and Claude's larger exports put the conversations in archives of their own.
 _INNER_ARCHIVE = re.compile(r"conversations.*\.zip", re.IGNORECASE)
+_MAX_MANIFEST_BYTES = 4 << 20
 
 MAX_ITEM_LENGTH = 32_000_000
 """Limits the characters of JSON in one item."""
@@ -66,10 +69,15 @@ def reading(name: object) -> Iterator[None]:
 def open_export(path: Path) -> Iterator[list[ExportFile]]:
     """Yields the export's conversation files, after checking their sizes. Nothing is unpacked to disk."""
     with ExitStack() as opened:
+        files: list[ExportFile] = []
         with reading(path):
-            files = list(_in_folder(path, opened) if path.is_dir() else _in_file(path, opened))
+            if not path.is_dir() and (advice := missing_parts(path)):
+                raise ExportError(f"{path} is a manifest. {advice}")
+            for each in _conversation_files(path) if path.is_dir() else [path]:
+                files += _in_file(each, opened)
         if not files:
-            raise ExportError(f"{path} has no conversations.json. Give a data export of ChatGPT or Claude.")
+            advice = "Give a data export of ChatGPT or Claude. If it came in parts, give conversations-000.zip."
+            raise ExportError(f"{path} has no conversations.json. {missing_parts(path) or advice}")
         if (size := sum(file.size for file in files)) > MAX_BYTES:
             raise ExportError(
                 f"The conversations in {path} take {size / (1 << 30):.1f} GB, and the limit is {MAX_BYTES >> 30} GB. "
@@ -78,10 +86,55 @@ def open_export(path: Path) -> Iterator[list[ExportFile]]:
         yield files
 
 
-def _in_folder(folder: Path, opened: ExitStack) -> Iterator[ExportFile]:
+class _Part(msgspec.Struct):
+    filename: str | None = None
+    path: str | None = None
+    category: str | None = None
+
+
+class _Manifest(msgspec.Struct):
+    data_files: list[_Part] = []
+    """Lists the archives of a Claude export, each with a link to download it."""
+    export_files: list[_Part] = []
+    """Lists the files inside the archive of a ChatGPT export."""
+
+
+def _listed_in(file: Path) -> tuple[list[str], str]:
+    """Returns the conversation files that a manifest lists, and how to get them. Any other file lists none."""
+    manifest, names = _Manifest(), []
+    with suppress(OSError, ValueError, RecursionError):
+        if file.stat().st_size <= _MAX_MANIFEST_BYTES:
+            manifest = msgspec.convert(json.loads(file.read_bytes()), _Manifest)
+    for part in (*manifest.data_files, *manifest.export_files):
+        name = part.filename or part.path or ""
+        base = PurePosixPath(name).name
+        if name and (part.category == "conversations" or _INNER_ARCHIVE.match(base) or _CONVERSATIONS.match(base)):
+            names.append(base)
+    if manifest.data_files:
+        return names, f"Download {', '.join(names)} by the export_url in {file.name}, which works only once"
+    return names, f"Take {', '.join(names)} from the archive that {file.name} came in"
+
+
+def missing_parts(path: Path) -> str:
+    """Says which conversation files to get, if `path` is an export's manifest, or a folder that lacks some of them."""
+    if not path.is_dir():
+        names, advice = _listed_in(path)
+        if names and all((path.parent / name).exists() for name in names):
+            return f"It only lists the export's files. Import {', '.join(names)}, in the same folder."
+        return f"It only lists the export's files. {advice}, and import that." if names else ""
+    # A browser may have unpacked an archive, or numbered a second download of it.
+    present = len(list(_conversation_files(path)))
+    for file in sorted(path.glob("*[Mm]anifest*")):
+        names, advice = _listed_in(file)
+        if len(names) > present:
+            return f"The folder has {present} of the export's {len(names)} files of conversations. {advice}."
+    return ""
+
+
+def _conversation_files(folder: Path) -> Iterator[Path]:
     for path in sorted([*folder.glob("*"), *folder.glob("*/*"), *folder.glob("*/*/*")]):
         if (_CONVERSATIONS.fullmatch(path.name) or _INNER_ARCHIVE.fullmatch(path.name)) and path.is_file():
-            yield from _in_file(path, opened)
+            yield path
 
 
 def _in_file(path: Path, opened: ExitStack) -> Iterator[ExportFile]:

@@ -3,7 +3,6 @@
 import datetime as dt
 from collections.abc import Awaitable, Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import islice
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from starlette.concurrency import run_in_threadpool
@@ -13,7 +12,7 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from gateway.assemble.access import WORKSPACE
 from gateway.assemble.tenant import Tenant
 from gateway.assemble.tracing import MAX_SNIPPET_LENGTH
-from gateway.billing.limits import WARNING_SHARE, all_limits, warning_for
+from gateway.billing.limits import banners, limits_seen_by
 from gateway.cache import MEGABYTE
 from gateway.errors import GatewayError, RequestError, StateError, WorkspaceError
 from gateway.memory.index.workspace import Workspace
@@ -24,7 +23,7 @@ from gateway.runtime.process import Runtime
 from gateway.server.inspector.rendering import render
 from gateway.server.urls import home_of
 from gateway.state.files import is_own
-from gateway.state.locations import DEFAULT_TENANT, is_operators
+from gateway.state.locations import DEFAULT_TENANT, is_operators, with_own_commands
 from gateway.state.trace import Trace
 from gateway.state.traces import is_origin
 
@@ -33,7 +32,6 @@ PAGE_SIZE = 50
 MAX_SCANNED = 1000
 """A page scans at most this many traces, which bounds its cost in a large store."""
 LARGEST_FORM = 8 * MEGABYTE
-_MAX_LIMIT_NOTICES = 3
 _MAX_FIELDS = 20 + PAGE_SIZE
 _LISTS = ("memories", "backups")
 _LIST_FIELDS = ("q", "from", "to", "show", "skip", "page")
@@ -123,6 +121,7 @@ class PageRequest:
 
     def page(self, template: str, status: int = 200, /, **values: object) -> Response:
         html = render(template, page_request=self, home=self.home, notices=list(self._notices()), **values)
+        html = with_own_commands(html, self.tenant.name, "<code>")
         return HTMLResponse(html.encode(errors="replace"), status)
 
     def memories_of(self, trace: Trace) -> list[tuple[str, Memory]]:
@@ -156,11 +155,9 @@ class PageRequest:
         # Errors in the settings may name other tenants' folders, so only the operator sees them.
         if self.runtime.reload_problem and is_operators(self.tenant.name):
             yield "The settings on disk were refused, and the old ones stay in use.", self.runtime.reload_problem
-        # The operator sees every limit, and a tenant those that can stop it.
-        is_operator = is_operators(self.tenant.name)
-        limits = all_limits(self.caller.config.settings) if is_operator else self.caller.payer.limits
-        near = (limit for limit in self.runtime.spend.measure(limits) if limit.share >= WARNING_SHARE)
-        yield from map(warning_for, islice(near, _MAX_LIMIT_NOTICES))
+        settings = self.caller.config.settings
+        limits = self.runtime.spend.measure(limits_seen_by(settings, self.tenant.name))
+        yield from banners(limits, self.tenant.name, settings.limits.scheduled_share)
         if self.tenant.settings.server.shadow:
             yield "Shadow mode.", "Requests go out unchanged. The figures show what would have been sent."
         if workspace := self.tenant.workspace:

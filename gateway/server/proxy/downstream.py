@@ -14,6 +14,7 @@ from starlette.types import Receive, Scope, Send
 
 from gateway.billing.limits import LimitError
 from gateway.errors import RequestError
+from gateway.server.proxy.remark import Remark
 from gateway.server.proxy.upstream import BODY_HEADERS, Headers, end_to_end
 from gateway.server.urls import api_route
 from gateway.settings.server import MAX_BODY
@@ -79,6 +80,7 @@ class Downstream:
         """The status that the client has been sent, if any."""
         self.own_headers: Headers = []
         """The gateway's own headers, which go on a relayed reply and on a refusal."""
+        self.remark: Remark | None = None
         self.first_byte_at: float | None = None
         """When the client first got a byte of the model's reply, by `time.perf_counter`."""
 
@@ -158,12 +160,17 @@ class Downstream:
         """Sends the status and headers of an upstream reply, whose body follows through `relay`."""
         await self.start(reply.status, self._relayed_headers(reply))
 
-    async def relay(self, data: bytes) -> None:
-        self.first_byte_at = self.first_byte_at or time.perf_counter()
-        await self.write(data)
+    async def relay(self, data: bytes, *, last: bool = False) -> None:
+        if data:
+            self.first_byte_at = self.first_byte_at or time.perf_counter()
+        if self.remark:
+            data = await self.remark.in_stream(data, last=last)
+        await self.write(data, last=last)
 
     async def relay_whole(self, reply: aiohttp.ClientResponse, body: bytes) -> None:
         self.first_byte_at = time.perf_counter()
+        if self.remark and reply.status == 200:
+            body = await self.remark.in_whole(body)
         await self.answer(reply.status, self._relayed_headers(reply), body)
 
     def _relayed_headers(self, reply: aiohttp.ClientResponse) -> Headers:

@@ -6,7 +6,7 @@ import math
 import time
 from functools import partial
 
-from gateway.billing.limits import check_other, check_turn
+from gateway.billing.limits import Limit, check, warning_in_chat
 from gateway.errors import RequestError, StateError
 from gateway.logs import degraded
 from gateway.runtime.after_reply import WAITING_SECONDS, needs_reservation
@@ -17,6 +17,7 @@ from gateway.runtime.rewrite import as_it_came, rewrite_request
 from gateway.server.proxy.downstream import ClientLeftError, Downstream, decoded
 from gateway.server.proxy.passthrough import is_free, pass_through
 from gateway.server.proxy.relay import Relay
+from gateway.server.proxy.remark import Remark, is_owners_chat
 from gateway.server.proxy.tool_loop import ToolLoop
 from gateway.server.proxy.upstream import Upstream, is_stream
 from gateway.server.urls import with_provider
@@ -24,6 +25,7 @@ from gateway.state import counts
 from gateway.state.trace import INTERRUPTED
 from gateway.wire import COUNTING_ROUTES, EDITED_ROUTES
 from gateway.wire.adapter import Adapter
+from gateway.wire.profiles import ProfiledRequest
 from gateway.wire.rawjson import check_values
 
 log = logging.getLogger(__name__)
@@ -41,10 +43,10 @@ async def handle(caller: Caller, client: Downstream, runtime: Runtime, upstream:
     began = time.perf_counter()
     body = await client.body()
 
-    # Check the daily limits, assemble it and write it.
+    # Check the limits, assemble it and write it.
     await runtime.after_reply.wait_for_capacity()
     try:
-        flow = await runtime.in_thread(partial(_assemble, caller, adapter, body, client.path, runtime))
+        flow, near = await runtime.in_thread(partial(_assemble, caller, adapter, body, client.path, runtime))
     except RequestError:
         raise
     except Exception:  # boundary: assembly
@@ -53,6 +55,9 @@ async def handle(caller: Caller, client: Downstream, runtime: Runtime, upstream:
         return await pass_through(caller, client, runtime, upstream, replacement)
     flow.began = began
     relay = Relay(flow, client, runtime, upstream)
+    if near:
+        flow.remark = warning_in_chat(near, flow.caller.payer, flow.profiled.prompt)
+        client.remark = Remark(flow, partial(runtime.in_thread, partial(runtime.spend.claim_warning, near)))
     if needs_reservation(flow):
         await runtime.in_thread(partial(runtime.after_reply.reserve, flow))
 
@@ -109,18 +114,23 @@ async def check_rate(caller: Caller, runtime: Runtime) -> None:
         raise RequestError(429, f"This key may send {limit} requests a minute. Wait, and try again.", math.ceil(wait))
 
 
-def _assemble(caller: Caller, adapter: Adapter, body: bytes, route: str, runtime: Runtime) -> Flow:
-    """Returns the request to forward. Raises `LimitError` if a daily limit forbids it. It blocks."""
+def _assemble(caller: Caller, adapter: Adapter, body: bytes, route: str, runtime: Runtime) -> tuple[Flow, Limit | None]:
+    """Returns the request to forward, and any limit to warn of. Raises `LimitError` if one forbids it. It blocks."""
+
+    def admit(routed: Caller, profiled: ProfiledRequest) -> None:
+        model = profiled.request.model
+        if not is_free(route):
+            check(routed.payer, runtime.spend, routed.destination(model), model, profiled if is_turn else None)
+
+    is_turn = route in EDITED_ROUTES
     raw = decoded(body, caller.headers.get("content-encoding", ""))
     check_values(raw)
-    if route in EDITED_ROUTES:
-        check_turn(
-            caller.payer, runtime.spend, lambda: caller.config.clients.profile(adapter.read(raw), caller.headers)
-        )
-    elif not is_free(route):
-        check_other(caller.payer, runtime.spend)
     wait = runtime.after_reply.wait_for_recording
-    return rewrite_request(caller, adapter, raw, dry=route in COUNTING_ROUTES, wait_for_recording=wait)
+    flow = rewrite_request(caller, adapter, raw, dry=not is_turn, admit=admit, wait_for_recording=wait)
+    payer = flow.caller.payer
+    if is_turn and payer.limits and payer.settings.limits.refuse_with == "message" and is_owners_chat(flow.context):
+        return flow, runtime.spend.unwarned(payer)
+    return flow, None
 
 
 def _without_withheld(caller: Caller, adapter: Adapter, body: bytes) -> bytes | None:

@@ -11,7 +11,7 @@ from starlette.types import Scope
 from starlette.websockets import WebSocket, WebSocketDisconnect
 
 from gateway.billing.bill import Round, dollars_unedited, is_billed
-from gateway.billing.limits import check_other
+from gateway.billing.limits import all_limits, check
 from gateway.billing.prices import note_cost, prices_of_reply
 from gateway.errors import RequestError
 from gateway.runtime.after_reply import WAITING_SECONDS
@@ -21,8 +21,7 @@ from gateway.runtime.process import Runtime
 from gateway.runtime.trace_log import relayed_request
 from gateway.server.proxy.downstream import ClientLeftError, Downstream, decoded
 from gateway.server.proxy.upstream import BODY_HEADERS, Upstream, UpstreamRequest, end_to_end
-from gateway.server.urls import with_provider
-from gateway.settings.server import MAX_BODY
+from gateway.settings.server import MAX_BODY, Destination
 from gateway.state.trace import INTERRUPTED
 from gateway.wire import CHAT, EDITED_ROUTES
 from gateway.wire.rawjson import check_values, load, members, text_of
@@ -45,9 +44,8 @@ async def pass_through(
     caller: Caller, client: Downstream, runtime: Runtime, upstream: Upstream, replacement: bytes | None = None
 ) -> None:
     """Relays a request untouched, or with the body `replacement`, unless a limit is reached."""
-    is_limited = client.method == "POST" and not is_free(client.path) and bool(caller.payer.limits)
-    if is_limited:
-        await runtime.in_thread(lambda: check_other(caller.payer, runtime.spend))
+    limits = all_limits(caller.config.settings) if caller.shares_url else caller.payer.limits
+    is_limited = client.method == "POST" and not is_free(client.path) and bool(limits)
     # The request counts towards the limit, so its reply is kept, uncompressed.
     dropped = [b"accept-encoding"] if is_limited else []
 
@@ -61,7 +59,9 @@ async def pass_through(
         whole = await client.body()
         body = whole or None
     if whole:
-        model = await asyncio.to_thread(_model_in, whole, headers.get("content-encoding", ""))
+        caller, model = await asyncio.to_thread(_sender_and_model, caller, client.path, whole)
+    if is_limited:
+        await runtime.in_thread(partial(check, caller.payer, runtime.spend, caller.destination(model), model))
     if replacement:
         body = replacement
         dropped += BODY_HEADERS
@@ -109,18 +109,20 @@ def _logged_path(scope: Scope) -> str:
     return str(scope["raw_path"][:200].decode("ascii", "replace"))
 
 
-def _model_in(body: bytes, encoding: str) -> str:
-    with suppress(RequestError):  # the upstream validates the body
-        check_values(raw := decoded(body, encoding))
-        return text_of(load(members(raw).get("model", b"null")))
-    return ""
+def _sender_and_model(caller: Caller, path: str, body: bytes) -> tuple[Caller, str]:
+    """Returns the caller as the agent that a body names, and its model. The upstream validates the body."""
+    model = ""
+    with suppress(RequestError):
+        check_values(raw := decoded(body, caller.headers.get("content-encoding", "")))
+        model = text_of(load(members(raw).get("model", b"null")))
+        if caller.shares_url and path in EDITED_ROUTES:
+            with suppress(Exception):  # boundary: a bypass must work whatever fails in the reading of a request
+                caller, _ = caller.routed(caller.config.clients.profile(EDITED_ROUTES[path].read(raw), caller.headers))
+    return caller, model
 
 
-async def pass_through_socket(socket: WebSocket, caller: Caller, upstream: Upstream) -> None:
-    caller = with_provider(caller, socket.scope)
-    call = UpstreamRequest(
-        upstream, socket.scope, caller, caller.destination(socket.query_params.get("model", "")), _HANDSHAKE
-    )
+async def pass_through_socket(socket: WebSocket, caller: Caller, destination: Destination, upstream: Upstream) -> None:
+    call = UpstreamRequest(upstream, socket.scope, caller, destination, _HANDSHAKE)
     with call.failures():
         far = await call.session.ws_connect(
             call.url,

@@ -79,7 +79,7 @@ class Relay:
                     await self.note_id(values[0])
                 await self.client.relay(piece)
                 self.flow.keep(piece)
-        await self.client.write(b"", last=True)
+        await self.client.relay(b"", last=True)
 
     async def note_id(self, first_event: Json) -> None:
         """Records a stored reply's id, since a client may continue that reply the moment it has the id."""

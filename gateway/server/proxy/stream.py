@@ -147,4 +147,4 @@ class Stream:
 
     async def _end(self, data: bytes) -> None:
         self._keep_alive.stop()
-        await self._client.write(self._with_unfolded_usage(data), last=True)
+        await self._client.relay(self._with_unfolded_usage(data), last=True)
