@@ -18,7 +18,7 @@ from pathlib import Path
 from benchmarks.year.world import END, World
 from gateway.digest import digest
 from gateway.memory.store import MemoryStore
-from gateway.memory.store.backups import Backups
+from gateway.memory.store.journal import Journal
 from gateway.memory.upkeep.operations import Upkeep
 from gateway.memory.write.recorder import Recorder
 from gateway.settings import Settings
@@ -44,7 +44,7 @@ def forgetting_half(forgetting, _):
     later = END + dt.timedelta(days=200)
     forgetting.sweep(MEMORIES // 3, later)
     cold = forgetting.cold_storage
-    Backups(forgetting.store.files, cold).move_to_cold(dt.date.max)
+    Journal(forgetting.store.files, cold).move_to_cold(dt.date.max)
 
 
 def opened(context, database):

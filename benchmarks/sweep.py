@@ -85,7 +85,7 @@ def latency(world, options):
                 children[0].resume()
                 window = timed(gateway, questions, WINDOW_SECONDS)
                 samples["removing" if (root / "memory/gateway/.backups").exists() else "valuing"] += window
-        print(f"{len(forgetting.restorable()):,} memories were forgotten meanwhile.\n")
+        print(f"{len(forgetting.journal.steps()):,} memories were forgotten meanwhile.\n")
     p99 = {name: np.percentile(times, 99) for name, times in samples.items() if times}
     print("| The sweep is | Requests | p50, ms | p99, ms | p99 ÷ idle |\n|---|---|---|---|---|")
     for name, worst in p99.items():

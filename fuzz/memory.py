@@ -28,8 +28,8 @@ from gateway.memory.index.kind import is_standing
 from gateway.memory.index.lines import with_every_word
 from gateway.memory.index.question import read_question
 from gateway.memory.store import EmotionChange, Memory, StoredMemory, Thought, page
-from gateway.memory.store.backups import Backup, read_backup
 from gateway.memory.store.changes import locate, reference_to
+from gateway.memory.store.journal import Step, read_step
 from gateway.memory.store.page import chunk_memories
 from gateway.memory.tools import TOOLS, MemoryTools
 from gateway.memory.upkeep.details import details, missing
@@ -157,17 +157,21 @@ def memories(data):
     assert _memories_in(page.render(written).source.encode().decode()) == [written]
 
 
+def _backup(data, into=None):
+    return Step(change="change-1", time=NOW, act="forget", id="a1", entry=StoredMemory("a1", PATH, 1, data), into=into)
+
+
 @target(
-    [Backup(StoredMemory("a1", PATH, 1, ENTRY.encode()), NOW, "merged", "b2").line()],
-    "memory/store/backups.py",
+    [_backup(ENTRY.encode(), into="b2").encoded()],
+    "memory/store/journal.py",
     is_json=True,
 )
 def backups(data):
-    if backup := read_backup(data):
-        assert backup.key.startswith(backup.entry.id) and isinstance(backup.text, str)
-    written = Backup(StoredMemory("a1", PATH, 0, data), NOW, "forgotten")
-    assert written.line().count(b"\n") == 1
-    assert read_backup(written.line()) == written
+    if step := read_step(data):
+        assert step.change and isinstance(step.text, str) and read_step(step.encoded()) == step
+    written = _backup(data)
+    assert written.encoded().count(b"\n") == 1
+    assert read_step(written.encoded()) == written
 
 
 @target([f"{encode(CompletedTurn('記住：41', '', NOW))}\n"], "memory/write/turn.py", is_json=True)

@@ -64,7 +64,7 @@ class Tenant:
 
     @property
     def editor(self) -> Editor:
-        return Editor(self.require_workspace(), self.store)
+        return Editor(self.require_workspace(), self.store, "chat")
 
     def require_workspace(self) -> Workspace:
         if self.workspace is None:

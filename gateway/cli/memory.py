@@ -27,6 +27,10 @@ memory_command = click.Group(
 )
 
 
+def _memories(context: CommandContext) -> Memories:
+    return Memories(context.workspace(), by="command")
+
+
 def _as_object(memory: Memory) -> dict[str, Any]:
     fields = asdict(memory)
     for written, change in zip(fields["emotion_changes"], memory.emotion_changes, strict=True):
@@ -49,7 +53,7 @@ def _pins_left_out(context: CommandContext) -> frozenset[str]:
 @with_context
 def list_command(context: CommandContext, pinned: bool, as_json: bool) -> None:
     """List the recorded memories, oldest first."""
-    memories = [memory for memory in Memories(context.workspace()).list() if memory.pinned or not pinned]
+    memories = [memory for memory in _memories(context).list() if memory.pinned or not pinned]
     left_out = _pins_left_out(context) if memories else frozenset()
     if as_json:
         print_json([_as_object(memory) | {"left_out": memory.id in left_out} for memory in memories])
@@ -95,7 +99,7 @@ def show_command(context: CommandContext, id: str, as_json: bool) -> None:
 @with_context
 def add_command(context: CommandContext, text: tuple[str, ...], pin: bool, importance: float | None) -> None:
     """Record a fact, and print its id."""
-    memories = Memories(context.workspace())
+    memories = _memories(context)
     known = {memory.id for memory in memories.list()}
     memory = memories.add(" ".join(text), pinned=pin, importance=importance)
     click.echo(memory.id)
@@ -116,7 +120,7 @@ def edit_command(context: CommandContext, id: str, text: tuple[str, ...]) -> Non
 
     An ID of the form PATH:LINE records a correction, which is sent with that line of your own files.
     """
-    memories = Memories(context.workspace())
+    memories = _memories(context)
     if is_place(id):
         click.echo(f"Saved as {memories.update(id, ' '.join(text)).id}. Your own files were not edited.")
         return
@@ -140,9 +144,11 @@ memory_command.add_command(
 @with_context
 def pin_command(context: CommandContext, id: str) -> None:
     """Keep a memory among the standing rules, and never compress or forget it."""
-    memory = Memories(context.workspace()).pin(id)
+    memory = _memories(context).pin(id)
     click.echo(f"Pinned {memory.id}.")
-    if memory.id in _pins_left_out(context):
+    if memory.superseded:
+        click.echo(f"It is superseded, so it is not in the core. `gateway memory restore {id}` changes that.", err=True)
+    elif memory.id in _pins_left_out(context):
         click.echo(_LEFT_OUT, err=True)
 
 
@@ -151,4 +157,4 @@ def pin_command(context: CommandContext, id: str) -> None:
 @with_context
 def unpin_command(context: CommandContext, id: str) -> None:
     """Let a memory be compressed and forgotten again."""
-    click.echo(f"Unpinned {Memories(context.workspace()).unpin(id).id}.")
+    click.echo(f"Unpinned {_memories(context).unpin(id).id}.")

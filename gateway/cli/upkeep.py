@@ -15,14 +15,15 @@ from gateway.cli.context import CommandContext, dry_run_option, with_context
 from gateway.cli.output import one_line, writing
 from gateway.errors import WorkspaceError
 from gateway.language.sentences import counted, cut
-from gateway.memory.api import Memories
 from gateway.memory.store import Memory, MemoryStore, page
-from gateway.memory.store.backups import Backup
-from gateway.memory.store.changes import id_of, is_line_id, read_log, release
+from gateway.memory.store.changes import id_of
 from gateway.memory.upkeep.operations import Upkeep
+from gateway.memory.upkeep.purge import SHOWN_RESEMBLING
 from gateway.memory.upkeep.split import FULL, INDEX, Split, propose_split
-from gateway.memory.write.editor import Editor, is_place
-from gateway.memory.write.edits import ASKED, Replacement
+from gateway.memory.write.draft import Draft
+from gateway.memory.write.editor import Editor, is_place, place_of
+from gateway.memory.write.edits import Replacement
+from gateway.memory.write.history import Change
 from gateway.state.files import Folder
 
 _SHOWN_LENGTH = 100
@@ -32,7 +33,7 @@ _FIRST_YEAR = 1970
 
 def open_upkeep(context: CommandContext, dry_run: bool) -> Upkeep:
     store = MemoryStore(context.workspace())
-    return Upkeep(store, context.database, context.row_key, context.settings, dry_run=dry_run)
+    return Upkeep(store, context.database, context.row_key, context.settings, by="command", dry_run=dry_run)
 
 
 def _with_upkeep(function: Callable[..., None]) -> Callable[..., None]:
@@ -142,19 +143,18 @@ def forget_command(upkeep: Upkeep, id: str | None, size: int | None, purge: bool
     elif id is not None and purge:
         _purge(upkeep, id, ask=not yes and sys.stdin.isatty())
     elif id is not None:
-        (memory,) = upkeep.forget([id], now())
-        _show(memory.id, memory.text, f"forget: {ASKED}")
+        _show(id, upkeep.forget([id], now()).steps[0].text, "forget: you asked")
         _conclude(upkeep, f"Forgot 1 memory. `gateway memory restore {id}` brings it back.")
     else:
         _sweep(upkeep, upkeep.settings.forget.max_memories if size is None else size)
 
 
 def _withhold(upkeep: Upkeep, place: str) -> None:
-    editor = Editor.of(upkeep.store, upkeep.settings)
+    editor = Editor.of(upkeep.store, upkeep.by, upkeep.settings)
     line = editor.at(place)
     _show(id_of(line), line.text, "forget" if line.traits else f"withhold: it stays in {line.path}")
     if not upkeep.dry_run:
-        for other in editor.forget(line, now(), ASKED)[1:]:
+        for other in editor.forget(line, now())[1:]:
             _show(id_of(other), other.text, "forget too: it is a copy or a correction of that line")
     _conclude(upkeep, f"Forgot 1 line. `gateway memory restore {id_of(line)}` brings it back.")
 
@@ -182,11 +182,21 @@ def _purge(upkeep: Upkeep, id: str, *, ask: bool) -> None:
     for erased, why in plan.erased.items():
         _show(erased, texts.get(erased, ""), f"erase: {why}")
     for backup in plan.returning:
-        _show(backup.entry.id, backup.text, "restore: it had been merged into one that goes")
+        _show(backup.id, backup.text, "restore: it had been merged into one that goes")
     for cleared in sorted(plan.cleared):
-        _show(cleared, "", "clear its context: it quotes one that goes, or comes from the same exchange")
+        _show(cleared, texts[cleared], "clear its context: it quotes one that goes, or comes from the same exchange")
     for repeating in plan.repeating:
-        _show(repeating, "", "stays, though its text holds the same words: purge it too if you want them gone")
+        _show(
+            repeating,
+            texts[repeating],
+            "stays, though it holds the same words: purge it too to lose them",
+        )
+    for revived in plan.revived:
+        _show(revived, texts[revived], "becomes current again: one that goes had superseded it")
+    for line in plan.uncorrected:
+        _show(place_of(line), line.text, "is sent as it stands again: one that goes had corrected it")
+    for line in plan.resembling[:SHOWN_RESEMBLING]:
+        _show(id_of(line) if line.traits else place_of(line), line.text, "stays, and shares words with it")
     if ask and click.confirm("This cannot be undone. Go on?", abort=True):
         plan = upkeep.purge(id)
     _conclude(upkeep, f"Erased {_memories(len(plan.erased))} for good.")
@@ -220,38 +230,46 @@ def _list_waiting(upkeep: Upkeep) -> None:
     queue = upkeep.waiting()
     for each in queue:
         _show(each.memory.id, each.memory.text, f"importance {each.memory.importance:g}; {each.reason}")
-    click.echo(
-        f"Waiting: {_memories(len(queue))}. Answer with --confirm ID or --keep ID." if queue else "Nothing waits."
-    )
+    if queue:
+        click.echo(f"Waiting: {_memories(len(queue))}. Answer with --confirm ID or --keep ID.")
+    elif upkeep.excess:
+        click.echo(f"The store is {upkeep.excess:,} past its size. `gateway memory forget` checks now what may go.")
+    else:
+        click.echo("Nothing waits.")
 
 
 @click.command("restore")
 @click.argument("id", required=False)
 @click.option("--since", type=click.DateTime(), help="Undo all compression and forgetting from this local time on.")
-@click.option("--cold", is_flag=True, help="List the backups in cold storage too.")
+@click.option("--cold", is_flag=True, help="List the changes in cold storage too.")
 @_with_upkeep
 def restore_command(upkeep: Upkeep, id: str | None, since: dt.datetime | None, cold: bool) -> None:
-    """Bring back a forgotten, edited, compressed or superseded memory, or a withheld line. With no ID, list them."""
+    """Undo a change, or bring back a memory or a withheld line. With no ID, list the changes, oldest first."""
     if id is not None and since:
         raise click.UsageError("Give an ID or --since, not both.")
-    if id is not None and is_line_id(id):
-        released = release(upkeep.store.files, id, dry_run=upkeep.dry_run)
-        _conclude(upkeep, f"Restored 1 line of {one_line(released.path)}.")
-        return
     if since:
-        restoration = upkeep.restore_since(_local(since), now())
+        draft, standing = upkeep.restore_since(_local(since), now())
+        for change in standing:
+            click.echo(f"{_heading(change)} stands, since a later change depends on it.", err=True)
     elif id is not None:
-        restoration = upkeep.restore(id, now())
+        draft = upkeep.restore([id], now())
     else:
-        _list_backups(upkeep, cold)
+        _list_changes(upkeep, cold)
         return
-    for backup in restoration.returning:
-        _show(backup.entry.id, backup.text, f"restore the backup of {_describe(backup)}")
-    for undone in restoration.undone:
-        _show(undone, "", "remove: it was merged from memories that are back")
-    for revived in restoration.revived:
-        _show(revived, "", "make it current: it was superseded")
-    _conclude(upkeep, f"Restored {_memories(len(restoration.returning) + len(restoration.revived))}.")
+    _show_restored(draft)
+    changes = counted(len(draft.change_ids), "change", "changes")
+    _conclude(upkeep, f"Restored what {changes} had replaced." if draft.steps else "Nothing is left to undo.")
+
+
+def _show_restored(draft: Draft) -> None:
+    for step in draft.steps:
+        if step.line:
+            verb = "withhold" if step.id == step.line.id else "correct"
+            _show(step.line.id, step.line.path, f"{verb} this line {'again' if step.is_marked else 'no longer'}")
+        elif memory := draft.get(step.id):
+            _show(step.id, memory.text, "restore")
+        elif step.text:
+            _show(step.id, step.text, "remove")
 
 
 def _local(since: dt.datetime) -> dt.datetime:
@@ -260,19 +278,26 @@ def _local(since: dt.datetime) -> dt.datetime:
     return since.astimezone()
 
 
-def _list_backups(upkeep: Upkeep, cold: bool) -> None:
-    backups, files = upkeep.restorable(cold=cold), upkeep.store.files
-    for line in Memories(files).withheld() if read_log(files).withheld else ():
-        _show(line.id, line.chunk.text, f"withheld: it still stands at {line.chunk.path}:{line.chunk.start}")
-    for backup in reversed(backups):
-        _show(backup.key, backup.text, _describe(backup))
+def _list_changes(upkeep: Upkeep, cold: bool) -> None:
+    history = upkeep.history(now(), cold=cold)
+    workspace = Editor.of(upkeep.store, upkeep.by, upkeep.settings).workspace
+    rows = list(history.rows(history.newest_first(), workspace))
+    for row in reversed(rows):
+        click.echo(_heading(row.change) + (" (undone)" if history.is_undone(row.change) else ""))
+        for item in row.items:
+            label = f"{item.label}: " if item.label else ""
+            if item.earlier:
+                click.echo(f"    {item.version}  was: {excerpt(item.earlier, _SHOWN_LENGTH)}")
+            name = item.id if item.earlier else item.version or item.id
+            click.echo(f"    {name}  {label}{excerpt(item.text, _SHOWN_LENGTH)}")
     elsewhere = " --cold adds those in cold storage." if upkeep.settings.forget.cold_storage and not cold else ""
-    click.echo(f"Backups: {len(backups):,}.{elsewhere}")
+    click.echo(f"Changes: {len(rows):,}. `gateway memory restore ID` undoes one.{elsewhere}")
 
 
-def _describe(backup: Backup) -> str:
-    merged = f", merged into {backup.into}" if backup.into else ""
-    return f"{backup.time.astimezone():%Y-%m-%d %H:%M}{merged}: {backup.reason}"
+def _heading(change: Change) -> str:
+    words = " ".join(filter(None, [change.title, change.author]))
+    reason = f": {one_line(change.first.reason)}" if change.first.reason else ""
+    return f"{one_line(change.id)}  {change.first.time.astimezone():%Y-%m-%d %H:%M}  {words}{reason}"
 
 
 @click.command("split")

@@ -15,7 +15,7 @@ from gateway.memory.index.lines import recorded_memories
 from gateway.memory.index.registry import CorpusRegistry
 from gateway.memory.index.workspace import Workspace
 from gateway.memory.store import MemoryStore
-from gateway.memory.store.backups import Backups
+from gateway.memory.store.journal import Journal
 from gateway.memory.write.editor import place_of, quoted
 from gateway.runtime.audit import AuditRow, load_and_audit, open_caller
 from gateway.state import is_postgresql
@@ -100,8 +100,8 @@ def _guesses(workspace: Workspace, files: Files) -> Iterator[tuple[str, str, str
         if line.id in guessed_ids:
             yield f"withheld {place_of(line.chunk)},", quoted(line.chunk), f"restore {line.id}"
     store, seen = MemoryStore(files), set[str]()
-    for backup in Backups(files).newest_first(cold=False):
-        id = backup.entry.id
+    for backup in reversed(Journal(files).steps(cold=False)):
+        id = backup.id
         if id not in seen and backup.reason == _GUESSED_REQUEST and store.get(id) is None:
             yield "forgot", " ".join(backup.text.split()), f"restore {id}"
         seen.add(id)

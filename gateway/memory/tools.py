@@ -22,10 +22,10 @@ from gateway.memory.index.lines import recorded_memories
 from gateway.memory.index.ranking import rank
 from gateway.memory.index.workspace import Workspace
 from gateway.memory.store import EmotionChange, Thought
+from gateway.memory.store.journal import Author
 from gateway.memory.store.memory import ThoughtType
 from gateway.memory.write.decider import MAX_TEXT_LENGTH
 from gateway.memory.write.editor import (
-    FORGOTTEN_BY_MODEL,
     NOTICES,
     Editor,
     candidate_lines,
@@ -167,7 +167,9 @@ class MemoryTools:
         recorder: Recorder | None,
         budget: int,
         workspace: Workspace | None = None,
+        by: Author = "tool",
     ) -> None:
+        self._by = by
         self._workspace = workspace
         self._corpus = corpus
         self._read_file = read
@@ -236,7 +238,7 @@ class MemoryTools:
         thoughts = tuple(Thought(**thought.model_dump()) for thought in given.thoughts)
         changes = tuple(EmotionChange(**change.model_dump()) for change in given.emotion_changes)
         note = Note(given.content, now, given.importance, given.purpose, given.drives, thoughts, changes)
-        decision = self._recorder.note(note)
+        decision = self._recorder.note(note, self._by)
         if decision.held:
             return ToolResult("Not saved yet: the workspace cannot be written. It will be tried again; tell the user.")
         if not decision.remember:
@@ -262,13 +264,13 @@ class MemoryTools:
         if is_protected(line):
             return ToolResult(refusal(line, "forget"), True, (line,))
         # The result quotes the line, whose key is now gone, so the call is not replayed.
-        return ToolResult("\n".join(removal_lines(editor.forget(line, now, FORGOTTEN_BY_MODEL))), written=(line.key,))
+        return ToolResult("\n".join(removal_lines(editor.forget(line, now))), written=(line.key,))
 
     def _editor(self) -> Editor:
         if not (self._workspace and self._recorder):
             raise GatewayError("Nothing was changed: recording is off, or there is no workspace.")
         self._workspace.refresh()
-        return Editor(self._workspace, self._recorder.store, by="model")
+        return Editor(self._workspace, self._recorder.store, self._by)
 
     def _keys_of(self, id: str) -> tuple[str, ...]:
         if self._workspace:

@@ -11,6 +11,7 @@ from gateway.errors import WorkspaceError
 from gateway.language.chunk import Chunk
 from gateway.language.terms import letters
 from gateway.memory.index.corpus import Corpus
+from gateway.memory.store.journal import Author
 from gateway.memory.tools import TOOLS, MemoryTools, ToolResult
 from gateway.memory.write.editor import NOTICES
 from gateway.state.database import strings_in
@@ -23,11 +24,12 @@ _WRITING = frozenset(tool.name for tool in TOOLS if tool.writes)
 def call_tool(
     tenant: Tenant, name: str, arguments: object, now: dt.datetime, corpus: Corpus | None = None
 ) -> ToolResult:
-    """Runs a memory tool on the workspace, or on `corpus` if that is all that the request may see."""
+    """Runs a memory tool on the workspace, or on `corpus` if that is all that a request may see. MCP gives none."""
     workspace, budget = tenant.workspace, tenant.settings.search.budget_tokens
     if workspace and corpus in (None, workspace.corpus):
         recorder = tenant.recorder if tenant.settings.memory.record else None
-        tools = MemoryTools(workspace.corpus, workspace.read, recorder, budget, workspace)
+        by: Author = "mcp" if corpus is None else "tool"
+        tools = MemoryTools(workspace.corpus, workspace.read, recorder, budget, workspace, by)
     elif corpus is not None:
         tools = MemoryTools(corpus, partial(_text_of, corpus), None, budget)
     else:

@@ -16,7 +16,7 @@ import pytest
 from click.testing import CliRunner
 
 from gateway.cli import main
-from gateway.memory.store.backups import ColdStorage
+from gateway.memory.store.journal import ColdStorage
 from gateway.runtime import accounts
 from gateway.runtime.accounts import account_at, own_account
 from gateway.server.run import _Protocol

@@ -12,7 +12,7 @@ from gateway import tokens
 from gateway.cli import main
 from gateway.memory.api import Memories
 from gateway.memory.store import changes as log
-from gateway.memory.store.backups import Backups
+from gateway.memory.store.journal import Journal
 from gateway.state.locations import open_files
 from tests.agent import APIS, KEY_LINE, KEY_QUESTION, ROOT, Agent, body, message, tool_list, tool_round
 from tests.model import Model, Says
@@ -169,7 +169,8 @@ def test_a_request_to_forget_reaches_a_memory_that_another_replica_has_not_yet_w
         first.trace(remembering.result())
     first.runtime.after_reply.wait_for_recording()
     assert texts(memories) == []
-    assert [backup.text for backup in Backups(memory_of(first).files).newest_first()] == [LOCKER]
+    steps = Journal(memory_of(first).files).steps()
+    assert [(step.act, step.by, step.text) for step in steps] == [("add", "chat", ""), ("forget", "chat", LOCKER)]
 
 
 @pytest.mark.slow

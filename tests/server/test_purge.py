@@ -10,7 +10,7 @@ import pytest
 
 from gateway.memory.api import Memories
 from gateway.memory.store import MemoryStore
-from gateway.memory.store.backups import Backups
+from gateway.memory.store.journal import Journal
 from gateway.memory.upkeep.operations import Upkeep
 from gateway.state import is_postgresql
 from gateway.state.locations import open_files
@@ -84,7 +84,7 @@ def test_no_wording_is_left_after_edits_a_compression_a_purge_and_a_resend(
     assert second in talk.say([], f"{question} ", "Let me see.")
     later = dt.datetime.now().astimezone() + dt.timedelta(days=400)
     assert talk.forgetting.compress(later, target=1)
-    Backups(talk.store.files, str(talk.tmp_path / "cold")).move_to_cold(dt.date.max)
+    Journal(talk.store.files, str(talk.tmp_path / "cold")).move_to_cold(dt.date.max)
     database.execute("ANALYZE")
     assert (second, "ledger_entries") in talk.holders(second)
 

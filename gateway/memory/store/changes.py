@@ -14,7 +14,7 @@ from pydantic import AwareDatetime, BaseModel, ConfigDict, ValidationError
 
 from gateway.cache import cached
 from gateway.digest import digest
-from gateway.errors import GatewayError, WorkspaceError
+from gateway.errors import WorkspaceError
 from gateway.language.chunk import Chunk, without_marks
 from gateway.language.markdown import Document, parse_markdown, plain
 from gateway.language.terms import is_pair, terms
@@ -77,6 +77,24 @@ class ChangeLog(_Record):
     """An earlier release's links from a memory to lines. `upgrade` moves each to `updates` or `guessed`."""
     guessed: dict[str, tuple[str, ...]] = {}
     """The links that an earlier release's rules made. They are never sent."""
+
+    def is_marked(self, id: str, line: LineReference) -> bool:
+        """Returns whether the line is withheld or, if `id` names a memory, is corrected by that memory."""
+        if id != line.id:
+            return self.updates.get(id) == line
+        return any((each.id, each.section) == (id, line.section) for each in self.withheld)
+
+    def with_mark(self, id: str, line: LineReference, since: dt.datetime | None) -> "ChangeLog":
+        """Returns a log in which that holds from `since` on or, given None, no longer holds."""
+        if id != line.id:
+            updates = {key: each for key, each in self.updates.items() if (key, each) != (id, line)}
+            if since:
+                updates[id] = line
+            return self.model_copy(update={"updates": updates})
+        withheld = [each for each in self.withheld if (each.id, each.section) != (id, line.section)]
+        if since:
+            withheld.append(Withholding.model_validate(line.model_dump() | {"time": since}))
+        return self.model_copy(update={"withheld": tuple(withheld)})
 
 
 def read_log(files: Files) -> ChangeLog:
@@ -183,27 +201,6 @@ class WithheldLine:
     id: str
     """The id that restores it."""
     chunk: Chunk
-
-
-def withhold(files: Files, lines: Sequence[LineReference], now: dt.datetime) -> None:
-    """Records that the lines are withheld."""
-    new = {(line.id, line.section): Withholding(**line.model_dump(), time=now) for line in lines}
-
-    def with_new(log: ChangeLog) -> dict[str, object]:
-        others = [each for each in log.withheld if (each.id, each.section) not in new]
-        return {"withheld": (*others, *new.values())}
-
-    update_log(files, with_new)
-
-
-def release(files: Files, id: str, *, dry_run: bool = False) -> Withholding:
-    """Ends the withholding of a line, and returns it. Raises `GatewayError` if no withheld line has this id."""
-    found = next((each for each in read_log(files).withheld if each.id == id), None)
-    if found is None:
-        raise GatewayError(f"No withheld line has the id {id!r}. `gateway audit` lists them.")
-    if not dry_run:
-        update_log(files, lambda log: {"withheld": tuple(each for each in log.withheld if each.id != id)})
-    return found
 
 
 def withheld_lines(path: str, text: str, withheld: Sequence[Withholding]) -> list[WithheldLine]:

@@ -1,7 +1,7 @@
 """Stores the review queue of important memories, and the memories that the user chose to keep."""
 
 import datetime as dt
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Set
 from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel
@@ -54,21 +54,14 @@ class Review:
             if new != known and (waiting or known.waiting):
                 self._write(new)
 
-    def resolve(self, memory_ids: Iterable[str], keep_from: dt.datetime | None = None) -> None:
-        """Removes memories from the queue.
-
-        With `keep_from` they are protected for a year from then. Without it, any protection ends.
-        """
-        ids = set(memory_ids)
+    def keep(self, memory_ids: Set[str], now: dt.datetime) -> None:
+        """Removes memories from the queue, and protects them for a year."""
         with self._files.lock():
             known = self._read()
-            waiting = {memory_id: why for memory_id, why in known.waiting.items() if memory_id not in ids}
-            kept = {memory_id: time for memory_id, time in known.kept.items() if memory_id not in ids}
-            if keep_from:
-                kept = {memory_id: time for memory_id, time in kept.items() if keep_from - time < KEPT_FOR}
-                kept |= dict.fromkeys(sorted(ids), keep_from)
-            if (waiting, kept) != (known.waiting, known.kept):
-                self._write(known.model_copy(update={"waiting": waiting, "kept": kept}))
+            waiting = {memory_id: why for memory_id, why in known.waiting.items() if memory_id not in memory_ids}
+            kept = {memory_id: time for memory_id, time in known.kept.items() if now - time < KEPT_FOR}
+            kept |= dict.fromkeys(sorted(memory_ids), now)
+            self._write(known.model_copy(update={"waiting": waiting, "kept": kept}))
 
     def _read(self) -> _Decisions:
         loss = "it holds only the queue and which memories you chose to keep. Until then, nothing is forgotten"

@@ -106,7 +106,7 @@ class MaintenanceJob:
 def _log_report(report: RoundReport) -> None:
     if report.compressed or report.forgotten:
         log.info(
-            "Compressed %d memories and forgot %d. `gateway memory restore` lists their backups.",
+            "Compressed %d memories and forgot %d. `gateway memory restore` lists the changes.",
             report.compressed,
             report.forgotten,
         )

@@ -35,6 +35,12 @@ class Upkeep(Reviser):
     def __post_init__(self) -> None:
         self.cold_storage = self.settings.forget.cold_storage
 
+    @property
+    def excess(self) -> int:
+        """Returns by how many memories the store is past `forget.max_memories`."""
+        size = self.settings.forget.max_memories
+        return 0 if size is None else max(0, len(self.store.by_id()) - size)
+
     def waiting(self) -> list[Waiting]:
         """Returns the memories that await confirmation, lowest value first: as many as the store is over its size."""
         live = self.store.by_id()
@@ -50,10 +56,7 @@ class Upkeep(Reviser):
         if reason is None:
             raise GatewayError(f"The memory {id} does not wait for confirmation. See `gateway memory review`.")
         # The fact is given up as of little use, not as wrong, so what it superseded stays superseded.
-        change = Replacement((self._unpinned(id),), None, f"you confirmed: {reason}")
-        with self._changing():
-            self._resolve_review([id])
-            return self._apply_one(change, now)
+        return self._apply_one(Replacement((self._unpinned(id),), None, f"you confirmed: {reason}"), now)
 
     def sweep(self, size: int | None, now: dt.datetime) -> Sweep:
         """Forgets the least valuable memories until `size` remain."""
@@ -75,11 +78,12 @@ class Upkeep(Reviser):
 
     def purge(self, *ids: str) -> Purge:
         """Permanently erases memories, whether they are live or backed up."""
-        with self._changing():
+        with self.changing(dt.datetime.now().astimezone()) as draft:
             plan = plan_purge(self, self.database, self.tenant, ids)
             if self.dry_run:
                 return plan
             purge(self, self.database, self.tenant, plan)
+            draft.note_erasure(len(plan.erased))
         with writing():
             purge_queue(TurnQueue(queue_place(self.database, self.tenant)), plan.wordings)
         try:
@@ -117,7 +121,7 @@ class Upkeep(Reviser):
         ]
 
     def _round(self, now: dt.datetime) -> Round:
-        return Round.at(now, self.database, self.tenant, self.settings)
+        return replace(Round.at(now, self.database, self.tenant, self.settings), by=self.by)
 
     def _apply_one(self, change: Replacement, now: dt.datetime) -> Replacement:
         if not self.apply([change], now):

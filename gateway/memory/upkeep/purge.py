@@ -2,7 +2,7 @@
 
 import shutil
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -14,15 +14,16 @@ from gateway.language.sentences import sentences
 from gateway.language.terms import letters
 from gateway.memory.index.embedder import erase_embeddings
 from gateway.memory.store import Memory, StoredMemory, UnknownMemoryError
-from gateway.memory.store.backups import Backup, read_backup
+from gateway.memory.store.changes import is_same_file, locate, read_log
 from gateway.memory.store.erased import add_erased
+from gateway.memory.store.journal import Step, read_step
 from gateway.memory.store.memory import context_of, without_context
 from gateway.memory.store.page import chunk_memories
 from gateway.memory.upkeep.details import read_statement
 from gateway.memory.upkeep.value import UsageTracker
-from gateway.memory.upkeep.wordings import Wordings, telling_words, wordings_of
+from gateway.memory.upkeep.wordings import Wordings, resembling, telling_words, wordings_of
 from gateway.memory.write.duplicates import wording
-from gateway.memory.write.edits import DISPLACED, Reviser, require_unpinned
+from gateway.memory.write.edits import Reviser, require_unpinned
 from gateway.memory.write.queue import TurnQueue
 from gateway.memory.write.turn import CompletedTurn
 from gateway.state.counts import RecallHistory
@@ -32,6 +33,7 @@ from gateway.state.files import Files, is_own
 from gateway.state.locations import index_folder
 from gateway.state.traces import Traces
 
+SHOWN_RESEMBLING = 10
 _MAX_PLACES = 20
 _ELSEWHERE = (
     "The client's own history, the provider, logs, and copies such as git history or a sync tool's may hold it."
@@ -94,14 +96,22 @@ class Purge:
 
     erased: Mapping[str, str]
     """Maps each id to be erased to the reason."""
+    texts: Mapping[str, str]
+    """Maps the id of every memory, erased or not, to its latest text."""
     versions: tuple[StoredMemory, ...]
-    """Holds every version of those memories, live or backed up."""
-    returning: tuple[Backup, ...]
+    """Holds every version of the erased memories, live or backed up."""
+    returning: tuple[Step, ...]
     """Holds the other memories that were merged into an erased one, which will be restored."""
     cleared: frozenset[str]
     """Lists the memories whose context is cleared, because it repeats an erased one or comes from the same turn."""
     repeating: tuple[str, ...]
     """Lists the memories that are kept although their own text contains the same words."""
+    resembling: tuple[Chunk, ...]
+    """Holds the other memories and notes that share its words, those with its numbers or rarest words first."""
+    revived: tuple[str, ...]
+    """Lists the memories that an erased one had superseded, which become current again."""
+    uncorrected: tuple[Chunk, ...]
+    """Holds the user's own lines that an erased memory corrected, which are then sent as they stand."""
     phrases: tuple[tuple[str, ...], ...]
     """Holds, for each memory that was asked for, the phrases that may not be stored again."""
     wordings: Wordings
@@ -110,16 +120,17 @@ class Purge:
     """Holds one sentence for each place where the words may remain."""
 
     @property
-    def texts(self) -> dict[str, str]:
-        """Maps each erased id to its text: the live one, or else that of its first backup."""
-        return {entry.id: memory.text for entry in reversed(self.versions) if (memory := entry.memory)}
+    def as_sent(self) -> Wordings:
+        """Also recognises a merged memory, which may have been sent cut short or worded unlike its originals."""
+        texts = (memory.text for entry in self.versions if (memory := entry.memory))
+        return Wordings([*self.wordings.texts, *texts], self.wordings.phrases, self.wordings.telling)
 
 
 def plan_purge(reviser: Reviser, database: Database, tenant: str, ids: Sequence[str]) -> Purge:
     store = reviser.store
-    saved = list(reviser.backups.newest_first())[::-1]
+    saved = [step for step in reviser.journal.steps() if step.entry]
     live = {memory.id: memory for memory in store.all()}
-    known = [*filter(None, (backup.entry.memory for backup in saved)), *live.values()]
+    known = [*filter(None, (backup.before for backup in saved)), *live.values()]
     latest = {memory.id: memory for memory in known}
     if unknown := set(ids) - latest.keys() - {backup.into for backup in saved}:
         raise UnknownMemoryError(min(unknown))
@@ -136,21 +147,36 @@ def plan_purge(reviser: Reviser, database: Database, tenant: str, ids: Sequence[
     quoting = (each.id for each in others if joined.are_repeated_in("\n".join([*context_of(each), each.reason])))
     # An earlier version that is nothing but the wording is dropped from the backups, so it is not listed.
     staying = (each for each in others if each is latest[each.id] or each.text not in joined.exact)
+    repeating = tuple(dict.fromkeys(each.id for each in staying if joined.are_given_away_by(each.text)))
+    versions = (Chunk("", 1, 1, each.text, traits=each.traits) for each in others if each.id not in repeating)
+    going = [memory for id, memory in live.items() if id in erased]
     return Purge(
         erased=erased,
-        versions=(*store.entries(erased), *(backup.entry for backup in saved if backup.entry.id in erased)),
+        texts={id: memory.text for id, memory in latest.items()},
+        versions=(*store.entries(erased), *(each.entry for each in saved if each.entry and each.id in erased)),
         returning=_merged_with(erased, saved, live),
         cleared=frozenset([*same_exchange, *quoting]),
-        repeating=tuple(dict.fromkeys(each.id for each in staying if joined.are_given_away_by(each.text))),
+        repeating=repeating,
+        resembling=resembling(joined.texts, [*versions, *notes.chunks]),
+        revived=tuple(memory.id for memory in reviser.revived_without(going) if memory.id not in erased),
+        uncorrected=tuple(_corrected_by(going, notes, store.files)),
         phrases=tuple(each.phrases for each in wordings),
         wordings=joined,
         unreached=unreached_by(joined, notes, store.files, database),
     )
 
 
-def _merged_with(erased: Collection[str], saved: Sequence[Backup], live: Collection[str]) -> tuple[Backup, ...]:
+def _corrected_by(memories: Iterable[Memory], notes: Notes, files: Files) -> Iterator[Chunk]:
+    updates = read_log(files).updates
+    for memory in memories:
+        if reference := updates.get(memory.id):
+            file = [chunk for chunk in notes.chunks if is_same_file(chunk.path, reference.path)]
+            yield from (file[index] for index in locate(reference, file))
+
+
+def _merged_with(erased: Collection[str], saved: Sequence[Step], live: Collection[str]) -> tuple[Step, ...]:
     """Returns the backups of the memories that now live only in a merged memory which is erased."""
-    newest = {each.entry.id: each for each in saved if each.reason != DISPLACED}
+    newest = {each.id: each for each in saved if each.act != "restore"}
     return tuple(each for id, each in newest.items() if each.into in erased and id not in erased and id not in live)
 
 
@@ -165,15 +191,15 @@ def _reachable(starts: Iterable[str], edges: Mapping[str, set[str]]) -> set[str]
 
 
 def _all_that_go(
-    ids: Sequence[str], saved: Iterable[Backup], known: Iterable[Memory], latest: Iterable[Memory]
+    ids: Sequence[str], saved: Iterable[Step], known: Iterable[Memory], latest: Iterable[Memory]
 ) -> tuple[dict[str, str], dict[str, str]]:
     """Returns the memories whose words must go, and then those with what they were merged into. Each has its reason."""
     sources: defaultdict[str, set[str]] = defaultdict(set)
     targets: defaultdict[str, set[str]] = defaultdict(set)
     for backup in saved:
         if backup.into:
-            sources[backup.into].add(backup.entry.id)
-            targets[backup.entry.id].add(backup.into)
+            sources[backup.into].add(backup.id)
+            targets[backup.id].add(backup.into)
     asked = dict.fromkeys(ids, "you asked")
     for id in sorted(_reachable(asked, sources)):
         asked.setdefault(id, "it was merged into that one")
@@ -235,15 +261,12 @@ def purge(reviser: Reviser, database: Database, tenant: str, plan: Purge) -> Non
     store = reviser.store
     add_erased(store.files, plan.phrases)
     _erase_from_database(database, tenant, plan)
-    going = [memory for memory in store.all() if memory.id in plan.erased]
-    revived = {memory.id for memory in reviser.revived_without(going)}
-    store.restore(backup.entry for backup in plan.returning)
+    store.restore(backup.entry for backup in plan.returning if backup.entry)
     store.replace(*(_cleared(memory, plan.wordings) for memory in store.all() if memory.id in plan.cleared))
-    reviser.review.resolve(plan.erased)
-    store.replace(*(replace(memory, superseded_by=None) for memory in store.require_all(revived)))
+    store.replace(*(replace(memory, superseded_by=None) for memory in store.require_all(plan.revived)))
     asked, *others = plan.erased
     store.remove(others)
-    reviser.backups.rewrite(partial(_purged_line, plan))
+    reviser.journal.rewrite(partial(_purged_line, plan))
     while store.entries(plan.erased):  # copy and paste can duplicate an id
         store.remove([asked, *others])
     _erase_from_database(database, tenant, plan)  # again, to cover requests answered in the meantime
@@ -293,23 +316,22 @@ def _erase_from_database(database: Database, tenant: str, plan: Purge) -> None:
             shutil.rmtree(saved_index)
     RecallHistory(database, tenant).erase({chunk.key for chunk in chunks})
     UsageTracker(database, tenant).erase(plan.erased, wordings.phrases)
-    # A merged memory may have been sent cut short, or worded differently from its originals.
-    sent = Wordings([*wordings.texts, *(memory.text for _, memory in stored)], wordings.phrases, wordings.telling)
+    sent = plan.as_sent
     Traces(database, tenant).erase(sent.are_quoted_in, sent.are_repeated_in)
 
 
 def _purged_line(plan: Purge, line: bytes) -> bytes:
     wordings = plan.wordings
-    backup = read_backup(line)
+    backup = read_step(line)
     if backup is None:
         text = line.decode(errors="replace").replace("\\n", "\n")
         is_erased = any(f'"{id}"' in text for id in plan.erased) or wordings.exact.occur_in(text)
         return b"" if is_erased else line
-    id, memory = backup.entry.id, backup.entry.memory
-    if id in plan.erased or (id not in plan.repeating and backup.text in wordings.exact):
+    id, memory = backup.id, backup.before
+    if id in plan.erased or (memory and id not in plan.repeating and memory.text in wordings.exact):
         return b""
-    if id in plan.cleared and memory:
-        return replace(backup, entry=backup.entry.holding(_cleared(memory, wordings))).line()
+    if id in plan.cleared and memory and backup.entry:
+        return replace(backup, entry=backup.entry.holding(_cleared(memory, wordings))).encoded()
     return line
 
 

@@ -12,8 +12,8 @@ import psutil
 from gateway.language.chunk import Chunk
 from gateway.memory.index.kind import is_standing
 from gateway.memory.store import Memory, MemoryStore
-from gateway.memory.store.backups import Backups, ColdStorageError
 from gateway.memory.store.changes import CORRECTION_OF_NOTES
+from gateway.memory.store.journal import Author, ColdStorageError, Journal
 from gateway.memory.store.review import Review
 from gateway.memory.upkeep.compression import Compressor, Summariser
 from gateway.memory.upkeep.details import age_days
@@ -146,6 +146,7 @@ class Round:
     now: dt.datetime
     stats: UsageStats
     conditions: Conditions
+    by: Author = "upkeep"
 
     @classmethod
     def at(cls, now: dt.datetime, database: Database, tenant: str, settings: Settings, load: float = 0.5) -> Self:
@@ -217,18 +218,18 @@ class Round:
                 touched = [memory.id for change in batch for memory in (*change.originals, change.result) if memory]
                 # To check every file for every batch would make a sweep quadratic.
                 part = MemoryStore(store.files, only={paths[id] for id in touched if id in paths})
-                made += Reviser(part, by="upkeep").apply(batch, self.now)
+                made += Reviser(part, by=self.by).apply(batch, self.now)
         return made
 
     def _age_backups(self, store: MemoryStore) -> tuple[int, int]:
         settings = self.settings.forget
-        backups = Backups(store.files, settings.cold_storage)
+        journal = Journal(store.files, settings.cold_storage)
         moved = expired = 0
         try:
             if settings.purge_after_days is not None:
-                expired = backups.expire(self._days_ago(settings.purge_after_days))
+                expired = journal.expire(self._days_ago(settings.purge_after_days))
             if settings.cold_storage:
-                moved = backups.move_to_cold(self._days_ago(settings.cold_after_days))
+                moved = journal.move_to_cold(self._days_ago(settings.cold_after_days))
         except ColdStorageError as error:
             log.warning("Old backups stay where they are. %s", error)
         return moved, expired

@@ -1,14 +1,17 @@
 """Gathers every wording that a memory has had, and recognises those wordings in other text."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Container, Iterable, Sequence
 from functools import cached_property
 
 from gateway import tokens
+from gateway.language.chunk import Chunk
 from gateway.language.phrases import Phrases, fingerprint, words
 from gateway.language.sentences import sentences
 from gateway.language.terms import HAN, fold, letters, terms
 from gateway.memory.store import Memory
+from gateway.memory.store.changes import id_of
 from gateway.memory.store.memory import context_of, prompt_of
 from gateway.memory.write.decider import Decider
 from gateway.memory.write.turn import CompletedTurn
@@ -111,6 +114,23 @@ def telling_words(texts: Iterable[str], elsewhere: Iterable[str]) -> list[str]:
         rare |= {run for run in runs if _THREE_HAN.fullmatch(run) and _is_rare_run(run)}
     staying = fold("\n".join(elsewhere)) if rare else ""
     return sorted(word for word in rare if word not in staying)
+
+
+def resembling(texts: Iterable[str], others: Iterable[Chunk]) -> tuple[Chunk, ...]:
+    """Returns the lines that share a word with the texts, for the user to judge. A shared number counts for most."""
+    wanted = {term for text in texts for term in terms(text) if len(term) > 1}
+    sharing = [(line, shared) for line in others if (shared := wanted.intersection(terms(line.text)))]
+    holders = Counter(term for _, shared in sharing for term in shared)
+
+    def likeness(shared: set[str]) -> tuple[float, float]:
+        numbers = (term for term in shared if any(map(str.isdigit, term)))
+        return sum(1 / holders[term] for term in numbers), sum(1 / holders[term] for term in shared)
+
+    sharing.sort(key=lambda each: likeness(each[1]), reverse=True)
+    closest: dict[str, Chunk] = {}
+    for line, _ in sharing:
+        closest.setdefault(id_of(line), line)
+    return tuple(closest.values())
 
 
 def _is_rare_word(word: str) -> bool:

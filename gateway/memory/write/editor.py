@@ -16,27 +16,21 @@ from gateway.memory.index.kind import is_protected
 from gateway.memory.index.lines import is_current, recorded_memories, time_of
 from gateway.memory.index.workspace import PROFILE, Workspace, excluded_files
 from gateway.memory.store import Memory, MemoryStore
-from gateway.memory.store.backups import Author
 from gateway.memory.store.changes import (
-    CORRECTION_OF_NOTES,
     LineReference,
     id_of,
     locate,
     reference_to,
-    update_log,
-    withhold,
     word_digests,
 )
-from gateway.memory.write.compose import from_fact
+from gateway.memory.store.journal import Author
 from gateway.memory.write.duplicates import wording
-from gateway.memory.write.edits import Reviser, checked_text, writing
-from gateway.memory.write.turn import Fact
+from gateway.memory.write.edits import Reviser
 from gateway.resources import load_data
 from gateway.settings import Settings
 
 NOTICES: dict[str, str] = load_data("notices")
 """Holds what the model is told about changes."""
-FORGOTTEN_BY_MODEL = "the model forgot it"
 MAX_CANDIDATES = 5
 _QUOTED_LENGTH = 300
 _ID = re.compile(r"(?:line-)?[0-9a-f]{12}")
@@ -98,15 +92,15 @@ class Editor:
 
     workspace: Workspace
     store: MemoryStore
-    by: Author = "user"
+    by: Author
 
     @classmethod
-    def of(cls, store: MemoryStore, settings: Settings | None = None) -> "Editor":
+    def of(cls, store: MemoryStore, by: Author, settings: Settings | None = None) -> "Editor":
         """Reads the store's workspace once, for a caller that has no running gateway."""
         excluded = excluded_files(settings.search.exclude, settings.clients) if settings else None
         workspace = Workspace(store.files, {}, Corpus(), lambda *_: None, None, excluded)
         workspace.load()
-        return cls(workspace, store)
+        return cls(workspace, store, by)
 
     def at(self, place: str) -> Chunk:
         """Returns the line at a place written as PATH:LINE. Raises `GatewayError` if there is none."""
@@ -142,7 +136,7 @@ class Editor:
             found.sort(key=lambda line: -len(set(wanted).intersection(terms(line.text))))
         return _different(found)[:MAX_CANDIDATES]
 
-    def forget(self, line: Chunk, now: dt.datetime, reason: str) -> list[Chunk]:
+    def forget(self, line: Chunk, now: dt.datetime) -> list[Chunk]:
         """Forgets a line with its copies and corrections, and returns them all.
 
         Recorded memories go to the backups, and the user's own lines are withheld.
@@ -153,10 +147,8 @@ class Editor:
             copies += [other for other in similar if other != line and _is_copy(line, other)]
         corrections = [each.memory for same in (line, *copies) for each in corrections_of(self.workspace, same)]
         going = [line, *(each for each in (*copies, *corrections) if not is_protected(each))]
-        if ids := [id_of(each) for each in going if each.traits]:
-            self._reviser.forget(ids, now, reason)
-        if own := [each for each in going if not each.traits]:
-            withhold(self.store.files, [reference_to(each, self.workspace.lines_of(each.path)) for each in own], now)
+        own = [self._reference(each) for each in going if not each.traits]
+        self._reviser.forget_together([id_of(each) for each in going if each.traits], own, now)
         self.workspace.refresh()
         return going
 
@@ -164,21 +156,19 @@ class Editor:
         """Edits a recorded memory. For a line of the user's own, it records a correction that travels with the line."""
         if line.traits:
             memory = self._reviser.edit(id_of(line), text, now)
+        elif earlier := corrections_of(self.workspace, line):
+            memory = self._reviser.correct(self._reference(line), text, now, id_of(earlier[-1].memory))
         else:
-            reference = reference_to(line, self.workspace.lines_of(line.path))
-            with writing():
-                if earlier := corrections_of(self.workspace, line):
-                    memory = self._reviser.edit(id_of(earlier[-1].memory), text, now)
-                else:
-                    memory = from_fact(Fact(checked_text(text), 1.0, CORRECTION_OF_NOTES), now)
-                    self.store.add(memory)
-            update_log(self.store.files, lambda log: {"updates": log.updates | {memory.id: reference}})
+            memory = self._reviser.correct(self._reference(line), text, now)
         self.workspace.refresh()
         return memory
 
     @property
     def _reviser(self) -> Reviser:
         return Reviser(self.store, by=self.by)
+
+    def _reference(self, line: Chunk) -> LineReference:
+        return reference_to(line, self.workspace.lines_of(line.path))
 
     def _corpora(self) -> tuple[Corpus, Corpus]:
         """Returns the searched memory, and USER.md, which is not part of it."""

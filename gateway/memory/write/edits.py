@@ -1,32 +1,27 @@
 """Changes recorded memories. Chat, tools, commands, the inspector, the Python API and upkeep all come here."""
 
 import datetime as dt
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import KW_ONLY, dataclass, replace
-from functools import cached_property
-from itertools import takewhile
 
 from gateway.errors import GatewayError, WorkspaceError
 from gateway.language.dates import find_periods
 from gateway.language.secrets import redact
 from gateway.language.sentences import cut
 from gateway.language.terms import terms, wording_digest
-from gateway.memory.store import Memory, MemoryStore, StoredMemory
-from gateway.memory.store.backups import Author, Backup, Backups
+from gateway.memory.store import Memory, MemoryStore
+from gateway.memory.store.changes import CORRECTION_OF_NOTES, LineReference
 from gateway.memory.store.erased import lift_erased
+from gateway.memory.store.journal import Author, Journal
 from gateway.memory.store.review import Review
 from gateway.memory.write import compose
 from gateway.memory.write.decider import MAX_TEXT_LENGTH, is_only_secret
+from gateway.memory.write.draft import Draft
 from gateway.memory.write.emotions import MAX_TRIGGER_LENGTH
+from gateway.memory.write.history import Change, History
 from gateway.memory.write.turn import Fact, Note, decide
 from gateway.state.files import OWN_FOLDER
-
-# A backup keeps the reason for it, so no reason may quote a memory.
-EDITED = "you edited it"
-ASKED = "you asked"
-DISPLACED = "gave way to a restore"
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,17 +41,6 @@ class Replacement:
         return max(self.originals, key=lambda memory: memory.time)
 
 
-@dataclass(frozen=True)
-class Restoration:
-    """Describes what a restore brings back and removes."""
-
-    returning: tuple[Backup, ...]
-    undone: tuple[str, ...] = ()
-    """Lists the merged memories that are replaced by their originals."""
-    revived: tuple[str, ...] = ()
-    """Lists the superseded memories that become current again."""
-
-
 @dataclass
 class Reviser:
     """Edits, pins, forgets, merges and restores the memories of a store, in the name of one author.
@@ -67,216 +51,151 @@ class Reviser:
 
     store: MemoryStore
     _: KW_ONLY
-    by: Author = "user"
+    by: Author = "python"
     cold_storage: str | None = None
     dry_run: bool = False
 
-    @cached_property
-    def backups(self) -> Backups:
-        return Backups(self.store.files, self.cold_storage)
+    @property
+    def journal(self) -> Journal:
+        return Journal(self.store.files, self.cold_storage)
 
     @property
     def review(self) -> Review:
         return Review(self.store.files)
 
+    @contextmanager
+    def changing(self, now: dt.datetime) -> Iterator[Draft]:
+        """Keeps other writers out, and commits the draft at the end. A dry run takes no lock, which is a file."""
+        with writing(), nullcontext() if self.dry_run else self.store.brief_lock():
+            draft = Draft(self.store, self.by, now)
+            yield draft
+            if not self.dry_run:
+                draft.commit()
+
     def edit(self, id: str, text: str, now: dt.datetime) -> Memory:
         """Gives a memory a new text, with secrets removed, and returns the edited memory."""
         text = checked_text(text)
-        with self._changing():
+        with self.changing(now) as draft:
             old = self.store.require(id)
             if text == old.text:
                 return old
-            edited = _edited(old, text, now)
-            if self.dry_run:
-                return edited
+            draft.begin("edit")
+            draft.put(edited := _edited(old, text, now))
+        if self.dry_run:
+            return edited
+        with writing():
             lift_erased(self.store.files, text)
-            self._commit(self._backups_of([id], now, EDITED), revised=[edited])
-            return self.store.get(id) or edited
+        return self.store.get(id) or edited
 
-    def pin(self, ids: Iterable[str], *, pinned: bool = True) -> list[Memory]:
+    def correct(self, line: LineReference, text: str, now: dt.datetime, earlier: str = "") -> Memory:
+        """Records a memory that is sent, as the newer, whenever a line of the user's own is, or rewords `earlier`."""
+        text = checked_text(text)
+        with self.changing(now) as draft:
+            if old := draft.get(earlier):
+                draft.begin("edit")
+                memory = _edited(old, text, now)
+            else:
+                draft.begin("correct")
+                memory = compose.from_fact(Fact(text, 1.0, CORRECTION_OF_NOTES), now)
+            draft.put(memory)
+            if (linked := draft.log.updates.get(memory.id)) != line:
+                if linked:
+                    draft.mark(memory.id, linked, is_marked=False)
+                draft.mark(memory.id, line)
+        return memory
+
+    def unlink(self, id: str, now: dt.datetime) -> None:
+        """Makes a correction an ordinary memory, which is no longer sent with the line that it corrected."""
+        with self.changing(now) as draft:
+            memory = self.store.require(id)
+            if line := draft.log.updates.get(id):
+                draft.begin("unlink")
+                draft.put(replace(memory, reason=""))
+                draft.mark(id, line, is_marked=False)
+
+    def pin(self, ids: Iterable[str], now: dt.datetime, *, pinned: bool = True) -> list[Memory]:
         """Pins or unpins all of these memories, or none if one is unknown."""
-        with self._changing():
+        with self.changing(now) as draft:
             revised = [replace(memory, pinned=pinned) for memory in self.store.require_all(ids)]
-            self._commit(revised=revised)
-            return revised
+            for memory in revised:
+                draft.begin("pin" if pinned else "unpin")
+                draft.put(memory)
+        return revised
 
-    def forget(self, ids: Iterable[str], now: dt.datetime, reason: str = ASKED) -> list[Memory]:
-        """Moves all of these memories to the backups, or none if one is unknown or pinned, and returns them.
+    def forget(self, ids: Iterable[str], now: dt.datetime) -> Draft:
+        """Forgets all of these memories, each as a change of its own, or none if one is unknown or pinned."""
+        with self.changing(now) as draft:
+            for memory in self.store.require_all(ids):
+                self._plan_forgetting(draft, [memory])
+        return draft
 
-        What they superseded becomes current again.
-        """
-        with self._changing():
-            going = self.store.require_all(ids)
-            require_unpinned(going)
-            superseded = self._superseded_by(going)
-            backups = self._backups_of(superseded, now, reason)
-            backups = [replace(each, replaced=tuple(superseded[each.entry.id])) for each in backups]
-            self._resolve_review(superseded)
-            self._commit(backups, revised=self.revived_without(going), removed=superseded)
-            return going
+    def forget_together(self, ids: Iterable[str], lines: Iterable[LineReference], now: dt.datetime) -> None:
+        """Forgets these memories and withholds these lines, as one change."""
+        with self.changing(now) as draft:
+            self._plan_forgetting(draft, self.store.require_all(ids))
+            for line in lines:
+                draft.mark(line.id, line)
+
+    def _plan_forgetting(self, draft: Draft, going: Sequence[Memory]) -> None:
+        require_unpinned(going)
+        draft.begin("forget")
+        for memory in going:
+            draft.remove(memory.id)
+        for memory in self.revived_without(going):
+            if draft.get(memory.id):
+                draft.put(memory)
 
     def keep(self, id: str, now: dt.datetime) -> Memory:
         """Removes a memory from the review queue, and protects it for a year."""
-        with self._changing():
-            memory = self.store.require(id)
-            self._resolve_review([id], keep_from=now)
-            return memory
+        with self.changing(now) as draft:
+            draft.kept.add(id)
+            return self.store.require(id)
 
     def apply(self, changes: Sequence[Replacement], now: dt.datetime) -> list[Replacement]:
         """Makes those of the planned changes whose originals are still unchanged, and returns them."""
-        with self._changing():
-            copies = self.store.entries(id for change in changes for id in change.ids)
-            entries = {entry.id: entry for entry in copies}
-            stored = {id: entry.memory for id, entry in entries.items()}
-            valid = [each for each in changes if all(stored.get(memory.id) == memory for memory in each.originals)]
-            merged, shortened, removed = [], [], []
-            causes: dict[str, tuple[str, str | None]] = {}
+        with self.changing(now) as draft:
+            valid = [each for each in changes if all(draft.get(memory.id) == memory for memory in each.originals)]
             for change in valid:
-                into = None
                 if change.result is None:
-                    removed += change.ids
+                    draft.begin("forget", change.reason)
+                    draft.remove(change.newest.id)
                 elif len(change.originals) == 1:
-                    shortened.append(change.result)
+                    draft.begin("shorten", change.reason)
+                    draft.put(change.result)
                 else:
-                    into = change.result.id
-                    merged.append(entries[change.newest.id].holding(change.result))
-                    removed += change.ids
-                causes |= dict.fromkeys(change.ids, (change.reason, into))
-            backups = [Backup(entry, now, *causes[entry.id]) for entry in copies if entry.id in causes]
-            self._commit(backups, added=merged, revised=shortened, removed=removed)
-            return valid
+                    draft.begin("merge", change.reason)
+                    draft.put(change.result, self.store.entries([change.newest.id])[-1].holding(change.result))
+                    for id in change.ids:
+                        draft.remove(id, into=change.result.id)
+        return valid
 
-    def restore(self, key: str, now: dt.datetime) -> Restoration:
-        """Undoes a memory's last change or, given ID@VERSION, brings back that one backup."""
-        if "@" not in key:
-            return self._restore(self._undoing_last_change(key), now)
-        named = [backup for backup in self.backups.about(key.partition("@")[0]) if backup.key == key]
-        if not named:
-            raise _no_backup(key)
-        return self._restore(Restoration((named[-1],)), now)
+    def history(self, now: dt.datetime, *, cold: bool = False) -> History:
+        """Returns the changes, to look at. Cold storage is read only if `cold` is set."""
+        return History(self.journal.steps(cold=cold), Draft(self.store, self.by, now))
 
-    def restore_since(self, since: dt.datetime, now: dt.datetime) -> Restoration:
-        """Undoes all compression and forgetting from `since` onwards."""
-        found = list(self.backups.newest_first(since=since))
-        merged = {backup.into for backup in found if backup.into}
-        earliest = {each.entry.id: each for each in found if each.entry.id not in merged and each.reason != DISPLACED}
-        live = self.store.by_id()
-        returning = (backup for id, backup in earliest.items() if not backup.holds(live.get(id)))
-        return self._restore(Restoration(tuple(returning), tuple(sorted(merged.intersection(live)))), now)
+    def restore(self, keys: Sequence[str], now: dt.datetime) -> Draft:
+        """Does all that `History.restore` plans for these keys, or nothing."""
+        with self.changing(now) as draft:
+            history = History(self.journal.steps(cold=False), draft)
+            if elsewhere := [key.partition("@")[0] for key in keys if not history.knows(key)]:
+                history = History(self.journal.steps(about=elsewhere), draft)
+            history.restore(keys)
+        return draft
 
-    def restorable(self, *, cold: bool = False) -> list[Backup]:
-        """Returns the backups of what is not live, newest first. Cold storage is read only if `cold` is set."""
-        live = self.store.by_id()
-        found: dict[str, Backup] = {}
-        for backup in self.backups.newest_first(cold=cold):
-            if not backup.holds(live.get(backup.entry.id)):
-                found.setdefault(backup.key, backup)
-        return list(found.values())
-
-    def history(self, id: str) -> list[Backup]:
-        """Returns a memory's earlier versions and what it was merged from, newest first, apart from cold storage."""
-        live = self.store.get(id)
-        found = {each.key: each for each in self.backups.about(id, cold=False) if not each.holds(live)}
-        return sorted(found.values(), key=lambda backup: backup.time)[::-1]
+    def restore_since(self, since: dt.datetime, now: dt.datetime) -> tuple[Draft, list[Change]]:
+        """Undoes all compression and forgetting from `since` on. Also returns the changes that must stand."""
+        with self.changing(now) as draft:
+            steps = self.journal.steps(since=since.astimezone(dt.UTC).date())
+            standing = History(steps, draft).undo_since(since)
+        return draft, standing
 
     def revived_without(self, going: Sequence[Memory]) -> list[Memory]:
-        """Returns the memories that those which are going had superseded, made current again."""
-        ids = [id for superseded in self._superseded_by(going).values() for id in superseded]
-        return [replace(memory, superseded_by=None) for memory in self.store.require_all(ids)]
-
-    def _commit(
-        self,
-        backups: Sequence[Backup] = (),
-        *,
-        displaced: Collection[str] = (),
-        added: Sequence[StoredMemory] = (),
-        revised: Sequence[Memory] = (),
-        removed: Collection[str] = (),
-    ) -> None:
-        """Writes one change. `displaced` names the live versions that make room for `added`.
-
-        In this order, a crash at any point leaves every memory live or restorable.
-        """
-        if self.dry_run:
-            return
-        self.backups.save([replace(backup, by=self.by) for backup in backups])
-        self.store.remove(displaced)
-        self.store.restore(added)
-        self.store.replace(*revised)
-        self.store.remove(removed)
-
-    @contextmanager
-    def _changing(self) -> Iterator[None]:
-        """Keeps other writers out. A dry run takes no lock, because that would make a file."""
-        if self.dry_run:
-            yield
-            return
-        with writing(), self.store.lock():
-            yield
-
-    def _resolve_review(self, ids: Iterable[str], keep_from: dt.datetime | None = None) -> None:
-        if not self.dry_run:
-            self.review.resolve(ids, keep_from)
-
-    def _backups_of(self, ids: Iterable[str], now: dt.datetime, reason: str) -> list[Backup]:
-        return [Backup(entry, now, reason) for entry in self.store.entries(ids)]
-
-    def _superseded_by(self, memories: Sequence[Memory]) -> dict[str, list[str]]:
-        """Maps each memory's id to those that it superseded, itself or through a memory that was merged into it."""
+        """Returns, made current again, the memories that these superseded, themselves or before they were merged."""
         live = self.store.by_id()
-        by_successor = defaultdict(list)
-        for memory in live.values():
-            if memory.superseded_by:
-                by_successor[memory.superseded_by].append(memory.id)
-        found = {}
-        for memory in memories:
-            merged_in = [link for link in memory.links if link not in live]
-            found[memory.id] = [id for name in (memory.id, *merged_in) for id in by_successor[name]]
-        return found
-
-    def _undoing_last_change(self, id: str) -> Restoration:
-        """Plans to revive a memory, or else to bring back its version before, or else those it was merged from."""
-        live = self.store.get(id)
-        if live and live.superseded:
-            return Restoration((), revived=(id,))
-        related = self.backups.about(id)
-        versions = [backup for backup in related if backup.entry.id == id]
-        earlier = versions
-        if live:
-            before_live = takewhile(lambda backup: not backup.holds(live), versions)
-            earlier = [backup for backup in before_live if backup.reason != DISPLACED]
-        if earlier:
-            return Restoration((earlier[-1],))
-        if sources := {backup.entry.id: backup for backup in related if backup.into == id}:
-            gone = (backup for source, backup in sources.items() if self.store.get(source) is None)
-            return Restoration(tuple(gone), (id,) if live else ())
-        if live is None:
-            raise _no_backup(id)
-        message = f"The memory {id} is live, and has no earlier version."
-        if later := [backup for backup in versions if not backup.holds(live)]:
-            message += f" To bring back a version that it replaced, restore {later[-1].key}."
-        raise GatewayError(message)
-
-    def _restore(self, restoration: Restoration, now: dt.datetime) -> Restoration:
-        entries = [backup.entry for backup in restoration.returning]
-        ids = [entry.id for entry in entries]
-        for backup in restoration.returning:
-            memory = backup.entry.memory
-            if memory is None or memory.id != backup.entry.id:
-                raise GatewayError(f"The backup {backup.key} is damaged. Restore another version by its key.")
-        with self._changing():
-            self._resolve_review(ids, keep_from=now)  # otherwise the next round would undo the restore
-            backups = self._backups_of([*ids, *restoration.undone], now, DISPLACED)
-            self._commit(backups, displaced=ids, added=entries, removed=restoration.undone)
-            live = self.store.by_id()
-            orphans = [id for id in ids if id in live and live[id].superseded and live[id].superseded_by not in live]
-            current = [replace(live[id], superseded_by=None) for id in (*restoration.revived, *orphans) if id in live]
-            self._commit(revised=current)
-        return restoration
-
-
-def _no_backup(key: str) -> GatewayError:
-    return GatewayError(f"No backup has the id {key!r}. `gateway memory restore` lists the backups.")
+        ids = {memory.id for memory in going}
+        successors = ids.union(link for memory in going for link in memory.links if link not in live)
+        superseded = (each for each in live.values() if each.superseded_by in successors and each.id not in ids)
+        return [replace(memory, superseded_by=None) for memory in superseded]
 
 
 def checked_text(text: str, importance: float | None = None) -> str:

@@ -15,7 +15,6 @@ from gateway.memory.write.editor import NOTICES, Editor, candidate_lines, refusa
 from gateway.memory.write.edits import Reviser
 from gateway.state.files import Files
 
-REASON = "you said to forget it"
 RESEND_WINDOW = dt.timedelta(minutes=10)
 """Within this time the same turn counts as a resend, and removes only what was recorded or restored since."""
 MAX_RECEIPTS = 500
@@ -87,7 +86,7 @@ def forget_overtaken(store: MemoryStore, memories: Sequence[Memory]) -> None:
         said_before = (each for each in memories if each.time < receipt.time < each.time + RESEND_WINDOW)
         named = [each for each in said_before if word_digests(each.text).issuperset(receipt.words)]
         if receipt.words and len(named) == 1 and store.get(named[0].id) and not _is_kept_from_chat(named[0]):
-            Reviser(store).forget([named[0].id], receipt.time, REASON)
+            Reviser(store, by="chat").forget([named[0].id], receipt.time)
 
 
 def _is_kept_from_chat(memory: Memory) -> bool:
@@ -95,7 +94,7 @@ def _is_kept_from_chat(memory: Memory) -> bool:
 
 
 def _forget(editor: Editor, line: Chunk, request: ForgetRequest) -> Outcome:
-    removed = editor.forget(line, request.time, REASON)
+    removed = editor.forget(line, request.time)
     receipt = Receipt(
         time=request.time,
         forgotten=tuple(id_of(each) for each in removed if each.traits),

@@ -19,12 +19,14 @@ from gateway.memory.index.workspace import Workspace
 from gateway.memory.store import Memory, MemoryStore
 from gateway.memory.store.changes import id_of
 from gateway.memory.store.erased import lift_erased, read_erased
+from gateway.memory.store.journal import Author
 from gateway.memory.store.memory import context_of, prompt_of, without_context
 from gateway.memory.write import compose
 from gateway.memory.write.decider import REQUEST, Decider, cleaned
+from gateway.memory.write.draft import Draft
 from gateway.memory.write.duplicates import DuplicateIndex, claim, claims, in_own_notes
-from gateway.memory.write.editor import FORGOTTEN_BY_MODEL, Editor
-from gateway.memory.write.edits import checked_text
+from gateway.memory.write.editor import Editor
+from gateway.memory.write.edits import Reviser, checked_text
 from gateway.memory.write.forget_request import forget_overtaken
 from gateway.memory.write.queue import TurnQueue, UnwrittenError
 from gateway.memory.write.turn import CompletedTurn, Decision, Fact, Note
@@ -112,7 +114,7 @@ class Recorder:
             self._change_for_model(line, text, turn.time)
         return decision
 
-    def note(self, note: Note) -> Decision:
+    def note(self, note: Note, by: Author = "tool") -> Decision:
         """Records an agent's note, unless it is trivial, a secret or already known."""
         decision = self._decider.on_note(note)
         if not decision.remember:
@@ -120,7 +122,7 @@ class Recorder:
         if self._has_queued_note:
             self._has_queued_note = not self.record_queued()
         try:
-            return self._save(decision, [compose.from_note(decision, note)])
+            return self._save(decision, [compose.from_note(decision, note)], by=by)
         except UnwrittenError as error:
             if self._queue is None:
                 raise
@@ -129,17 +131,28 @@ class Recorder:
             degraded("recording", str(error))
             return replace(decision, memories=error.remainder.decided, held=True)
 
-    def add(self, text: str, time: dt.datetime, *, pinned: bool = False, importance: float | None = None) -> Memory:
+    def add(
+        self,
+        text: str,
+        time: dt.datetime,
+        *,
+        pinned: bool = False,
+        importance: float | None = None,
+        by: Author = "python",
+        now: dt.datetime | None = None,
+    ) -> Memory:
         """Records a fact at the user's request, even a purged one. Returns the new memory or the one it repeats.
 
-        May raise `OSError`.
+        `now` is the time of the request, if the memory's own time is another.
         """
         memory = compose.from_fact(Fact(checked_text(text, importance), 1.0, REQUEST), time)
-        stored = self._write(_with_options(memory, pinned, importance))
-        lift_erased(self.store.files, stored.text)
-        if _with_options(stored, pinned, importance) == stored:
-            return stored
-        return self.store.update(stored.id, lambda old: _with_options(old, pinned, importance))
+        stored = self._write(_with_options(memory, pinned, importance), by, now or time)
+        with Reviser(self.store, by=by).changing(now or time) as draft:
+            lift_erased(self.store.files, stored.text)
+            stored = _with_options(self.store.require(stored.id), pinned, importance)
+            draft.begin("pin" if importance is None else "edit")
+            draft.put(stored)
+        return stored
 
     def record_queued(self) -> bool:
         """Records the queue's turns in order. Returns False if it had to stop, so that the rest still wait."""
@@ -179,14 +192,19 @@ class Recorder:
         log.info("Recorded %s: %s", ", ".join(each.id for each in decision.memories), decision.reason)
 
     def _save(
-        self, decision: Decision, memories: Sequence[Memory], shown: Sequence[str] = (), listener: str | None = None
+        self,
+        decision: Decision,
+        memories: Sequence[Memory],
+        shown: Sequence[str] = (),
+        listener: str | None = None,
+        by: Author | None = None,
     ) -> Decision:
         allowed = admitted(self.store, memories)
         if not allowed:
             return replace(decision, remember=False, reason=RETRACTED)
         fresh = [memory for memory in allowed if not self._is_in_notes(memory, shown, listener)]
         try:
-            new = self._write_linked(fresh)
+            new = self._write_linked(fresh, by)
         except STORE_ERRORS as error:
             raise UnwrittenError(fresh, error) from error
         if not new:
@@ -203,38 +221,42 @@ class Recorder:
             return False
         return not any(line.traits for line in self._related(memory.text))
 
-    def _write_linked(self, memories: Sequence[Memory]) -> list[Memory]:
+    def _write_linked(self, memories: Sequence[Memory], by: Author | None) -> list[Memory]:
         """Writes memories in order, and returns the new ones. A link to a repeat leads to the memory it repeats."""
         stored_ids: dict[str, str] = {}
         new = []
         for memory in memories:
             links = tuple(stored_ids.get(link, link) for link in memory.links)
-            stored = self._write(replace(memory, links=links))
+            author = by or ("chat" if memory.reason == REQUEST else "recorder")
+            stored = self._write(replace(memory, links=links), author, memory.time)
             stored_ids[memory.id] = stored.id
             if stored.id == memory.id:
                 new.append(stored)
         return new
 
-    def _write(self, memory: Memory) -> Memory:
+    def _write(self, memory: Memory, by: Author, now: dt.datetime) -> Memory:
         """Adds a memory, or returns the one that it repeats."""
         with self._writing:
             if self._known.is_empty:
                 self._known.refresh()  # the first read of a large store is slow, so it is outside the store's lock
-            with self.store.brief_lock():
+            with Reviser(self.store, by=by).changing(now) as draft:
                 # A write may have landed though its answer was lost. To weigh it again could outdate what came later.
-                if landed := self.store.get(memory.id):
+                if landed := draft.get(memory.id):
                     return landed
                 self._known.refresh()
                 if old := self._known.repeated(memory):
-                    return self._said_again(old, memory.time)
-                self.store.add(memory)
+                    return self._said_again(draft, old, memory.time)
+                draft.begin("add")
+                draft.put(memory)
                 return memory
 
-    def _said_again(self, old: Memory, time: dt.datetime) -> Memory:
+    def _said_again(self, draft: Draft, old: Memory, time: dt.datetime) -> Memory:
         """Gives a repeated memory the new date if anything was recorded in between, because dates settle conflicts."""
         others = chain.from_iterable(self.store.by_file().values())
-        if any(old.stated < each.stated < time for each in others) and self.store.get(old.id) == old:
-            return self.store.update(old.id, lambda stored: replace(stored, updated=time))
+        if any(old.stated < each.stated < time for each in others) and draft.get(old.id) == old:
+            old = replace(old, updated=time)
+            draft.begin("repeat")
+            draft.put(old)
         return old
 
     def _change_for_model(self, line: Chunk, text: str | None, now: dt.datetime) -> None:
@@ -243,10 +265,10 @@ class Recorder:
         if is_protected(line) and (text is None or line.traits):
             log.info("memory.model may not change %s: it concerns safety or is pinned.", id_of(line))
             return
-        editor = Editor(self._workspace, self.store, by="model")
+        editor = Editor(self._workspace, self.store, "recorder")
         try:
             if text is None:
-                editor.forget(line, now, FORGOTTEN_BY_MODEL)
+                editor.forget(line, now)
                 log.info("memory.model forgot %s.", id_of(line))
             else:
                 editor.update(line, text, now)

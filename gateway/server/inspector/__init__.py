@@ -80,13 +80,19 @@ _PAGES: list[tuple[str, str, Callable[[PageRequest], Response]]] = [
     ("POST", "memories/{id}/pin", memories.pin),
     ("POST", "memories/{id}/edit", memories.edit),
     ("POST", "memories/{id}/forget", memories.forget),
+    ("POST", "memories/{id}/unlink", memories.unlink),
+    ("POST", "add", memories.add),
+    ("GET", "line", memories.own_line),
+    ("POST", "line", memories.change_line),
     ("GET", "source", reports.source_page),
     ("GET", "audit", reports.audit_page),
     ("GET", "emotions", reports.emotions_page),
     ("GET", "review", memories.queue),
     ("POST", "review", memories.decide),
-    ("GET", "backups", memories.backups),
-    ("POST", "backups", memories.restore),
+    ("GET", "changes", memories.changes),
+    ("POST", "changes", memories.undo),
+    ("GET", "backups", memories.changes),  # the page's address in earlier releases
+    ("POST", "backups", memories.undo),
     ("GET", "{rest:path}", _missing),
 ]
 

@@ -1,7 +1,8 @@
-"""Lists, shows and changes memories, and restores them from backups."""
+"""Lists, shows and changes memories, and lists and undoes the changes."""
 
 import datetime as dt
-from collections.abc import Callable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 from urllib.parse import urlencode
@@ -13,11 +14,15 @@ from gateway.digest import digest
 from gateway.errors import GatewayError, RequestError
 from gateway.language.chunk import Chunk, Traits
 from gateway.language.dates import find_date
+from gateway.language.phrases import words
 from gateway.language.terms import fold
 from gateway.memory.core.selection import selection_of
 from gateway.memory.index.ranking import rank
 from gateway.memory.store import Memory, UnknownMemoryError
-from gateway.memory.upkeep.purge import Purge
+from gateway.memory.store.changes import id_of
+from gateway.memory.upkeep.purge import SHOWN_RESEMBLING, Purge
+from gateway.memory.write.editor import Editor, corrections_in, corrections_of
+from gateway.memory.write.history import Row
 from gateway.server.inspector.page_request import MAX_SCANNED, PageRequest, explained, injected_memories
 from gateway.state.files import is_own
 
@@ -34,6 +39,7 @@ _STATES: Mapping[str, tuple[str, Callable[[Traits | None], bool]]] = {
 }
 
 _TICKED = "select:"
+_WRITTEN_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def left_out(page_request: PageRequest) -> frozenset[str]:
@@ -48,8 +54,10 @@ def one(page_request: PageRequest, status: int = 200, problem: str = "") -> Resp
     links += [("Replaces", other.id) for other in everything.values() if other.superseded_by == memory.id]
     links += [("Links to", id) for id in memory.links]
     links += [("Linked from", other.id) for other in everything.values() if memory.id in other.links]
-    history, traces = page_request.upkeep.history(memory.id), page_request.tenant.traces
-    openings = {text[:MAX_SNIPPET_LENGTH] for text in (memory.text, *(backup.text for backup in history))}
+    history, traces = page_request.upkeep.history(page_request.now), page_request.tenant.traces
+    own_changes = history.of(memory.id)
+    earlier = (step.text for change in own_changes for step in change.steps if step.text)
+    openings = {text[:MAX_SNIPPET_LENGTH] for text in (memory.text, *earlier)}
     sent, _ = traces.page(lambda trace: bool(openings & injected_memories(trace)), _LISTED_REQUESTS, MAX_SCANNED)
     return page_request.page(
         "memory",
@@ -57,6 +65,8 @@ def one(page_request: PageRequest, status: int = 200, problem: str = "") -> Resp
         memory=memory,
         left_out=left_out(page_request),
         history=history,
+        changes=own_changes,
+        corrections=[each for each in corrections_in(page_request.workspace) if id_of(each.memory) == memory.id],
         origin=traces.origin_of(memory.time),
         sent=sent,
         version=digest(memory.text),
@@ -80,12 +90,59 @@ def saving_first(handler: Handler) -> Handler:
 @saving_first
 def pin(page_request: PageRequest) -> Response:
     pinned = page_request.form.get("pinned") == "yes"
-    page_request.upkeep.pin([page_request.id], pinned=pinned)
+    page_request.upkeep.pin([page_request.id], page_request.now, pinned=pinned)
     return page_request.done(f"memories/{page_request.id}", "pinned" if pinned else "unpinned")
 
 
 def edit(page_request: PageRequest) -> Response:
     return _save(page_request) or page_request.done(f"memories/{page_request.id}", "saved")
+
+
+def add(page_request: PageRequest) -> Response:
+    known = page_request.tenant.store.by_id()
+    try:
+        memory = page_request.tenant.recorder.add(page_request.form.get("text", ""), page_request.now, by="page")
+    except GatewayError as error:
+        return listing(page_request, *explained(error))
+    return page_request.done(f"memories/{memory.id}", "known" if memory.id in known else "added")
+
+
+def unlink(page_request: PageRequest) -> Response:
+    page_request.upkeep.unlink(page_request.id, page_request.now)
+    return page_request.done(_origin(page_request), "unlinked")
+
+
+def own_line(page_request: PageRequest, status: int = 200, problem: str = "") -> Response:
+    """Shows a line of the user's own files, which can be corrected or forgotten but not edited."""
+    line = _editor(page_request).at(page_request.form.get("at") or page_request.asked("at"))
+    if line.traits:
+        return RedirectResponse(f"{page_request.home}memories/{id_of(line)}", 303)
+    corrections = corrections_of(page_request.workspace, line)
+    return page_request.page("line", status, line=line, version=id_of(line), corrections=corrections, problem=problem)
+
+
+def change_line(page_request: PageRequest) -> Response:
+    editor, form = _editor(page_request), page_request.form
+    line = editor.at(form.get("at", ""))
+    if id_of(line) != form.get("version"):
+        return own_line(page_request, 409, "The file was changed meanwhile, and this line now reads as above.")
+    if "forget" in form:
+        editor.forget(line, page_request.now)
+        return page_request.done("changes", "withheld", undo=_last_change(page_request, id_of(line)))
+    try:
+        memory = editor.update(line, form.get("text", ""), page_request.now)
+    except GatewayError as error:
+        return own_line(page_request, *explained(error))
+    return page_request.done(f"memories/{memory.id}", "corrected")
+
+
+def _editor(page_request: PageRequest) -> Editor:
+    page_request.workspace.refresh()
+    return Editor(page_request.workspace, page_request.tenant.store, "page")
+
+
+def _last_change(page_request: PageRequest, id: str) -> str:
+    return page_request.upkeep.history(page_request.now).of(id)[0].id
 
 
 def _save(page_request: PageRequest) -> Response | None:
@@ -132,48 +189,80 @@ class Filter:
         given = {"q": self.query, "from": self.first, "to": self.last, "show": self.show}
         return {name: str(value) for name, value in given.items() if value}
 
-    def passes(self, traits: Traits | None, date: dt.date | None = None) -> bool:
-        day = traits.time.astimezone().date() if traits and traits.time else date
+    def passes(self, traits: Traits | None, days: Iterable[dt.date]) -> bool:
         if not _STATES[self.show][1](traits):
             return False
-        if day is None:
-            return not (self.first or self.last)
-        return (self.first or day) <= day <= (self.last or day)
+        return not (self.first or self.last) or any((self.first or day) <= day <= (self.last or day) for day in days)
 
 
-def listing(page_request: PageRequest) -> Response:
+@dataclass(frozen=True, slots=True)
+class Match:
+    line: Chunk
+    score: float | None
+    is_exact: bool
+
+
+def listing(page_request: PageRequest, status: int = 200, problem: str = "") -> Response:
     workspace, wanted = page_request.workspace, Filter.of(page_request)
     shared = {"filter": wanted, "states": {name: label for name, (label, _) in _STATES.items()}}
-    if wanted.query:
-        matches, is_cut = _matches(page_request, wanted)
-        return page_request.page("matches", **page_request.paged("matches", matches), is_cut=is_cut, **shared)
     recorded = sorted(page_request.tenant.store.all(), key=_place, reverse=True)
+    days = _days(page_request, recorded) if wanted.first or wanted.last or find_date(wanted.query[:100]) else {}
+    if wanted.query:
+        matches, is_cut = _matches(page_request, wanted, days)
+        exact_total = sum(match.is_exact for match in matches)
+        paged = page_request.paged("matches", matches)
+        return page_request.page("matches", **paged, exact_total=exact_total, is_cut=is_cut, **shared)
     documents = workspace.corpus.documents()
     notes = {path: len(chunks) for path, chunks in documents.items() if not is_own(path)}
+    passing = [memory for memory in recorded if wanted.passes(memory.traits, days.get(memory.id, ()))]
     return page_request.page(
         "memories",
-        **page_request.paged("memories", [memory for memory in recorded if wanted.passes(memory.traits)]),
+        status,
+        **page_request.paged("memories", passing),
         stored=len(recorded),
         left_out=left_out(page_request),
         notes=sorted(sorted(notes.items(), reverse=True), key=lambda note: "/" in note[0]),
+        problem=problem,
         **shared,
     )
 
 
-def _matches(page_request: PageRequest, wanted: Filter) -> tuple[list[tuple[Chunk, float | None]], bool]:
-    """Returns the matches with their scores, and whether there were more than `MAX_MATCHES`.
+def _days(page_request: PageRequest, memories: Iterable[Memory]) -> dict[str, set[dt.date]]:
+    """Returns the days on which each memory, or one that was merged into it, was recorded or last stated."""
+    history, found = page_request.upkeep.history(page_request.now), {}
+    for memory in memories:
+        times = (memory.time, memory.stated, *history.original_times(memory))
+        found[memory.id] = {time.astimezone().date() for time in times}
+        if memory.links:  # a merge writes its days in its text too, which outlasts the backups
+            found[memory.id].update(filter(None, map(find_date, _WRITTEN_DAY.findall(memory.text))))
+    return found
 
-    The ranking is that of real requests. After it come, unscored, the memories that hold the query as part of a word.
+
+def _matches(page_request: PageRequest, wanted: Filter, days: Mapping[str, set[dt.date]]) -> tuple[list[Match], bool]:
+    """Returns the exact matches and then the related ones, and whether there were more than `MAX_MATCHES`.
+
+    Each kind is in the order of real requests' ranking, and then come the lines that this does not find.
     """
-    corpus, query = page_request.workspace.corpus, fold(wanted.query)
-    ranked = rank(corpus, wanted.query, page_request.now, MAX_MATCHES + 1)
-    matches: list[tuple[Chunk, float | None]] = [(each.chunk, each.score) for each in ranked]
-    found = {chunk.traits.id for chunk, _ in matches if chunk.traits}
-    for _, chunks in sorted(corpus.documents().items(), reverse=True):
-        recorded = ((chunk, chunk.traits.id) for chunk in chunks if chunk.traits and chunk.traits.id)
-        matches += [(c, None) for c, id in recorded if id not in found and (query in fold(c.text) or query == fold(id))]
-    passing = [(chunk, score) for chunk, score in matches[:MAX_MATCHES] if wanted.passes(chunk.traits, chunk.date)]
-    return passing, len(matches) > MAX_MATCHES
+    corpus, typed = page_request.workspace.corpus, fold(wanted.query).split()
+    day = find_date(wanted.query[:100]) if len(typed) == 1 else None
+    scores = {each.chunk: each.score for each in rank(corpus, wanted.query, page_request.now, MAX_MATCHES + 1)}
+    matches = []
+    for _, lines in sorted(corpus.documents().items(), reverse=True):
+        for line in lines:
+            id = (line.traits and line.traits.id) or ""
+            own_days = days.get(id) or set(filter(None, [line.date]))
+            has_letters = all(word in fold(line.text) for word in typed)
+            is_exact = (has_letters and _has_whole_words(line.text, typed)) or typed == [fold(id)] or day in own_days
+            if (is_exact or has_letters or line in scores) and wanted.passes(line.traits, own_days):
+                matches.append(Match(line, scores.get(line), is_exact))
+    matches.sort(key=lambda match: (match.is_exact, match.score or 0), reverse=True)
+    return matches[:MAX_MATCHES], len(matches) > MAX_MATCHES
+
+
+def _has_whole_words(text: str, typed: Iterable[str]) -> bool:
+    """Returns whether each typed word stands whole in the text. In Chinese that is its characters in a row."""
+    spaced = f" {' '.join(words(text))} "
+    return all(f" {' '.join(found)} " in spaced for found in map(words, typed) if found)
 
 
 def _place(memory: Memory) -> tuple[bool, dt.datetime]:
@@ -190,12 +279,14 @@ def _day(page_request: PageRequest, name: str) -> dt.date | None:
 
 @saving_first
 def forget(page_request: PageRequest) -> Response:
-    page_request.upkeep.forget([page_request.id], page_request.now)
-    return page_request.done("backups", "forgotten", **({"undo": page_request.id} if page_request.back else {}))
+    draft = page_request.upkeep.forget([page_request.id], page_request.now)
+    return page_request.done("changes", "forgotten", undo=" ".join(draft.change_ids))
 
 
 def queue(page_request: PageRequest) -> Response:
-    return page_request.page("review", **page_request.paged("waiting", page_request.upkeep.waiting()))
+    upkeep = page_request.upkeep
+    waiting = page_request.paged("waiting", upkeep.waiting())
+    return page_request.page("review", **waiting, stored=len(upkeep.store.by_id()), excess=upkeep.excess)
 
 
 def decide(page_request: PageRequest) -> Response:
@@ -206,44 +297,73 @@ def decide(page_request: PageRequest) -> Response:
         case {"forget": memory_id}:
             page_request.upkeep.confirm(memory_id, page_request.now)
             return page_request.done("review", "forgotten", skip=page_request.asked("skip"))
+        case {"check": _}:
+            sweep = page_request.upkeep.sweep(page_request.tenant.settings.forget.max_memories, page_request.now)
+            return page_request.done("review", "checked", forgot=str(len(sweep.going)))
         case _:
             raise RequestError(400, "The form says neither to keep nor to forget.")
 
 
-def backups(page_request: PageRequest) -> Response:
-    words = fold(page_request.asked("q")).split()
-    found = page_request.upkeep.restorable()
-    found = [each for each in found if all(word in fold(f"{each.text} {each.key}") for word in words)]
-    return page_request.page("backups", **page_request.paged("backups", found))
+def changes(page_request: PageRequest) -> Response:
+    history, typed = page_request.upkeep.history(page_request.now), fold(page_request.asked("q")).split()
+    found = history.newest_first()
+    if typed:
+        rows = history.rows(found, page_request.workspace)
+        found = [row.change for row in rows if all(word in _searched(row) for word in typed)]
+    return page_request.page("changes", history=history, **page_request.paged("changes", found))
 
 
-def restore(page_request: PageRequest) -> Response:
-    returning = page_request.upkeep.restore(page_request.form.get("key", ""), page_request.now).returning
-    return page_request.done(f"memories/{returning[0].entry.id}" if returning else "memories", "restored")
+def _searched(row: Row) -> str:
+    texts = (text for item in row.items for text in (item.id, item.label, item.text, item.earlier))
+    return fold("\n".join([row.change.id, row.change.title, row.change.author, row.change.first.reason, *texts]))
+
+
+def undo(page_request: PageRequest) -> Response:
+    """Undoes one change or all the ticked ones, or else leads to erasing the memories that they concern."""
+    form, upkeep = page_request.form, page_request.upkeep
+    keys = [form["key"]] if "key" in form else _ticked(page_request)
+    if not keys:
+        return page_request.done("changes", "nothing")
+    if form.get("action") == "erase":
+        known = upkeep.history(page_request.now).changes
+        ids = [step.id for key in keys if key in known for step in known[key].steps if step.id and not step.line]
+        if not ids:
+            raise RequestError(400, "The gateway never edits your own files. Delete the line in your editor.")
+        return _to_erasing(page_request, ids)
+    draft = upkeep.restore(keys, page_request.now)
+    return page_request.done(_origin(page_request), "undone" if draft.steps else "unchanged")
+
+
+def _origin(page_request: PageRequest) -> str:
+    """Returns the page of the memory that a form came from, if that is still there, or else the list of changes."""
+    shown = page_request.form.get("shown", "")
+    return f"memories/{shown}" if page_request.tenant.store.get(shown) else "changes"
+
+
+def _ticked(page_request: PageRequest) -> list[str]:
+    return [name.removeprefix(_TICKED) for name in page_request.form if name.startswith(_TICKED)]
+
+
+def _to_erasing(page_request: PageRequest, ids: Iterable[str]) -> Response:
+    query = urlencode({"ids": " ".join(dict.fromkeys(ids)), "back": page_request.back})
+    return RedirectResponse(f"{page_request.home}erase?{query}", 303)
 
 
 def act(page_request: PageRequest) -> Response:
     """Changes all of the ticked memories or none, and returns to the same page of the list."""
-    action = page_request.form.get("action")
-    keys = [name.removeprefix(_TICKED) for name in page_request.form if name.startswith(_TICKED)]
-    ids = list(dict.fromkeys(key.partition("@")[0] for key in keys))
+    action, ids = page_request.form.get("action"), _ticked(page_request)
     if not ids:
         return page_request.done("memories", "nothing")
     match action:
         case "pin" | "unpin":
-            page_request.upkeep.pin(ids, pinned=action == "pin")
+            page_request.upkeep.pin(ids, page_request.now, pinned=action == "pin")
             return page_request.done("memories", f"{action}ned")
         case "forget":
             _require_unpinned(page_request, ids)
-            page_request.upkeep.forget(ids, page_request.now)
-            return page_request.done("memories", "forgotten", undo=" ".join(ids))
-        case "restore":
-            for key in reversed(keys):  # the list is newest first, and the newest version of a memory should stay
-                page_request.upkeep.restore(key, page_request.now)
-            return page_request.done("memories", "restored")
+            draft = page_request.upkeep.forget(ids, page_request.now)
+            return page_request.done("memories", "forgotten", undo=" ".join(draft.change_ids))
         case "erase":
-            query = urlencode({"ids": " ".join(ids), "back": page_request.back})
-            return RedirectResponse(f"{page_request.home}erase?{query}", 303)
+            return _to_erasing(page_request, ids)
         case _:
             raise RequestError(400, "The form does not say what to do with the selection.")
 
@@ -252,8 +372,17 @@ def confirm_erasing(page_request: PageRequest, status: int = 200) -> Response:
     """Shows what would be erased. It changes nothing."""
     ids = _ids(page_request)
     plan = replace(page_request.upkeep, dry_run=True).purge(*ids)
-    kept = {memory.id: memory for memory in page_request.tenant.store.all()}
-    return page_request.page("erase", status, ids=ids, plan=plan, version=_version(plan), kept=kept)
+    sent = plan.as_sent
+    return page_request.page(
+        "erase",
+        status,
+        ids=ids,
+        plan=plan,
+        version=_version(plan),
+        kept=page_request.tenant.store.by_id(),
+        shown=SHOWN_RESEMBLING,
+        requests=page_request.tenant.traces.count_erased(sent.are_quoted_in, sent.are_repeated_in),
+    )
 
 
 def erase(page_request: PageRequest) -> Response:
@@ -263,7 +392,7 @@ def erase(page_request: PageRequest) -> Response:
         return confirm_erasing(page_request, 409)
     plan = upkeep.purge(*ids)
     page_request.workspace.refresh()
-    return page_request.page("erased", plan=plan)
+    return page_request.page("erased", plan=plan, ids=[], shown=SHOWN_RESEMBLING)
 
 
 def _ids(page_request: PageRequest) -> list[str]:
@@ -281,4 +410,5 @@ def _require_unpinned(page_request: PageRequest, ids: list[str]) -> None:
 
 
 def _version(plan: Purge) -> str:
-    return digest(*sorted(part for id, text in plan.texts.items() for part in (id, text)))
+    listed = sorted([*plan.erased, *plan.revived])
+    return digest(*listed, *(plan.texts.get(id, "") for id in listed))

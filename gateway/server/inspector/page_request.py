@@ -33,7 +33,7 @@ MAX_SCANNED = 1000
 """A page scans at most this many traces, which bounds its cost in a large store."""
 LARGEST_FORM = 8 * MEGABYTE
 _MAX_FIELDS = 20 + PAGE_SIZE
-_LISTS = ("memories", "backups")
+_LISTS = ("memories", "changes")
 _LIST_FIELDS = ("q", "from", "to", "show", "skip", "page")
 SECURITY_HEADERS = {
     "content-security-policy": (
@@ -91,7 +91,7 @@ class PageRequest:
 
     @property
     def upkeep(self) -> Upkeep:
-        return Upkeep(self.tenant.store, self.runtime.database, self.tenant.row_key, self.tenant.settings)
+        return Upkeep(self.tenant.store, self.runtime.database, self.tenant.row_key, self.tenant.settings, by="page")
 
     @property
     def back(self) -> str:
@@ -192,7 +192,7 @@ def explained(error: GatewayError | OSError) -> tuple[int, str]:
         case RequestError():
             return error.status, str(error)
         case UnknownMemoryError():
-            return 404, "No memory has this id. If it was forgotten or merged, it is among the backups."
+            return 404, "No memory has this id. If it was forgotten or merged, it is listed under Changes."
         case StateError() | WorkspaceError():
             return 503, str(error)
         case OSError():

@@ -7,7 +7,6 @@ from gateway.cli import main
 from gateway.errors import GatewayError
 from gateway.memory.api import Memories
 from gateway.memory.write.editor import Editor
-from gateway.memory.write.edits import Reviser
 from gateway.memory.write.recorder import Recorder
 from gateway.memory.write.turn import CompletedTurn
 from gateway.settings import Settings
@@ -77,21 +76,12 @@ def test_nothing_is_forgotten_if_one_id_is_unknown_or_pinned(add, memories):
     assert set(memories.list()) == {plain, pinned}
 
 
-def test_a_backup_names_who_made_the_change(add, store, forgetting, now):
-    edited, forgotten, swept = add("Rent is due."), add("Clay is dear."), add("The stall is 23.", 900)
-    Reviser(store).edit(edited.id, "Tax is due.", now)
-    Reviser(store, by="model").forget([forgotten.id], now)
-    forgetting.sweep(1, now)
-    authors = {backup.entry.id: backup.by for backup in forgetting.restorable()}
-    assert authors == {edited.id: "user", forgotten.id: "model", swept.id: "upkeep"}
-
-
 def test_a_command_finds_no_line_in_an_excluded_file(folder, store):
     (folder.root / "memory").mkdir()
     (folder.root / "memory/drafts.md").write_text("- Rent is due.")
-    assert Editor.of(store).matching("rent")
+    assert Editor.of(store, "python").matching("rent")
     settings = Settings.model_validate({"search": {"exclude": ["memory/drafts.md"]}})
-    assert not Editor.of(store, settings).matching("rent")
+    assert not Editor.of(store, "python", settings).matching("rent")
 
 
 @pytest.mark.parametrize("suffix", [" (conflicted copy)", ".sync-conflict-20260601", " 2"])
@@ -141,6 +131,6 @@ def test_forgetting_compression_and_a_purge_agree_on_what_is_a_copy(add, forgett
     if act == "purge":
         forgetting.purge(first.id)
     else:
-        editor = Editor.of(forgetting.store)
-        editor.forget(editor.matching(first.id)[0], now, "you asked")
+        editor = Editor.of(forgetting.store, "python")
+        editor.forget(editor.matching(first.id)[0], now)
     assert [memory.text for memory in forgetting.store.all()] == ([] if is_same else [other])

@@ -8,7 +8,7 @@ import pytest
 
 from gateway.errors import GatewayError
 from gateway.memory.store import Memory, MemoryStore
-from gateway.memory.store.backups import Backups
+from gateway.memory.store.journal import Journal
 from gateway.memory.upkeep.round import Round
 from gateway.memory.upkeep.value import UsageTracker, Use
 from gateway.state.files import Folder
@@ -74,9 +74,7 @@ def test_the_queue_asks_about_no_more_than_the_store_is_over_its_size(add, confi
     assert len(forgetting.waiting()) == 2
 
 
-def test_a_backup_is_hidden_dated_reasoned_and_restores_a_hand_edited_entry_exactly(
-    add, forgetting, folder, on_disk, now
-):
+def test_a_backup_is_hidden_dated_and_restores_a_hand_edited_entry_exactly(add, forgetting, folder, on_disk, now):
     memory, _ = add("貓叫豆花 <b> \ud83d \u2028", output="a\n\nb"), add("Another.")
     (file,) = folder.root.rglob("*.md")
     file.write_bytes(
@@ -84,47 +82,40 @@ def test_a_backup_is_hidden_dated_reasoned_and_restores_a_hand_edited_entry_exac
     )
     before = on_disk()
     forgetting.forget([memory.id], now)
-    (backup,) = forgetting.restorable()
-    assert (backup.time, backup.reason, backup.text) == (now, "you asked", memory.text)
+    (backup,) = forgetting.journal.steps()
+    assert (backup.time, backup.act, backup.text) == (now, "forget", memory.text)
     assert list(folder.stamps()) == [file.relative_to(folder.root).as_posix()]
     assert list(on_disk()) == list(before)
-    forgetting.restore(memory.id, now)
-    assert (on_disk(), forgetting.restorable()) == (before, [])
+    forgetting.restore([memory.id], now)
+    assert on_disk() == before
 
 
 def test_a_restored_memory_is_not_forgotten_again_by_the_next_round(add, forgetting, store, now):
     memory = add("Went skating.", type="event", output=PROSE)
     forgetting.sweep(0, now)
-    forgetting.restore(memory.id, now)
+    forgetting.restore([memory.id], now)
     forgetting.compress(now)
     forgetting.sweep(0, now)
     assert store.all() == (memory,)
 
 
-def test_each_restore_goes_one_step_back_and_loses_no_edit(add, forgetting, store, now):
+def test_a_second_restore_changes_nothing_and_names_the_change_before(add, forgetting, store, now):
     first = add("The stall is 23.", output=PROSE)
     (change,) = forgetting.compress(now)
     forgetting.forget([first.id], now)
-    forgetting.restore(first.id, now)
+    forgetting.restore([first.id], now)
+    with pytest.raises(GatewayError, match="already restored") as refusal:
+        forgetting.restore([first.id], now)
     assert store.all() == (change.result,)
-    forgetting.restore(first.id, now)
+    forgetting.restore([str(refusal.value).split()[-1].rstrip(".")], now)
     assert store.all() == (first,)
-    with pytest.raises(GatewayError, match="no earlier version") as refusal:
-        forgetting.restore(first.id, now)
-    forgetting.restore(str(refusal.value).split()[-1].rstrip("."), now)
-    assert store.all() == (change.result,)
-    forgetting.restore(first.id, now)
-    edited = store.update(first.id, lambda memory: replace(memory, text="The stall is 24."))
-    forgetting.restore(first.id, now)
-    forgetting.restore(forgetting.restorable()[0].key, now)
-    assert store.all() == (edited,)
 
 
 def test_restoring_a_merged_memory_undoes_the_merge(add, forgetting, on_disk, now):
     add("The stall is 23.", 90), add("The stall is 23!", 40)
     before = on_disk()
     (change,) = forgetting.compress(now)
-    forgetting.restore(change.result.id, now)
+    forgetting.restore([change.result.id], now)
     assert on_disk() == before
 
 
@@ -160,13 +151,13 @@ def test_old_backups_move_to_cold_storage_and_still_restore(add, configured, fol
     forgetting = configured(cold_storage=place.format(folder=tmp_path))
     memory, before = add("The stall is 23."), on_disk()
     forgetting.forget([memory.id], now)
-    backups = Backups(folder, forgetting.settings.forget.cold_storage)
+    backups = Journal(folder, forgetting.settings.forget.cold_storage)
     assert (backups.move_to_cold(now.date()), backups.move_to_cold(dt.date.max)) == (0, 1)
     assert not any(b"stall" in path.read_bytes() for path in folder.root.rglob("*") if path.is_file())
-    assert (len(forgetting.restorable()), len(forgetting.restorable(cold=True))) == (0, 1)
+    assert (len(forgetting.history(now).changes), len(forgetting.history(now, cold=True).changes)) == (0, 1)
     with pytest.raises(GatewayError, match=r"Set forget\.cold_storage"):
-        configured().restore(memory.id, now)
-    forgetting.restore(memory.id, now)
+        configured().restore([memory.id], now)
+    forgetting.restore([memory.id], now)
     assert on_disk() == before
 
 
@@ -202,7 +193,7 @@ def test_a_stop_before_any_one_write_leaves_everything_restorable(add, configure
         try:
             failing.compress(now)
             failing.sweep(0, now)
-            Backups(files, str(cold)).move_to_cold(dt.date.max)
+            Journal(files, str(cold)).move_to_cold(dt.date.max)
             failing.restore_since(now, now)
         except (GatewayError, OSError):
             configured(cold_storage=str(cold)).restore_since(now, now)

@@ -66,7 +66,7 @@ def test_backups_move_to_cold_storage_and_expire_only_if_a_period_is_set(make, a
     assert make(cold_storage=str(cold)).run(GO_ON, later, 0) == RoundReport(backups_moved=1)
     assert len(list(cold.rglob("*.gz"))) == 1
     assert make(cold_storage=str(cold), purge_after_days=365).run(GO_ON, later, 0) == RoundReport(backups_expired=1)
-    assert (list(cold.rglob("*.gz")), forgetting.restorable(cold=True)) == ([], [])
+    assert (list(cold.rglob("*.gz")), forgetting.journal.steps()) == ([], [])
 
 
 def test_a_wrong_cold_storage_is_a_warning_and_costs_no_backup(make, add, forgetting, tmp_path, now, caplog):
@@ -74,7 +74,7 @@ def test_a_wrong_cold_storage_is_a_warning_and_costs_no_backup(make, add, forget
     forgetting.forget([memory.id], now)
     make(cold_storage="nosuchkind://user:hunter2@bucket").run(GO_ON, later, 0)
     assert "Check forget.cold_storage" in caplog.text and "hunter2" not in caplog.text
-    assert [backup.text for backup in forgetting.restorable()] == [memory.text]
+    assert [backup.text for backup in forgetting.journal.steps(cold=False)] == [memory.text]
     assert forgetting.purge(memory.id).erased
 
 
@@ -82,7 +82,7 @@ def test_a_wrong_cold_storage_is_a_warning_and_costs_no_backup(make, add, forget
 @pytest.mark.slow
 def test_a_large_store_is_swept_by_a_child_whose_warnings_reach_the_log(make, store, forgetting, now, caplog):
     assert make(max_memories=180, summarise=True).run(GO_ON, now, 0) == RoundReport(forgotten=120)
-    assert (len(store.all()), len(forgetting.restorable())) == (180, 120)
+    assert (len(store.all()), len(forgetting.journal.steps(cold=False))) == (180, 120)
     assert "memory.model is set" in caplog.text
 
 

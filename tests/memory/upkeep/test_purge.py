@@ -11,7 +11,7 @@ from gateway.cli import main
 from gateway.errors import GatewayError
 from gateway.memory.api import Memories
 from gateway.memory.store import Memory, MemoryStore, Thought
-from gateway.memory.store.backups import Backups
+from gateway.memory.store.journal import Journal
 from gateway.memory.upkeep.operations import Upkeep
 from gateway.memory.upkeep.value import UsageTracker, Use
 from gateway.memory.write.queue import TurnQueue
@@ -32,7 +32,7 @@ def test_purging_an_original_erases_its_merges_and_brings_back_the_others(
     secret, others = add(SECRET), {add("Rent is due.", 150), add("Clay is dear.", 100)}
     forgetting.compress(now, target=2)
     forgetting.compress(now, target=1)
-    Backups(folder, str(tmp_path / "cold")).move_to_cold(dt.date.max)
+    Journal(folder, str(tmp_path / "cold")).move_to_cold(dt.date.max)
     assert len(holders(b"zanzibar")) == 2
     forgetting.purge(secret.id)
     assert holders(b"zanzibar") == []
@@ -46,7 +46,7 @@ def test_purging_a_merged_memory_erases_its_originals_and_its_twins(add, forgett
     assert len(forgetting.purge(change.result.id).erased) == 4
     assert (store.all(), holders(b"zanzibar")) == ((), [])
     with pytest.raises(GatewayError, match="No backup"):
-        forgetting.restore(change.originals[0].id, now)
+        forgetting.restore([change.originals[0].id], now)
 
 
 def test_other_memories_lose_a_context_that_quotes_it_and_keep_their_own_text(add, forgetting, store, holders, now):
@@ -56,7 +56,7 @@ def test_other_memories_lose_a_context_that_quotes_it_and_keep_their_own_text(ad
     secret = add(SECRET, links=(same_exchange.id,))
     forgetting.forget([quoting.id], now)
     forgetting.purge(secret.id)
-    forgetting.restore(quoting.id, now)
+    forgetting.restore([quoting.id], now)
     assert holders(b"zanzibar") == []
     assert {memory.text for memory in store.all()} == {"Rent is due.", "Clay is dear.", "Glaze crawls."}
     assert store.get(unrelated.id) == unrelated
@@ -78,7 +78,7 @@ def test_its_usage_goes_with_it(add, forgetting, database, now):
 def test_a_purge_that_cannot_reach_cold_storage_does_not_claim_success(add, configured, store, folder, tmp_path, now):
     secret = add(SECRET, output="word " * 200)
     configured().compress(now)
-    Backups(folder, str(tmp_path / "cold")).move_to_cold(dt.date.max)
+    Journal(folder, str(tmp_path / "cold")).move_to_cold(dt.date.max)
     with pytest.raises(GatewayError, match="cold storage"):
         configured(cold_storage=str(tmp_path / "elsewhere")).purge(secret.id)
     assert store.get(secret.id)

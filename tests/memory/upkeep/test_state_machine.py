@@ -76,12 +76,15 @@ class Machine:
             self.forgetting.forget([id], next(self.times))
             self.live.remove(id)
 
+    def backups(self):
+        return [step for step in self.forgetting.journal.steps() if step.entry]
+
     def restore(self):
-        if backups := self.forgetting.restorable():
+        if backups := self.backups():
             backup = self.random.choice(backups)
-            self.forgetting.restore(backup.key, next(self.times))
-            self.live.add(backup.entry.id)
-            assert self.store.get(backup.entry.id).text == backup.text
+            self.forgetting.restore([backup.version], next(self.times))
+            self.live.add(backup.id)
+            assert self.store.get(backup.id).text == backup.text
 
     def purge(self):
         if id := self.one_of(self.wordings):
@@ -94,7 +97,7 @@ class Machine:
         stored = self.store.all()
         assert {memory.id for memory in stored} == self.live
         assert not any(memory.superseded for memory in stored)
-        kept = {(each.id, each.text) for each in stored} | {(b.entry.id, b.text) for b in self.forgetting.restorable()}
+        kept = {(each.id, each.text) for each in stored} | {(each.id, each.text) for each in self.backups()}
         assert kept == {(id, text) for id, texts in self.wordings.items() for text in texts}
 
 
@@ -108,7 +111,7 @@ def test_only_a_purge_loses_a_wording(seed, folder, state, tmp_path, now):
             getattr(machine, step)()
             machine.check()
         for id in [id for id in machine.wordings if id not in machine.live]:
-            machine.forgetting.restore(id, next(machine.times))
+            machine.forgetting.restore([id], next(machine.times))
             machine.live.add(id)
             machine.check()
     finally:

@@ -23,7 +23,7 @@ class Notes:
         """Saves a file, and returns an editor that has read it."""
         (self.root / name).parent.mkdir(exist_ok=True)
         (self.root / name).write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
-        return Editor.of(self.store)
+        return Editor.of(self.store, "python")
 
 
 @pytest.fixture
@@ -48,13 +48,13 @@ def withheld(editor):
 )
 def test_a_withheld_line_stays_away_after_a_small_edit_but_a_new_fact_is_sent(notes, line, edited, stays_away):
     editor = notes.write(f"- {line}", "- The kettle is new.")
-    editor.forget(editor.at("MEMORY.md:1"), NOW, "asked")
+    editor.forget(editor.at("MEMORY.md:1"), NOW)
     assert withheld(notes.write("- The kettle is new.", f"- {edited}")) == [edited] * stays_away
 
 
 def test_deleting_a_withheld_line_does_not_hide_its_look_alike(notes):
     editor = notes.write("- Karen's birthday is 4 May.", "- Tom's birthday is 4 May.")
-    editor.forget(editor.at("MEMORY.md:1"), NOW, "asked")
+    editor.forget(editor.at("MEMORY.md:1"), NOW)
     assert withheld(notes.write("- Tom's birthday is 4 May.")) == []
 
 
@@ -63,7 +63,7 @@ def test_copies_in_other_files_and_corrections_go_with_a_line(notes):
     editor = notes.write("- Jonas owes me €300.", "- Jonas likes jazz.")
     editor.update(editor.at("MEMORY.md:1"), "Jonas owes me €100.", NOW)
     (line,) = editor.matching("Jonas owes")
-    editor.forget(line, NOW, "asked")
+    editor.forget(line, NOW)
     assert (notes.store.all(), withheld(editor)) == ((), ["Jonas owes me €300."] * 2)
 
 
@@ -72,7 +72,7 @@ def test_the_same_words_under_two_headings_are_two_lines(notes):
     assert [line.start for line in editor.matching("jazz")] == [2, 4]
     assert editor.matching("Bob") == []
     (line,) = editor.matching("Bob jazz")
-    editor.forget(line, NOW, "asked")
+    editor.forget(line, NOW)
     assert [line.start for line in editor.matching("jazz")] == [2]
 
 

@@ -55,7 +55,7 @@ def every_page(gateway):
     backdate(gateway, trace, 3)
     gateway.client.post("/gateway/memories/tutor/forget", headers={"origin": gateway.url})
     memories = ["memories", "audit", "memories?q=貓", "memories/cello", "source?path=MEMORY.md&start=12"]
-    return ["", f"requests/{trace.id}", "savings", "playground", *memories, "emotions", "review", "backups", "nowhere"]
+    return ["", f"requests/{trace.id}", "savings", "playground", *memories, "emotions", "review", "changes", "nowhere"]
 
 
 @pytest.mark.parametrize(("scheme", "width"), [("light", 1200), ("dark", 340)])
@@ -159,7 +159,7 @@ def test_the_emotion_timeline_leads_to_a_memory_and_its_links(page):
     expect(page.locator("#links")).to_contain_text("Linked from")
 
 
-def test_the_queue_keeps_and_forgets_and_a_backup_restores(gateway, page):
+def test_the_queue_keeps_and_forgets_and_a_change_is_undone(gateway, page):
     before = gateway.store.get("deposit")
     page.goto("review")
     page.get_by_role("listitem").filter(has_text="lease").get_by_role("button", name="Keep").click()
@@ -168,9 +168,9 @@ def test_the_queue_keeps_and_forgets_and_a_backup_restores(gateway, page):
     expect(page.get_by_text("Nothing waits")).to_be_visible()
     assert gateway.store.get("lease")
     assert not gateway.store.get("deposit")
-    page.get_by_role("link", name="Backups").click()
-    page.get_by_role("button", name="Restore").click()
-    expect(page.locator("h1")).to_have_text(before.text)
+    page.get_by_role("link", name="Changes").click()
+    page.get_by_role("button", name="Undo", exact=True).click()
+    expect(page.get_by_role("status")).to_have_text("Undone.")
     assert gateway.store.get("deposit") == before
 
 

@@ -104,11 +104,11 @@ def test_every_memory_is_reached_by_page_date_and_search_and_many_change_at_once
     expect(heading).to_contain_text("51–100 of")
     page.goto("memories?q=nvoice+299")
     expect(page.locator(".ticked")).to_contain_text("Invoice 2999 ")
-    page.goto("backups")
-    fits(page, "backups")
+    page.goto("changes?q=forgotten")
     page.get_by_label("Select all on this page").check()
-    press(page, "Bring back")
-    expect(page.get_by_role("status")).to_contain_text("Restored")
+    fits(page, "changes")
+    press(page, "Undo selected")
+    expect(page.get_by_role("status")).to_have_text("Undone.")
     assert len(gateway.store.all()) == COUNT
 
 
@@ -135,7 +135,8 @@ def test_a_memory_leads_to_its_requests_keeps_its_history_and_is_erased(gateway,
     expect(page.locator("#history")).to_contain_text("zanzibar")
     page.locator("#history").scroll_into_view_if_needed()
     fits(page, "memory")
-    press(page, "Restore")
+    page.locator("#history li", has_text="Edited").get_by_role("button", name="Undo").press("Enter")
+    expect(page.locator("h1")).to_contain_text("zanzibar")
     expect(page.locator("#history")).to_contain_text(typed)
 
     page.wait_for_load_state()

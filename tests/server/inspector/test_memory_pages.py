@@ -51,10 +51,11 @@ def test_erasing_asks_again_if_the_memory_changed_since_it_was_shown(gateway):
     assert submit(gateway, "erase", ids="cat", version=shown).status_code == 409
     assert gateway.store.get("cat")
     assert "Erased 1 memory" in submit(gateway, "erase", ids="cat", version=version()).text
-    assert "No backup" in look(gateway, "backups").text
+    listed = words(look(gateway, "changes"))
+    assert ("Erased for good" in listed, "cat is well" in listed, CAT in listed) == (True, False, False)
 
 
 def test_what_was_typed_outlasts_forgetting_here_or_in_another_tab(gateway):
     submit(gateway, "memories/cat/forget", text="The cat is well.", version=digest(CAT))
-    assert "The cat is well." in look(gateway, "backups?q=CAT+well").text
+    assert "The cat is well." in look(gateway, "changes?q=CAT+well").text
     assert "Typed too late." in submit(gateway, "memories/cat/edit", text="Typed too late.", version=digest(CAT)).text

@@ -210,7 +210,7 @@ def test_a_tenant_sees_and_changes_only_its_own(serve, sample, folder, monkeypat
         "source?path=MEMORY.md": KEY_LINE,
         "emotions": CAT,
         "review": "deposit",
-        "backups": "tutor",
+        "changes": "tutor",
     }
     for path, text in private.items():
         assert text in look(gateway, path).text
@@ -220,6 +220,9 @@ def test_a_tenant_sees_and_changes_only_its_own(serve, sample, folder, monkeypat
     assert KEY_LINE not in submit(gateway, "playground", ben, text=KEY_QUESTION).text
     assert submit(gateway, "memories/cat/forget", ben).status_code == 404
     assert store.get("cat")
+    (change,) = re.findall(r'name="key" value="(change-\w+)"', look(gateway, "changes").text)
+    assert [submit(gateway, "changes", ben, key=key).status_code for key in (change, "tutor")] == [400, 400]
+    assert not store.get("tutor")
 
 
 @given(st.floats(1e-6, 1e7))

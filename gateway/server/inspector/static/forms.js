@@ -15,9 +15,11 @@ function ignoreSecondClick(event) {
 function keepSelection(form) {
   const [all, label] = ["select-all", "selected"].map((id) => document.getElementById(id));
   const boxes = [...document.querySelectorAll("input[form=selection]")];
+  const inAll = boxes.filter((box) => !("alone" in box.dataset));
   function show() {
     const count = boxes.filter((box) => box.checked).length;
-    all.checked = count > 0 && count === boxes.length;
+    all.checked = inAll.length > 0 && inAll.every((box) => box.checked);
+    all.disabled = !inAll.length;
     all.indeterminate = count > 0 && !all.checked;
     label.textContent = count ? `${count} selected` : "Select all";
     form.querySelectorAll("button").forEach((button) => (button.disabled = !count));
@@ -33,7 +35,7 @@ function keepSelection(form) {
     }),
   );
   all.addEventListener("change", () => {
-    boxes.forEach((box) => (box.checked = all.checked));
+    (all.checked ? inAll : boxes).forEach((box) => (box.checked = all.checked));
     show();
   });
   all.parentElement.hidden = false;

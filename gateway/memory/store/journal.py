@@ -1,7 +1,7 @@
-"""Stores a workspace's backups, in files by day and then in cold storage.
+"""Stores the journal: every change to a workspace's memory, with a backup of what it replaced.
 
-An old file moves to cold storage and leaves a stub in its place. If a file and its stub both exist, a move was
-interrupted, and the file is authoritative.
+It is kept in files by day. An old file moves to cold storage and leaves a stub in its place. If a file and its stub
+both exist, a move was interrupted, and the file is authoritative.
 """
 
 import datetime as dt
@@ -13,89 +13,138 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
 from gateway.digest import digest
 from gateway.errors import GatewayError, WorkspaceError
 from gateway.memory.store import Memory, StoredMemory
+from gateway.memory.store.changes import LineReference
+from gateway.memory.store.fields import NAMES
 from gateway.state.files import OWN_FOLDER, Files
 
 log = logging.getLogger(__name__)
 
-Author = Literal["user", "model", "upkeep"]
+Author = Literal["chat", "tool", "mcp", "command", "page", "python", "recorder", "upkeep"]
+Act = Literal[
+    "add", "repeat", "edit", "correct", "unlink", "pin", "unpin", "forget", "merge", "shorten", "restore", "erase"
+]
 
 FORMAT = 1
 FOLDER = f"{OWN_FOLDER}/.backups"
 FULL_BYTES = 128 * 1024
+CHANGE_PREFIX = "change-"
+FIELDS = ("text", *NAMES)
+"""Names the fields of a memory that a change can set."""
 
 _FILE, _STUB = "jsonl", "cold"
 _NAME = re.compile(rf"{re.escape(FOLDER)}/(\d{{4}}-\d\d-\d\d_\d+)\.({_FILE}|{_STUB})")
 _COLD_NAME = re.compile(r"[\w-]+")
+_OLD_REVISIONS = {"you edited it": "edit", "cut to": "shorten", "thoughts and": "shorten", "gave way": "restore"}
+"""Maps the opening of a reason to its act, which earlier releases did not store."""
 
 
-@dataclass(frozen=True, slots=True)
-class Backup:
-    """Holds a memory's exact bytes, with when and why they were removed from the store."""
+@dataclass(frozen=True, kw_only=True)
+class Step:
+    """Says what one change did to one memory, or to one line of the user's own. It is one line of the journal."""
 
-    entry: StoredMemory
+    change: str
+    """The id that all steps of the change share, as they do `time`, `act`, `by`, `reason` and `undoes`."""
     time: dt.datetime
-    reason: str
-    into: str | None = None
-    """Holds the id of the memory that this one was merged into."""
-    replaced: tuple[str, ...] = ()
-    """Lists the memories that this one had superseded."""
+    act: str
     by: str = ""
-    """Names the `Author` of the change. It is empty in the backups of earlier releases."""
+    """An `Author`. Earlier releases stored none."""
+    reason: str = ""
+    """It never quotes a memory, since a purge would miss that."""
+    undoes: str = ""
+    """The id of the change that this one takes back."""
+    id: str = ""
+    entry: StoredMemory | None = None
+    """The backup: the memory's exact bytes before the change. It is None if the memory was not in the store."""
+    fields: tuple[str, ...] = ()
+    """The fields that were set. There are none if the memory was removed."""
+    after: str = ""
+    """A digest of the memory's new text, if that is known."""
+    into: str | None = None
+    """The id of the memory that this one was merged into."""
+    line: LineReference | None = None
+    """The line that is withheld or, if `id` names a memory, that this memory corrects."""
+    is_marked: bool = False
+    """Whether that holds of `line` from this step on, or ended with it."""
 
-    @property
-    def key(self) -> str:
-        """Returns the key that identifies this version of the memory to `restore`."""
-        return f"{self.entry.id}@{digest(self.entry.data)[:8]}"
+    @cached_property
+    def before(self) -> Memory | None:
+        """Returns the memory in the backup, or None if there is no backup or it is damaged."""
+        memory = self.entry.memory if self.entry else None
+        return memory if memory and memory.id == self.id else None
 
     @property
     def text(self) -> str:
-        memory = self.entry.memory
-        return memory.text if memory else ""
+        return self.before.text if self.before else ""
 
-    def holds(self, memory: Memory | None) -> bool:
-        """Returns whether this is the very version. Being superseded depends on other memories, so it is ignored."""
-        saved = self.entry.memory
-        if saved is None or memory is None:
-            return False
-        return replace(saved, superseded_by=memory.superseded_by) == memory
+    @property
+    def version(self) -> str:
+        """Returns the key by which the backup is restored."""
+        return f"{self.id}@{digest(self.entry.data)[:8]}" if self.entry else ""
 
-    def line(self) -> bytes:
-        fields: dict[str, object] = {
-            "format": FORMAT,
-            "id": self.entry.id,
-            "time": self.time.isoformat(),
-            "reason": self.reason,
-            "by": self.by,
-            "into": self.into,
-            "path": self.entry.path,
-            "position": self.entry.position,
-            "entry": self.entry.data.decode("utf-8", "surrogateescape"),
-        }
-        if self.replaced:
-            fields["replaced"] = self.replaced
-        return json.dumps(fields, ensure_ascii=False).encode("utf-8", "surrogateescape") + b"\n"
+    def encoded(self) -> bytes:
+        stored: dict[str, object] = {"format": FORMAT, "id": self.id, "time": self.time.isoformat()}
+        stored |= {"reason": self.reason, "into": self.into}
+        for name in ("change", "act", "by", "undoes", "fields", "after", "is_marked"):
+            if value := getattr(self, name):
+                stored[name] = value
+        if self.line:
+            stored["line"] = self.line.model_dump(include=set(LineReference.model_fields))
+        if self.entry:
+            data = self.entry.data.decode("utf-8", "surrogateescape")
+            stored |= {"path": self.entry.path, "position": self.entry.position, "entry": data}
+        return json.dumps(stored, ensure_ascii=False).encode("utf-8", "surrogateescape") + b"\n"
 
 
-def read_backup(line: bytes) -> Backup | None:
-    """Parses one line of a backup file. Returns None if it is damaged or in a newer format."""
+def read_step(line: bytes) -> Step | None:
+    """Parses one line of the journal. Returns None if it is damaged or in a newer format."""
     try:
-        fields = json.loads(line.decode("utf-8-sig", "surrogateescape"))
-        if fields["format"] != FORMAT:
+        stored = json.loads(line.decode("utf-8-sig", "surrogateescape"))
+        if stored["format"] != FORMAT:
             return None
-        data = fields["entry"].encode("utf-8", "surrogateescape")
-        entry = StoredMemory(str(fields["id"]), str(fields["path"]), int(fields["position"]), data)
-        time = dt.datetime.fromisoformat(fields["time"]).astimezone(dt.UTC)
-        replaced = tuple(map(str, fields.get("replaced", ())))
-        into = fields["into"] and str(fields["into"])
-        return Backup(entry, time, str(fields["reason"]), into, replaced, str(fields.get("by", "")))
+        entry = None
+        if "entry" in stored or "change" not in stored:
+            data = stored["entry"].encode("utf-8", "surrogateescape")
+            entry = StoredMemory(str(stored["id"]), str(stored["path"]), int(stored["position"]), data)
+        step = Step(
+            change=str(stored.get("change", "")),
+            act=str(stored.get("act", "")),
+            by=str(stored.get("by", "")),
+            undoes=str(stored.get("undoes", "")),
+            after=str(stored.get("after", "")),
+            id=str(stored["id"]),
+            time=dt.datetime.fromisoformat(stored["time"]).astimezone(dt.UTC),
+            reason=str(stored["reason"]),
+            entry=entry,
+            fields=tuple(name for name in stored.get("fields", ()) if name in FIELDS),
+            into=str(stored["into"]) if stored["into"] else None,
+            line=LineReference.model_validate(stored["line"]) if "line" in stored else None,
+            is_marked=bool(stored.get("is_marked")),
+        )
     except (ValueError, LookupError, TypeError, AttributeError, OverflowError, RecursionError):
         return None
+    return step if step.change else _completed(step)
+
+
+def _completed(old: Step) -> Step:
+    """Works out the change behind a backup that an earlier release made."""
+    change = old_change_id(old.into or old.id, old.time)
+    for opening, act in _OLD_REVISIONS.items():
+        if old.reason.startswith(opening):
+            fields = tuple(name for name in FIELDS if name not in ("pinned", "superseded_by"))
+            return replace(old, change=change, act=act, fields=fields)
+    return replace(old, change=change, act="merge" if old.into else "forget")
+
+
+def old_change_id(subject: str, time: dt.datetime) -> str:
+    """Returns a lasting id for a change that was stored without one."""
+    return CHANGE_PREFIX + digest(subject, str(time.timestamp()))[:12]
 
 
 class ColdStorageError(GatewayError):
@@ -155,47 +204,42 @@ class ColdStorage:
             ) from error
 
 
-class Backups:
-    """Reads and writes one workspace's backups, including those in cold storage."""
+class Journal:
+    """Reads and writes one workspace's journal, including its part in cold storage."""
 
     def __init__(self, files: Files, cold_storage: str | None = None) -> None:
         self._files = files
         self._cold = ColdStorage(cold_storage)
-        self._open_file = (dt.date.min, 1)
 
-    def save(self, backups: Sequence[Backup]) -> None:
-        """Appends backups that share one timestamp, in a single durable write."""
-        if not backups:
+    def append(self, steps: Sequence[Step]) -> None:
+        """Adds steps in a single durable write. They go last, even if their time is before that of other steps."""
+        if not steps:
             return
-        day = backups[0].time.astimezone(dt.UTC).date()
-        number = self._open_file[1] if self._open_file[0] == day else 1
         with self._files.lock():
-            while True:
-                name = f"{day}_{number:05}"
-                existing = self._read(name, _FILE) or b""
-                if len(existing) < FULL_BYTES and self._read(name, _STUB) is None:
-                    break
-                number += 1
-            ending = b"\n" if existing and not existing.endswith(b"\n") else b""
-            self._files.write(_path(name, _FILE), b"".join([existing, ending, *(backup.line() for backup in backups)]))
-        self._open_file = (day, number)
+            names = self._names()
+            name = max([f"{steps[0].time.astimezone(dt.UTC).date()}_{1:05}", *names])
+            existing = self._read(name, _FILE) or b""
+            if len(existing) >= FULL_BYTES or _STUB in names.get(name, ()):
+                day, _, number = name.partition("_")
+                name, existing = f"{day}_{int(number) + 1:05}", b""
+            if existing and not existing.endswith(b"\n"):
+                existing += b"\n"
+            self._files.write(_path(name, _FILE), existing + b"".join(step.encoded() for step in steps))
 
-    def newest_first(self, *, cold: bool = True, since: dt.datetime | None = None) -> Iterator[Backup]:
-        first = str(since.astimezone(dt.UTC).date()) if since else ""
-        for name, kinds in reversed(self._names().items()):
-            if name >= first and (cold or _FILE in kinds):
-                yield from (each for each in reversed(self._backups(name)) if not since or each.time >= since)
+    def steps(self, *, cold: bool = True, about: Sequence[str] = (), since: dt.date = dt.date.min) -> list[Step]:
+        """Returns the steps in the order of their writing.
 
-    def about(self, memory_id: str, *, cold: bool = True) -> list[Backup]:
-        """Returns the backups of a memory and of the memories merged into it, oldest first."""
-        quoted_id = json.dumps(memory_id, ensure_ascii=False).encode("utf-8", "replace")
+        Of cold storage, it fetches only the files that hold an id in `about`, and those from the day `since` on.
+        """
+        quoted = [json.dumps(id, ensure_ascii=False).encode("utf-8", "replace") for id in about]
         found = []
         for name, kinds in self._names().items():
-            if not cold and _FILE not in kinds:
-                continue
-            # A stub lists the ids in its file, so only the files that matter are fetched.
-            if quoted_id in (self._read(name, _FILE) or self._read(name, _STUB) or b""):
-                found += [each for each in self._backups(name) if memory_id in (each.entry.id, each.into)]
+            if _FILE in kinds:
+                found += self._steps(name)
+            elif cold and name >= str(since):
+                stub = self._read(name, _STUB) or b""
+                if not quoted or any(id in stub for id in quoted):
+                    found += self._steps(name)
         return found
 
     def rewrite(self, change: Callable[[bytes], bytes]) -> None:
@@ -218,7 +262,7 @@ class Backups:
             with self._files.lock():
                 if data := self._read(name, _FILE):
                     self._drop_cold(name)
-                    ids = {id for each in self._backups(name) for id in (each.entry.id, each.into) if id}
+                    ids = {id for each in self._steps(name) for id in (each.id, each.into, each.change) if id}
                     cold_name = f"{name}-{digest(data)[:16]}"
                     stub = {"format": FORMAT, "name": cold_name, "ids": sorted(ids)}
                     self._cold.prepare(cold_name)
@@ -243,11 +287,11 @@ class Backups:
             found.setdefault(match[1], set()).add(match[2])
         return found
 
-    def _backups(self, name: str) -> list[Backup]:
-        read = [read_backup(line) for line in self._contents(name).splitlines() if line.strip()]
+    def _steps(self, name: str) -> list[Step]:
+        read = [read_step(line) for line in self._contents(name).splitlines() if line.strip()]
         if None in read:
             log.warning("Line %d of the backup %s is damaged or of a later format.", read.index(None) + 1, name)
-        return [backup for backup in read if backup]
+        return [step for step in read if step]
 
     def _contents(self, name: str) -> bytes:
         data = self._read(name, _FILE)
