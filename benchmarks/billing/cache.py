@@ -29,10 +29,12 @@ class Provider:
     """Hits come in multiples of this many tokens."""
     ttl: str = ""
     """What the client's markers ask for, where only marked prefixes are cached."""
+    retention: str = ""
+    """The client's `prompt_cache_retention`."""
 
 
 PROVIDERS = (
-    Provider("OpenAI", "gpt-5.4", "chat", 0.1, 1, 1024, FIVE_MINUTES, step=128),
+    Provider("OpenAI", "gpt-5.4", "chat", 0.1, 1, 1024, FIVE_MINUTES, step=128, retention="in_memory"),
     Provider("OpenAI new", "gpt-5.6", "responses", 0.1, 1.25, 1024, 1800),
     Provider("Claude", "claude-sonnet-4-5", "messages", 0.1, 1.25, 1024, FIVE_MINUTES, ttl="5m"),
     Provider("Claude 1h", "claude-haiku-4-5", "messages", 0.1, 2, 4096, HOUR, ttl="1h"),

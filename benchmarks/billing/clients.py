@@ -29,7 +29,8 @@ class Client:
             stable, end, rest = system.partition(_END_OF_FILES)
             system = system and [*_marked(stable + end, marker), *[{"type": "text", "text": rest}] * bool(rest)]
         turns += [agent.message(api, "user", self.carrier)] * bool(self.carrier)
-        return agent.body(api, turns, system, model=provider.model, **{"tools": tools} if tools else {})
+        fields = {"model": provider.model, "tools": tools, "prompt_cache_retention": provider.retention}
+        return agent.body(api, turns, system, **{name: value for name, value in fields.items() if value})
 
     def with_memory(self, memory: str) -> "Client":
         head, _, rest = self.system.partition("/MEMORY.md\n")

@@ -146,20 +146,17 @@ class Round:
         return self.reply.usage or Usage(0, 0)
 
     @property
-    def is_output_reported(self) -> bool:
-        """Is false if the count is missing, or may be from before the stream was cut."""
-        if self.usage.output:
-            return self.reply.complete or self.usage.output >= self._counted_output()
-        return not self._counted_output()
+    def output(self) -> int:
+        """Returns the reported count, or the gateway's own if that is missing or from before the stream was cut."""
+        reply = self.reply
+        if self.usage.output and reply.complete:
+            return self.usage.output
+        texts = (reply.text, reply.reasoning, reply.unfinished, *(call.arguments for call in reply.calls))
+        return max(self.usage.output, sum(map(tokens.count, texts)))
 
     @property
-    def output(self) -> int:
-        return self.usage.output if self.is_output_reported else self._counted_output()
-
-    def _counted_output(self) -> int:
-        reply = self.reply
-        texts = (reply.text, reply.reasoning, reply.unfinished, *(call.arguments for call in reply.calls))
-        return sum(map(tokens.count, texts))
+    def is_reported(self) -> bool:
+        return bool(self.usage.input) and self.usage.cached is not None and self.output == self.usage.output
 
     def charge(self, prompt: _Prompt, paid: _Prompt) -> Charge:
         """Returns the cost of this reply to `prompt`, at the rate that the provider took for the prompt `paid`."""
@@ -199,15 +196,15 @@ def bill_of(sizes: RequestSizes, rounds: Sequence[Round], *, shadow: bool, is_co
     counts, corrected by what that report shows about the provider's tokenizer and cache. A reply that is not complete
     is never said to have saved anything.
     """
-    first, last = rounds[0], rounds[-1]
+    first = rounds[0]
     direct, whole, sent = _versions(sizes, first, shadow=shadow)
     paid = direct if shadow else sent
-    as_direct = first.charge(direct, paid)
     charges, prompt = [first.charge(sent, paid)], sent
     for each in rounds[1:]:
         prompt = _reported(each.usage, replace(sent, tokens=prompt.tokens, cached=prompt.tokens), each.prices)
         charges.append(each.charge(prompt, prompt))
-    if last is not first:
+    as_direct = first.charge(direct, paid)
+    if len(rounds) > 1:  # without the gateway there would have been only the last answer
         as_direct = replace(as_direct, dollars_output=charges[-1].dollars_output)
     # Hidden rounds are left out of the tokens here, so that their cost is spread over the sources like the first's.
     as_sent = replace(
@@ -216,7 +213,6 @@ def bill_of(sizes: RequestSizes, rounds: Sequence[Round], *, shadow: bool, is_co
         dollars_output=sum(each.dollars_output for each in charges),
     )
     sources_direct, sources_sent = split_bill(sizes, first.prices, as_direct, as_sent)
-    is_reported = all(each.usage.input and each.usage.cached is not None and each.is_output_reported for each in rounds)
     bill = Bill(
         tokens_direct=round(direct.tokens),
         tokens_sent=round(sum(each.tokens for each in charges)),
@@ -225,7 +221,7 @@ def bill_of(sizes: RequestSizes, rounds: Sequence[Round], *, shadow: bool, is_co
         dollars_direct=as_direct.dollars_input,
         dollars_whole=first.charge(whole, paid).dollars_input,
         dollars_sent=as_sent.dollars_input,
-        measured=is_reported and not shadow,
+        measured=not shadow and all(each.is_reported for each in rounds),
         assumed=any(each.prices.is_assumed and each.usage.cost is None for each in rounds),
         dollars_output=as_sent.dollars_output,
         dollars_output_direct=as_direct.dollars_output,

@@ -32,7 +32,8 @@ def test_with_no_requests_it_says_so(stats):
 def test_a_saving_is_added_up_by_model_at_that_models_price(serve, stats):
     gateway = serve()
     for model in ("gpt-4o", "gpt-5"):
-        seen = answered(gateway, Agent().say(KEY_QUESTION, model=model), Says(tokens=(4000, 1, 2000)))
+        reply = json.dumps(chat_reply(Says(tokens=(4000, 1, 2000))) | {"model": model}).encode()
+        seen = answered(gateway, Agent().say(KEY_QUESTION, model=model), lambda to, reply=reply: to.answer(200, reply))
     figures = stats("--json", "--days", "inf")
     assert {row["model"]: row["dollars_sent"] for row in figures["models"]} == pytest.approx(
         {"gpt-4o": (2000 + 0.5 * 2000) * 2.5e-6, "gpt-5": (2000 + 0.1 * 2000) * 1.25e-6}
