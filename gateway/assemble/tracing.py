@@ -117,8 +117,7 @@ def prompt_excerpt(profiled: ProfiledRequest) -> str:
 
 def has_turn_off_the_record(profiled: ProfiledRequest) -> bool:
     """Returns whether any of the user's turns is off the record. The client sends it again with each later one."""
-    for position, identity in enumerate(profiled.identities):
-        turn = profiled.turn(position)
+    for turn, identity in zip(profiled.turns, profiled.identities, strict=True):
         if turn.role == "user" and _off_the_record.fetch(identity, 0, partial(_says_off_the_record, turn, profiled)):
             return True
     return False

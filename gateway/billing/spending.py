@@ -5,7 +5,6 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import reduce
 
 from gateway.resources import load_data
 from gateway.state import Database
@@ -80,7 +79,7 @@ def spending_of(database: Database, row_key: str, since: float) -> list[Spending
     for shadow in (False, True):
         if own := [hour for hour in hours if hour.shadow == shadow]:
             models = dict(sorted(_summed(own, lambda hour: hour.model).items(), key=lambda item: -item[1].total_sent))
-            total = reduce(Totals.plus, models.values())
+            total = Totals.sum_of(list(models.values()))
             sources = _sources(by_source(database, keys, since, shadow=shadow), total)
             costliest = costliest_conversations(database, keys, since, LISTED_CONVERSATIONS, shadow=shadow)
             remedies = model_remedies({name: sums.total_sent for name, sums in models.items()})
@@ -89,11 +88,10 @@ def spending_of(database: Database, row_key: str, since: float) -> list[Spending
 
 
 def _summed(hours: Iterable[Hour], key: Callable[[Hour], str]) -> dict[str, Totals]:
-    sums: defaultdict[str, Totals] = defaultdict(Totals)
+    groups: defaultdict[str, list[Totals]] = defaultdict(list)
     for hour in hours:
-        name = key(hour)
-        sums[name] = sums[name].plus(hour.totals)
-    return dict(sums)
+        groups[key(hour)].append(hour.totals)
+    return {name: Totals.sum_of(group) for name, group in groups.items()}
 
 
 def _sources(split: dict[str, tuple[float, float]], total: Totals) -> list[SourceCost]:

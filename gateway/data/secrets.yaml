@@ -1,7 +1,7 @@
 # These patterns detect secrets. Every entry but `ordinary_words` has a regular expression on each line,
 # and labels are in lower case. A label starts with a plain character, which lets the search skip ahead to it.
 
-# How issuers begin their keys.
+# How issuers begin their keys. Each line must match at least twelve characters.
 prefixes: |
   \b(?:sk|rk|pk|xai|gsk|pplx|r8|hf|npm|pypi|nvapi|tvly|ntn|whsec|shpat|dop_v1|lin_api|glpat)[-_](?=[\w-]{0,60}[0-9A-Z])[\w-]{9}
   \b(?:gh[pousr]|github_pat)_\w{16}

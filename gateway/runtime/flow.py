@@ -27,6 +27,7 @@ from gateway.runtime.auth import Caller
 from gateway.settings.server import Destination
 from gateway.state.database import with_strings_changed
 from gateway.state.trace import Bill
+from gateway.state.traces import id_at
 from gateway.wire.adapter import Adapter
 from gateway.wire.profiles import ProfiledRequest
 from gateway.wire.replies import error_in_body
@@ -39,12 +40,7 @@ _ENDING = 300
 
 def trace_id(now: dt.datetime) -> str:
     """Returns a new id. Ids sort by time."""
-    return first_trace_id(now.timestamp()) + secrets.token_hex(5)
-
-
-def first_trace_id(since: float) -> str:
-    """Returns a string that sorts just before the id of any request from that time on."""
-    return f"{int(since * 1e6):014x}"
+    return id_at(now.timestamp()) + secrets.token_hex(5)
 
 
 @dataclass(frozen=True, slots=True)

@@ -101,7 +101,7 @@ class Bill:
     measured: bool
     """Is true if the provider reported the sent and cached tokens."""
     assumed: bool
-    """Is true if the token price is a fallback, because the model is unknown."""
+    """Is true if the token price is a fallback, because the upstream's own is unknown."""
     dollars_output: float = 0
     dollars_output_direct: float = 0
     """These two give the cost of the output: of every round, and of the last round alone."""

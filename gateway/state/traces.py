@@ -69,8 +69,9 @@ class Totals(NamedTuple):
     def total_sent(self) -> float:
         return self.dollars_sent + self.dollars_output
 
-    def plus(self, other: "Totals") -> "Totals":
-        return Totals._make(a + b for a, b in zip(self, other, strict=True))
+    @classmethod
+    def sum_of(cls, group: Sequence["Totals"]) -> "Totals":
+        return cls._make(map(sum, zip(*group, strict=True)))
 
 
 class Hour(NamedTuple):
@@ -138,16 +139,23 @@ class Traces:
         traces = self._select("id = ?", (trace_id,), 1, waiting=waiting)
         return traces[0] if traces else None
 
-    def newest(
-        self, limit: int, *, before: str = "g", after: str = "", waiting: bool = False, id_part: str = ""
-    ) -> list[Trace]:
+    def newest(self, limit: int, *, before: str = "g", after: str = "", waiting: bool = False) -> list[Trace]:
         """Returns the traces between two ids, newest first. The default `before` sorts after every hex id."""
-        return self._select("id < ? AND id > ? AND id LIKE ?", (before, after, f"%{id_part}%"), limit, waiting=waiting)
+        return self._select("id < ? AND id > ?", (before, after), limit, waiting=waiting)
+
+    def named(self, part: str, limit: int, before: str) -> list[Trace]:
+        """Returns the newest traces that have these hex digits in their id, or at the start of their conversation's."""
+        wanted = (before, f"%{part}%", f'%"conversation":"{part}%')
+        return self._select("id < ? AND (id LIKE ? OR body LIKE ?)", wanted, limit, waiting=True)
+
+    def with_folds(self, limit: int, since: float) -> list[Trace]:
+        """Returns the newest traces that made a fold."""
+        return self._select("id > ? AND body LIKE ?", (id_at(since), '%"folds":[{%'), limit)
 
     def opening(self, conversation: str) -> list[Trace]:
         """Returns the first few traces of a conversation, oldest first, as far as they are from its first hour."""
         start = start_of(conversation)
-        wanted = (_id_at(start - _MEMORY_PRECISION), _id_at(start + HOUR), f'%"conversation":"{conversation}"%')
+        wanted = (id_at(start - _MEMORY_PRECISION), id_at(start + HOUR), f'%"conversation":"{conversation}"%')
         return self._select("id > ? AND id < ? AND body LIKE ?", wanted, _OPENING_REQUESTS, order="ASC")
 
     def _select(
@@ -229,8 +237,8 @@ class Traces:
 
     def origin_of(self, recorded: dt.datetime) -> Trace | None:
         """Returns the trace of the request that recorded a memory at this time, if there was one and it is kept."""
-        before = _id_at(recorded.timestamp() + _MEMORY_PRECISION)
-        after = _id_at(recorded.timestamp() - _LONGEST_REQUEST_SECONDS)
+        before = id_at(recorded.timestamp() + _MEMORY_PRECISION)
+        after = id_at(recorded.timestamp() - _LONGEST_REQUEST_SECONDS)
         candidates = self.newest(_MAX_ORIGINS, before=before, after=after)
         return next((trace for trace in candidates if is_origin(trace, recorded)), None)
 
@@ -289,7 +297,8 @@ def is_origin(trace: Trace, recorded: dt.datetime) -> bool:
     return abs(delay) < _MEMORY_PRECISION or ("record_to_memory" in trace.tool_calls and 0 < delay <= trace.seconds)
 
 
-def _id_at(timestamp: float) -> str:
+def id_at(timestamp: float) -> str:
+    """Returns how the id of a request from that time begins, which sorts just before it."""
     return f"{max(0, int(timestamp * 1e6)):014x}"
 
 
@@ -305,7 +314,7 @@ def _without_words(trace: Trace) -> Trace:
 
 
 def _by_hour(traces: Iterable[Trace]) -> list[tuple[tuple[int, str, int], Totals]]:
-    sums: dict[tuple[int, str, int], Totals] = {}
+    groups: defaultdict[tuple[int, str, int], list[Totals]] = defaultdict(list)
     for trace in traces:
         if bill := trace.bill:
             model = "".join(filter(str.isprintable, trace.model[:_MAX_MODEL_NAME]))
@@ -314,9 +323,8 @@ def _by_hour(traces: Iterable[Trace]) -> list[tuple[tuple[int, str, int], Totals
             sizes = (bill.tokens_direct, bill.tokens_sent, bill.tokens_cached)
             dollars = (bill.dollars_direct, bill.dollars_whole, bill.dollars_sent)
             output = (bill.tokens_output, bill.dollars_output, bill.dollars_output_direct)
-            one = Totals(*counts, *sizes, *dollars, trace.tokens_folded, *output)
-            sums[key] = sums.get(key, Totals()).plus(one)
-    return sorted(sums.items())
+            groups[key].append(Totals(*counts, *sizes, *dollars, trace.tokens_folded, *output))
+    return [(key, Totals.sum_of(group)) for key, group in sorted(groups.items())]
 
 
 def tenants_with_totals(database: Database) -> list[str]:

@@ -10,9 +10,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gateway import tokens
 from gateway.memory.upkeep.operations import Upkeep
 from gateway.runtime import bodies as cleaning
-from gateway.runtime.bodies import NO_ROOM, Cleaner, load_bodies
+from gateway.runtime.bodies import NO_ROOM, Cleaner, copy_in, load_bodies
 from gateway.runtime.config import key_hash
 from gateway.state import request_texts
 from tests.agent import APIS, KEY_QUESTION, Agent, body, message, tool_list, tool_round
@@ -217,3 +218,20 @@ def test_the_requests_own_key_is_removed_wherever_it_stands(around, name, text):
     cleaned = Cleaner([ODD_KEY]).clean(json.dumps(value).encode())
     assert cleaned is not NO_ROOM
     assert ODD_KEY not in json.dumps(cleaned)
+
+
+@pytest.mark.parametrize("key", ["sk-a1b2c3d4e", "hf_A1b2c3d4e", "12345678:AA" + "x" * 30, "eyJhbGciOiJ.abcdefgh"])
+def test_even_the_shortest_issued_keys_are_removed(key):
+    assert Cleaner(()).text(f"用{key} or\\n{key}") == "用[redacted] or\\n[redacted]"
+
+
+@given(st.integers(0, 3000), st.integers(0, 250))
+def test_a_long_text_loses_the_same_middle_with_words_before_it_and_the_lost_tokens_are_known(length, added):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(cleaning, "MAX_STRING", 1000)
+        cleaner, text, preface = Cleaner(()), filler(1)[:length], filler(2)[:added]
+        (plain, lost), (longer, _) = (
+            copy_in(json.dumps(cleaner.clean(json.dumps(each).encode()))) for each in (text, preface + text)
+        )
+    assert tokens.count(json.loads(plain)) + lost == tokens.count(text)
+    assert json.loads(longer) == preface + json.loads(plain)

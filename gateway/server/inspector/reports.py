@@ -14,7 +14,7 @@ from gateway.language.secrets import redact
 from gateway.memory.store import EmotionChange, Memory
 from gateway.memory.write.emotions import happiness
 from gateway.runtime.audit import audit
-from gateway.server.inspector.page_request import MAX_SCANNED, PageRequest
+from gateway.server.inspector.page_request import PageRequest
 from gateway.state.locations import is_operators
 from gateway.state.trace import Trace, text_digest
 from gateway.state.traces import HOUR, Totals
@@ -108,9 +108,7 @@ def savings_page(page_request: PageRequest) -> Response:
     found = spending_of(page_request.runtime.database, tenant.row_key, since)
     folded: list[Trace] = []
     if any(report.total.tokens_folded for report in found):
-        folded, _ = tenant.traces.page(
-            lambda trace: bool(trace.folds) and trace.created >= starts[0], _LATEST_FOLDS, MAX_SCANNED
-        )
+        folded = tenant.traces.with_folds(_LATEST_FOLDS, starts[0])
     reports = [(report, empty | report.by_time(span.pattern)) for report in found]
     listed = [each.totals.id for report in found for each in report.conversations]
     return page_request.page(

@@ -14,12 +14,11 @@ from gateway.ledger.lookup import RETRY_SECONDS
 from gateway.resources import BUNDLED
 from gateway.runtime.auth import Caller
 from gateway.runtime.bodies import Bodies, load_bodies
-from gateway.runtime.flow import first_trace_id
 from gateway.runtime.rewrite import preview
 from gateway.server.inspector.comparison import compare, turn_text
 from gateway.server.inspector.page_request import MAX_SCANNED, PAGE_SIZE, PageRequest
 from gateway.state.trace import INTERRUPTED, WAITING, Trace
-from gateway.state.traces import is_trace_id
+from gateway.state.traces import id_at, is_trace_id
 from gateway.wire import ADAPTERS
 
 _Test = Callable[[Trace], bool]
@@ -107,9 +106,12 @@ def listing(page_request: PageRequest) -> Response:
         traces, older = store.page(matches, PAGE_SIZE, MAX_SCANNED, before)
         if traces:
             break
-    if older and not traces and is_id_part(wanted):
-        traces = list(filter(passes, store.newest(PAGE_SIZE, before=older, waiting=True, id_part=wanted)))
-        older = traces[-1].id if traces else older
+    if older and len(traces) < PAGE_SIZE and is_id_part(wanted):
+        room = PAGE_SIZE - len(traces)
+        further = store.named(wanted, room, older)
+        traces += filter(passes, further)
+        if further:
+            older = further[-1].id if len(further) == room else ""
     filters = {name: label for name, (label, _) in _FILTERS.items()}
     return page_request.page(
         "requests",
@@ -170,7 +172,7 @@ def find_bodies(page_request: PageRequest, trace_id: str) -> Bodies:
 
 def _first_try(page_request: PageRequest, retry: Trace) -> Trace | None:
     """Returns the trace of the request that chose the snippets which a retry sent again."""
-    since = first_trace_id(retry.created - RETRY_SECONDS)
+    since = id_at(retry.created - RETRY_SECONDS)
     earlier = page_request.tenant.traces.newest(MAX_SCANNED, before=retry.id, after=since, waiting=True)
     return next((trace for trace in earlier if trace.entry == retry.entry and trace.snippets), None)
 

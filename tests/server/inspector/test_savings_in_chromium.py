@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 
 from gateway.billing.spending import label_of
 from gateway.cli.spending import stats_command
+from gateway.server.inspector.page_request import MAX_SCANNED
 from gateway.server.inspector.rendering import dollars, moment
 from gateway.wire import CHAT
 from tests.agent import KEY_QUESTION, Agent
@@ -149,3 +150,16 @@ def test_conversations_are_told_apart_by_their_start_channel_and_first_words(ser
     for channel, row in rows.items():
         expect(row).to_contain_text(f"From {moment(starts[channel], '%d %b %H:%M:%S')}")
     expect(page.locator(".conversations")).not_to_contain_text("Porto")
+
+
+def test_a_conversations_link_finds_all_its_requests_however_many_came_since(serve, page):
+    gateway, agent, own = serve(), Agent(), []
+    for prompt in ("Plan the trip.", "And back?"):
+        own.append(gateway.trace(gateway.post(agent.say(prompt))))
+        agent.hear()
+    ids = (f"{int(own[0].id, 16) + 1 + n:024x}" for n in range(MAX_SCANNED))
+    between = [replace(own[0], id=id, conversation="", bill=None) for id in ids]
+    gateway.runtime.config.tenants["default"].traces.add(between)
+    visit(page, gateway, "savings")
+    page.locator(".conversations a").click()
+    expect(page.locator(".request .line")).to_have_text(["And back?", "Plan the trip."])
