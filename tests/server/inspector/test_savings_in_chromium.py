@@ -52,10 +52,12 @@ def test_a_turn_that_failed_shows_no_saving(serve, page):
     gateway = serve()
     gateway.model.will(lambda handler: handler.answer(429, b"{}"), broken)
     traces = [gateway.trace(gateway.post(Agent().say(KEY_QUESTION, stream=stream))) for stream in (False, True)]
-    for path in ("", *(f"requests/{trace.id}" for trace in traces), "savings"):
+    for path in ("", *(f"requests/{trace.id}" for trace in traces)):
         visit(page, gateway, path)
-        expect(page.locator(".delta.quiet").first).to_have_text("no change" if path == "savings" else "no saving")
+        expect(page.locator(".delta.quiet").first).to_have_text("no saving")
         expect(page.locator(".delta.less")).to_have_count(0)
+    visit(page, gateway, "savings")
+    expect(page.locator(".empty")).to_contain_text("No request was answered")
     ask(gateway, KEY_QUESTION)
     visit(page, gateway)
     expect(page.locator(".delta.less")).to_have_count(1)
