@@ -154,8 +154,15 @@ class RequestContext:
         return select(self.memory_text, self.corpora, self.settings.bootstrap)
 
     def history_with(self, edits: Sequence[TurnEdit]) -> History:
-        """Returns the request's turns with these edits."""
-        return history_of(self.profiled, edits)
+        """Returns the request's turns with these edits. Most stages ask for the same ones."""
+        edits = tuple(edits)
+        if not self._histories or self._histories[-1].edits != edits:
+            self._histories.append(history_of(self.profiled, edits))
+        return self._histories[-1]
+
+    @_once
+    def _histories(self) -> list[History]:
+        return []
 
     @property
     def searches(self) -> bool:

@@ -15,13 +15,15 @@ from msgspec.structs import replace as replace_in
 from gateway.cache import SizedLRU
 from gateway.digest import digest
 from gateway.ledger.records import Entry, StoredReply
+from gateway.resources import load_data
 from gateway.wire.edits import Fold, Omit, Preface, TurnEdit
 from gateway.wire.request import Turn
 
 EXCERPTS_TAG = "folded_history"
 _EXCERPTS = re.compile(rf"(?<=<{EXCERPTS_TAG}>).*(?=</{EXCERPTS_TAG}>)", re.DOTALL)
 # The gateway's own marks are passed over, so that they outlast a result that the client prunes.
-_WORD = re.compile(r"\[folded [\w-]+:|</?(?:user|client|tools|you)>|&lt;|(?P<word>[^\s\[\]<>…]{3,})")
+_INTRO = re.escape(load_data("fold")["excerpts_intro"])
+_WORD = re.compile(_INTRO + r"|\[folded [\w-]+:|</?(?:user|client|tools|you)>|&lt;|(?P<word>[^\s\[\]<>…]{3,})")
 _PHRASE = re.compile(r"[^\n\]<…]{0,30}")
 # A turn's position, the digest of one of its texts, and where in that text the quotation starts and ends.
 _REFERENCE = re.compile(r"\0(\d+) ([0-9a-f]{8}) (\d+) (\d+)\0")

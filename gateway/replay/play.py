@@ -248,7 +248,7 @@ def _restored_tokens(rewritten: Flow, reply: Turn) -> int:
         return 0
     for name in (name for call in reply.calls for name in names_in(_unescaped(call.arguments))[:_MAX_NAMES]):
         wanted = dump(name)[1:-1]
-        if wanted not in rewritten.body:
+        if wanted not in rewritten.body and wanted in rewritten.request.raw:
             holders = (turn for turn in reversed(rewritten.request.turns) if wanted in turn.raw)
             if holder := next(holders, None):
                 return holder.tokens

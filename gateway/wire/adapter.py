@@ -223,6 +223,7 @@ class Adapter(ABC):
         slots = [[turn.raw] for turn in turns]
         owed = {0: edits.owed}
         outlines: dict[int, list[str]] = {}
+        shown_after: dict[int, int] = {}  # by the position of an outline, so that no later one is passed over again
         for edit in in_order(edits.turns):
             index = edits.chain[edit.at]
             match edit:
@@ -242,7 +243,8 @@ class Adapter(ABC):
                     for each in range(index, edits.chain[edit.end - 1] + 1):
                         if turns[each].role != "system":
                             slots[each] = []
-                    following = next(each for each in edits.chain[edit.end :] if slots[each])
+                    following = shown_after.get(edit.end) or next(at for at in edits.chain[edit.end :] if slots[at])
+                    shown_after[edit.at] = following
                     outlines.setdefault(following, []).insert(0, edit.text)
                 case _:
                     assert_never(edit)

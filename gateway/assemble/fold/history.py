@@ -131,10 +131,10 @@ def history_of(profiled: ProfiledRequest, edits: Sequence[TurnEdit]) -> History:
             omitted.update(range(edit.at, edit.end))
             size = tokens.count(edit.text)
             saved += sum(sizes[edit.at : edit.end]) - size
-            images += sum(piece.kind == "image" for turn in turns[edit.at : edit.end] for piece in turn.pieces)
             sizes[edit.at : edit.end] = [size] + [0] * (edit.end - edit.at - 1)
         else:
             sizes[edit.at] += injected_by(edit)
+    images += [piece.kind for at in omitted for piece in turns[at].pieces].count("image")
     for at, by_digest in stubs.items():
         for piece in turns[at].pieces:
             if stub_of_piece := by_digest.get(piece.digest):
@@ -207,6 +207,8 @@ def followed_reads(history: History) -> Iterator[Step]:
     """Yields the last read of each skill or instruction file that the agent may still be following."""
     reads: dict[str, tuple[Step, str]] = {}
     for step in history.steps:
+        if step.at in history.omitted:
+            continue
         folder = instructions_read(step.call.name, step.call.arguments)
         if folder is not None and not is_unchanged(step.result):
             reads[step.call.arguments] = step, folder
@@ -224,12 +226,15 @@ def working_reads(history: History) -> Iterator[Step]:
     """
     reads, edited, touched = dict[str, list[Step]](), set[str](), dict[str, None]()
     recent = min(history.humans[-WORKING_EXCHANGES:], default=0)
+    editors = set(filter(PATTERNS["editing_tools"].search, {step.call.name for step in history.steps}))
     for step in history.steps:
+        if step.at < recent and step.at in history.omitted and step.call.name not in editors:
+            continue
         for file in files_of(step.call.arguments):
             if step.at >= recent:
                 touched.pop(file, None)
                 touched[file] = None
-            if PATTERNS["editing_tools"].search(step.call.name):
+            if step.call.name in editors:
                 edited.add(file)
             elif not writes(step.call) and step.at not in history.omitted:
                 reads.setdefault(file, []).append(step)

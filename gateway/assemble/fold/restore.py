@@ -4,6 +4,7 @@ Clients resend every turn, so nothing is stored.
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -77,9 +78,9 @@ def searchable(text: str) -> str:
 
 def weights(words: Sequence[str], texts: Sequence[str]) -> dict[str, float]:
     """Returns each word's inverse document frequency over the lines of the texts. An absent word weighs the most."""
-    plain = [searchable(text) for text in texts]
-    lines = sum(text.count("\n") + 1 for text in plain)
-    return {word: math.log(1 + lines / max(1, sum(text.count(word) for text in plain))) for word in words}
+    plain = "\n".join(map(searchable, texts))
+    lines = plain.count("\n") + 1
+    return {word: math.log(1 + lines / max(1, plain.count(word))) for word in words}
 
 
 def matches(text: str, weighted: dict[str, float]) -> dict[int, list[str]]:
@@ -314,14 +315,15 @@ def _folded_texts(history: History) -> Iterator[tuple[str, str, str]]:
 def _hits(texts: dict[str, str], words: list[str]) -> Iterator[tuple[float, str, int]]:
     weighted = weights(words, list(texts.values()))
     found = {fold_id: matches(text, weighted) for fold_id, text in texts.items()}
-    lines = {word: sum(word in held for each in found.values() for held in each.values()) for word in words}
+    lines = Counter(word for by_line in found.values() for own in by_line.values() for word in own)
     rare, total = {word for word in words if lines[word] <= RARE_LINES}, sum(weighted.values())
     for fold_id, by_line in found.items():
         for index, own in by_line.items():
+            if len(own) == 1 and own[0] not in rare:
+                continue
             near = {*own, *by_line.get(index - 1, ()), *by_line.get(index + 1, ())}
             share = sum(weighted[word] for word in near) / total
-            is_telling = len(own) > 1 or not rare.isdisjoint(own)
-            if is_telling and (share >= MIN_SHARE or len(rare & near) >= ENOUGH_WORDS):
+            if share >= MIN_SHARE or len(rare & near) >= ENOUGH_WORDS:
                 yield share + sum(weighted[word] for word in own) / total, fold_id, index
 
 
