@@ -269,3 +269,18 @@ def test_bypassed_shadow_and_relayed_requests_count(serve, shadow):
         assert gateway.client.post(route, json=request, headers=headers).status_code == 200
         total += cost
         eventually(lambda total=total: spent(gateway) == pytest.approx(total))
+
+
+def test_a_model_that_reported_no_cost_goes_on_past_a_limit_until_it_reports_one(serve):
+    gateway = serve(settings={"limits": {"daily_dollars": 1}})
+
+    def is_answered(model, cost):
+        gateway.model.default = answering(encoded("chat", False, usage=usage("chat", cost=cost)))
+        return "x-gateway-limit" not in gateway.post(body("chat", "Go on.") | {"model": model}).headers
+
+    assert is_answered("promotion", 0)
+    assert is_answered("paid", 2)
+    assert not is_answered("paid", 2)
+    assert is_answered("promotion", 0)
+    assert is_answered("promotion", 0.1)
+    assert not is_answered("promotion", 0.1)

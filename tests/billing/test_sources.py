@@ -51,7 +51,7 @@ def test_the_sources_add_up_to_the_charge(layout, repeated, size, cached_share, 
 
 @pytest.mark.parametrize("api", APIS)
 def test_a_large_result_and_then_a_cold_cache_are_named_as_what_spent_it(serve, api):
-    gateway, agent = serve(settings=SETTINGS), Agent(api)
+    gateway, agent = serve(settings=SETTINGS | {"history": {"fold": False}}), Agent(api)
     first = bill(gateway, agent.say(KEY_QUESTION), Says(tokens=(2000, 10, 0)), api=api)
     assert first.sources_direct["memory"] > first.sources_sent["memory"] > 0
     assert first.sources_sent["output"] == first.dollars_output == 50
