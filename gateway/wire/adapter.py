@@ -222,8 +222,7 @@ class Adapter(ABC):
         # A turn may become several or none, so each has a slot of its own until all edits are made.
         slots = [[turn.raw] for turn in turns]
         owed = {0: edits.owed}
-        outlines: dict[int, list[str]] = {}
-        shown_after: dict[int, int] = {}  # by the position of an outline, so that no later one is passed over again
+        outlines: dict[int, str] = {}
         for edit in in_order(edits.turns):
             index = edits.chain[edit.at]
             match edit:
@@ -240,16 +239,19 @@ class Adapter(ABC):
                     for each in range(_reply_start(turns, index), index + 1):
                         slots[each] = [bare for raw in slots[each] if (bare := self.without_reasoning(raw))]
                 case Omit():
-                    for each in range(index, edits.chain[edit.end - 1] + 1):
+                    for each in range(_reply_start(turns, index), edits.chain[edit.end - 1] + 1):
                         if turns[each].role != "system":
                             slots[each] = []
-                    following = shown_after.get(edit.end) or next(at for at in edits.chain[edit.end :] if slots[at])
-                    shown_after[edit.at] = following
-                    outlines.setdefault(following, []).insert(0, edit.text)
+                    outlines[index] = edit.text
                 case _:
                     assert_never(edit)
-        for index, texts in outlines.items():
-            slots[index] = [self._edited(raw, self._prefaced, "\n\n".join(texts)) for raw in slots[index]]
+        waiting = []
+        for index in edits.chain if outlines else ():
+            if index in outlines:
+                waiting.append(outlines[index])
+            elif waiting and slots[index] and turns[index].role == "user":
+                slots[index] = [self._edited(raw, self._prefaced, "\n\n".join(waiting)) for raw in slots[index]]
+                waiting = []
         for start, results in owed.items():
             if results and (slot := next(filter(None, slots[start:]), None)):
                 slot[:1] = self._with_results(slot[0], [result.encode() for result in results])

@@ -55,7 +55,7 @@ class Preface(_Edit, frozen=True, tag="preface"):
 
 
 class Omit(_Edit, frozen=True, tag="omit"):
-    """Leaves out whole turns, from one human turn up to another, and puts their outline before the next human turn."""
+    """Leaves out whole exchanges or rounds, and puts their outline before the next human turn."""
 
     end: int
     """The position of the first turn that stays."""

@@ -88,6 +88,7 @@ class World:
         self.talk = Talk(api, gateway=self.serve(), stream=seed % 3 == 0, extra=thinking)
         self.originals, self.faults, self.before, self.starts = set(), [], None, []
         self.stubs_seen = 0
+        self.typed = {}
 
     def bulk(self):
         text = filler(self.dice.random(), self.dice.choice([1, 15, 90, 200]))
@@ -122,6 +123,7 @@ class World:
         assert not self.faults
         trace, request = talk.gateway.trace(sent.reply), sent.body
         assert not trace.warnings
+        assert all(words in sent.text for at, words in self.typed.items() if at < len(talk.turns))
         now = [request.get("system"), request.get("tools"), *turns_of(request)]
         if self.before and not trace.folds:
             assert now[: len(self.before)] == self.before
@@ -136,7 +138,7 @@ class World:
         asked = [call for turn in turns for call in turn.calls if call.name == "context_restore"][-1]
         text = results_in(self.api, seen.raw)[-1]
         if json.loads(asked.arguments)["id"].startswith("t"):
-            assert "User: " in text
+            assert "User: " in text or "Tool call: " in text
         elif text != "The image follows.":
             assert text in self.originals or any(text in str(turn).replace("\\n", "\n") for turn in self.talk.turns)
 
@@ -149,13 +151,17 @@ class World:
     def exchange(self):
         talk, dice = self.talk, self.dice
         self.starts.append(len(talk.turns))
+        self.typed = {at: words for at, words in self.typed.items() if at < len(talk.turns)}
         if dice.random() < 0.2:
             talk.say(HEARTBEAT)
             self.send(Says("HEARTBEAT_OK"))
             return
-        talk.say(f"Sort out job {dice.random()}." + (f"\n{self.bulk()}" if dice.random() < 0.2 else ""))
-        for _ in range(dice.randrange(3)):
+        words = self.typed[len(talk.turns)] = f"Sort out job {dice.random()}."
+        talk.say(words + (f"\n{self.bulk()}" if dice.random() < 0.2 else ""))
+        for _ in range(11 if dice.random() < 0.04 else dice.randrange(3)):
             calls = [("exec", {"command": self.bulk()}) for _ in range(dice.randint(1, 2))]
+            if dice.random() < 0.1:
+                calls[0] = ("skill_view", {"name": f"skill {dice.random()}"})
             self.send(self.maybe_restore(*calls) if dice.random() < 0.3 else Says(dice.choice(["", "On it."]), calls))
             talk.give(*(self.bulk() for _ in calls))
         length = len(talk.turns)
@@ -178,7 +184,7 @@ class World:
                 self.starts[:kept],
                 None,
             )
-        elif roll < 0.2:
+        elif roll < 0.2 and (self.stubs_seen or not self.signs):  # with nothing to fold, only a refusal drops thinking
             talk.key, self.before = f"key-{roll}", None
 
 

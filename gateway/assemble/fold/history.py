@@ -25,6 +25,9 @@ from gateway.wire.request import ToolCall, Turn
 NEAR_WINDOW = 0.65
 """Clients compact at 80% to 90% of the window, and a provider's tokenizer may count a third more than the gateway's."""
 
+TURN_TOKENS = 15
+"""About what a provider adds to each turn of an agent's conversation: its role, and a call's id and markup."""
+
 FOLLOWED_EXCHANGES = 8
 """An instruction file counts as followed for this many exchanges after it was read, or after its folder was used."""
 WORKING_EXCHANGES = 12
@@ -64,8 +67,9 @@ class History:
 
     @cached_property
     def before(self) -> list[int]:
-        """Returns, for each position and for the end, the forwarded tokens that come before it."""
-        return list(accumulate(self.sizes, initial=0))
+        """Returns, for each position and for the end, the forwarded tokens that come before it, with their framing."""
+        framed = (size if at in self.omitted else size + TURN_TOKENS for at, size in enumerate(self.sizes))
+        return list(accumulate(framed, initial=0))
 
     @cached_property
     def humans(self) -> list[int]:
@@ -85,6 +89,11 @@ class History:
     def exchanges(self) -> list[range]:
         """Returns the finished exchanges."""
         return [range(start, end) for start, end in pairwise(self.humans)]
+
+    def rounds_in(self, exchange: range) -> list[range]:
+        """Returns the rounds of an exchange: each reply that another follows, with its tool results."""
+        start, end = (bisect_left(self.replies, at) for at in (exchange.start, exchange.stop))
+        return [range(first, following) for first, following in pairwise(self.replies[start:end])]
 
     @cached_property
     def steps(self) -> list[Step]:

@@ -6,7 +6,10 @@ Every quotation stands in a tag that says whose it is, and no quoted text can op
 import re
 from collections.abc import Iterator, Sequence
 
+import msgspec
+
 from gateway import tokens
+from gateway.assemble.erased import Erased
 from gateway.assemble.fold.history import PATTERNS, History, Step, files_of, writes
 from gateway.assemble.fold.stubs import (
     MAX_NAMES,
@@ -43,6 +46,7 @@ MAX_FAILURES, MAX_JOBS = 2, 4
 _READ_ONLY_TOOLS = frozenset(load_data("fold")["read_only_tools"])
 _TIME = re.compile(r"(?:\[[^\]\n]{0,120}?\b|Current [Tt]ime: )(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d)")
 _TAG = re.compile(r"(?i)<(?=\s*/?\s*(?:user|client|tools|you)\s*>)")
+_OWN_TAG = re.compile(r"(</?(?:user|client|tools|you)>)")
 _RANGE_ID = re.compile(r"t(\d{1,6})-(\d{1,6})")
 _ENVELOPE_LENGTH = 400
 
@@ -99,16 +103,23 @@ def idle_line(run: range, count: int) -> Omit:
 
 
 def outline(history: History, exchange: range) -> Omit:
-    """Returns an exchange's outline: the person's words, what the tools did, and the outcome."""
+    """Returns the outline of an exchange or of some rounds: the person's words, what the tools did, and the outcome."""
     turns, profile = history.turns[exchange.start : exchange.stop], history.profiled.client.profile
     time = _TIME.search("".join(turns[0].texts)[:_ENVELOPE_LENGTH])
-    when = f", {time[1]} {time[2]}" if time else ""
-    if turns[-1].role != "assistant":
-        when += ", interrupted"
+    about = f"outline, {time[1]} {time[2]}" if time else "outline"
+    if turns[0].role == "assistant":
+        about = "outline of steps left out of an exchange above"
+    elif turns[-1].role != "assistant":
+        about += ", interrupted"
     quotations = [quotation for at in exchange for quotation in _said(history, at)]
     quotations += [("tools", " ".join(_done(history.steps_in(exchange)))), ("you", _outcome(turns, profile))]
     lines = (f"<{tag}>{_TAG.sub('&lt;', text)}</{tag}>" for tag, text in quotations if text)
-    return Omit(exchange.start, exchange.stop, "\n".join([f"[folded {range_id(exchange)}: outline{when}]", *lines]))
+    return Omit(exchange.start, exchange.stop, "\n".join([f"[folded {range_id(exchange)}: {about}]", *lines]))
+
+
+def without_erased(omit: Omit, erased: Erased) -> Omit:
+    """Returns an outline without the lines and wordings that the user had withheld or purged."""
+    return msgspec.structs.replace(omit, text="".join(erased.to_store(_OWN_TAG.split(omit.text))))
 
 
 def _said(history: History, at: int) -> Iterator[tuple[str, str]]:

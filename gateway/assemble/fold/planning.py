@@ -9,14 +9,22 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from gateway import tokens
 from gateway.assemble.context import RequestContext
 from gateway.assemble.draft import Draft, Folding
 from gateway.assemble.fold.history import History, followed_reads, is_unchanged, reads_a_file, rereads, working_reads
-from gateway.assemble.fold.outline import can_outline, can_shorten, idle_line, is_automated, is_idle, outline
+from gateway.assemble.fold.outline import (
+    can_outline,
+    can_shorten,
+    idle_line,
+    is_automated,
+    is_idle,
+    outline,
+    without_erased,
+)
 from gateway.assemble.fold.restore import RESTORE, refolded, restored_tokens
 from gateway.assemble.fold.stubs import (
     PASTE_TOKENS,
@@ -42,8 +50,6 @@ MIN_TOKENS = {"result": 100, "argument": 80, "text": PASTE_TOKENS, "image": 0}
 """The smallest piece of each kind that is folded."""
 MIN_SAVING = 30
 """A stub or an outline that saves fewer tokens is not made."""
-TURN_TOKENS = 8
-"""About what a provider adds to each turn, and what an outline therefore saves beside the text."""
 LOOP_REPLIES = 8
 """In the newest exchange, a result stays until so many replies have followed it."""
 LARGE_RESULT_TOKENS = 8000
@@ -214,11 +220,13 @@ class _Folds:
 
     def candidates(self) -> list[_Foldable]:
         found = [*self._pieces(), *self._restored()]
-        # Snippets leave too, and only a human turn can send them again.
-        if _is_fresh_human_turn(self.context):
+        omits: list[tuple[Omit, int]] = []
+        if _is_fresh_human_turn(self.context):  # only then can a search send snippets again
             found += self._prefaces()
-            found += self._exchanges(found)
-        return found
+            omits += self._idle_runs()
+        if not self._is_cautious:
+            omits += self._outlines()
+        return [*found, *self._with_savings(omits, found)]
 
     def _foldable_since(self, at: int, window: int, *, in_loop: bool = False) -> int:
         """Returns how many turns it takes to put a position before the last `window` tokens and the newest exchange."""
@@ -286,14 +294,13 @@ class _Folds:
                 if since <= len(self.history.turns):
                     yield _Foldable(edit.at, tokens.count(edit.text), since, Preface(edit.at, ""))
 
-    def _exchanges(self, smaller: Sequence[_Foldable]) -> Iterator[_Foldable]:
-        """Yields runs of idle heartbeats, and outlines. Each saves what the `smaller` folds within it would leave."""
-        history, left = self.history, list(self.history.sizes)
+    def _with_savings(self, omits: Sequence[tuple[Omit, int]], smaller: Sequence[_Foldable]) -> Iterator[_Foldable]:
+        """Yields the omissions that are worth making. Each saves what the `smaller` folds within it would leave."""
+        left = [end - start for start, end in pairwise(self.history.before)]
         for each in smaller:
             left[each.at] -= each.saving
-        for edit, since in (*self._idle_runs(), *self._outlines()):
-            turns = sum(at not in history.omitted for at in range(edit.at, edit.end))
-            saving = sum(left[edit.at : edit.end]) + TURN_TOKENS * turns - tokens.count(edit.text)
+        for edit, since in omits:
+            saving = sum(left[edit.at : edit.end]) - tokens.count(edit.text)
             if saving >= MIN_SAVING or edit.is_idle:
                 yield _Foldable(edit.at, max(0, saving), since, edit)
 
@@ -318,21 +325,42 @@ class _Folds:
                 yield idle_line(range(run[0].start, run[-1].stop), len(run)), shown[-1].stop + 1
 
     def _outlines(self) -> Iterator[tuple[Omit, int]]:
-        """Yields the outline of each old exchange. The last in which a person wrote stays, like the newest."""
-        history, profile = self.history, self._profile
-        if self._is_cautious:
-            return
-        exchanges = history.exchanges[:]
-        while exchanges and is_automated(history.turns[exchanges[-1].start : exchanges[-1].stop], profile):
-            exchanges.pop()
-        staying = {exchange.start for exchange in (*exchanges[-1:], *history.exchanges[-1:])}
-        staying.update(self._lasting, (at for at, _ in self._in_use))
+        """Yields the outline of each old exchange or, where a part of one must stay, of the old rounds around it."""
+        history = self.history
+        staying = self._staying()
+
+        def may_leave(turns: range) -> bool:
+            if turns.start in history.omitted or not staying.isdisjoint(turns):
+                return False
+            is_old = self._foldable_since(turns[-1], self._outline_tokens) <= len(history.turns)
+            return is_old and all(can_outline(history.turns[at], self._profile) for at in turns)
+
+        runs = []
         for exchange in history.exchanges:
-            since = self._foldable_since(exchange[-1], self._outline_tokens)
-            if since > len(history.turns) or exchange.start in history.omitted or not staying.isdisjoint(exchange):
+            if exchange.start in history.omitted or self._is_idle(exchange):
                 continue
-            if all(can_outline(history.turns[at], profile) for at in exchange) and not self._is_idle(exchange):
-                yield self.context.tenant.erased.to_store(outline(history, exchange)), since
+            if may_leave(exchange):
+                runs.append(exchange)
+                continue
+            for leaves, group in groupby(history.rounds_in(exchange), may_leave):
+                rounds = list(group)
+                if leaves:
+                    runs.append(range(rounds[0].start, rounds[-1].stop))
+        for run in runs:
+            since = self._foldable_since(run[-1], self._outline_tokens)
+            yield without_erased(outline(history, run), self.context.tenant.erased), since
+
+    def _staying(self) -> set[int]:
+        """Returns the positions that no outline may take, among them the previous human turn and a person's last."""
+        history = self.history
+        staying = {*self._lasting, *history.humans[-2:], *(at for at, _ in self._in_use)}
+        for exchange in reversed(history.exchanges):
+            if not is_automated(history.turns[exchange.start : exchange.stop], self._profile):
+                staying.add(exchange.start)
+                break
+        if not _is_fresh_human_turn(self.context):
+            staying.update(edit.at for edit in history.edits if isinstance(edit, Preface))
+        return staying
 
     def edits(self, chosen: Sequence[_Foldable]) -> list[TurnEdit]:
         omits = [each.what for each in chosen if isinstance(each.what, Omit)]
@@ -341,6 +369,10 @@ class _Folds:
         for at, _, _, what in chosen:
             if at not in leaving:
                 edits.append(Fold(at, (self._stub(at, what),)) if isinstance(what, Piece) else what)
+        if _is_fresh_human_turn(self.context):  # what was erased since an outline was made leaves it, at any price
+            for old in self.history.omits():
+                if old.at not in leaving and (cleaned := without_erased(old, self.context.tenant.erased)) != old:
+                    omits.append(cleaned)
         return [*edits, *omits]
 
     @cached_property
