@@ -58,7 +58,7 @@ def compare(adapter: Adapter, received: bytes, sent: bytes, lost: Mapping[bytes,
     old, new = adapter.read(received), adapter.read(sent)
     prompts, tools = [], []
     for request in (old, new):
-        copies = {request.fields.get(adapter.system_field, b""), *(turn.raw for turn in request.opening)}
+        copies = {request.fields.get(adapter.system_field or "", b""), *(turn.raw for turn in request.opening)}
         prompts.append(request.opening_tokens + sum(lost.get(copy, 0) for copy in copies))
         tools.append(request.tool_tokens + lost.get(request.fields.get("tools", b""), 0))
     head = [
