@@ -4,7 +4,7 @@ import logging
 import re
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
 from itertools import count
@@ -152,13 +152,6 @@ class MemoryStore:
                 for id, index in page.places(blocks, ids).items():
                     blocks[index] = page.revise(blocks[index], wanted[id], before[id])
                 self._save(path, blocks)
-
-    def update(self, id: str, change: Callable[[Memory], Memory]) -> Memory:
-        """Replaces a memory with `change(memory)` atomically, and returns the result."""
-        with self.lock():
-            changed = change(self.require(id))
-            self.replace(changed)
-            return changed
 
     def entries(self, ids: Iterable[str]) -> list[StoredMemory]:
         """Returns the stored form of each id that exists, after any copies of it in other files.

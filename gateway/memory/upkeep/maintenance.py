@@ -1,8 +1,7 @@
 """Runs rounds of upkeep in the background.
 
 A large store's round runs in a child process of low priority, so that it does not compete with requests for the GIL.
-The child opens no files. It asks its parent for each file operation over a pipe, so it works with any store. If either
-process dies, the other sees the pipe close, and the lock is released.
+The child opens the workspace as a command does, and may be killed at any point. It ends when its parent does.
 """
 
 import datetime as dt
@@ -13,9 +12,10 @@ import pickle
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
-from typing import IO, Any
+from contextlib import suppress
+from logging.handlers import QueueHandler
+from pathlib import Path
+from typing import IO
 
 import psutil
 
@@ -23,8 +23,9 @@ from gateway.errors import GatewayError, WorkspaceError
 from gateway.memory.store import MemoryStore
 from gateway.memory.upkeep.round import Round, RoundReport
 from gateway.settings import Settings
-from gateway.state.database import Database
-from gateway.state.files import OWN_FOLDER, Changed, Files, holds_memories
+from gateway.state import Database, open_database
+from gateway.state.database_files import SharedFiles
+from gateway.state.files import OWN_FOLDER, Files, Folder, holds_memories
 
 # This is not the lowest priority, which on a busy machine would starve the child while it
 # holds the lock that recording needs.
@@ -80,7 +81,8 @@ class MaintenanceJob:
         round = Round.at(now, self._database, self._tenant, self._settings, load)
         pause = PAUSE_SECONDS * (1 + count / MEMORIES_PER_EXTRA_PAUSE)
         if count > MAX_MEMORIES_IN_THREAD:
-            report = _run_in_child(round, self._files, stop, pause, daily=daily)
+            place = self._files.root if isinstance(self._files, Folder) else self._tenant
+            report = _run_in_child(round, place, stop, pause, daily=daily)
         else:
             report = round.run(self._store, lambda: stop.wait(pause), daily=daily)
         if daily:
@@ -120,8 +122,8 @@ def _log_report(report: RoundReport) -> None:
         )
 
 
-def _run_in_child(round: Round, files: Files, stop: threading.Event, pause: float, *, daily: bool) -> RoundReport:
-    """Runs the round in a child process, serves its file operations, and returns its report."""
+def _run_in_child(round: Round, place: Path | str, stop: threading.Event, pause: float, *, daily: bool) -> RoundReport:
+    """Runs the round in a child process. `place` is the workspace's folder, or its tenant in PostgreSQL."""
     command = [sys.executable, "-P", "-c", f"import {__name__} as child; child.main()"]
     # A separate process group sends a terminal's Ctrl-C only to the parent, which then stops the child. A separate
     # session would cancel the low priority, because Linux divides the CPU between sessions first.
@@ -131,8 +133,9 @@ def _run_in_child(round: Round, files: Files, stop: threading.Event, pause: floa
     try:
         with suppress(psutil.Error):
             psutil.Process(child.pid).nice(_LOW_PRIORITY)
-        _send(child.stdin, (round, pause, daily))
-        return _serve(files, child.stdout, child.stdin)
+        _send(child.stdin, (round, place, pause, daily))
+        while isinstance(message := pickle.load(child.stdout), logging.LogRecord):
+            logging.getLogger(message.name).handle(message)
     except (EOFError, BrokenPipeError, pickle.UnpicklingError) as error:
         if stop.is_set():
             return RoundReport()
@@ -143,6 +146,9 @@ def _run_in_child(round: Round, files: Files, stop: threading.Event, pause: floa
         child.stdout.close()
         with suppress(BrokenPipeError):
             child.stdin.close()
+    if isinstance(message, RoundReport):
+        return message
+    raise message
 
 
 def _kill_on_stop(child: subprocess.Popen[bytes], stop: threading.Event) -> None:
@@ -152,97 +158,40 @@ def _kill_on_stop(child: subprocess.Popen[bytes], stop: threading.Event) -> None
             return
 
 
-def _serve(files: Files, requests: IO[bytes], answers: IO[bytes]) -> RoundReport:
-    """Answers the child's requests until it sends its report or an error."""
-    with ExitStack() as locks:
-        calls: dict[str, Any] = {
-            "stamps": lambda folder, deep: files.stamps(folder, deep=deep),
-            "read": files.read,
-            "write": files.write,
-            "delete": files.delete,
-            "lock": lambda: locks.enter_context(files.lock()) and None,
-            "unlock": locks.close,
-            "log": lambda name, level, message: logging.getLogger(name).log(level, "%s", message),
-        }
-        while not isinstance(request := pickle.load(requests), RoundReport):
-            if isinstance(request, Exception):
-                raise request
-            try:
-                answer = calls[request[0]](*request[1:])
-            except (OSError, GatewayError) as error:
-                answer = error
-            _send(answers, answer)
-        return request
-
-
 def _send(pipe: IO[bytes], message: object) -> None:
     pickle.dump(message, pipe)
     pipe.flush()
 
 
-class _ParentFiles:
-    """Implements `Files` in the child, by asking the parent."""
+class _Parent:
+    """Stands for the parent process in the child. To the log it is a queue."""
 
-    def __init__(self, requests: IO[bytes], answers: IO[bytes]) -> None:
-        self._requests = requests
-        self._answers = answers
-        self._depth = 0
+    def __init__(self) -> None:
+        self._input, self._output = sys.stdin.buffer, sys.stdout.buffer
+        sys.stdout = sys.stderr
+        self.order: tuple[Round, Path | str, float, bool] = pickle.load(self._input)
+        threading.Thread(target=self._exit_with_it, daemon=True).start()
 
-    def call(self, *request: object) -> Any:
-        _send(self._requests, request)
-        answer = pickle.load(self._answers)
-        if isinstance(answer, Exception):
-            raise answer
-        return answer
+    def put_nowait(self, message: object) -> None:
+        _send(self._output, message)
 
-    def stamps(self, folder: str = "", *, deep: bool = True) -> dict[str, str]:
-        return dict(self.call("stamps", folder, deep))
-
-    def read(self, path: str) -> bytes:
-        return bytes(self.call("read", path))
-
-    def write(self, path: str, data: bytes) -> None:
-        self.call("write", path, data)
-
-    def delete(self, path: str) -> None:
-        self.call("delete", path)
-
-    @contextmanager
-    def lock(self) -> Iterator[None]:
-        if not self._depth:
-            self.call("lock")
-        self._depth += 1
-        try:
-            yield
-        finally:
-            self._depth -= 1
-            if not self._depth:
-                self.call("unlock")
-
-    def changes(self, stop: threading.Event) -> Iterator[Changed]:
-        return iter(())
-
-
-class _ParentLog(logging.Handler):
-    def __init__(self, parent: _ParentFiles) -> None:
-        super().__init__(logging.WARNING)
-        self._parent = parent
-
-    def emit(self, record: logging.LogRecord) -> None:
-        self._parent.call("log", record.name, record.levelno, record.getMessage())
+    def _exit_with_it(self) -> None:
+        self._input.read()
+        os._exit(0)
 
 
 def main() -> None:
-    requests, answers = sys.stdout.buffer, sys.stdin.buffer
-    sys.stdout = sys.stderr
     gc.set_threshold(100_000)  # a round creates millions of long-lived objects and almost no cycles
     with suppress(EOFError, BrokenPipeError):  # the parent has exited
-        round, pause, daily = pickle.load(answers)
-        parent = _ParentFiles(requests, answers)
-        logging.getLogger().addHandler(_ParentLog(parent))
+        parent = _Parent()
+        round, place, pause, daily = parent.order
+        logging.getLogger().addHandler(QueueHandler(parent))
         try:
-            outcome = round.run(MemoryStore(parent), lambda: threading.Event().wait(pause), daily=daily)
+            if isinstance(place, Path):
+                files: Files = Folder(place)
+            else:
+                files = SharedFiles(open_database(round.settings.state), place)
+            parent.put_nowait(round.run(MemoryStore(files), lambda: threading.Event().wait(pause), daily=daily))
         except (OSError, GatewayError) as error:
-            outcome = error
-        _send(requests, outcome)
+            parent.put_nowait(error)
     os._exit(0)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from gateway.digest import digest
-from gateway.errors import GatewayError
+from gateway.errors import GatewayError, WorkspaceError
 from gateway.language.chunk import Chunk
 from gateway.language.phrases import Phrases
 from gateway.memory.index.workspace import Workspace
@@ -213,7 +213,7 @@ class History:
             is_removal = step.is_marked if is_line_id(id) else bool(step.entry and not step.fields and not step.into)
             if is_removal and self._is_in_effect(step) and not self.obstacle(self.changes[step.change]):
                 self._undo(self.changes[step.change])
-        for withholding in self.draft.log.withheld:
+        for withholding in self.draft.log.withheld if is_line_id(id) else ():
             if withholding.id == id:
                 self.draft.begin("restore")
                 self.draft.mark(id, withholding, is_marked=False)
@@ -313,11 +313,15 @@ def _with_merged(steps: Sequence[Step]) -> Iterator[Step]:
 def _unlisted(steps: Sequence[Step], draft: Draft) -> Iterator[Step]:
     """Yields steps for the withheld lines and corrections that are older than the journal, or than what it retains."""
     listed = {(step.id, step.line.section) for step in steps if step.line and step.is_marked}
-    for line in draft.log.withheld:
+    try:
+        log = draft.log
+    except WorkspaceError:  # the workspace reports it, and recorded memories can still be restored
+        return
+    for line in log.withheld:
         if (line.id, line.section) not in listed:
             change = old_change_id(line.id, line.time)
             yield Step(change=change, time=line.time, act="forget", id=line.id, line=line, is_marked=True)
-    for id, corrected in draft.log.updates.items():
+    for id, corrected in log.updates.items():
         if (id, corrected.section) not in listed and (memory := draft.get(id)):
             added = Step(change=old_change_id(id, memory.time), time=memory.time, act="correct", id=id)
             yield replace(added, fields=("text", "pinned"))

@@ -50,7 +50,7 @@ def everything(folder):
 )
 def test_a_dry_run_gives_the_same_reasons_and_changes_nothing(run, store, folder, words, reason):
     store.add(Memory(id="gone", time=OLD, text="Went out.", type="event", importance=0))
-    store.update("event", lambda memory: Memory(id="event", time=OLD, text=memory.text))
+    store.replace(Memory(id="event", time=OLD, text=store.get("event").text))
     run("forget", "gone")
     Review(folder).ask({"big": "unused for years"})
     before = everything(folder)

@@ -41,7 +41,7 @@ def test_two_stores_on_the_configured_state_see_each_others_changes(database, fo
     one.add(memory(1), memory(2))
     entries = other.entries(["m2"])
     other.remove(["m2"])
-    other.update("m1", lambda old: replace(old, pinned=True))
+    other.replace(replace(other.get("m1"), pinned=True))
     assert one.all() == (memory(1, pinned=True),)
     one.restore(entries)
     assert other.get("m2") == memory(2)
@@ -65,10 +65,10 @@ def test_what_was_typed_by_hand_survives_every_rewrite(store, folder):
         b"* Importance: 90%\r\nan aside\r\n- importance: lots\r\n- Type:   idea\r\n\r\nlast words"
     )
     folder.write(PATH, typed)
-    store.update("mine", lambda old: replace(old, pinned=True))
+    store.replace(replace(store.get("mine"), pinned=True))
     assert folder.read(PATH).replace(b"- pinned: yes\r\n", b"") == typed
     assert (store.get("mine").importance, store.get("mine").pinned) == (0.9, True)
-    store.update("mine", lambda old: replace(old, pinned=False))
+    store.replace(replace(store.get("mine"), pinned=False))
     store.add(memory(0))
     store.remove(["m0"])
     assert folder.read(PATH).rstrip(b"\n") == typed

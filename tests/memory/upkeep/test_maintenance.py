@@ -6,18 +6,29 @@ import psutil
 import pytest
 
 from gateway.errors import GatewayError
-from gateway.memory.store import Memory
+from gateway.memory.store import Memory, MemoryStore
 from gateway.memory.upkeep import maintenance
 from gateway.memory.upkeep.maintenance import MaintenanceJob
 from gateway.memory.upkeep.round import RoundReport
+from gateway.state.locations import open_files
+from tests.rig import eventually
 
 GO_ON = threading.Event()
 
 
 @pytest.fixture
-def make(configured, store, folder, database, monkeypatch):
+def store(folder, database):
+    return MemoryStore(open_files(database, "default", folder.root))
+
+
+@pytest.fixture
+def make(configured, store, database, state, monkeypatch):
+    def make(**forget):
+        settings = configured(**forget).settings.model_copy(update={"state": state})
+        return MaintenanceJob(store, store.files, database, "default", settings)
+
     monkeypatch.setattr(maintenance, "PAUSE_SECONDS", 0)
-    return lambda **forget: MaintenanceJob(store, folder, database, "default", configured(**forget).settings)
+    return make
 
 
 @pytest.fixture
@@ -89,22 +100,21 @@ def test_a_large_store_is_swept_by_a_child_whose_warnings_reach_the_log(make, st
 @pytest.mark.usefixtures("crates")
 @pytest.mark.parametrize("asked", [True, False])
 @pytest.mark.slow
-def test_a_child_that_is_stopped_or_dies_lets_go_of_the_lock(make, store, folder, forgetting, now, monkeypatch, asked):
-    stop, write, others = threading.Event(), folder.write, set(psutil.Process().children())
+def test_a_child_that_is_stopped_or_dies_lets_go_of_the_lock(make, store, forgetting, now, monkeypatch, asked):
+    stop, others = threading.Event(), set(psutil.Process().children())
 
-    def write_then_end(path, data):
-        write(path, data)
+    def end_after_a_write():
+        eventually(lambda: len(store.all()) < 300)
         (child,) = set(psutil.Process().children()) - others
         stop.set() if asked else child.kill()
 
-    folder.write = write_then_end
+    threading.Thread(target=end_after_a_write, daemon=True).start()
     monkeypatch.setattr(maintenance, "PAUSE_SECONDS", 1000)
     if asked:
         make(max_memories=0).run(stop, now, 0)
     else:
         with pytest.raises(GatewayError, match="ended early"):
             make(max_memories=0).run(stop, now, 0)
-    folder.write = write
     restoring = threading.Thread(target=forgetting.restore_since, args=(now, now), daemon=True)
     restoring.start()
     restoring.join(20)

@@ -24,7 +24,7 @@ DAY = dt.datetime(2025, 3, 2, 12).astimezone()
 def gateway(serve, folder, monkeypatch):
     monkeypatch.setattr(MaintenanceJob, "run", lambda *_: None)  # only a test may sweep
     (folder.root / "MEMORY.md").write_text(NOTES, encoding="utf-8")
-    running = serve(folder.root, {"forget": {"max_memories": 3}})
+    running = serve(folder.root, {"forget": {"max_memories": 3}, "traces": {"on_disk": True}})
     tenant = running.runtime.config.tenants["default"]
     running.store, running.memories = tenant.store, Memories(tenant.files)
     running.upkeep = Upkeep(tenant.store, running.runtime.database, tenant.row_key, tenant.settings)

@@ -185,7 +185,7 @@ def test_a_script_tag_stays_text_on_every_page(gateway, page):
         page.goto(path)
         shows_it()
     page.get_by_role("button", name="Forget").click()
-    expect(page.get_by_role("button", name="Restore")).to_be_visible()
+    expect(page.get_by_role("button", name="Undo", exact=True).first).to_be_visible()
     shows_it()
     page.goto("playground")
     page.locator("#text").fill(f"</textarea>{SCRIPT}")
