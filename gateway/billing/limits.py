@@ -326,6 +326,7 @@ def check(
         stopping = [limit for limit in limits if limit.stops_at(settings.scheduled_share)]
     if not stopping or (model and is_free_model(destination, model)):
         return
+    counter.save()  # so that `gateway limit lift` sees what stopped this request
     limit = max(stopping, key=lambda each: each.period == "monthly")  # the one that holds longest
     kind = "reached" if limit.share >= 1 else "scheduled"
     values = _values(limit, payer) | {"command": " && ".join(sorted({each.lift_command for each in stopping}))}

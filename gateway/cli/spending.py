@@ -198,9 +198,13 @@ def _stopping(context: CommandContext) -> list[Limit]:
     return [limit for limit in limits if limit.stops_at(1)] or [limit for limit in limits if limit.stops_at(share)]
 
 
-def _is_stopped(context: CommandContext) -> bool:
-    """Returns False for another user, whose limit is lifted only by name."""
-    return is_operators(context.name) and bool(_stopping(context))
+def _is_meant(context: CommandContext) -> bool:
+    """Returns whether an agent has a limit to lift, or a lift to undo. Another user's is changed only by name."""
+    if not is_operators(context.name):
+        return False
+    if click.get_current_context().params["by"] == 0:
+        return any(limit.lift for limit in _liftable(context))
+    return bool(_stopping(context))
 
 
 def _to_lift(context: CommandContext, *, undo: bool) -> list[Limit]:
@@ -222,7 +226,7 @@ def _to_lift(context: CommandContext, *, undo: bool) -> list[Limit]:
 @click.option(
     "--by", type=click.FloatRange(min=0), metavar="DOLLARS", help="Allow only this much more; 0 undoes a lift."
 )
-@partial(with_context, clue=_is_stopped, needs_gateway=True)
+@partial(with_context, clue=_is_meant, needs_gateway=True)
 def limit_lift(context: CommandContext, by: float | None) -> None:
     """Lift the limits that refuse turns, each until its day or month ends. If none does, lift the daily ones."""
     if by is not None and math.isnan(by):

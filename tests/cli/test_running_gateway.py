@@ -118,6 +118,7 @@ def test_of_several_gateways_a_lift_goes_to_the_one_that_refuses_turns(running, 
         assert ":9000" in run("gateway limit lift").stderr
         shown = [run("gateway limit show", "--state", tmp_path / f"{name}-state").stdout for name in ("one", "two")]
         assert ["lifted" in each for each in shown] == [False, True]
+        assert ":9000" in run("gateway limit lift --by 0").stderr
 
 
 def test_flags_that_no_running_gateway_has_are_followed(running, tmp_path):

@@ -108,6 +108,16 @@ def test_a_stream_with_a_call_passes_unchanged(near, model, api):
     assert reply.content == b"".join(stream_of(api, says))
 
 
+def test_the_note_goes_to_the_text_where_a_server_closes_all_blocks_at_the_end(near, model):
+    gateway, events = near(), stream_of("messages", Says("Done.", thinking="Hm.", tokens=CHEAP))
+    stops = [event for event in events if b"content_block_stop" in event]
+    *others, delta, end = (event for event in events if event not in stops)
+    sent = b"".join([*others, *stops, delta, end])
+    model.will(lambda handler: handler.answer(200, sent, [("content-type", "text/event-stream")]))
+    reply, _ = through_sdk(gateway, "messages", body("messages", "Do it."), stream=True)
+    assert (reply.text.startswith(f"Done.\n\n{NOTE}"), reply.reasoning) == (True, "Hm.")
+
+
 def test_replicas_and_restarts_tell_it_once_in_a_period(serve):
     settings = limited(100)
     with noon(3, 1):

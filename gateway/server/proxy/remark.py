@@ -15,7 +15,7 @@ from gateway.wire.replies import Parsed
 from gateway.wire.sse import EventReader, encode_event, parse_object
 
 _TEXTS = ("text", "output_text", "response.output_text.done")
-_OPENINGS = ("content_block_start", "response.output_item.added", "response.content_part.added")
+_MORE_CONTENT = ("content_block_start", "content_block_delta", ".added", ".delta")
 _CLOSINGS = (
     "content_block_stop",
     "response.output_text.done",
@@ -68,7 +68,8 @@ class Remark:
                 whole = self._replies.gathered(self._values)
                 if await self._is_due(whole):
                     ready.append(self._ending(whole))
-            if self._has_ended or value.get("type") in _OPENINGS or self._held[0][1].get("type") not in _CLOSINGS:
+            is_after_text = self._held and self._held[0][1].get("type") in _CLOSINGS
+            if self._has_ended or not is_after_text or text_of(value.get("type")).endswith(_MORE_CONTENT):
                 ready.append(self._released())
         return b"".join(ready) + (self._released() if last else b"")
 
@@ -99,8 +100,8 @@ class Remark:
         if "output" in whole:
             held, self._held = self._held, []
             return _responses_ending(whole, held, text)
-        delta = {"type": "text_delta", "text": text}
-        return encode_event({"type": "content_block_delta", "index": first.get("index"), "delta": delta}, named=True)
+        index, delta = len(whole["content"]) - 1, {"type": "text_delta", "text": text}
+        return encode_event({"type": "content_block_delta", "index": index, "delta": delta}, named=True)
 
 
 def _responses_ending(whole: Json, held: Sequence[Parsed], text: str) -> bytes:
