@@ -1,7 +1,8 @@
-"""Checks that the CPU time of `gateway replay` grows in proportion to the requests, and its memory stays bounded.
+"""Compares the CPU time of replaying one conversation of 1,000 requests with that of 100. It may be 12 times as long.
 
-Each run is the real command, on invented transcripts and the sample workspace. Ten times the requests may take 12
-times as long. A run of ten requests measures the start-up, which is taken off, since it would hide growth.
+The whole command is timed on a conversation that is never compacted. Start-up is most of its shorter run, so the
+requests alone are timed too. Those must keep the proportion if the agent compacts. If it never does, they cannot:
+each request is longer than the last, so they must only grow more slowly than the tokens that the agent sent.
 """
 
 import json
@@ -9,23 +10,31 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable
+import time
+from itertools import count
 from pathlib import Path
 from random import Random
+from statistics import mean
 
 import click
 
+from gateway import tokens
+from gateway.replay.play import play, survey
+from gateway.settings import Settings
 from tests.agent import SAMPLE
-from tests.transcripts import START, Session
+from tests.transcripts import Session
 
 MOST_MEGABYTES, MOST_GROWTH = 400, 12
-FEWEST, FEW, MANY = 10, 100, 1000
+FEW, MANY = 100, 1000
 _WORDS = (SAMPLE / "MEMORY.md").read_text(encoding="utf-8").split()
+# Each conversation has its own words, so that none finds the caches filled by another.
+_numbers = count()
 
 
-def conversation(requests: int, number: int = 0, compacts_every: int = 0) -> Session:
+def conversation(requests: int, compacts_every: int = 0) -> Session:
     """Returns tasks of five requests each. A request adds about 170 tokens, so that 1,000 fit the model's window."""
-    random, session = Random(number), Session(f"s{number}", START + 900 * number, cwd=str(SAMPLE))
+    number = next(_numbers)
+    random, session = Random(number), Session(f"s{number}", cwd=str(SAMPLE))
 
     def words(count: int) -> str:
         return " ".join(random.choices(_WORDS, k=count))
@@ -42,19 +51,10 @@ def conversation(requests: int, number: int = 0, compacts_every: int = 0) -> Ses
     return session
 
 
-SHAPES: dict[str, Callable[[int], list[Session]]] = {
-    "conversations of 10": lambda requests: [conversation(10, number) for number in range(requests // 10)],
-    "one, compacted every 100": lambda requests: [conversation(requests, compacts_every=100)],
-    "one, never compacted": lambda requests: [conversation(requests)],
-}
-
-
-def replay(sessions: list[Session], requests: int) -> tuple[float, float]:
-    """Returns the CPU seconds and the peak megabytes."""
+def whole_command(requests: int) -> tuple[float, float]:
+    """Returns the CPU seconds and the peak megabytes of `gateway replay`."""
     with tempfile.TemporaryDirectory() as folder:
-        for session in sessions:
-            session.save(Path(folder))
-        command = [sys.executable, "-m", "gateway", "replay", folder, "--json"]
+        command = [sys.executable, "-m", "gateway", "replay", conversation(requests).save(Path(folder)), "--json"]
         with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
             output = process.stdout.read()
             _, process.returncode, usage = os.wait4(process.pid, 0)
@@ -63,18 +63,32 @@ def replay(sessions: list[Session], requests: int) -> tuple[float, float]:
     return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
+def requests_alone(requests: int, compacts_every: int) -> tuple[float, float]:
+    """Returns the CPU seconds from the end of the first request, which loads the workspace, and the tokens sent."""
+    ends = []
+    with tempfile.TemporaryDirectory() as folder:
+        found = survey([conversation(requests, compacts_every).save(Path(folder))])
+        report = play(found, Settings(), on_request=lambda: ends.append(time.process_time()))
+    return (ends[-1] - ends[0]) * requests / (requests - 1), report.total.tokens
+
+
 @click.command(help=__doc__)
 def main() -> None:
-    start_up = min(replay([conversation(FEWEST)], FEWEST)[0] for _ in range(3))
-    click.echo(f"{FEWEST} requests take {start_up:.1f} s.")
-    click.echo(f"{'':26}{FEW:>6} s{MANY:>6} s{'ratio':>7}{'less start-up':>15}{'peak MB':>9}")
-    holds = True
-    for name, build in SHAPES.items():
-        few = min(replay(build(FEW), FEW)[0] for _ in range(3))
-        many, megabytes = replay(build(MANY), MANY)
-        growth = (MANY / FEW) * ((many - start_up) / (MANY - FEWEST)) / ((few - start_up) / (FEW - FEWEST))
-        click.echo(f"{name:26}{few:8.1f}{many:8.1f}{many / few:7.1f}{growth:15.1f}{megabytes:9.0f}")
-        holds &= growth <= MOST_GROWTH and megabytes <= MOST_MEGABYTES
+    few = mean(whole_command(FEW)[0] for _ in range(3))
+    many, megabytes = whole_command(MANY)
+    click.echo(f"The command: {few:.1f} s and {many:.1f} s, {many / few:.1f} times as long, in {megabytes:.0f} MB.")
+    holds = many / few <= MOST_GROWTH and megabytes <= MOST_MEGABYTES
+    tokens.load_vocabulary(wait=60)
+    requests_alone(FEW, 0)  # this imports and compiles what all runs share
+    for name, compacts_every in ((f"compacted every {FEW}", FEW), ("never compacted", 0)):
+        few, few_tokens = map(mean, zip(*(requests_alone(FEW, compacts_every) for _ in range(5)), strict=True))
+        many, many_tokens = requests_alone(MANY, compacts_every)
+        growth, sent = many / few, many_tokens / few_tokens
+        click.echo(
+            f"The requests alone, {name}: {few:.2f} s and {many:.1f} s, {growth:.1f} times as long "
+            f"for {sent:.1f} times the tokens."
+        )
+        holds &= growth <= (MOST_GROWTH if compacts_every else sent)
     sys.exit(not holds)
 
 
