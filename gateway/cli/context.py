@@ -259,8 +259,8 @@ def _chosen(targets: Sequence[Target], choice: _Choice, clue: Clue | None) -> tu
 
 
 def _knows(id: str, context: CommandContext) -> bool:
-    """Returns whether an id stands in a tenant's recorded memories, their backups or its log of changes."""
-    from gateway.memory.store.backups import FOLDER  # only the commands of `memory` need the store
+    """Returns whether an id stands in a tenant's recorded memories, its journal or its withheld lines."""
+    from gateway.memory.store.journal import FOLDER  # only the commands of `memory` need the store
 
     with suppress(OSError, WorkspaceError):
         files = context.workspace()
