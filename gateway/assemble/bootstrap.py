@@ -141,7 +141,7 @@ def _build_full(draft: Draft) -> None:
         missing, left_out = condenser.missing_from(tuple(file.content for file in files) if came else (core.text,))
         files += _rules_files(missing)
         memory = None
-    is_lean = settings.preset == "lean" and settings.lean.budget_tokens > 0
+    is_lean = settings.preset != "cautious" and settings.lean.budget_tokens > 0
     named = [file for file in files if is_lean and lean.is_named(file.name, settings.lean.files)]
     shelved = tuple((file.name, file.content) for file in named)
     for file in named:

@@ -17,9 +17,13 @@ def with_tools(text=TOOLS):
     return Agent(files={"TOOLS.md": text} | sample_files())
 
 
-def test_it_is_off_until_the_preset_is_chosen(serve):
-    sent = serve().send(Agent().say("Write a limerick.")).text
-    assert all(about in sent for about in (SKILLS | DEFERRED).values())
+@pytest.mark.parametrize("preset", ["default", "lean", "cautious"])
+def test_only_the_cautious_preset_sends_catalogues_whole(serve, preset):
+    sent = serve(settings={"preset": preset}).send(Agent().say("Write a limerick.")).text
+    assert {about in sent for about in (SKILLS | DEFERRED).values()} == {preset == "cautious"}
+
+
+def test_the_bundled_settings_choose_the_lean_preset():
     assert load_settings(Path(BUNDLED, "config/lean.yaml")).preset == "lean"
 
 

@@ -104,7 +104,7 @@ def test_a_private_chats_sender_is_taken_for_the_owner_unless_the_settings_name_
     said = 'Conversation info (untrusted metadata):\n```json\n{"sender_id": "42"}\n```\n\nWrite a limerick.'
     session = Session(cwd=str(sample)).user(said).reply()
     unlisted, listed, guest = (replay(session, owner=owner).share("default") for owner in ([], ["42"], ["7"]))
-    assert unlisted == listed < 0.8 < guest
+    assert unlisted == listed < 0.7 < guest
 
 
 def test_a_fork_is_billed_only_for_its_own_requests(replay):
