@@ -177,7 +177,7 @@ def _normalise(value: Any, annotation: Any, document: YamlFile, location: Locati
 
 def _normalise_section(values: dict[str, Any], section: type[BaseModel], document: YamlFile, at: Location) -> Any:
     normalised: dict[str, Any] = {}
-    for typed, value in values.items():
+    for typed, value in _without_dots(values, section, document, at).items():
         key = _spelling(typed) if _spelling(typed) in section.model_fields else typed
         if key in normalised:
             raise SettingsError(f"{document.place((*at, typed))}: {key} is already set, spelled another way. Keep one.")
@@ -188,6 +188,24 @@ def _normalise_section(values: dict[str, Any], section: type[BaseModel], documen
         elif value is not None:
             normalised[key] = _normalise(value, section.model_fields[key].annotation, document, (*at, typed))
     return normalised
+
+
+def _without_dots(values: dict[str, Any], section: type[BaseModel], document: YamlFile, at: Location) -> dict[str, Any]:
+    """Moves each key such as `search.enabled`, which is how messages and the docs print one, into its section."""
+    moved = dict(values)
+    for typed, value in values.items():
+        name, _, key = typed.partition(".")
+        annotation = section.model_fields[name].annotation if key and name in section.model_fields else None
+        inner = moved.get(name) or {}
+        if not _section(annotation) or get_origin(annotation) in (dict, tuple) or not isinstance(inner, dict):
+            continue
+        if key in inner:
+            raise SettingsError(f"{document.place((*at, typed))}: {key} is already set under {name}. Keep one.")
+        if (*at, typed) in document.lines:
+            document.lines[(*at, name, key)] = document.lines[(*at, typed)]
+        moved[name] = inner | {key: value}
+        del moved[typed]
+    return moved
 
 
 def _every_key(section: type[BaseModel], prefix: str = "") -> Iterator[str]:

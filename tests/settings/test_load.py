@@ -111,3 +111,13 @@ def test_paths_start_at_the_file_and_flags_win(load, tmp_path, monkeypatch):
 def test_a_wrong_flag_is_named():
     with pytest.raises(SettingsError, match=r"^--port: "):
         load_settings(port=99999)
+
+
+def test_a_setting_loads_as_messages_print_it(load):
+    typed = "search.enabled: false\nupstream.prices.read: 0.5\nbootstrap.hooks: []\nsearch:\n  budget_tokens: 9\n"
+    nested = "search: {enabled: false, budget_tokens: 9}\nupstream: {prices: {read: 0.5}}\nbootstrap: {hooks: []}"
+    assert load(typed) == load(nested) != Settings()
+    with pytest.raises(SettingsError, match="line 3: enabled is already set under search"):
+        load("search:\n  enabled: true\nsearch.enabled: false")
+    with pytest.raises(SettingsError, match=r"line 2: search\.enabeld is not a setting\. Did you mean enabled"):
+        load("preset: lean\nsearch.enabeld: false")
