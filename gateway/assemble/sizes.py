@@ -1,10 +1,11 @@
 """Measures a planned request for its bill, from the token counts that parsing and assembly have already made."""
 
 from gateway.assemble.context import RequestContext
+from gateway.assemble.fold.restore import RESTORE
 from gateway.assemble.plan import Plan
 from gateway.assemble.prompt_cache import added_by, common_tokens
 from gateway.billing.bill import Layout, PromptSize, RequestSizes
-from gateway.billing.spending import timer_of
+from gateway.billing.spending import MEMORY_TOOLS, RESTORING, timer_of
 from gateway.wire.embedded import MEMORY
 from gateway.wire.request import Usage
 
@@ -58,7 +59,10 @@ def _direct_layout(context: RequestContext, plan: Plan) -> Layout:
 def _sent_layout(context: RequestContext, plan: Plan) -> Layout:
     bootstrap, history = plan.conversation.bootstrap, context.history_with(plan.conversation.edits)
     memory = min(bootstrap.tokens, sum(part.after for part in bootstrap.parts if part.name == MEMORY))
-    layout: list[tuple[str, float]] = [("instructions", bootstrap.tokens - memory), ("memory", memory)]
+    added = {part.name: max(0, part.after - part.before) for part in bootstrap.parts}
+    tools = {MEMORY_TOOLS: added.get("tools", 0), RESTORING: added.get(RESTORE.name, 0)}
+    instructions = bootstrap.tokens - memory - sum(tools.values())
+    layout: list[tuple[str, float]] = [*tools.items(), ("instructions", instructions), ("memory", memory)]
     turns, sizes, omitted, known = history.turns, history.sizes, history.omitted, context.match.length
     for group in (range(known), *((at,) for at in range(known, len(turns)))):
         by_role, snippets = dict.fromkeys(_BY_ROLE, 0), 0
@@ -72,7 +76,8 @@ def _sent_layout(context: RequestContext, plan: Plan) -> Layout:
             else:
                 by_role[turn.role] += size
         layout += [("memory", snippets), *((_BY_ROLE[role], size) for role, size in by_role.items() if size > 0)]
-    return layout
+    carriers = sum(turn.tokens for turn in context.profiled.request.turns) - sum(turn.tokens for turn in turns)
+    return [*layout, ("messages", max(0, carriers))]
 
 
 def cache_observation(context: RequestContext, plan: Plan, usage: Usage) -> tuple[float, bool] | None:

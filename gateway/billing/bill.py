@@ -6,12 +6,13 @@ It uses only the token counts that parsing and assembly have already made.
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 import numpy as np
 
 from gateway import tokens
 from gateway.billing.prices import Prices
-from gateway.billing.spending import COLD_CACHE, OTHER, OUTPUT
+from gateway.billing.spending import COLD_CACHE, OTHER, OUTPUT, TOO_SHORT, source_of_round
 from gateway.state.trace import Bill
 from gateway.wire.request import Reply, Usage
 
@@ -79,7 +80,12 @@ def split_bill(
         layout = _with_stored_turns(size.layout, charge) if sizes.has_stored_turns else size.layout
         return split(layout, size.repeated, charge, prices)
 
-    return by_source(sizes.direct, direct), by_source(sizes.sent, sent)
+    as_direct, surcharge = by_source(sizes.direct, direct), sent.dollars_input - direct.dollars_input
+    is_too_short = prices.caches(direct.tokens) and not prices.caches(sent.tokens) and not sizes.is_light
+    if is_too_short and surcharge > 0:
+        rest = replace(sent, dollars_input=direct.dollars_input)
+        return as_direct, by_source(sizes.sent, rest) | {TOO_SHORT: surcharge}
+    return as_direct, by_source(sizes.sent, sent)
 
 
 def split(layout: Layout, repeated: float, charge: Charge, prices: Prices) -> dict[str, float]:
@@ -115,7 +121,8 @@ def _without_zeros(dollars: Mapping[str, float]) -> dict[str, float]:
 
 def _with_stored_turns(layout: Layout, charge: Charge) -> Layout:
     """Adds the turns that the provider stores, which it bills but the gateway cannot see."""
-    return [*layout[:2], (OTHER, max(0, charge.tokens - sum(tokens for _, tokens in layout))), *layout[2:]]
+    at = [source for source, _ in layout].index("memory") + 1
+    return [*layout[:at], (OTHER, max(0, charge.tokens - sum(tokens for _, tokens in layout))), *layout[at:]]
 
 
 @dataclass(frozen=True, slots=True)
@@ -206,13 +213,11 @@ def bill_of(sizes: RequestSizes, rounds: Sequence[Round], *, shadow: bool, is_co
     as_direct = first.charge(direct, paid)
     if len(rounds) > 1:  # without the gateway there would have been only the last answer
         as_direct = replace(as_direct, dollars_output=charges[-1].dollars_output)
-    # Hidden rounds are left out of the tokens here, so that their cost is spread over the sources like the first's.
-    as_sent = replace(
-        charges[0],
-        dollars_input=sum(each.dollars_input for each in charges),
-        dollars_output=sum(each.dollars_output for each in charges),
-    )
-    sources_direct, sources_sent = split_bill(sizes, first.prices, as_direct, as_sent)
+    visible = replace(charges[0], dollars_output=charges[-1].dollars_output)
+    sources_direct, sources_sent = split_bill(sizes, first.prices, as_direct, visible)
+    for hidden, (call, answer) in zip(rounds, pairwise(charges), strict=False):
+        source = sizes.timer or source_of_round(hidden.reply)
+        sources_sent[source] = sources_sent.get(source, 0) + call.dollars_output + answer.dollars_input
     bill = Bill(
         tokens_direct=round(direct.tokens),
         tokens_sent=round(sum(each.tokens for each in charges)),
@@ -220,10 +225,10 @@ def bill_of(sizes: RequestSizes, rounds: Sequence[Round], *, shadow: bool, is_co
         tokens_output=sum(each.output for each in rounds),
         dollars_direct=as_direct.dollars_input,
         dollars_whole=first.charge(whole, paid).dollars_input,
-        dollars_sent=as_sent.dollars_input,
+        dollars_sent=sum(each.dollars_input for each in charges),
         measured=not shadow and all(each.is_reported for each in rounds),
         assumed=any(each.prices.is_assumed and each.usage.cost is None for each in rounds),
-        dollars_output=as_sent.dollars_output,
+        dollars_output=sum(each.dollars_output for each in charges),
         dollars_output_direct=as_direct.dollars_output,
         sources_direct=sources_direct,
         sources_sent=sources_sent,

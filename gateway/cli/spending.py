@@ -4,12 +4,13 @@ import datetime as dt
 import math
 import time
 from collections.abc import Iterable, Mapping
+from dataclasses import asdict
 from functools import partial
 
 import click
 
 from gateway.billing.limits import Limit, SpendCounter, banners, limits_seen_by, money
-from gateway.billing.spending import DAY, Spending, label_of, spending_of
+from gateway.billing.spending import DAY, Spending, label_of, spending_of, weeks_loss
 from gateway.cli.context import CommandContext, days_option, json_option, no_gateway, with_context
 from gateway.cli.output import print_json, print_remedies, print_table
 from gateway.errors import SettingsError
@@ -34,18 +35,21 @@ def stats_command(context: CommandContext, days: float | None, as_json: bool) ->
     reports = spending_of(context.database, context.row_key, max(0, time.time() - days * DAY) if days else 0)
     if not reports and context.target.is_unknown:
         raise no_gateway()
+    loss = weeks_loss(context.database, context.row_key, context.settings, time.time())
     if as_json:
         real = next((report.total for report in reports if not report.shadow), Totals())
         lists: dict[str, list[dict[str, object]]] = {"models": [], "days": [], "sources": [], "conversations": []}
         for report in reports:
             for name, rows in _lists(report).items():
                 lists[name] += [row | {"shadow": report.shadow} for row in rows]
-        print_json(_figures(real) | lists)
+        print_json(_figures(real) | lists | {"loss": loss and asdict(loss)})
         return
     if not reports:
         click.echo("No request has been answered yet. If one has, give the --state and --workspace that served it.")
     for report in reports:
         _print_spending(report)
+    if loss:
+        click.echo(f"\n{loss.headline} {loss.advice}")
 
 
 def _lists(report: Spending) -> dict[str, list[dict[str, object]]]:

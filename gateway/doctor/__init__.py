@@ -53,6 +53,7 @@ def _examine_gateway(settings: Settings, file: Path | None) -> Iterator[tuple[st
         yield from _named("core", context.for_each_tenant(memory.rules_sent))
         yield from _named("spans", serving.spans())
         yield from _named("clients", clients.recent_requests(context))
+        yield from _named("bill", context.for_each_tenant(clients.bill))
 
 
 def _named(name: str, check: Iterable[Finding]) -> Iterator[tuple[str, Finding]]:

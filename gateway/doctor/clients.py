@@ -1,11 +1,13 @@
-"""Looks in recent traces for clients that never receive memory, or that have changed since their profile was made."""
+"""Looks in recent requests for a loss, and for clients that never receive memory or no longer fit their profile."""
 
 import datetime as dt
+import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from gateway.assemble.access import UNPARSED
 from gateway.assemble.tracing import BY_CONTENT, NOT_CONTINUING
+from gateway.billing.spending import weeks_loss
 from gateway.doctor.context import DoctorContext, Finding
 from gateway.language.sentences import counted
 from gateway.state import Database
@@ -18,6 +20,14 @@ ENOUGH_SEARCHES = 20
 """This many questions in a row are unlikely to be all unrelated to memory."""
 _MAX_WARNINGS = 3
 _DRIFT = (BY_CONTENT, NOT_CONTINUING)
+
+
+def bill(context: DoctorContext, tenant: str) -> Iterator[Finding]:
+    if (database := context.database) is None:
+        return
+    row_key = tenant_row_key(database, tenant, context.folders[tenant])
+    if loss := weeks_loss(database, row_key, context.settings, time.time()):
+        yield Finding("warning" if loss.is_open else "ok", f"{loss.headline} {loss.advice}")
 
 
 def recent_requests(context: DoctorContext) -> Iterator[Finding]:

@@ -88,6 +88,9 @@ def test_the_output_of_a_hidden_round_is_the_gateways_own_cost(serve, sample):
     gateway = serve(sample, SETTINGS | {"memory": {"mode": "both"}})
     seen = bill(gateway, Agent().say(KEY_QUESTION), search, Says(tokens=(4200, 9, 4000)))
     assert (seen.dollars_output, seen.dollars_output_direct) == pytest.approx((70, 45))
+    assert seen.sources_sent["output"] == seen.sources_direct["output"]
+    assert seen.sources_sent["memory_tools"] > 25 + 200 + 0.1 * 4000
+    assert sum(seen.sources_sent.values()) == pytest.approx(seen.total_sent)
 
 
 def test_output_is_counted_when_the_provider_does_not_report_it(serve):

@@ -13,6 +13,7 @@ from gateway.assemble.access import WORKSPACE
 from gateway.assemble.tenant import Tenant
 from gateway.assemble.tracing import MAX_SNIPPET_LENGTH
 from gateway.billing.limits import banners, limits_seen_by
+from gateway.billing.spending import weeks_loss
 from gateway.cache import MEGABYTE
 from gateway.errors import GatewayError, RequestError, StateError, WorkspaceError
 from gateway.memory.index.workspace import Workspace
@@ -120,7 +121,7 @@ class PageRequest:
         return int(given) if given.isdecimal() and len(given) < 10 else 0
 
     def page(self, template: str, status: int = 200, /, **values: object) -> Response:
-        html = render(template, page_request=self, home=self.home, notices=list(self._notices()), **values)
+        html = render(template, page_request=self, home=self.home, notices=list(self._notices(template)), **values)
         html = with_own_commands(html, self.tenant.name, "<code>")
         return HTMLResponse(html.encode(errors="replace"), status)
 
@@ -151,13 +152,16 @@ class PageRequest:
         joint = "&" if "?" in path else "?"
         return RedirectResponse(f"{self.home}{path}{joint}{urlencode({'done': what, **fields})}", 303)
 
-    def _notices(self) -> Iterator[tuple[str, str]]:
+    def _notices(self, template: str) -> Iterator[tuple[str, str]]:
         # Errors in the settings may name other tenants' folders, so only the operator sees them.
         if self.runtime.reload_problem and is_operators(self.tenant.name):
             yield "The settings on disk were refused, and the old ones stay in use.", self.runtime.reload_problem
         settings = self.caller.config.settings
         limits = self.runtime.spend.measure(limits_seen_by(settings, self.tenant.name))
         yield from banners(limits, self.tenant.name, settings.limits.scheduled_share)
+        loss = weeks_loss(self.runtime.database, self.tenant.row_key, settings, self.now.timestamp())
+        if loss and (loss.is_open or template == "savings"):
+            yield loss.headline, loss.advice
         if self.tenant.settings.server.shadow:
             yield "Shadow mode.", "Requests go out unchanged. The figures show what would have been sent."
         if workspace := self.tenant.workspace:
