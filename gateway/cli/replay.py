@@ -98,7 +98,7 @@ def _print_split(report: ReplayReport, heading: str, rows: Sequence[BillRow]) ->
         share = row.dollars["direct"] / (report.total.dollars["direct"] or 1)
         return [row.label, f"{share:.0%}", *(money(row.dollars[side], is_estimate) for side in SIDES)]
 
-    print_table((heading, "Share", "Direct", "Gateway", "Lean"), map(cells, rows), range(1, 5))
+    print_table((heading, "Share", "Direct", "Cautious", "Default", "Lean"), map(cells, rows), range(1, 6))
 
 
 def _print(report: ReplayReport) -> None:

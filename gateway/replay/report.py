@@ -21,8 +21,9 @@ from gateway.replay.transcript import Record
 from gateway.server.inspector.rendering import render, style_sheet
 from gateway.setup.agents import AGENTS
 
-SIDES = {"direct": "Direct", "default": "Through the gateway", "lean": "With lean"}
-PRESETS = ("default", "lean")
+SIDES = {"direct": "Direct", "cautious": "With cautious", "default": "Through the gateway", "lean": "With lean"}
+PRESETS = ("default", "cautious", "lean")
+"""The presets, in the order in which the verdict prefers them."""
 UNNAMED = "(not recorded)"
 MISSES = "cache_misses"
 # The modelled and recorded cache agree if they differ by less than this share of the input.
@@ -130,6 +131,10 @@ class BillRow:
     is_estimate: bool = False
     about: str = ""
     remedy: str = ""
+
+    @property
+    def highest(self) -> float:
+        return max(self.dollars.values())
 
 
 @dataclass
@@ -244,7 +249,7 @@ class ReplayReport:
         if 1 - self.share(side) < _WORTHWHILE_SHARE:
             return f"{text}."
         if self._days_covered < _DAYS_FOR_A_RATE:
-            return f"{text}. These transcripts cover under {_DAYS_FOR_A_RATE} days, so try again when there are more."
+            return f"Too early to tell: the gateway would have saved {change}. Try again after {_DAYS_FOR_A_RATE} days."
         return f"{text}, which is under ${_WORTHWHILE_DOLLARS} a month."
 
     def sources(self) -> list[BillRow]:
@@ -372,7 +377,7 @@ def page_of(report: ReplayReport) -> str:
     return render("replay", report=report, sides=SIDES, days=days, step=step, columns=columns, style=style_sheet())
 
 
-def _columns(days: Sequence[BillRow]) -> tuple[int, dict[str, Mapping[str, float]]]:
+def _columns(days: Sequence[BillRow]) -> tuple[int, list[BillRow]]:
     """Returns how many days each column of the chart covers, and the columns by their first day, with no gaps."""
     first, last = (dt.date.fromisoformat(row.name) for row in (days[0], days[-1]))
     length = (last - first).days + 1
@@ -381,4 +386,5 @@ def _columns(days: Sequence[BillRow]) -> tuple[int, dict[str, Mapping[str, float
     for row in days:
         for side, dollars in row.dollars.items():
             columns[(dt.date.fromisoformat(row.name) - first).days // step][side] += dollars
-    return step, {str(first + dt.timedelta(number * step)): column for number, column in enumerate(columns)}
+    names = (str(first + dt.timedelta(day)) for day in range(0, length, step))
+    return step, [BillRow(name, name, column) for name, column in zip(names, columns, strict=True)]

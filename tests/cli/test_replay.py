@@ -82,7 +82,7 @@ def test_with_nothing_to_read_it_says_where_it_looked(home):
     assert "does not exist" in replay(file, "--workspace", home / "typo", status=1)
 
 
-def test_it_prints_the_three_bills_what_spent_them_and_what_it_skipped(tmp_path):
+def test_it_prints_the_four_bills_what_spent_them_and_what_it_skipped(tmp_path):
     file = work(Session(), wait=100_000).save(tmp_path)
     file.write_bytes(file.read_bytes() + b'{"type": "mess')
     text, figures = replay(file), replay(file, "--json")
@@ -147,7 +147,7 @@ def test_a_report_is_one_file_with_charts_in_which_names_stay_text(report, brows
         assert page.evaluate("document.documentElement.scrollWidth") <= width
         assert not page.locator("script, img").count()
         assert MARKUP in page.locator("#models").inner_text()
-        assert page.locator("#days rect").count() == 3 * len(figures["days"])
+        assert page.locator("#days rect").count() == 4 * len(figures["days"])
         bars = [bar.bounding_box()["width"] for bar in page.locator("#sources li").first.locator("rect").all()]
         dollars = figures["sources"][0]["dollars"]
-        assert bars[1] / bars[0] == pytest.approx(dollars["default"] / dollars["direct"], abs=0.01)
+        assert bars[2] / bars[0] == pytest.approx(dollars["default"] / dollars["direct"], abs=0.01)

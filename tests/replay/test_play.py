@@ -65,7 +65,7 @@ def test_folding_and_lean_lower_the_bill_and_every_split_adds_up(replay, sample)
     session = work(Session(cwd=str(sample)), tasks=8)
     session.user("[OpenClaw heartbeat poll]", 1800).reply("NO_REPLY")
     report = replay(session, Session("job", now=START + 86400, model="gpt-4o").user("[cron:1 news] 新聞").reply())
-    assert report.share("lean") < report.share("default") < 0.75
+    assert report.share("lean") < report.share("default") < report.share("cautious") < 0.75
     sources = {row.name: row.dollars for row in report.sources()}
     assert {"heartbeats", "scheduled", "cold_cache", "memory", "instructions", "output"} < set(sources)
     assert sources["tool_results"]["default"] < sources["tool_results"]["direct"]
@@ -83,9 +83,10 @@ def test_a_replay_forwards_the_same_bytes_as_a_running_gateway(replay, serve, sa
     settings = {"upstream": {"prices": PRICES | {"read": 1, "write": 1}}, "recall": {"enabled": False}}
     replay(work(Session(cwd=str(sample))), **settings)
     gateway = serve(sample, settings)
-    for rewritten in seen[::2]:
+    seen = [rewritten for rewritten in seen if rewritten.context.settings.preset == "default"]
+    for rewritten in seen:
         assert gateway.send(rewritten.request.raw).raw == rewritten.body
-    assert b"[folded " in seen[-2].body
+    assert b"[folded " in seen[-1].body
 
 
 def test_a_call_that_needs_a_folded_path_is_charged_an_extra_round(replay):
@@ -226,9 +227,10 @@ def test_conversations_are_told_apart_by_their_real_start_and_channel(replay):
             "Worth it for you: the gateway would have saved 50% ($50.00). To start, run `gateway setup`.",
         ),
         (30, (100, 98, 60), "Worth it for you only with `preset: lean`, which would have saved 40% ($40.00)."),
+        (30, (100, 98, 60, 80), "Worth it for you only with `preset: cautious`, which would have saved 20% ($20.00)."),
         (30, (1000, 980, 970), "Not worth it for you: the gateway would have saved only 2% ($20.00)."),
         (90, (8, 4, 3), "only 50% ($4.00), which is under $2 a month."),
-        (0.001, (0.2, 0.1, 0.1), "only 50% ($0.10). These transcripts cover under 3 days"),
+        (0.001, (0.2, 0.1, 0.1), "Too early to tell: the gateway would have saved 50% ($0.10)."),
         (30, (100, 114, 101), "Not worth it for you: the gateway would have cost 14% ($14.00) more"),
         (30, (100, 100, 100), "Not worth it for you: the bill would have been about the same."),
         (30, (0, 0, 0), "Not worth it for you: these models are free"),
@@ -236,7 +238,9 @@ def test_conversations_are_told_apart_by_their_real_start_and_channel(replay):
 )
 def test_the_verdict_weighs_the_share_and_the_dollars(replay, days, bills, verdict):
     report = replay(two_turns(wait=days * 86400))
-    report.total.dollars = dict(zip(report.total.dollars, bills, strict=True))
+    report.total.dollars = {"cautious": bills[0]} | dict(
+        zip(("direct", "default", "lean", "cautious"), bills, strict=False)
+    )
     assert verdict in report.verdict()
     assert report.as_json()["worth_it"] == verdict.startswith("Worth")
     assert ("gateway setup" in report.verdict()) == ("gateway setup" in verdict)
