@@ -22,6 +22,7 @@ from typing import Any
 import yaml
 
 from gateway import tokens
+from gateway.assemble.fold.stubs import STUB_ID
 from tests import agent, rig
 from tests.model import Model, Says
 
@@ -110,7 +111,7 @@ def check(gateway: rig.Gateway) -> bool:
     for number, case in enumerate(CASES, 1):
         whole = as_text(request(number))
         sent = as_text(gateway.send(request(number)).body)
-        folds = dict.fromkeys(re.findall(r"\[folded (\w+):", sent))
+        folds = dict.fromkeys(STUB_ID.findall(sent))
         if not folds:
             place = "not folded"
         elif case["evidence"] in sent:
