@@ -149,6 +149,7 @@ def _add_recall(draft: Draft) -> None:
 
 def _against_recall(context: RequestContext) -> str:
     profiled = context.profiled
+    is_losing = context.match.balance < 0 and not context.access.adds_files  # a plain client pays to have a memory
     obstacles = (
         (not context.settings.recall.enabled, "recall.enabled is off"),
         (context.options.recall == "off", "the request turned recall off"),
@@ -156,6 +157,7 @@ def _against_recall(context: RequestContext) -> str:
         (profiled.in_tool_loop or profiled.request.tool_forced, "a tool loop"),
         (profiled.request.structured, "structured output"),
         (profiled.is_automated, "a background job"),
+        (is_losing and context.options.recall != "force", "the conversation has cost more than going direct"),
     )
     return next((reason for applies, reason in obstacles if applies), "")
 

@@ -9,7 +9,7 @@ from gateway.assemble.draft import Draft, Folding, Injection
 from gateway.assemble.fold.history import unreported_tokens
 from gateway.assemble.fold.restore import RESTORE, restored_tokens, with_restored_text
 from gateway.assemble.hooks import HookRun
-from gateway.assemble.prompt_cache import CachedTokens, cached_tokens
+from gateway.assemble.prompt_cache import CachedTokens, balance_after, cached_tokens
 from gateway.assemble.search_pass import SearchResult
 from gateway.language.pleasantries import Verdict
 from gateway.ledger.lookup import bootstrap_id
@@ -48,6 +48,7 @@ def plan_of(draft: Draft) -> Plan:
     if draft.revision and draft.revision.withdrawn:
         cached = replace(cached, sent=min(cached.sent, draft.bootstrap.tokens))
         unchanged = 0
+    conversation.entry.balance = balance_after(draft, conversation.entry.tokens_after, cached)
     notes = (*_prefix_notes(context, conversation.bootstrap), *draft.notes, context.plain_request.note)
     return Plan(
         conversation,
@@ -95,6 +96,7 @@ def conversation_of(draft: Draft) -> Conversation:
         head=context.head,
         inputs=context.inputs,
         tokens_before=context.profiled.request.tokens,
+        balance=match.balance,
         source=context.access.source,
         adds_files=context.access.adds_files,
         is_human=context.is_human_turn,

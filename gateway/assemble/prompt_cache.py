@@ -16,6 +16,8 @@ GREETING_TOKENS = 1024
 """Before the first task, a light request below this size is not weighed against later costs."""
 # The worst-case chance that the next task arrives just after the cache expires: 1/e for random arrivals.
 _CHANCE_AT_THE_END = 1 / math.e
+LEVEL = 1.02
+"""A bill counts as level with the direct one up to this multiple, so that any long conversation can pay for a fold."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +80,17 @@ def cached_tokens(context: RequestContext, conversation: Conversation, previous:
     if last_full := _if_warm(context, match.parent.last_full if match.parent else None):
         return CachedTokens(direct, whole, last_full.tokens_after)
     return CachedTokens(direct, whole, common_tokens(context) + added_by(context, bootstrap) if is_shared else 0)
+
+
+def balance_after(draft: Draft, tokens_after: int, cached: CachedTokens) -> float:
+    """Returns the conversation's balance with this request in it, and with a hidden round of the previous reply."""
+    context, prices = draft.context, draft.context.prices
+    direct = prices.cost(context.profiled.request.tokens + context.added_tokens, cached.whole)
+    sent = prices.cost(tokens_after, cached.sent)
+    if draft.hidden_round and context.match.parent:
+        repeated = context.match.parent.entry.tokens_after
+        sent += prices.cost(repeated, repeated)
+    return context.match.balance + LEVEL * direct - sent
 
 
 def light_pays(draft: Draft) -> tuple[bool, str]:

@@ -81,6 +81,8 @@ class Entry:
     """These three are digests: of the client's system prompt, `RequestContext.head` and `RequestContext.inputs`."""
     tokens_before: int = 0
     tokens_after: int = 0
+    balance: float = 0
+    """How much more the conversation could have cost and still be level with going direct, in uncached tokens."""
     source: Source = "none"
     adds_files: bool = False
     is_human: bool = False
@@ -253,6 +255,11 @@ class LedgerMatch:
     def keeps_breaking(self) -> bool:
         """One or two breaks have plain causes: a compaction, a guest's turn, or a start without the gateway."""
         return self.breaks >= _BREAKS_IN_A_ROW
+
+    @property
+    def balance(self) -> float:
+        """Returns the conversation's balance before this request. It is negative where the gateway has lost money."""
+        return self.parent.entry.balance if self.parent else 0
 
     @property
     def length(self) -> int:

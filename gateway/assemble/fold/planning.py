@@ -2,6 +2,7 @@
 
 A fold rewrites the provider's cache from that turn on. While the cache is warm, nobody knows how long the conversation
 will go on, so the rule is that of ski rental: fold once carrying the text has cost as much as the rewrite will.
+The conversation must also have saved enough to pay for the rewrite, so that it loses nothing if it ends right there.
 """
 
 import re
@@ -38,7 +39,6 @@ from gateway.assemble.fold.stubs import (
     used_names,
     words_in,
 )
-from gateway.billing.prices import Prices
 from gateway.ledger.records import Bootstrap
 from gateway.state.trace import Part
 from gateway.wire.content import Piece
@@ -181,19 +181,20 @@ def _due(folds: "_Folds", signed: Sequence[int], prefix_tokens: int, *, is_warm:
     if is_warm:
         # With cache markers, a provider finds an earlier prefix only at a marker: in practice, the system prompt's.
         rewritten_from = 0 if context.prices.needs_markers or prefix_tokens else min(signed, default=None)
-        chosen, reason = _paying(folds.history, chosen, context.prices, rewritten_from, prefix_tokens)
+        chosen, reason = _paying(folds, chosen, rewritten_from, prefix_tokens)
     if signed and chosen and sum(each.saving for each in chosen) < MIN_SAVING_FOR_REASONING:
         return [], "too little would be saved to drop the signed reasoning"
     return chosen, reason
 
 
 def _paying(
-    history: History, candidates: Sequence[_Foldable], prices: Prices, rewritten_from: int | None, prefix_tokens: int
+    folds: "_Folds", candidates: Sequence[_Foldable], rewritten_from: int | None, prefix_tokens: int
 ) -> tuple[list[_Foldable], str]:
     """Returns the candidates from the position on where a fold pays best, if it pays anywhere, and the reason.
 
     `rewritten_from` is the position from which any fold rewrites the cache, where that is earlier than the fold itself.
     """
+    history, prices, balance = folds.history, folds.context.prices, max(0, folds.context.match.balance)
     first, margin, carried, saved = len(history.turns), 0.0, 0.0, 0
     reason = f"the cache is warm, and folding {sum(each.saving for each in candidates)} tokens does not pay yet"
     cached_end = history.before[max(history.replies, default=0)]
@@ -203,9 +204,13 @@ def _paying(
         saved += each.saving
         start = each.at if rewritten_from is None else min(each.at, rewritten_from)
         rewrite = (prices.write - prices.read) * max(0, prefix_tokens + cached_end - history.before[start] - saved)
-        if carried - rewrite >= margin:
+        if carried - rewrite < margin:
+            continue
+        if rewrite <= balance + prices.read * saved:
             first, margin = each.at, carried - rewrite
             reason = f"carrying the text has cost {carried:.0f} tokens, and the rewrite costs {rewrite:.0f}"
+        elif first == len(history.turns):
+            reason = f"the rewrite would cost {rewrite:.0f} tokens, more than the conversation has saved"
     return [each for each in candidates if each.at >= first], reason
 
 
@@ -277,9 +282,9 @@ class _Folds:
         return words_of(replace(self.history.turns[at], texts=(piece.text,)), self._profile)
 
     def _restored(self) -> Iterator[_Foldable]:
-        """Yields the hidden rounds that hold what `context_restore` brought back."""
+        """Yields the hidden rounds that hold what `context_restore` brought back, unless the conversation is losing."""
         history = self.history
-        for edit in history.edits:
+        for edit in () if self.context.match.balance < 0 else history.edits:
             if isinstance(edit, Splice) and edit.turns.restored:
                 since = self._foldable_since(edit.at, self._keep_tokens)
                 if since <= len(history.turns):
