@@ -38,7 +38,7 @@ def replay_hidden_round(draft: Draft) -> None:
 STAGES: Sequence[Callable[[Draft], None]] = (
     update_memory,  # take back what was sent of memory that has since changed
     choose_bootstrap,  # build a light or a full system prompt through the hooks
-    fold_history,  # put stubs in place of old, large turns
+    fold_history,  # put stubs and outlines in place of old turns
     free_bound_prefix,  # edit the system prompt once no signed reasoning binds it
     offer_restore_tool,  # add the tool that gives folded turns back
     replay_hidden_round,  # give the model its hidden tool calls back

@@ -61,7 +61,8 @@ def test_what_the_model_restored_stays_while_the_conversation_is_losing(serve):
 
 @pytest.mark.parametrize(("hooks", "is_losing"), [({"hooks": []}, True), ({}, False)])
 def test_a_losing_conversation_gets_no_unprompted_recall(serve, hooks, is_losing):
-    gateway = serve(None, {"preset": "cautious", "bootstrap": hooks, "memory": {"mode": "both"}})
+    with_tools = {"preset": "cautious", "memory": {"mode": "both"}, "recall": {"enabled": True}}
+    gateway = serve(None, with_tools | {"bootstrap": hooks})
     talk = Talk(gateway=gateway)
     talk.ask("Draft a limerick.")
     recall = gateway.trace(talk.ask("Draft another.").reply).recall

@@ -75,7 +75,7 @@ def test_each_request_extends_the_one_before_except_at_a_traced_change(serve, sa
             turns = slice(3 - (api == "messages"), len(prefix(last.body)))
             assert prefix(sent.body)[turns] == prefix(last.body)[turns]
         elif last:
-            assert extends(sent.body, last.body), (step, move)
+            assert extends(sent.body, last.body) or gateway.trace(sent.reply).folds, (step, move)
     assert injections > 10
 
 

@@ -1,1 +1,1 @@
-"""Folds old history into stubs, and gives it back. `planning` decides, and `restore` is the way back."""
+"""Folds old history into stubs and outlines, and gives it back. `planning` decides, and `restore` is the way back."""
