@@ -1,5 +1,5 @@
-# The lean preset: skills and deferred tools shrink to their names, and arrive in full when a turn needs them.
+# The lean preset: less of a conversation stays whole.
 preset: lean
 lean:
-  # Name long bootstrap files here, such as TOOLS.md, to load those on demand too.
+  # Name long bootstrap files here, such as TOOLS.md, to load those on demand.
   files: []

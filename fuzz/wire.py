@@ -8,8 +8,8 @@ from contextlib import suppress
 from fuzz.target import target, text_in
 from gateway.assemble.fold.restore import restore
 from gateway.assemble.fold.stubs import id_of, tool_stub
-from gateway.assemble.lean import listed_by, shrunk_catalogues
 from gateway.assemble.light_prompt import kept_sections
+from gateway.assemble.on_demand import listed_by, shrunk_catalogues
 from gateway.errors import RequestError
 from gateway.network import is_loopback
 from gateway.runtime.auth import host_of, key_in

@@ -35,23 +35,26 @@ def sample_files(*left_out):
     return {name: (SAMPLE / name).read_text(encoding="utf-8").strip() for name in names if name not in left_out}
 
 
-def system_prompt(files, date="2026-12-25", root=ROOT):
-    skills = "".join(
+def skill_list(skills):
+    return "".join(
         f"  <skill>\n    <name>{name}</name>\n    <description>{about}</description>\n"
         f"    <location>/opt/skills/{name}/SKILL.md</location>\n  </skill>\n"
-        for name, about in SKILLS.items()
+        for name, about in skills.items()
     )
+
+
+def system_prompt(files, date="2026-12-25", root=ROOT, skills=SKILLS, deferred=DEFERRED):
     return "\n".join(
         [
             "<!-- openclaw:attempt:STABLE -->",
             "You help one household with its errands.",
             "## Tooling",
             "Call a tool when it is the quickest way to be sure. These can be loaded by name:",
-            *(f"- {name} (core): {about}" for name, about in DEFERRED.items()),
+            *(f"- {name} (core): {about}" for name, about in deferred.items()),
             "## Safety",
             "Ask before anything that cannot be undone.",
             "## Skills",
-            f"Open a skill's file before you use it.\n<available_skills>\n{skills}</available_skills>",
+            f"Open a skill's file before you use it.\n<available_skills>\n{skill_list(skills)}</available_skills>",
             "# Project Context",
             *(f"## {root}/{name}\n{text}" for name, text in files.items()),
             "<!-- /openclaw:attempt:STABLE -->",
@@ -120,6 +123,8 @@ class Agent:
     files: dict = field(default_factory=sample_files)
     turns: list = field(default_factory=list)
     date: str = "2026-12-25"
+    skills: dict = field(default_factory=SKILLS.copy)
+    deferred: dict = field(default_factory=DEFERRED.copy)
 
     def say(self, text, **more):
         self.turns.append(message(self.api, "user", f"[Fri {self.date} 09:{len(self.turns) % 60:02} UTC] {text}"))
@@ -133,7 +138,8 @@ class Agent:
         return self.request(**more)
 
     def request(self, **more):
-        turns, system = [*self.turns, message(self.api, "user", CARRIER)], system_prompt(self.files, self.date)
+        turns = [*self.turns, message(self.api, "user", CARRIER)]
+        system = system_prompt(self.files, self.date, skills=self.skills, deferred=self.deferred)
         return body(self.api, turns, system, tools=tool_list(self.api), **more)
 
 

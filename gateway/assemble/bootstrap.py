@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from gateway import tokens
-from gateway.assemble import lean
+from gateway.assemble import on_demand
 from gateway.assemble.context import RequestContext
 from gateway.assemble.draft import Draft
 from gateway.assemble.hooks import HookRun, run_hooks
@@ -96,12 +96,11 @@ def _against_light(draft: Draft) -> str:
     """Returns why a casual turn cannot have the light bootstrap, or an empty string."""
     context, earlier = draft.context, draft.earlier
     profiled, request = context.profiled, context.profiled.request
-    embedded, layout = profiled.client.embedded, profiled.client.profile.light
+    layout = profiled.client.profile.light
     has_calls = any(turn.calls or turn.results for turn in request.turns)
     has_hidden_calls = draft.hidden_round or (earlier and earlier.edits_of(Splice))
     has_reasoning = request.thinking or context.signed_positions
     needs_tools = layout and any(pattern.search(profiled.client.own_text) for pattern in layout.unless)
-    keeps_prompt = request.fixes_prefix or (request.stored and embedded and embedded.slot)
     obstacles = (
         (not context.settings.bootstrap.casual_light, "bootstrap.casual_light is off"),
         (not context.texts, "there are no bootstrap files"),
@@ -111,10 +110,22 @@ def _against_light(draft: Draft) -> str:
         (earlier and earlier.has_folds, "folded history needs the tool that restores it"),
         (has_reasoning, "signed reasoning would bind the conversation to the light prefix"),
         (request.continues, "the provider holds the earlier turns"),
-        (keeps_prompt, "the provider would keep the light prompt for later turns"),
+        (_is_prompt_kept(context), "the provider would keep the light prompt for later turns"),
         (needs_tools, "the client's prompt needs its tools for any reply"),
     )
     return next((reason for stands, reason in obstacles if stands), "")
+
+
+def _is_prompt_kept(context: RequestContext) -> bool:
+    """Returns whether the provider would keep this system prompt for turns that do not send it again."""
+    request, embedded = context.profiled.request, context.profiled.client.embedded
+    return bool(request.fixes_prefix or (request.stored and embedded and embedded.slot))
+
+
+def _loads_on_demand(context: RequestContext) -> bool:
+    """Returns whether anything may be left out for a turn to get later, which takes a budget."""
+    settings = context.settings
+    return settings.preset != "cautious" and min(settings.lean.budget_tokens, settings.search.budget_tokens) > 0
 
 
 def _build_full(draft: Draft) -> None:
@@ -141,13 +152,16 @@ def _build_full(draft: Draft) -> None:
         missing, left_out = condenser.missing_from(tuple(file.content for file in files) if came else (core.text,))
         files += _rules_files(missing)
         memory = None
-    is_lean = settings.preset != "cautious" and settings.lean.budget_tokens > 0
-    named = [file for file in files if is_lean and lean.is_named(file.name, settings.lean.files)]
+    shrinks = _loads_on_demand(context)
+    named = [file for file in files if shrinks and on_demand.is_named(file.name, settings.lean.files)]
     shelved = tuple((file.name, file.content) for file in named)
     for file in named:
-        file.content = lean.shrunk_file(file.name, file.content)
-    catalogues = context.profiled.client.profile.catalogues if is_lean else ()
-    instructions = _written(context, files, ("lean", catalogues), lambda t: lean.shrunk_catalogues(t, catalogues))
+        file.content = on_demand.shrunk_file(file.name, file.content)
+    # Where the provider keeps the first prompt, later requests no longer hold the entries to search.
+    catalogues = context.profiled.client.profile.catalogues if shrinks and not _is_prompt_kept(context) else ()
+    instructions = _written(
+        context, files, ("names", catalogues), partial(on_demand.shrunk_catalogues, catalogues=catalogues)
+    )
     if memory or MEMORY in context.texts:
         frozen = memory or None
     bootstrap = Bootstrap(
@@ -155,7 +169,7 @@ def _build_full(draft: Draft) -> None:
         tools=tools,
         frozen=frozen,
         rules=rules,
-        lean=is_lean,
+        lean=bool(catalogues or shelved),
         shelved=shelved,
         core=core,
         left_out=left_out,
@@ -196,7 +210,7 @@ def offered_tools(context: RequestContext) -> tuple[str, ...]:
     memory, request = context.settings.memory, context.profiled.request
     if memory.mode == "static_control" or not context.corpora or (memory.mode == "auto" and not request.tool_names):
         return ()
-    left_out = {*request.tool_names, *(entry.name for entry in lean.listed_by(context.profiled.client))}
+    left_out = {*request.tool_names, *(entry.name for entry in on_demand.listed_by(context.profiled.client))}
     if memory.mode == "auto":
         left_out |= _READING_TOOLS
     if context.leaves_recording_to_agent:
@@ -296,4 +310,4 @@ def _why(bootstrap: Bootstrap, before: int, after: int) -> str:
         return "needed on every turn"
     if bootstrap.light:
         return "trimmed on a light turn" if after else "left out on a light turn"
-    return "loaded on demand (lean)"
+    return "loaded on demand"

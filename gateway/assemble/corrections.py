@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from gateway import tokens
-from gateway.assemble import lean
+from gateway.assemble import on_demand
 from gateway.assemble.context import RequestContext
 from gateway.assemble.draft import ChangeNotice
 from gateway.digest import digest
@@ -37,11 +37,11 @@ def corrections_block(corrections: Sequence[Correction], budget: int) -> ChangeN
     lines, sent = [NOTICES["corrections"]], list[Correction]()
     for each in corrections:
         own = _lines(each, min(_NEW_LENGTH, budget // 2))
-        if tokens.count(lean.block(TAG, [*lines, *own])) + 2 <= budget:
+        if tokens.count(on_demand.block(TAG, [*lines, *own])) + 2 <= budget:
             lines += own
             sent.append(each)
     chunks = tuple(chunk for each in sent for chunk in (each.line, each.memory) if chunk)
-    return ChangeNotice(lean.block(TAG, lines), chunks, tuple(map(_marker, sent))) if sent else ChangeNotice()
+    return ChangeNotice(on_demand.block(TAG, lines), chunks, tuple(map(_marker, sent))) if sent else ChangeNotice()
 
 
 def _corrections(context: RequestContext) -> Sequence[Correction]:

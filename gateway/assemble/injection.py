@@ -1,17 +1,17 @@
-"""Builds the text before the newest human message: new standing rules, snippets, lean entries and a recall."""
+"""Builds the text before the newest human message: new standing rules, snippets, catalogue entries and a recall."""
 
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import partial
 
 from gateway import tokens
-from gateway.assemble import lean
+from gateway.assemble import on_demand
 from gateway.assemble.context import RequestContext
 from gateway.assemble.corrections import corrected_keys, corrections_block, due
 from gateway.assemble.draft import ChangeNotice, Draft
 from gateway.assemble.fold.restore import find_excerpts
 from gateway.assemble.recall import Recall, RecallQuery, choose_recall
-from gateway.assemble.search_pass import Query, SearchResult, search_pass
+from gateway.assemble.search_pass import Query, SearchResult, readings_of, search_pass
 from gateway.assemble.updates import UPDATE_TAG, is_live, preface_of
 from gateway.cache import SizedLRU
 from gateway.language.chunk import Chunk, without_marks
@@ -37,7 +37,7 @@ def inject_memory(draft: Draft) -> None:
     for text in (context.profiled.prompt, context.texts.get("USER.md", "")):
         context.tenant.registry.expect_language(context.corpora, text)
     draft.in_view = keys_in_view(context, draft.bootstrap, _after_folding(draft))
-    for add_part in (_add_changes, _add_new_rules, _add_snippets, _add_on_demand, _add_excerpts, _add_recall):
+    for add_part in (_add_changes, _add_new_rules, _add_on_demand, _add_snippets, _add_excerpts, _add_recall):
         add_part(draft)
     if injection.text:
         keys = (*injection.snippet_keys, *injection.recalled_keys, *injection.other_keys)
@@ -72,7 +72,7 @@ def _room(draft: Draft) -> int:
 def _add_changes(draft: Draft) -> None:
     """Says what was forgotten or declined on this turn, and retracts what no longer holds."""
     outcome, retraction = draft.context.plain_request, draft.retraction
-    text = "\n\n".join(filter(None, (lean.block(UPDATE_TAG, outcome.told), retraction.text)))
+    text = "\n\n".join(filter(None, (on_demand.block(UPDATE_TAG, outcome.told), retraction.text)))
     chunks = (*outcome.quoted, *retraction.chunks)
     draft.injection.changes = ChangeNotice(text, chunks, retraction.markers)
     draft.in_view |= {chunk.key for chunk in chunks}
@@ -90,6 +90,26 @@ def _add_new_rules(draft: Draft) -> None:
     draft.in_view |= {rule.key for rule in injection.new_rules}
 
 
+def _add_on_demand(draft: Draft) -> None:
+    """Adds the skills, tools and parts of files that the bootstrap left out, and that the prompt needs.
+
+    They come before the snippets, which could fill any budget, and leave those at least half of it.
+    """
+    context, bootstrap, injection = draft.context, draft.bootstrap, draft.injection
+    if draft.verdict.kind != "task" or not bootstrap.lean:
+        return
+    tenant = context.tenant
+    memory = context.corpora or ((tenant.workspace.corpus,) if tenant.workspace else ())  # it only decides the model
+    corpus_of = partial(tenant.registry.corpus, tenant=tenant.row_key, beside=memory)
+    questions = readings_of(_query(context))
+    needed = on_demand.needed(
+        corpus_of, context.profiled.client, draft.instructions, dict(bootstrap.shelved), questions
+    )
+    budget = min(context.settings.lean.budget_tokens, _room(draft) // 2)
+    injection.on_demand, chunks = _fitted("on_demand", needed, draft.in_view, budget)
+    injection.loaded += chunks
+
+
 def _add_snippets(draft: Draft) -> None:
     """Adds the search's snippets, and the corrections of all lines in view. Snippets give way to corrections."""
     context, injection = draft.context, draft.injection
@@ -103,22 +123,6 @@ def _add_snippets(draft: Draft) -> None:
         quoted = {chunk.key for chunk in injection.corrections.chunks}
         skipped = draft.in_view | (quoted ^ corrected_keys(context))
         injection.found = search(draft, skipped, max(0, room - tokens.count(injection.corrections.text) - 2))
-
-
-def _add_on_demand(draft: Draft) -> None:
-    """Adds the skills, tools and parts of files that lean left out, and that the prompt needs."""
-    context, injection = draft.context, draft.injection
-    if draft.verdict.kind != "task" or not draft.bootstrap.lean:
-        return
-    entries, files = lean.listed_by(context.profiled.client), dict(draft.bootstrap.shelved)
-    if not (entries or files):
-        return
-    corpus_of = partial(context.tenant.registry.corpus, tenant=context.tenant.row_key)
-    previous = context.previous_reply
-    needed = lean.needed(corpus_of, entries, files, context.profiled.prompt, context.now, previous=previous)
-    budget = min(context.settings.lean.budget_tokens, _room(draft))
-    injection.on_demand, chunks = _fitted("on_demand", needed, draft.in_view, budget)
-    injection.loaded += chunks
 
 
 def _add_excerpts(draft: Draft) -> None:
@@ -187,9 +191,9 @@ def _fitted(
 ) -> tuple[str, tuple[Chunk, ...]]:
     chosen: dict[str, Chunk] = {}
     for chunk, line in candidates:
-        if chunk.key not in in_view and tokens.count(lean.block(tag, [*chosen, line])) + 2 <= budget:
+        if chunk.key not in in_view and tokens.count(on_demand.block(tag, [*chosen, line])) + 2 <= budget:
             chosen[line] = chunk
-    return lean.block(tag, list(chosen)), tuple(chosen.values())
+    return on_demand.block(tag, list(chosen)), tuple(chosen.values())
 
 
 def search(draft: Draft, in_view: frozenset[str], room: int) -> SearchResult:
@@ -204,18 +208,22 @@ def search(draft: Draft, in_view: frozenset[str], room: int) -> SearchResult:
     if not context.searches:
         return SearchResult(reason="the settings turn the search pass off")
     parent = _after_folding(draft)
-    query = Query(
-        context.profiled.prompt,
-        context.now,
-        room,
-        context.earlier_messages,
+    query = replace(
+        _query(context),
+        budget=room,
         exclude=in_view,
         introduced=parent is not None and parent.introduced,
         in_prefix=in_view.difference(parent.keys if parent else ()),
-        checklist=_checklist(context),
-        is_scheduled=context.profiled.is_automated,
     )
     return search_pass(context.corpora, query, context.settings.search)
+
+
+def _query(context: RequestContext) -> Query:
+    """Returns what the turn asks, with no budget yet."""
+    profiled, earlier = context.profiled, context.earlier_messages
+    return Query(
+        profiled.prompt, context.now, 0, earlier, checklist=_checklist(context), is_scheduled=profiled.is_automated
+    )
 
 
 def _checklist(context: RequestContext) -> tuple[str, ...]:

@@ -61,7 +61,7 @@ class SearchResult:
 
 
 def search_pass(corpora: Sequence[Corpus], query: Query, settings: SearchSettings) -> SearchResult:
-    readings = _readings(query)
+    readings = readings_of(query)
     if not any(map(str.isalnum, readings[0].focus)):
         return SearchResult(reason="the prompt has no words to search for")
     asked = query.text if len(query.text) <= 2 * READ_AT_EACH_END else readings[0].focus
@@ -97,7 +97,8 @@ def search_pass(corpora: Sequence[Corpus], query: Query, settings: SearchSetting
     return SearchResult(near_misses=misses, reason=reason, offered=offered)
 
 
-def _readings(query: Query) -> list[Question]:
+def readings_of(query: Query) -> list[Question]:
+    """Returns the questions that a turn asks."""
     today = query.now.date()
     question = read_question(query.text, today, query.earlier)
     if query.is_scheduled:

@@ -181,7 +181,7 @@ def _parts(context: RequestContext, plan: Plan, folded: int) -> Iterator[Part]:
     new = [
         Part("new standing rules", 0, tokens.count(injection.rules), "made since the conversation began"),
         Part("snippets", 0, tokens.count(injection.found.block), injection.found.reason),
-        Part("on demand", 0, tokens.count(injection.on_demand), "entries that fit the prompt (lean)"),
+        Part("on demand", 0, tokens.count(injection.on_demand), "entries that fit the prompt"),
         Part("folded lines", 0, tokens.count(injection.excerpts.block), "lines of folded history that fit the prompt"),
         Part("recall", 0, tokens.count(recall.block) if recall else 0, recall.reason if recall else ""),
     ]

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from gateway.assemble import lean
+from gateway.assemble import on_demand
 from gateway.assemble.context import RequestContext
 from gateway.assemble.corrections import is_shown
 from gateway.assemble.draft import ChangeNotice, Draft
@@ -253,7 +253,7 @@ def _reworded(draft: Draft, preface: Preface) -> Preface | None:
     rules = [rule for rule in draft.rules if rule.key in current and preface.rules]
     snippets = [chunk for key, chunk in current.items() if key not in _keys(rules)]
     blocks = (
-        lean.block("standing_rules", [f"- {without_marks(rule.text)}" for rule in rules]),
+        on_demand.block("standing_rules", [f"- {without_marks(rule.text)}" for rule in rules]),
         block.render(snippets, introduced=False) if snippets else "",
         _MEMORY_BLOCK.sub("", preface.text).strip(),
     )
@@ -340,7 +340,7 @@ def _retraction(
     if not text:
         return ChangeNotice()
     current = [block.render(new, introduced=True)] if new else []
-    return ChangeNotice("\n\n".join([lean.block(UPDATE_TAG, text), *current]), tuple(new), tuple(untold))
+    return ChangeNotice("\n\n".join([on_demand.block(UPDATE_TAG, text), *current]), tuple(new), tuple(untold))
 
 
 def _listed(heading: str, mark: str, lines: Sequence[str]) -> list[str]:

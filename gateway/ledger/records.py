@@ -34,8 +34,9 @@ class Bootstrap:
     rules: tuple[str, ...] = ()
     """The text of each standing rule that the conversation began with."""
     lean: bool = False
+    """Whether catalogues or files may have been shortened, so that a turn is searched against them."""
     shelved: tuple[tuple[str, str], ...] = ()
-    """The files that lean loads on demand, by name, as the hooks left them."""
+    """The files that are loaded on demand, by name, as the hooks left them."""
     untouchable: bool = False
     """Whether the gateway first saw the conversation with signed reasoning in it, so its prefix must not change."""
     parts: tuple[Part, ...] = ()

@@ -50,7 +50,7 @@ class LightLayout(SettingsGroup):
 
 
 class CatalogueLayout(SettingsGroup):
-    """Describes a list in a client's prompt, such as its skills, that the lean preset can shrink."""
+    """Describes a list in a client's prompt, such as its skills, that can be sent by name."""
 
     name: str
     """Names the kind of entry, such as `skill`."""

@@ -15,7 +15,7 @@ from gateway import tokens
 from gateway.assemble.fold.history import History
 from gateway.assemble.fold.outline import range_id, range_of, transcript
 from gateway.assemble.fold.stubs import PASTE_TOKENS, id_of, start_of
-from gateway.assemble.lean import block
+from gateway.assemble.on_demand import block
 from gateway.cache import SizedLRU
 from gateway.digest import digest
 from gateway.language.secrets import redact

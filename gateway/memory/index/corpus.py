@@ -48,6 +48,8 @@ class Corpus:
         """Is where a workspace keeps what it has computed from this corpus."""
         self.asked_in_chinese = False
         """Is true once the user has written Chinese, so that the corpus needs the multilingual model."""
+        self.is_memory = True
+        """Is false for a client's own text, whose language says nothing of the user's."""
         self.snapshot = Snapshot()
         self._writing = threading.Lock()
 
@@ -64,6 +66,13 @@ class Corpus:
     def size(self) -> int:
         """Returns the number of chunks."""
         return self.snapshot.index.size
+
+    @property
+    def chinese_share(self) -> float:
+        """Returns how much of the user's writing is taken to be Chinese, which decides the model."""
+        if self.asked_in_chinese:
+            return 1.0
+        return self.snapshot.index.chinese_share if self.is_memory else 0.0
 
     def holds(self, key: str) -> bool:
         return bool(self.snapshot.index.holds(key))

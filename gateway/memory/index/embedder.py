@@ -227,8 +227,8 @@ class Embedder:
         if not snapshot.index.size:
             return False
         corpus.rerank = self._models.reranker()
-        share = 1.0 if corpus.asked_in_chinese else snapshot.index.chinese_share
-        encoder = self._models.encoder(share, snapshot.encoder, partial(self._fetch, corpus.tenant, ["fixed sentence"]))
+        embed = partial(self._fetch, corpus.tenant, ["fixed sentence"])
+        encoder = self._models.encoder(corpus.chinese_share, snapshot.encoder, embed)
         if encoder is None:
             return False
         chunks = corpus.unembedded(encoder, _BATCH)

@@ -222,6 +222,25 @@ def match(snapshot: Snapshot, question: Question, untranslated: Matches | None =
     )
 
 
+def plain_match(snapshot: Snapshot, question: Question) -> tuple[Floats, Floats, NDArray[np.bool_]]:
+    """Returns each slot's keyword score, its `Matches.meaning`, and whether it has one.
+
+    It is a quick measure for a small list that has no dates, speakers or neighbours.
+    """
+    index, vectors = snapshot.index, snapshot.vectors
+    slots = np.arange(len(index.chunks))
+    keywords = np.zeros(len(slots), "f4")
+    for term in index.among(list(question.terms)):
+        found = _look_up(index, term, _rarity(index, term, question.terms[term]))
+        keywords[found.slots] += found.scores
+    vector, _ = _embed(snapshot, question)
+    if vectors is None or vector is None:
+        return keywords, np.zeros_like(keywords), np.zeros(len(slots), bool)
+    scale = vectors.encoder.scale
+    embedded = vectors.filled(slots) & (vectors.encoder.reads_chinese | ~index.columns["chinese"][slots])
+    return keywords, (vectors.cosines(vector, slots) - scale.unrelated) / scale.unit, embedded
+
+
 def _by_meaning_and_date(snapshot: Snapshot, question: Question, held: list[_Term]) -> Matches:
     """Returns the candidates, with no match by words yet."""
     index, vectors = snapshot.index, snapshot.vectors

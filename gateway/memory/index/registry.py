@@ -14,7 +14,7 @@ from gateway.errors import WorkspaceError
 from gateway.language.markdown import chunk_markdown
 from gateway.language.terms import chinese_share
 from gateway.memory.index.corpus import Corpus
-from gateway.memory.index.embedder import Embedder, Models
+from gateway.memory.index.embedder import MULTILINGUAL_FROM, Embedder, Models
 from gateway.memory.index.kind import with_kinds
 from gateway.memory.index.workspace import Workspace, excluded_files
 from gateway.plugins import describe_failure, load_plugin
@@ -112,17 +112,26 @@ class CorpusRegistry:
         corpus = Corpus(tenant, partial(self._consult, sources, tenant))
         return Workspace(files, self._folders() if extras else {}, corpus, self._embed, self._database, self._excluded)
 
-    def corpus(self, texts: Mapping[str, str], tenant: str) -> Corpus:
-        """Returns a corpus of the named Markdown texts. Keywords work at once, and embeddings follow."""
+    def corpus(self, texts: Mapping[str, str], tenant: str, *, beside: Sequence[Corpus] | None = None) -> Corpus:
+        """Returns a corpus of the named Markdown texts. Keywords work at once, and embeddings follow.
+
+        Texts that are searched `beside` memory take its model, so that they load no other, and one embedding of a
+        question serves both.
+        """
         key = (tenant, tuple(texts.items()))
+        is_chinese = any(each.chinese_share >= MULTILINGUAL_FROM for each in beside or ())
         corpus = self._corpora.get(key)
         if corpus is None:
             corpus = Corpus(tenant)
+            corpus.is_memory, corpus.asked_in_chinese = beside is None, is_chinese
             corpus.update({name: with_kinds(chunk_markdown(name, text)) for name, text in texts.items()})
             if before := self._latest.get((tenant, tuple(texts))):
                 corpus.inherit(before)
             size = min(_BYTES_PER_CHARACTER * sum(map(len, texts.values())), LARGEST_VALUE)
             self._latest.put((tenant, tuple(texts)), self._corpora.put(key, corpus, size), size)
+            self._embed(corpus)
+        elif is_chinese and not corpus.asked_in_chinese:
+            corpus.asked_in_chinese = True
             self._embed(corpus)
         return corpus
 

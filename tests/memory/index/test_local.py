@@ -155,6 +155,17 @@ def test_a_chinese_prompt_moves_english_notes_to_the_multilingual_model(registry
 
 
 @pytest.mark.model
+def test_a_catalogue_takes_the_model_of_the_memory_whatever_its_own_language(registry):
+    memory, skills = embedded(registry, ENGLISH), {"skills.md": "- 查询火车票。\n- Read email.\n"}
+    catalogue = registry.corpus(skills, "ann", beside=[memory])
+    assert registry.wait(280) and catalogue.snapshot.encoder is memory.snapshot.encoder
+    assert embedder.MULTILINGUAL not in registry.meaning
+    registry.expect_language([memory], "雨伞放在哪里？")
+    assert registry.corpus(skills, "ann", beside=[memory]) is catalogue
+    assert registry.wait(280) and catalogue.snapshot.encoder is memory.snapshot.encoder
+
+
+@pytest.mark.model
 def test_a_few_chinese_notes_are_found_from_english(registry, need):
     need(embedder.MULTILINGUAL in embedded(registry, CHINESE).snapshot.vectors.encoder.name, "the multilingual model")
     corpus = embedded(registry, "".join(f"- Invoice {n} is paid.\n" for n in range(30)) + "- 黑糖很怕打雷。\n")

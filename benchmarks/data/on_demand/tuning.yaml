@@ -1,5 +1,5 @@
-# Model-labelled. `catalogue` gives the names of OpenClaw's entries of which any one is right, `file` some text of
-# TOOLS.md that must arrive, and `nothing` prompts that need neither.
+# Model-labelled. `catalogue` gives the names of OpenClaw's entries of which any one is right, `opaque` those of
+# skills.yaml, `file` some text of TOOLS.md that must arrive, and `nothing` prompts that need neither.
 en:
   catalogue:
     Will I need an umbrella in Tainan tomorrow?: [weather]
@@ -24,6 +24,23 @@ en:
     Which folders are on my paired laptop's desktop?: [dir_list]
     Tell Mei on WhatsApp that I'm running late.: [message, conversations_send]
     Build a quick throwaway to see whether SQLite is fast enough.: [spike]
+  opaque:
+    Anything new in my inbox from the landlord?: [quill]
+    Write back to Priya and say Thursday works.: [quill, message]
+    What have I got on tomorrow afternoon?: [gws]
+    Add these totals to the budget spreadsheet.: [gws]
+    It's too bright in the bedroom.: [lumo]
+    Put on something by Nina Simone.: [tonearm]
+    Did the build pass on my PR?: [octo]
+    Type up what's said in this m4a.: [murmur]
+    Tweet that the shop opens late today.: [wren]
+    Is there a pharmacy still open around here?: [atlas]
+    How is Nvidia trading today?: [ticker]
+    Where has my package got to?: [pigeon]
+    Make me a picture of a fox in a raincoat.: [easel]
+    Cheapest way to fly to Lisbon in May?: [kite]
+    Trim the first ten seconds off this clip.: [splice]
+    Any seats left on the train to Nanjing?: [huoche]
   file:
     Print this on both sides.: sides=two-sided-long-edge
     It's freezing, turn it up to 22.: heatctl set
@@ -34,6 +51,21 @@ en:
     Put some jazz on in the kitchen.: output 2
     Bill the client for March.: invoice.typ
   nothing:
+    - No, the second one, and keep the old heading.
+    - That's wrong, try again with the figures from before.
+    - ok go ahead but leave the last column alone
+    - I had a rough day and my sister isn't speaking to me.
+    - Can you explain the difference between a lease and a licence?
+    - Carry on where you left off.
+    - Why did you change that?
+    - Rewrite the second paragraph so it sounds less stiff.
+    - What should I cook with leeks and two eggs?
+    - Rename the variable and run it again.
+    - I think we should go with the cheaper option, what do you reckon?
+    - Give me five names for a bakery.
+    - Is it done yet?
+    - Fix the typo in the title and show me the result.
+    - My knee has been sore since the weekend.
     - What is the capital of Peru?
     - Make it shorter.
     - Where did I leave my spare key?
@@ -57,12 +89,33 @@ zh-Hant:
     我的 iPhone 一直配對不上: [node-connect]
     做一張梗圖笑一下老闆: [meme-maker]
     把那個外掛停用: [plugins]
+  opaque:
+    看一下信箱有沒有新的信: [quill]
+    下週三下午幫我排一個會: [gws]
+    把臥室的燈關掉: [lumo]
+    放一點輕音樂: [tonearm]
+    這段錄音幫我轉成文字: [murmur]
+    這兩份 PDF 合成一份: [folio]
+    附近有什麼好吃的拉麵店？: [atlas]
+    台積電今天股價多少？: [ticker]
+    我的包裹到哪了？: [pigeon]
+    幫我叫個外送，想吃滷肉飯: [fanfan]
   file:
     把客廳的燈調暗: group 4
     碳粉用完了要買哪一款？: TN-2480
     客人要用無線網路: Larch-Guest
     幫菜園澆水: valve 1
   nothing:
+    - 不對，是第二個，標題不要動
+    - 繼續做完剩下的
+    - 今天心情很差，跟我媽吵架了
+    - 你為什麼要改那一行？
+    - 幫我想三個店名
+    - 這個方案跟上一個差在哪裡？
+    - 好了沒？
+    - 把第二段改得口語一點
+    - 我覺得便宜的那個就可以了
+    - 膝蓋從週末痛到現在
     - 外婆住哪裡？
     - 再短一點
     - 水的沸點是幾度？
@@ -81,12 +134,33 @@ zh-Hans:
     把这套流程做成一个技能: [skill-creator, skill_workshop]
     在安卓手机上点开微信: [mobile_ui]
     我们之前在别的对话里聊过租房，找一下: [sessions_search, memory_search]
+  opaque:
+    给张总回一封邮件，说合同没问题: [quill]
+    我订阅的博客有更新吗？: [magpie]
+    看看仓库里有哪些没合并的 PR: [octo]
+    发条推特说今天休息: [wren]
+    把买牛奶加到待办里: [tally]
+    现在美元汇率是多少？: [ticker]
+    生成一张橘猫在月球上的图: [easel]
+    下个月去成都的机票多少钱？: [kite]
+    给这个视频加上字幕: [splice]
+    明天去南京的高铁还有座吗？: [huoche]
   file:
     让扫地机器人打扫厨房: roboctl clean
     这个视频太大了，压缩一下: small.txt
     记一笔今天的开销: main.journal
     出门度假，暖气怎么设？: heatctl away
   nothing:
+    - 还是不对，再试一次
+    - 就按你说的办，最后一列别动
+    - 最近压力好大，晚上睡不着
+    - 租赁和许可有什么区别？
+    - 接着上次的地方往下写
+    - 把变量名改一下再跑一遍
+    - 你觉得哪个更合适？
+    - 标题里有个错别字，改掉
+    - 这道题为什么选 B？
+    - 用一句话概括你刚才说的
     - 法国的首都是哪里？
     - 换个说法
     - 红烧肉怎么做？

@@ -1,6 +1,6 @@
-"""Measures how often the lean preset sends the entry that a prompt needs, and how many tokens it spends.
+"""Measures how often the entry that a prompt needs is sent, and how many tokens that takes.
 
-python -m benchmarks.lean CAPTURES [--model NAME|none] [--set tuning|held_out] [--misses]
+python -m benchmarks.on_demand CAPTURES [--model NAME|none] [--set tuning|held_out] [--misses]
 
 CAPTURES holds OpenClaw's `API-1-hi.json` for the three APIs, with the catalogues that the prompts are labelled for.
 """
@@ -21,19 +21,24 @@ from benchmarks.billing.meter import Meter, running
 from gateway import tokens
 from tests import agent
 
-DATA = Path(__file__).parent / "data" / "lean"
+DATA = Path(__file__).parent / "data" / "on_demand"
 SETS = ("tuning", "held_out")
 FILE = "TOOLS.md"
-MIN_ARRIVING = {"auto": 0.8, "none": 0.65}
+MIN_ARRIVING = {"auto": 0.74, "none": 0.55}
 """Over all the prompts of a set, by the embedding model."""
+MAX_NEEDLESS = 0.25
+"""The share of the prompts that need nothing, and get a catalogue's entry."""
 
 
-def with_file(client: Client) -> Client:
+def with_additions(client: Client) -> Client:
+    """Adds TOOLS.md, and skills whose names say nothing."""
     memory = re.search(r"(?m)^## (.*)/MEMORY\.md$", client.system)
     if memory is None:
         raise SystemExit("The captured request has no MEMORY.md.")
     added = f"## {memory[1]}/{FILE}\n{(DATA / FILE).read_text('utf-8')}{memory[0]}"
-    return replace(client, system=client.system.replace(memory[0], added))
+    skills = agent.skill_list(yaml.safe_load((DATA / "skills.yaml").read_bytes()))
+    system = client.system.replace(memory[0], added).replace("</available_skills>", f"{skills}</available_skills>")
+    return replace(client, system=system)
 
 
 def loaded(meter: Meter, prompt: str) -> str:
@@ -46,12 +51,12 @@ def arrives(needs: str | Sequence[str], block: str) -> bool:
     return any(re.search(rf"(?m)^(?:skill|deferred tool) {name}:", block) for name in needs)
 
 
-def measure(meter: Meter, name: str, *, misses: bool) -> float:
-    """Prints a line for each language, and returns the share of all prompts whose entry arrived."""
-    every = []
+def measure(meter: Meter, name: str, *, misses: bool) -> tuple[float, float]:
+    """Prints a line for each language. Returns the shares of prompts that got the right entry, and a needless one."""
+    every, needless = [], []
     for language, kinds in yaml.safe_load((DATA / f"{name}.yaml").read_bytes()).items():
         figures, spent = [], []
-        for kind in ("catalogue", "file"):
+        for kind in ("catalogue", "opaque", "file"):
             blocks = {prompt: loaded(meter, prompt) for prompt in kinds[kind]}
             missed = [prompt for prompt, needs in kinds[kind].items() if not arrives(needs, blocks[prompt])]
             figures.append(f"{kind} {len(blocks) - len(missed)} of {len(blocks)}")
@@ -59,13 +64,15 @@ def measure(meter: Meter, name: str, *, misses: bool) -> float:
             spent += map(tokens.count, blocks.values())
             for prompt in missed if misses else ():
                 print(f"    missed: {prompt}")
-        idle = [tokens.count(loaded(meter, prompt)) for prompt in kinds["nothing"]]
+        idle = [arrives([r"\S+"], loaded(meter, prompt)) for prompt in kinds["nothing"]]
+        needless += idle
         print(
             f"{name} {language}: {', '.join(figures)}, {fmean(spent):.0f} tokens; "
-            f"needing nothing, {sum(map(bool, idle))} of {len(idle)} got something, {fmean(idle):.0f} tokens"
+            f"needing nothing, {sum(idle)} of {len(idle)} got an entry"
         )
     print(f"{name}: the right entry arrived for {fmean(every):.1%} of {len(every)}")
-    return fmean(every)
+    print(f"{name}: a needless entry arrived for {fmean(needless):.1%} of {len(needless)}")
+    return fmean(every), fmean(needless)
 
 
 def main() -> bool:
@@ -76,14 +83,15 @@ def main() -> bool:
     parser.add_argument("--misses", action="store_true")
     given = parser.parse_args()
     search = {"meaning": given.model != "none", "model": given.model}
-    settings = {"preset": "lean", "lean": {"files": [FILE]}, "search": search, "recall": {"enabled": False}}
-    client = with_file(openclaw(given.captures))
+    settings = {"lean": {"files": [FILE]}, "search": search, "recall": {"enabled": False}}
+    client = with_additions(openclaw(given.captures))
     with running(settings, {}) as loaded_config:
         meter = Meter(loaded_config, PROVIDERS[0], client, client)
         meter.settle()
         print(loaded_config.registry.meaning)
         shares = [measure(meter, name, misses=given.misses) for name in SETS if given.set in (None, name)]
-    return min(shares) >= MIN_ARRIVING.get(given.model, MIN_ARRIVING["auto"])
+    least = MIN_ARRIVING.get(given.model, MIN_ARRIVING["auto"])
+    return all(arriving >= least and needless <= MAX_NEEDLESS for arriving, needless in shares)
 
 
 if __name__ == "__main__":

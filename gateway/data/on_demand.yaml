@@ -1,5 +1,5 @@
-# These texts go in the system prompt in place of what the lean preset loads on demand.
-catalogue: "Names only; entries that fit a message arrive with it, in <on_demand>."
+# These texts go in the system prompt in place of what is loaded on demand.
+catalogue: "Listed by name. Some descriptions arrive with a message, in <on_demand>; open any other entry that may fit."
 file: >-
   This is not {name}, only its headings: {headings}. Parts that fit a message arrive with it, in <on_demand>.
   Read the real file for the rest, and before any edit.
@@ -22,3 +22,17 @@ everyday:
   plugin: extension addon
   node: phone laptop tablet device
   restore: recover undelete
+  email mail: email mail gmail outlook inbox unread
+  calendar: appointment agenda meeting reschedule
+  sheets: spreadsheet excel csv
+  task todo: todo chore checklist
+  music playback: song album playlist spotify
+  lights: lamp bulb dim bright
+  github: pr repo commit
+  transcribe: dictation voicemail mp3 m4a wav
+  post twitter: tweet retweet
+  places: nearby nearest cafe
+  image: picture photo illustration
+  video: clip footage youtube mp4
+  flight: fly airline airfare
+  parcel: package courier
