@@ -3,6 +3,7 @@
 import datetime as dt
 import json
 import threading
+import time
 
 import httpx
 import openai
@@ -15,9 +16,9 @@ from gateway.errors import SettingsError, StateError
 from gateway.runtime.config import key_hash
 from gateway.settings.load import load_settings
 from gateway.wire import ADAPTERS
-from tests.agent import APIS, KEY_QUESTION, Agent, body, message, tool_list
+from tests.agent import APIS, KEY_QUESTION, ROUTES, Agent, body, message, tool_list
 from tests.long_talk import HEARTBEAT
-from tests.model import Says, chat_reply
+from tests.model import Says, chat_reply, stream_of
 from tests.rig import eventually
 from tests.sdk import through_sdk
 from tests.server.test_agents import from_agent
@@ -71,6 +72,26 @@ def test_a_turn_past_the_limit_gets_an_ordinary_reply_that_says_why(serve, model
     assert "the daily spending limit of $1.00 has been reached" in reply.text
     assert "`gateway limit lift`" in reply.text
     assert (len(model.seen), len(said), reply.usage.input) == (2, 1, 0)
+
+
+@pytest.mark.parametrize("has_workspace", [False, True])
+def test_a_stream_is_counted_before_its_client_reads_the_last_event(serve, model, sample, monkeypatch, has_workspace):
+    monkeypatch.setattr("gateway.server.proxy.relay.CLOSING_SECONDS", 20)
+    gateway = serve(sample if has_workspace else None, limited(1))
+
+    def slow_to_end(handler):
+        handler.start_stream()
+        for event in stream_of("chat", costing(100)):
+            handler.chunk(event)
+        time.sleep(0.5)
+        handler.chunk(b"")
+
+    model.will(slow_to_end)
+    request = body("chat", "Go on.", stream=True, tools=tool_list("chat"))
+    with gateway.client.stream("POST", ROUTES["chat"], json=request) as reply:
+        lines = reply.iter_lines()
+        assert "data: [DONE]" in lines
+        assert is_refused(gateway)
 
 
 def test_a_chinese_prompt_is_told_in_its_own_script(serve):

@@ -5,6 +5,7 @@ import json
 import socket
 import threading
 from contextlib import contextmanager
+from itertools import accumulate
 
 import httpx
 import pytest
@@ -13,7 +14,7 @@ from websockets.sync.server import serve as serve_sockets
 
 from gateway.server.proxy.downstream import MAX_BODY, zstd
 from gateway.settings import Settings
-from tests.agent import APIS, KEY_LINE, KEY_QUESTION, ROUTES, Agent, body
+from tests.agent import APIS, KEY_LINE, KEY_QUESTION, ROUTES, Agent, body, tool_list
 from tests.model import Says, stream_of
 from tests.rig import eventually, free_port
 
@@ -162,6 +163,29 @@ def test_a_client_that_leaves_closes_the_upstream_call_and_nothing_is_recorded(s
     (trace,) = eventually(lambda: gateway.runtime.config.tenants["default"].traces.newest(5))
     assert trace.outcome == "abandoned"
     assert not gateway.runtime.config.tenants["default"].store.all()
+
+
+@pytest.mark.parametrize("api", APIS)
+@pytest.mark.parametrize("has_tools", [False, True])
+def test_a_client_that_leaves_at_a_streams_last_event_has_had_its_reply(serve, sample, api, has_tools):
+    gateway, events = serve(sample), stream_of(api, Says())
+
+    def slow_to_close(handler):
+        handler.start_stream()
+        for event in events:
+            handler.chunk(event)
+        handler.rfile.read(1)
+
+    gateway.model.will(slow_to_close)
+    tools = {"tools": tool_list(api)} if has_tools else {}
+    request = body(api, "Remember that my locker is number 417.", stream=True, **tools)
+    with gateway.client.stream("POST", ROUTES[api], json=request) as reply:
+        received = accumulate(reply.iter_bytes())
+        assert any(so_far.endswith(events[-1]) for so_far in received)
+    tenant = gateway.runtime.config.tenants["default"]
+    (trace,) = eventually(lambda: [trace for trace in tenant.traces.newest(5) if trace.outcome != "waiting"])
+    assert (trace.outcome, trace.bill.tokens_output) == ("complete", 10)
+    assert "417" in eventually(tenant.store.all)[0].text
 
 
 @pytest.mark.parametrize("api", APIS)

@@ -1,8 +1,10 @@
 """Carries one flow to the upstream, tries it again after a refusal, and passes a plain reply on to the client."""
 
+import asyncio
 import copy
 import time
-from collections.abc import Iterator
+from collections.abc import AsyncIterator, Iterator
+from contextlib import suppress
 from functools import partial
 
 import aiohttp
@@ -16,6 +18,9 @@ from gateway.server.proxy.upstream import BODY_HEADERS, Upstream, UpstreamReques
 from gateway.wire.rawjson import Json
 from gateway.wire.request import Reply
 from gateway.wire.sse import EventReader
+
+CLOSING_SECONDS = 0.25
+"""The longest that a stream's last event waits for the upstream to end its reply."""
 
 
 class Relay:
@@ -73,13 +78,26 @@ class Relay:
         must_note_id = reply.status == 200 and self.flow.request.stored
         reader = EventReader()
         with self.call.failures():
-            async for piece in reply.content.iter_any():
+            async for piece in self.pieces(reply):
                 if must_note_id and (values := [value for event in reader.feed(piece) if (value := event.json())]):
                     must_note_id = False
                     await self.note_id(values[0])
                 await self.client.relay(piece)
                 self.flow.keep(piece)
         await self.client.relay(b"", last=True)
+
+    async def pieces(self, reply: aiohttp.ClientResponse) -> AsyncIterator[bytes]:
+        """Yields a stream's bytes as they arrive, and `[DONE]` once the stream has ended.
+
+        OpenAI's SDKs send their next request as soon as they read it, and this one must have been counted by then.
+        """
+        end = self.flow.adapter.replies.stream_end
+        async for piece in reply.content.iter_any():
+            if end and piece.endswith(end):
+                with suppress(TimeoutError, aiohttp.ClientError):  # the next read raises a failure again
+                    async with asyncio.timeout(CLOSING_SECONDS):
+                        await reply.content.wait_eof()
+            yield piece
 
     async def note_id(self, first_event: Json) -> None:
         """Records a stored reply's id, since a client may continue that reply the moment it has the id."""

@@ -44,12 +44,15 @@ class Stream:
         reader, values = EventReader(), list[Json]()
         try:
             with self._relay.call.failures():
-                async for piece in reply.content.iter_any():
+                async for piece in self._relay.pieces(reply):
                     await self._pass_on(reader.feed(piece), values)
             await self._pass_on(reader.finish(), values)
             await self._write(self._merged(self._holdback.finish()))
         except BaseException:  # the provider bills what it has generated, whoever cut the stream
-            self._relay.flow.replies.append(self._replies.summary(self._replies.gathered(values)))
+            so_far = self._replies.summary(self._replies.gathered(values))
+            self._relay.flow.replies.append(so_far)
+            if so_far.complete and not (self._ending or self._holdback.is_holding):
+                self._relay.flow.shown = so_far  # the client has had it all, and need not wait for the last byte
             raise
         return self._replies.gathered(values)
 
