@@ -10,7 +10,7 @@ from mcp import Client, StdioServerParameters
 
 from tests import rig
 from tests.agent import KEY_LINE, KEY_QUESTION, body
-from tests.model import Says
+from tests.model import Says, chat_reply
 from tests.real.program import Program
 from tests.real.recipes import recipe
 
@@ -62,6 +62,7 @@ def test_an_upstream_recipe_gets_memory_at_a_known_price(serve, model, sample, h
     base = urlsplit(settings["upstream"]["url"]).path
     settings["upstream"]["url"] = url = model.url.removesuffix("/v1") + base
     gateway = serve(sample, settings, upstream=url)
+    model.will(lambda handler: handler.answer(200, json.dumps(chat_reply(Says()) | {"model": name}).encode()))
     seen = gateway.send(body("chat", KEY_QUESTION, model=name, session_id="7"))
     assert (seen.path, seen.body["session_id"], KEY_LINE in seen.text) == (f"{base}/chat/completions", "7", True)
     bill = gateway.trace(seen.reply).bill

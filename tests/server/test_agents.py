@@ -157,13 +157,10 @@ def test_the_inspector_stays_with_one_agent_until_its_switch_is_used(serve, sett
         reply = gateway.client.get(address, follow_redirects=True)
         assert reply.status_code == 200, address
         pages[address] = re.sub(r'(?s)<nav class="agents".*?</nav>', "", reply.text)
-        for link in re.findall(r'(?:href|action)="(/[^"?#]*)', pages[address]):
+        for attribute, link in re.findall(r'(href|action)="(/[^"?#]*)', pages[address]):
             assert link.startswith(("/agents/shop/gateway/", "/gateway/static/")), (address, link)
-            if (
-                link not in pages
-                and link.count("/") > 3
-                and not link.endswith(("source", "erase", "pin", "edit", "forget"))
-            ):
+            needs_fields = attribute == "action" or link.endswith(("source", "erase", "line"))
+            if link not in pages and link.count("/") > 3 and not needs_fields:
                 waiting.append(link)
     assert len(pages) > 10
     assert boats_in("".join(pages.values())) == {"shop"}

@@ -112,8 +112,13 @@ def test_the_note_goes_to_the_text_where_a_server_closes_all_blocks_at_the_end(n
     gateway, events = near(), stream_of("messages", Says("Done.", thinking="Hm.", tokens=CHEAP))
     stops = [event for event in events if b"content_block_stop" in event]
     *others, delta, end = (event for event in events if event not in stops)
-    sent = b"".join([*others, *stops, delta, end])
-    model.will(lambda handler: handler.answer(200, sent, [("content-type", "text/event-stream")]))
+
+    def closing_last(handler):
+        handler.start_stream()
+        for event in (*others, *stops, delta, end, b""):
+            handler.chunk(event)
+
+    model.will(closing_last)
     reply, _ = through_sdk(gateway, "messages", body("messages", "Do it."), stream=True)
     assert (reply.text.startswith(f"Done.\n\n{NOTE}"), reply.reasoning) == (True, "Hm.")
 

@@ -11,7 +11,6 @@ from gateway.memory.api import Memories
 from gateway.memory.index import saved as saved_index
 from gateway.memory.index.ranking import rank
 from gateway.memory.index.registry import CorpusRegistry
-from gateway.memory.store.changes import reference_to, withhold
 from gateway.settings.memory import SearchSettings
 from gateway.state import files as folder_module
 from gateway.state import open_database
@@ -106,7 +105,7 @@ def test_a_line_that_is_deleted_or_withheld_leaves_the_saved_index(start, folder
     with start() as (workspace, files):
         assert b"bed 1" in saved()
         (folder.root / note(1)).unlink()
-        withhold(files, [reference_to(workspace.lines_of(note(3))[0], ())], NOW)
+        Memories(files).withhold(f"{note(3)}:{workspace.lines_of(note(3))[0].start}")
         workspace.refresh()
         assert (b"bed 1" in saved(), b"bed 3" in saved(), b"bed 5" in saved()) == (False, False, True)
     with start() as (workspace, _):

@@ -62,9 +62,10 @@ def test_the_commands_on_an_agents_or_a_tenants_page_name_it(serve, page, tmp_pa
     settings = {
         "agents": {"shop": {"workspace": tmp_path / "shop"}},
         "tenants": {"ann": TENANTS["ann"] | {"workspace": tmp_path / "ann"}},
+        "forget": {"cold_storage": str(tmp_path / "cold")},
     }
     gateway = serve(None, settings | {"server": {"access_key_env": "OPERATOR_KEY"}})
     for key, prefix, flag in (("operator", "/agents/shop", "--agent shop"), ("ann", "", "--tenant ann")):
         page.set_extra_http_headers({"x-gateway-key": key})
-        page.goto(f"{gateway.url}{prefix}/gateway/memories")
-        expect(page.locator("main")).to_contain_text(f"gateway memory add {flag}")
+        page.goto(f"{gateway.url}{prefix}/gateway/changes")
+        expect(page.locator("main")).to_contain_text(f"gateway memory restore {flag} --cold")
