@@ -163,11 +163,11 @@ forget:
   #compress_length: 200
   # Lets memory.model summarise merged memories. A summary that drops a name, number or date is rejected.
   #summarise: false
-  # Names a folder or fsspec URL that old backups move to. With null, they stay in the workspace.
+  # Names a folder or fsspec URL for the old part of the journal. With null, it stays in the workspace.
   #cold_storage: null
-  # A backup moves to cold storage at this age.
+  # A change moves to cold storage at this age.
   #cold_after_days: 90.0
-  # Backups are permanently deleted at this age. With null, they are kept forever.
+  # Changes leave the journal for good at this age. With null, they stay.
   #purge_after_days: null
 
 lean:

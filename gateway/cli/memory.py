@@ -116,7 +116,7 @@ def add_command(context: CommandContext, text: tuple[str, ...], pin: bool, impor
 @click.argument("text", nargs=-1, required=True)
 @with_context
 def edit_command(context: CommandContext, id: str, text: tuple[str, ...]) -> None:
-    """Give a memory a new text. The old one is backed up.
+    """Give a memory a new text. It can be undone.
 
     An ID of the form PATH:LINE records a correction, which is sent with that line of your own files.
     """

@@ -110,7 +110,7 @@ def _counts(transfer: Transfer) -> str:
 @overwrite_option
 @with_context
 def state_import(context: CommandContext, folder: Path | None, source: Path | None, overwrite: bool) -> None:
-    """Copy a folder's Markdown, recorded memories and backups into PostgreSQL. By default, the workspace's."""
+    """Copy a folder's Markdown, memories and journal into PostgreSQL. By default, the workspace's."""
     with _copying():
         shared = _shared_files(context)
         click.echo(_counts(import_folder(Folder(_chosen_folder(context, folder, source)), shared, overwrite=overwrite)))
@@ -122,7 +122,7 @@ def state_import(context: CommandContext, folder: Path | None, source: Path | No
 @overwrite_option
 @with_context
 def state_export(context: CommandContext, folder: Path | None, target: Path | None, overwrite: bool) -> None:
-    """Write the Markdown, recorded memories and backups in PostgreSQL to a folder. By default, the workspace."""
+    """Write the Markdown, memories and journal in PostgreSQL to a folder. By default, the workspace."""
     with _copying():
         click.echo(
             _counts(export_folder(_shared_files(context), _chosen_folder(context, folder, target), overwrite=overwrite))

@@ -83,7 +83,7 @@ def _memories(count: int) -> str:
 @click.option("--older-than", type=click.IntRange(min=0), default=0, metavar="DAYS", help="Leave newer ones alone.")
 @_with_upkeep
 def compress_command(upkeep: Upkeep, id: str | None, length: int | None, target: int | None, older_than: int) -> None:
-    """Merge similar memories and shorten their context, or shorten one memory. The originals are backed up."""
+    """Merge similar memories and shorten their context, or shorten one memory. It can be undone."""
     if (id is None and length) or (id is not None and (target or older_than)):
         raise click.UsageError("--length goes with an ID; --target and --older-than go without one.")
     tokens.load_vocabulary()
@@ -129,7 +129,7 @@ def _tokens(stored: list[Memory]) -> int:
 @click.option("--yes", is_flag=True, help="Purge without asking at the terminal.")
 @_with_upkeep
 def forget_command(upkeep: Upkeep, id: str | None, size: int | None, purge: bool, yes: bool) -> None:
-    """Forget one memory or, if the store is over its size limit, the least valuable. Each is backed up first.
+    """Forget one memory or, past the size limit, the least valuable. Only --purge cannot be undone.
 
     An ID of the form PATH:LINE withholds that line of your own files from the model. The file is not edited.
     """

@@ -149,8 +149,8 @@ class ForgetSettings(SettingsGroup):
     summarise: bool = False
     """Lets memory.model summarise merged memories. A summary that drops a name, number or date is rejected."""
     cold_storage: FolderOrUrl | None = None
-    """Names a folder or fsspec URL that old backups move to. With null, they stay in the workspace."""
+    """Names a folder or fsspec URL for the old part of the journal. With null, it stays in the workspace."""
     cold_after_days: float = Field(default=90, ge=0, le=_CENTURY)
-    """A backup moves to cold storage at this age."""
+    """A change moves to cold storage at this age."""
     purge_after_days: float | None = Field(default=None, gt=0, le=_CENTURY)
-    """Backups are permanently deleted at this age. With null, they are kept forever."""
+    """Changes leave the journal for good at this age. With null, they stay."""

@@ -185,7 +185,7 @@ def main() -> None:
     with suppress(EOFError, BrokenPipeError):  # the parent has exited
         parent = _Parent()
         round, place, pause, daily = parent.order
-        logging.getLogger().addHandler(QueueHandler(parent))
+        logging.getLogger().addHandler(QueueHandler(parent))  # type: ignore[arg-type]  # it only ever puts
         try:
             if isinstance(place, Path):
                 files: Files = Folder(place)
