@@ -8,7 +8,7 @@ file: >-
 everyday:
   weather: umbrella sunny snow storm windy
   reminder: nudge alarm
-  recurring: daily weekly monthly hourly
+  recurring: daily # "weekly" and "monthly" have the stems of "week" and "month"
   diagram: sketch draw flowchart
   meme image: funny gif
   web search: news google online internet
