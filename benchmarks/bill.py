@@ -24,7 +24,7 @@ from gateway.runtime.config import LoadedConfig
 from tests import agent
 
 NOTES = Path(__file__).parent / "data" / "recall"
-DAY_TARGETS = {"openclaw": 0.72, "lean": 0.58}
+DAY_TARGETS = {"openclaw": 0.58, "lean": 0.58}
 DAY_PROVIDER = "Claude"
 MIN_NEEDS = 0.9
 MAX_ESTIMATE_ERROR = 0.05

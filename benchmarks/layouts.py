@@ -149,7 +149,11 @@ def varied(original: Original, random: Random) -> Variation:
         own_parts.append(parts[-1])
     texts = list(map(own, original.instructions))
     texts[embedded.slot] = own_parts[0] + "".join(parts) + own_parts[1]
-    own_lines = _telling_lines("\n".join(own_parts))
+    own_text, names = "\n".join(own_parts), []
+    for catalogue in profile.catalogues:  # of an entry, only the name has to stay
+        names += [entry["name"] for entry in catalogue.entry.finditer(own_text)]
+        own_text = catalogue.entry.sub("", own_text)
+    own_lines = [*_telling_lines(own_text), *names]
     return Variation(original, "\n".join(texts), own_lines, has_memory, random.choice(CARRIERS), random.random() < 0.3)
 
 
