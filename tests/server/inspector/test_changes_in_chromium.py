@@ -3,13 +3,17 @@
 import datetime as dt
 
 import pytest
+from click.testing import CliRunner
 from playwright.sync_api import expect
 
+from gateway.cli import main
 from gateway.memory.api import Memories
 from gateway.memory.store import Memory
 from gateway.memory.upkeep.maintenance import MaintenanceJob
 from gateway.memory.upkeep.operations import Upkeep
-from tests.agent import body
+from gateway.memory.upkeep.round import Round
+from tests.agent import body, tool_list
+from tests.model import Says
 from tests.scene import SCRIPT
 from tests.server.inspector.test_memories_in_chromium import fits, page, press  # noqa: F401
 
@@ -79,6 +83,39 @@ def test_a_line_forgotten_in_chat_and_a_correction_are_listed_with_their_authors
     expect(row(page, "Corrected by")).to_contain_text("undone")
     fits(page, "changes-undone")
     assert texts(gateway) == []
+
+
+def test_changes_by_chat_tool_command_page_and_sweep_are_in_one_list_and_each_is_undone(gateway, page, folder, state):
+    (stall,) = store(gateway, "The stall is 23.", pinned=True)
+    (skating,) = store(gateway, "Went skating.", type="event")
+    sent(gateway, "Forget my motorcycle.")
+    gateway.model.will(Says("", [("update_memory", {"memory": "Jonas owes", "content": "Jonas has paid."})]))
+    gateway.send(body("chat", "Jonas paid me back today.", tools=tool_list("chat")))
+    for words in (["add", "鑰匙在門後。", "--pin"], ["forget", "MEMORY.md:5"]):
+        flags = ["--workspace", str(folder.root), "--state", state]
+        assert CliRunner().invoke(main, ["memory", *words, *flags]).exit_code == 0
+    page.goto(f"memories/{stall.id}")
+    page.get_by_role("textbox").fill("The stall is 32.")
+    press(page, "Save")
+    expect(page.locator("#history")).to_contain_text("Edited")
+    sweep = Round.at(dt.datetime.now().astimezone(), gateway.runtime.database, "default", gateway.upkeep.settings)
+    assert sweep.run(gateway.store, lambda: False, daily=False).forgotten == 1
+    expected = {
+        "Has a motorcycle": "Forgotten by you, in chat",
+        "Jonas has paid.": "Corrected by the model, with a tool",
+        "鑰匙在門後。": "Added by you, with a command",
+        "每週四去看許醫師": "Forgotten by you, with a command",
+        "The stall is 32.": "Edited by you, in the inspector",
+        skating.text: "Forgotten by automatic upkeep",
+    }
+    page.goto("changes")
+    expect(page.locator("#changes > li")).to_contain_text([*reversed(expected.values())])
+    fits(page, "changes-authors")
+    for text, heading in expected.items():
+        press_in(row(page, text, heading), "Undo")
+        expect(row(page, text, heading)).to_contain_text("undone")
+    fits(page, "changes-authors-undone")
+    assert (set(gateway.store.all()), gateway.memories.withheld()) == ({stall, skating}, ())
 
 
 @pytest.mark.parametrize("start", ["memories", "changes"])

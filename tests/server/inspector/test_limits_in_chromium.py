@@ -1,12 +1,15 @@
 """The banners that tell of limits, and the commands that pages print."""
 
+import subprocess
+import sys
+
 import pytest
 from click.testing import CliRunner
 from playwright.sync_api import expect
 
 from gateway.cli import main
 from gateway.runtime.config import key_hash
-from tests.server.test_limits import limited, spend
+from tests.server.test_limits import is_refused, limited, spend
 
 pytestmark = pytest.mark.browser
 
@@ -55,6 +58,15 @@ def test_stopped_heartbeats_and_a_lift_each_have_a_banner_whose_command_works(se
     expect(banner(page, gateway)).to_contain_text("Heartbeats and scheduled jobs are stopped")
 
 
+def test_a_banners_command_works_as_printed_on_a_gateway_that_was_started_with_flags(serve, sample, page):
+    gateway = serve(sample, limited(0), command=True)
+    assert is_refused(gateway)
+    printed = banner(page, gateway).locator("code", has_text="limit lift").inner_text()
+    done = subprocess.run([sys.executable, "-m", *printed.split()], capture_output=True, text=True, check=True)
+    assert (gateway.url in done.stderr, is_refused(gateway)) == (True, False)
+    expect(banner(page, gateway)).to_contain_text("is lifted")
+
+
 def test_the_commands_on_an_agents_or_a_tenants_page_name_it(serve, page, tmp_path, monkeypatch):
     monkeypatch.setenv("OPERATOR_KEY", "operator")
     for name in ("shop", "ann"):
@@ -68,4 +80,4 @@ def test_the_commands_on_an_agents_or_a_tenants_page_name_it(serve, page, tmp_pa
     for key, prefix, flag in (("operator", "/agents/shop", "--agent shop"), ("ann", "", "--tenant ann")):
         page.set_extra_http_headers({"x-gateway-key": key})
         page.goto(f"{gateway.url}{prefix}/gateway/changes")
-        expect(page.locator("main")).to_contain_text(f"gateway memory restore {flag} --cold")
+        expect(page.locator("main")).to_contain_text(f"gateway memory restore --cold {flag}")
