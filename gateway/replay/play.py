@@ -1,6 +1,7 @@
 """Plays all conversations in order of their recorded times, and bills each request directly and through the gateway."""
 
 import datetime as dt
+import gc
 import heapq
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -10,6 +11,7 @@ from itertools import count
 from pathlib import Path
 from random import Random
 
+from gateway import cache
 from gateway.assemble.fold.stubs import names_in
 from gateway.assemble.sizes import sizes_of
 from gateway.billing.bill import Charge, split_bill
@@ -32,6 +34,8 @@ from gateway.wire.rawjson import dump
 from gateway.wire.request import Request, Turn
 
 _MAX_NAMES = 30
+# Every preset's version of a conversation must fit in the cache at once, or each request parses all its turns again.
+_CACHE_MEGABYTES = 128
 _TIMERS = {"cron": "scheduled", "dream": "scheduled", "heartbeat": "heartbeats"}
 
 
@@ -40,6 +44,10 @@ class Gateways(ExitStack):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__()
+        self.callback(cache.set_budget, cache.budget() // cache.MEGABYTE)
+        cache.set_budget(max(settings.server.cache_megabytes, _CACHE_MEGABYTES))
+        self.callback(gc.set_threshold, *gc.get_threshold())
+        gc.set_threshold(20_000)  # as in the server: a request makes thousands of objects, and next to no cycles
         # Meaning search would download or call a model, and other sources may be servers.
         search = settings.search.model_copy(update={"meaning": False, "reranker": None, "sources": ()})
         server = settings.server.model_copy(update={"shadow": False})

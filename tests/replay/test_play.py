@@ -259,3 +259,20 @@ def test_the_stand_in_prompt_has_the_size_asked_for_and_the_agents_own_layout(sa
     files = {file.name: file.content for file in client.embedded.files}
     assert ("MEMORY.md" in files) == (kind == "main")
     assert kind != "main" or size == 1500 or KEY_LINE in files["MEMORY.md"]
+
+
+@pytest.mark.slow
+def test_ten_times_the_requests_parse_at_most_twelve_times_the_turns(replay, monkeypatch):
+    parsed, parse = [], type(CHAT)._turn
+    monkeypatch.setattr(type(CHAT), "_turn", lambda *given: parsed.append(None) or parse(*given))
+
+    def turns_parsed(tasks):
+        parsed.clear()
+        session = Session(f"{tasks} tasks")
+        for task in range(tasks):
+            session.user(f"Why did build {task} of {tasks} fail?", 900)
+            session.tool(log_of(f"{task} of {tasks}", 150), command=f"cat {task}.log").reply(f"{task} of {tasks}.")
+        replay(session)
+        return len(parsed)
+
+    assert turns_parsed(100) <= 12 * turns_parsed(10)
