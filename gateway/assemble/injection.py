@@ -153,7 +153,8 @@ def _add_recall(draft: Draft) -> None:
 
 def _against_recall(context: RequestContext) -> str:
     profiled = context.profiled
-    is_losing = context.match.balance < 0 and not context.access.adds_files  # a plain client pays to have a memory
+    # A plain client chose to pay for a memory, and has no saving to lose.
+    is_losing = context.match.balance.is_losing and not context.access.adds_files
     obstacles = (
         (not context.settings.recall.enabled, "recall.enabled is off"),
         (context.options.recall == "off", "the request turned recall off"),

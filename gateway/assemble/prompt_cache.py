@@ -7,7 +7,7 @@ from gateway import tokens
 from gateway.assemble.context import RequestContext
 from gateway.assemble.draft import Draft
 from gateway.billing.prices import Prices
-from gateway.ledger.records import Bootstrap, Conversation, Entry
+from gateway.ledger.records import Balance, Bootstrap, Conversation, Entry
 from gateway.wire.embedded import MEMORY
 
 USUAL_INDEX_TOKENS = 300
@@ -16,8 +16,6 @@ GREETING_TOKENS = 1024
 """Before the first task, a light request below this size is not weighed against later costs."""
 # The worst-case chance that the next task arrives just after the cache expires: 1/e for random arrivals.
 _CHANCE_AT_THE_END = 1 / math.e
-LEVEL = 1.02
-"""A bill counts as level with the direct one up to this multiple, so that any long conversation can pay for a fold."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,15 +80,15 @@ def cached_tokens(context: RequestContext, conversation: Conversation, previous:
     return CachedTokens(direct, whole, common_tokens(context) + added_by(context, bootstrap) if is_shared else 0)
 
 
-def balance_after(draft: Draft, tokens_after: int, cached: CachedTokens) -> float:
+def balance_after(draft: Draft, tokens_after: int, cached: CachedTokens) -> Balance:
     """Returns the conversation's balance with this request in it, and with a hidden round of the previous reply."""
-    context, prices = draft.context, draft.context.prices
+    context, prices, before = draft.context, draft.context.prices, draft.context.match.balance
     direct = prices.cost(context.profiled.request.tokens + context.added_tokens, cached.whole)
     sent = prices.cost(tokens_after, cached.sent)
     if draft.hidden_round and context.match.parent:
         repeated = context.match.parent.entry.tokens_after
         sent += prices.cost(repeated, repeated)
-    return context.match.balance + LEVEL * direct - sent
+    return Balance(before.direct + direct, before.sent + sent)
 
 
 def light_pays(draft: Draft) -> tuple[bool, str]:

@@ -5,7 +5,7 @@ take its default, so fields are only added, or converted by a migration in `stat
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Literal, TypeVar
 
 from gateway import tokens
@@ -16,6 +16,8 @@ from gateway.wire.request import HiddenToolTurns
 
 Source = Literal["none", "embedded", "workspace"]
 _BREAKS_IN_A_ROW = 3
+_STAKE = 0.05
+"""A conversation may risk this share of its direct bill on a fold. Without it, one with no saving would never fold."""
 E = TypeVar("E", bound=TurnEdit)
 
 
@@ -62,6 +64,24 @@ class Revision:
     """The keys that no longer count as in view."""
 
 
+@dataclass(frozen=True, slots=True)
+class Balance:
+    """Estimates what a conversation's input has cost so far, and would have cost going direct, in uncached tokens."""
+
+    direct: float = 0
+    sent: float = 0
+
+    @property
+    def is_losing(self) -> bool:
+        return self.sent > self.direct
+
+    @property
+    def spare(self) -> float:
+        """Returns what may be risked on rewriting the cache: what has been saved, or else a small share of the bill."""
+        saved = self.direct - self.sent
+        return max(0, saved, _STAKE * self.direct + min(0, saved))
+
+
 @dataclass(slots=True)
 class Entry:
     """Records one forwarded request, and the edits that it added to those of the previous one.
@@ -82,8 +102,7 @@ class Entry:
     """These three are digests: of the client's system prompt, `RequestContext.head` and `RequestContext.inputs`."""
     tokens_before: int = 0
     tokens_after: int = 0
-    balance: float = 0
-    """How much more the conversation could have cost and still be level with going direct, in uncached tokens."""
+    balance: Balance = field(default_factory=Balance)
     source: Source = "none"
     adds_files: bool = False
     is_human: bool = False
@@ -258,9 +277,9 @@ class LedgerMatch:
         return self.breaks >= _BREAKS_IN_A_ROW
 
     @property
-    def balance(self) -> float:
-        """Returns the conversation's balance before this request. It is negative where the gateway has lost money."""
-        return self.parent.entry.balance if self.parent else 0
+    def balance(self) -> Balance:
+        """Returns the conversation's balance before this request."""
+        return self.parent.entry.balance if self.parent else Balance()
 
     @property
     def length(self) -> int:

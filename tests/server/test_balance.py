@@ -32,7 +32,7 @@ def running_bills(bodies):
 
 
 @pytest.mark.parametrize("seed", range(2))
-def test_a_warm_conversation_could_end_at_any_request_without_a_loss_from_folding(serve, seed):
+def test_a_warm_conversation_with_no_other_saving_risks_little_on_its_first_fold(serve, seed):
     gateway, dice = serve(None, settings(3000, lifetime=3600, read=READ, write=WRITE)), Random(seed)
     talk, direct, reasons = Talk(gateway=gateway), [], []
     for number in range(60):
@@ -46,7 +46,7 @@ def test_a_warm_conversation_could_end_at_any_request_without_a_loss_from_foldin
     shares = [paid / whole for paid, whole in zip(running_bills(sent), running_bills(direct), strict=True)]
     first_fold = next(number for number, body in enumerate(sent) if stub_ids(json.dumps(body["messages"])))
     assert any("more than the conversation has saved" in reason for reason in reasons)
-    assert max(shares[first_fold:]) < 1.03
+    assert max(shares[first_fold:]) < 1.05
     assert shares[-1] < 0.9
 
 

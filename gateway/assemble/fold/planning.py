@@ -194,7 +194,7 @@ def _paying(
 
     `rewritten_from` is the position from which any fold rewrites the cache, where that is earlier than the fold itself.
     """
-    history, prices, balance = folds.history, folds.context.prices, max(0, folds.context.match.balance)
+    history, prices, spare = folds.history, folds.context.prices, folds.context.match.balance.spare
     first, margin, carried, saved = len(history.turns), 0.0, 0.0, 0
     reason = f"the cache is warm, and folding {sum(each.saving for each in candidates)} tokens does not pay yet"
     cached_end = history.before[max(history.replies, default=0)]
@@ -206,7 +206,7 @@ def _paying(
         rewrite = (prices.write - prices.read) * max(0, prefix_tokens + cached_end - history.before[start] - saved)
         if carried - rewrite < margin:
             continue
-        if rewrite <= balance + prices.read * saved:
+        if rewrite <= spare + prices.read * saved:
             first, margin = each.at, carried - rewrite
             reason = f"carrying the text has cost {carried:.0f} tokens, and the rewrite costs {rewrite:.0f}"
         elif first == len(history.turns):
@@ -284,7 +284,7 @@ class _Folds:
     def _restored(self) -> Iterator[_Foldable]:
         """Yields the hidden rounds that hold what `context_restore` brought back, unless the conversation is losing."""
         history = self.history
-        for edit in () if self.context.match.balance < 0 else history.edits:
+        for edit in () if self.context.match.balance.is_losing else history.edits:
             if isinstance(edit, Splice) and edit.turns.restored:
                 since = self._foldable_since(edit.at, self._keep_tokens)
                 if since <= len(history.turns):
