@@ -217,3 +217,23 @@ def test_doctor_lists_each_guess_with_a_command_that_undoes_it(guessed):
     with guessed.serving() as gateway:
         sent = gateway.send(body("chat", "Where do I live, and which locker is mine?")).text
     assert all(text in sent for text in ("make a backup", "Leipzig", "417"))
+
+
+@releases_with("revised")
+def test_a_releases_edits_merges_and_sweeps_are_all_undone_byte_for_byte(release, tmp_path):
+    """`after` is what the release's commands made of `before`, a withheld line and a correction included."""
+
+    def recorded(workspace):
+        files = (workspace / "memory/gateway").glob("*.md")
+        return {file.name: file.read_bytes() for file in files if b"## Memory" in file.read_bytes()}
+
+    site = Installation.new(tmp_path)
+    shutil.copytree(release / "revised/after", site.workspace, dirs_exist_ok=True)
+    with site.serving():
+        pass
+    listed = re.findall(r"(?m)^(change-\w+)  \S+ \S+  (\w+)", site.run("memory", "restore"))
+    assert {act for _, act in listed} == {"Edited", "Forgotten", "Shortened", "Merged", "Restored", "Corrected"}
+    for change, _ in reversed(listed):
+        site.run("memory", "restore", change)
+    assert recorded(site.workspace) == recorded(release / "revised/before")
+    assert "Has a motorcycle" in site.run("search", "motorcycle")
