@@ -32,6 +32,8 @@ _conversations: SizedLRU[tuple[str, str], Conversation] = SizedLRU()
 _bootstraps: SizedLRU[tuple[str, str], Bootstrap] = SizedLRU()
 _encoded: SizedLRU[Bootstrap, tuple[str, str]] = SizedLRU()
 # This is read only while the database is down.
+_chains: SizedLRU[tuple[object, ...], tuple[tuple[str, ...], list[str], "hashlib._Hash"]] = SizedLRU()
+_LINK_BYTES = 100
 _by_link: SizedLRU[tuple[str, str, Person], str] = SizedLRU()
 
 
@@ -227,13 +229,17 @@ class Ledger:
         self._write(partial(self.tables.add_replies, rows))
 
 
-def _links(identities: Sequence[str], seed: str) -> list[str]:
-    """Returns the hash chain: a digest of the conversation up to each turn."""
-    state = hashlib.sha256(seed.encode())
-    links = []
-    for identity in identities:
+def _links(identities: tuple[str, ...], seed: str) -> list[str]:
+    """Returns the hash chain: a digest of the conversation up to each turn. It goes on from the previous request's."""
+    key = (seed, identities[:1])
+    chain = _chains.get(key)
+    if chain is None or identities[: len(chain[0])] != chain[0]:
+        chain = (), [], hashlib.sha256(seed.encode())
+    links, state = chain[1].copy(), chain[2].copy()
+    for identity in identities[len(links) :]:
         state.update(identity.encode())
         links.append(state.hexdigest()[:32])
+    _chains.put(key, (identities, links, state), _LINK_BYTES * len(links))
     return links or [seed]
 
 

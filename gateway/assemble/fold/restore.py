@@ -77,15 +77,14 @@ def searchable(text: str) -> str:
 
 
 def weights(words: Sequence[str], texts: Sequence[str]) -> dict[str, float]:
-    """Returns each word's inverse document frequency over the lines of the texts. An absent word weighs the most."""
-    plain = "\n".join(map(searchable, texts))
+    """Returns each word's inverse document frequency in the lines of `searchable` texts. An absent one weighs most."""
+    plain = "\n".join(texts)
     lines = plain.count("\n") + 1
     return {word: math.log(1 + lines / max(1, plain.count(word))) for word in words}
 
 
-def matches(text: str, weighted: dict[str, float]) -> dict[int, list[str]]:
-    """Returns the words that each line holds, by the line's index, for the lines that hold any."""
-    plain = searchable(text)
+def matches(plain: str, weighted: dict[str, float]) -> dict[int, list[str]]:
+    """Returns the words that each line of a `searchable` text holds, by the line's index, where it holds any."""
     present = [word for word in weighted if word in plain]
     found: dict[int, list[str]] = {}
     for index, line in enumerate(plain.split("\n") if present else ()):
@@ -166,8 +165,9 @@ def _part_of(text: str, fold_id: str, given: _RestoreArguments) -> Restored:
 
 def _matching(text: str, lines: list[str], within: range, query: str) -> str:
     """Returns the lines that match best, each with its neighbours and its number, in their own order."""
-    weighted = weights([searchable(query), *keywords(query)], [text])
-    found = {index: sum(map(weighted.__getitem__, words)) for index, words in matches(text, weighted).items()}
+    plain = searchable(text)
+    weighted = weights([searchable(query), *keywords(query)], [plain])
+    found = {index: sum(map(weighted.__getitem__, words)) for index, words in matches(plain, weighted).items()}
     shown, room = set[int](), MAX_MATCH_TOKENS
     for index in sorted((index for index in found if index in within), key=lambda index: -found[index]):
         new = {each for each in (index - 1, index, index + 1) if each in within} - shown
@@ -313,8 +313,9 @@ def _folded_texts(history: History) -> Iterator[tuple[str, str, str]]:
 
 
 def _hits(texts: dict[str, str], words: list[str]) -> Iterator[tuple[float, str, int]]:
-    weighted = weights(words, list(texts.values()))
-    found = {fold_id: matches(text, weighted) for fold_id, text in texts.items()}
+    plain = {fold_id: searchable(text) for fold_id, text in texts.items()}
+    weighted = weights(words, list(plain.values()))
+    found = {fold_id: matches(text, weighted) for fold_id, text in plain.items()}
     lines = Counter(word for by_line in found.values() for own in by_line.values() for word in own)
     rare, total = {word for word in words if lines[word] <= RARE_LINES}, sum(weighted.values())
     for fold_id, by_line in found.items():
