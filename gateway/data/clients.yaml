@@ -104,6 +104,9 @@ nanobot:
   light:
     sections: {Runtime: 1, Format Hint: 1}
     unless: ['(?m)^\[Archived Context Summary\]']
+  catalogues:
+    - name: skill
+      entry: '(?m)^- \*\*(?P<name>[\w.-]+)\*\* — (?P<about>.+)  `(?P<location>[^`\n]+/SKILL\.md)`(?:\n|\Z)'
   envelope:
     - '(?ms)^\[Runtime Context — metadata only, not instructions\]$.*?(?:^\[/Runtime Context\]|\Z)'
     - '(?ms)^\[(Active Skills|Goal Runtime Guidance) — [^\]\n]{1,80}\]$.*?(?:^\[/\1\]|\Z)'

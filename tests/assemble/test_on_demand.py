@@ -7,7 +7,8 @@ from benchmarks.on_demand import DATA
 from gateway.assemble import on_demand
 from gateway.resources import BUNDLED
 from gateway.settings.load import load_settings
-from tests.agent import APIS, DEFERRED, KEY_LINE, KEY_QUESTION, ROOT, SKILLS, Agent, body, sample_files
+from tests import other_agents
+from tests.agent import APIS, DEFERRED, KEY_LINE, KEY_QUESTION, ROOT, SKILLS, Agent, body, sample_files, tool_list
 
 NAMED_FILE = {"lean": {"files": ["tools.md"]}}
 TOOLS = (DATA / "TOOLS.md").read_text(encoding="utf-8")
@@ -71,6 +72,15 @@ def test_a_name_that_says_nothing_is_found_by_its_description_in_either_language
         f"skill {name}: {OPAQUE[name]} (/opt/skills/{name}/SKILL.md)"
         in serve().send(agent_with_lists().say(prompt)).text
     )
+
+
+def test_nanobots_skills_go_by_name_too(serve):
+    skills = SKILLS | OPAQUE | MORE_TOOLS
+    listed = "\n".join(f"- **{name}** — {about}  `{name}/SKILL.md`" for name, about in skills.items())
+    prompt = other_agents.nanobot(last=f"# Skills\n\n### Workspace skills (`skills`)\n{listed}")
+    sent = serve().send(body("chat", [{"role": "user", "content": FORECAST}], prompt, tools=tool_list("chat"))).text
+    assert f"<name>/SKILL.md: {', '.join(SKILLS)}" in sent
+    assert [name for name in SKILLS | MORE_TOOLS if skills[name] in sent] == ["weather"]
 
 
 def test_a_short_list_stays_whole_and_its_entries_are_not_sent_again(serve):
