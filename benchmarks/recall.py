@@ -21,7 +21,7 @@ import yaml
 
 from benchmarks.filler import FILLER, padded
 from gateway import tokens
-from gateway.cli.evaluation import Case, evaluate, read_cases
+from gateway.cli.search import Case, evaluate, read_cases
 from gateway.memory.index import ranking as signals
 from gateway.memory.index.corpus import Corpus
 from gateway.memory.index.registry import CorpusRegistry

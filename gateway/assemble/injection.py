@@ -7,12 +7,11 @@ from functools import partial
 from gateway import tokens
 from gateway.assemble import on_demand
 from gateway.assemble.context import RequestContext
-from gateway.assemble.corrections import corrected_keys, corrections_block, due
 from gateway.assemble.draft import ChangeNotice, Draft
 from gateway.assemble.fold.restore import find_excerpts
 from gateway.assemble.recall import Recall, RecallQuery, choose_recall
 from gateway.assemble.search_pass import Query, SearchResult, readings_of, search_pass
-from gateway.assemble.updates import UPDATE_TAG, is_live, preface_of
+from gateway.assemble.updates import UPDATE_TAG, corrected_keys, corrections_block, corrections_due, is_live, preface_of
 from gateway.cache import SizedLRU
 from gateway.language.chunk import Chunk, without_marks
 from gateway.language.markdown import chunk_markdown
@@ -115,7 +114,7 @@ def _add_snippets(draft: Draft) -> None:
     context, injection = draft.context, draft.injection
     room = _room(draft)
     injection.found = search(draft, draft.in_view, room)
-    untold = due(context, draft.instructions, draft.in_view.union(injection.snippet_keys))
+    untold = corrections_due(context, draft.instructions, draft.in_view.union(injection.snippet_keys))
     allowed = room if context.settings.search.budget_tokens else CORRECTIONS_WITHOUT_SEARCH
     injection.corrections = corrections_block(untold, allowed)
     if injection.corrections.text and injection.found.snippets:

@@ -14,14 +14,13 @@ from gateway.assemble.bootstrap import (
     free_bound_prefix,
 )
 from gateway.assemble.context import RequestContext
-from gateway.assemble.corrections import due
 from gateway.assemble.draft import Draft
 from gateway.assemble.fold.planning import fold_history, offer_restore_tool, with_restore_tool
 from gateway.assemble.fold.restore import RESTORE
 from gateway.assemble.injection import inject_memory, keys_in_view, search
 from gateway.assemble.light_prompt import names_in
 from gateway.assemble.plan import Plan, conversation_of, new_entry_id, plan_of, repeated_plan
-from gateway.assemble.updates import drop_outdated_memory, is_live, is_outdated, update_memory
+from gateway.assemble.updates import corrections_due, drop_outdated_memory, is_live, is_outdated, update_memory
 from gateway.language.pleasantries import Verdict, classify
 from gateway.ledger.records import Conversation, extended
 from gateway.wire.edits import DropReasoning, Splice
@@ -136,7 +135,9 @@ def _can_repeat(draft: Draft, first_try: Conversation) -> bool:
         return False
     if entry.rules != tuple(rule.key for rule in draft.rules) or not _has_current_file(context, first_try):
         return False
-    if due(context, first_try.bootstrap.instructions or context.profiled.request.instructions, first_try.keys):
+    if corrections_due(
+        context, first_try.bootstrap.instructions or context.profiled.request.instructions, first_try.keys
+    ):
         return False
     in_view = keys_in_view(context, first_try.bootstrap, parent).union(entry.rules)
     snippets = search(draft, in_view, context.settings.search.budget_tokens).snippets

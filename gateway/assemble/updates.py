@@ -1,16 +1,16 @@
-"""Takes changed and forgotten memory out of an open conversation.
+"""Keeps an open conversation up to date with memory that was changed, corrected or forgotten.
 
 Where it can, it rewrites what was sent, at the price of a cache miss. Where signed reasoning or the provider holds the
-old text, it sends a retraction with the next human turn instead.
+old text, it sends a retraction with the next human turn instead. A correction is sent with the line that it corrects.
 """
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
+from gateway import tokens
 from gateway.assemble import on_demand
 from gateway.assemble.context import RequestContext
-from gateway.assemble.corrections import is_shown
 from gateway.assemble.draft import ChangeNotice, Draft
 from gateway.cache import SizedLRU
 from gateway.digest import digest
@@ -22,7 +22,7 @@ from gateway.memory.core.condense import document_of, keys_of
 from gateway.memory.core.standing import with_context
 from gateway.memory.index import block
 from gateway.memory.index.lines import is_current, recorded_memories, sharing_terms, with_key
-from gateway.memory.write.editor import NOTICES
+from gateway.memory.write.editor import NOTICES, Correction, corrections_in, place_of
 from gateway.wire.edits import Preface, Splice
 
 _outdated: SizedLRU[tuple[object, ...], bool] = SizedLRU()
@@ -38,6 +38,9 @@ MAX_RETRACTED = 30
 """More lines than this are retracted over several turns."""
 _QUOTED_LENGTH = 200
 _RETRACTED = "retracted:"
+
+_CORRECTIONS_TAG = "corrections"
+_OLD_LENGTH, _NEW_LENGTH = 100, 600
 
 
 @dataclass(frozen=True, slots=True)
@@ -345,3 +348,63 @@ def _retraction(
 
 def _listed(heading: str, mark: str, lines: Sequence[str]) -> list[str]:
     return [heading, *(f"{mark} {cut(' '.join(line.split()), _QUOTED_LENGTH)}" for line in lines)] if lines else []
+
+
+def corrected_keys(context: RequestContext) -> set[str]:
+    """Returns the key of the older side of each correction: its line or, after an edit of that line, itself."""
+    return {_older_side(each).key for each in _corrections(context)}
+
+
+def corrections_due(context: RequestContext, instructions: Sequence[str], in_view: frozenset[str]) -> list[Correction]:
+    """Returns the corrections whose outdated side the model can see, and which it has not been told about."""
+    untold = (each for each in _corrections(context) if _correction_marker(each) not in in_view)
+    return [each for each in untold if _older_side(each).key in in_view or is_shown(_older_side(each), instructions)]
+
+
+def is_shown(chunk: Chunk, instructions: Iterable[str]) -> bool:
+    """Returns whether the system prompt quotes a line, in the core or as an entry of the index."""
+    opening = without_marks(chunk.text.partition("\n")[0])[:_OLD_LENGTH]
+    return bool(opening) and any(opening in text for text in instructions)
+
+
+def corrections_block(corrections: Sequence[Correction], budget: int) -> ChangeNotice:
+    """Returns as many of the corrections as fit `budget` tokens. The others are due again on the next turn."""
+    lines, sent = [NOTICES["corrections"]], list[Correction]()
+    for each in corrections:
+        own = _correction_lines(each, min(_NEW_LENGTH, budget // 2))
+        if tokens.count(on_demand.block(_CORRECTIONS_TAG, [*lines, *own])) + 2 <= budget:
+            lines += own
+            sent.append(each)
+    if not sent:
+        return ChangeNotice()
+    chunks = tuple(chunk for each in sent for chunk in (each.line, each.memory) if chunk)
+    return ChangeNotice(on_demand.block(_CORRECTIONS_TAG, lines), chunks, tuple(map(_correction_marker, sent)))
+
+
+def _corrections(context: RequestContext) -> Sequence[Correction]:
+    return corrections_in(context.workspace) if context.workspace else ()
+
+
+def _older_side(correction: Correction) -> Chunk:
+    """Returns the older of a correction and its line."""
+    if correction.line is None or correction.is_outranked:
+        return correction.memory
+    return correction.line
+
+
+def _correction_lines(correction: Correction, length: int) -> list[str]:
+    old, new = _older_side(correction), correction.memory
+    lines = [f"- {place_of(old)} {_shortened(old, _OLD_LENGTH)}"]
+    if old is not new:
+        return [*lines, f"  newer ({new.date}): {_shortened(new, length)}"]
+    if correction.line:
+        return [*lines, f"  newer ({place_of(correction.line)}): {_shortened(correction.line, length)}"]
+    return [*lines, f"  {NOTICES['outranked'].format(path=correction.path)}"]
+
+
+def _shortened(chunk: Chunk, length: int) -> str:
+    return cut(" ".join(chunk.text.split()), length)
+
+
+def _correction_marker(correction: Correction) -> str:
+    return digest(_CORRECTIONS_TAG, correction.line.key if correction.line else "", correction.memory.key)[:16]

@@ -14,7 +14,7 @@ from gateway.errors import GatewayError
 _COMMANDS = {
     "audit": ("explain", "Show which lines of memory are always sent, and why."),
     "doctor": ("setup", "Check the set-up, and say how to fix what is wrong."),
-    "eval": ("evaluation", "Measure recall and tokens on your own questions."),
+    "eval": ("search", "Measure recall and tokens on your own questions."),
     "explain": ("explain", "Show what would be forwarded for a request, and why."),
     "import": ("transfer", "Turn a ChatGPT or Claude data export into searchable notes."),
     "index": ("search", "Index the workspace and fetch the model now."),

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from pathlib import Path
 
-from gateway.doctor import agents, clients, memory, serving
+from gateway.doctor import clients, memory, serving
 from gateway.doctor.context import DoctorContext, Finding
 from gateway.errors import GatewayError
 from gateway.runtime.audit import scratch_database
@@ -32,7 +32,7 @@ def examine(config: Path | None, flags: Mapping[str, object]) -> Iterator[tuple[
         else:
             yield "settings", Finding("ok", f"{file} is valid." if file else "No file: the defaults serve.")
             yield from _examine_gateway(settings, file)
-    yield from _named("agents", agents.check_agents(settings.server.port))
+    yield from _named("agents", clients.check_agents(settings.server.port))
 
 
 def _examine_gateway(settings: Settings, file: Path | None) -> Iterator[tuple[str, Finding]]:

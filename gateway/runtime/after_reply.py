@@ -25,8 +25,7 @@ from gateway.patience import free_worker_slot, working_for_request
 from gateway.runtime.auth import Caller
 from gateway.runtime.bodies import BodySaver
 from gateway.runtime.flow import Flow
-from gateway.runtime.memory_calls import recorded_ids
-from gateway.runtime.plain_requests import said_before
+from gateway.runtime.memory_requests import recorded_ids, said_before
 from gateway.runtime.recording import RecordingWorker
 from gateway.runtime.trace_log import (
     Relayed,

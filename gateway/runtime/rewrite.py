@@ -27,7 +27,7 @@ from gateway.ledger.lookup import bootstrap_id
 from gateway.logs import degraded
 from gateway.runtime.auth import OWN_KEY_HEADER, Caller
 from gateway.runtime.flow import Flow, trace_id
-from gateway.runtime.plain_requests import with_plain_request
+from gateway.runtime.memory_requests import with_plain_request
 from gateway.settings.server import Destination
 from gateway.state.trace import Trace
 from gateway.wire import adapter_for_body

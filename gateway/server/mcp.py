@@ -16,7 +16,7 @@ from gateway.assemble.tenant import Tenant
 from gateway.errors import RequestError, StateError
 from gateway.memory.tools import TOOLS, ToolResult
 from gateway.memory.upkeep.value import Use
-from gateway.runtime.memory_calls import call_tool, recorded_ids
+from gateway.runtime.memory_requests import call_tool, recorded_ids
 
 
 def _server(tenant: Tenant) -> Server[Any]:

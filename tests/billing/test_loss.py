@@ -107,7 +107,7 @@ def start(serve, sample):
 @pytest.fixture
 def told(monkeypatch):
     """Returns what `stats`, `doctor` and a page of the inspector say of a gateway's week."""
-    monkeypatch.setattr("gateway.doctor.agents.AGENTS", {})
+    monkeypatch.setattr("gateway.doctor.clients.AGENTS", {})
 
     def ask(gateway, page=""):
         flags = ["--config", str(gateway.config)]

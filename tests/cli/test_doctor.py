@@ -19,7 +19,7 @@ KEY = "sk-never-to-be-printed"
 def doctor(model, sample, state, tmp_path, monkeypatch):
     """Runs the command, and returns each check's findings as one text."""
     monkeypatch.setenv("UPSTREAM_KEY", KEY)
-    monkeypatch.setattr("gateway.doctor.agents.AGENTS", {})  # the developer's own agents are not under test
+    monkeypatch.setattr("gateway.doctor.clients.AGENTS", {})  # the developer's own agents are not under test
 
     def run(settings=None, *, failing, as_json=True, **flags):
         write_settings(tmp_path / "doctor.yaml", settings or {})

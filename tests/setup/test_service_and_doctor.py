@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from gateway.doctor.agents import check_agents
+from gateway.doctor.clients import check_agents
 from gateway.setup import apply
 from gateway.setup.service import Port, Systemd
 from tests import rig

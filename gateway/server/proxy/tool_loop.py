@@ -13,7 +13,7 @@ from gateway.assemble.guard.checks import advice, apology, summary
 from gateway.errors import RequestError
 from gateway.memory.tools import ToolResult
 from gateway.runtime.flow import HiddenRound
-from gateway.runtime.memory_calls import NO_MORE_CALLS, answer_memory_call
+from gateway.runtime.memory_requests import NO_MORE_CALLS, answer_memory_call
 from gateway.server.proxy.relay import Relay
 from gateway.server.proxy.stream import Stream
 from gateway.wire.rawjson import Json, dump, object_of, text_of, with_member

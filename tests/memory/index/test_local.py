@@ -11,7 +11,7 @@ from huggingface_hub import constants, try_to_load_from_cache
 from benchmarks.filler import padded
 from benchmarks.recall import SETS
 from gateway.assemble.search_pass import Query, search_pass
-from gateway.cli.evaluation import evaluate, read_cases
+from gateway.cli.search import evaluate, read_cases
 from gateway.memory.index import embedder
 from gateway.memory.index.local_model import JsonTokenizer, Network, XlmRobertaTokenizer
 from gateway.memory.index.ranking import rank
