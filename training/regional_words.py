@@ -6,6 +6,7 @@ Search folds text to Simplified Chinese first, and OpenCC would have to convert 
 converter holds 44 MB in every process, so its answers are listed here once.
 """
 
+import re
 import subprocess
 import tempfile
 import textwrap
@@ -13,6 +14,7 @@ from pathlib import Path
 
 import opencc
 
+from gateway.language.terms import HAN
 from gateway.resources import DATA
 
 OPENCC = Path(opencc.__file__).parent / "clib"
@@ -32,13 +34,31 @@ def words_in(dictionary):
         return [line.partition("\t")[0] for line in listing.read_text(encoding="utf-8").splitlines()]
 
 
+def is_implied(word, pairs):
+    """Returns whether the shorter words inside a word give the same result, whatever text follows it."""
+    others = sorted(pairs.keys() - {word}, key=len, reverse=True)
+    result, rest = "", word
+    while rest:
+        if rest != word and any(other.startswith(rest) and other != rest for other in others):
+            return False
+        piece = next((other for other in others if rest.startswith(other)), rest[0])
+        result += pairs[piece] if piece in others else piece
+        rest = rest.removeprefix(piece)
+    return result == pairs[word]
+
+
 def main():
     simplify, for_taiwan, for_mainland = (opencc.OpenCC(name).convert for name in ("t2s", "s2tw", "tw2sp"))
     words = {simplify(word) for dictionary in DICTIONARIES for word in words_in(dictionary)}
-    pairs = {word: for_mainland(for_taiwan(word)) for word in sorted(words) if min(word) > "\x7f"}
+    # Search looks a word up within one run of characters, so a name with a dot in it could never match.
+    pairs = {word: for_mainland(for_taiwan(word)) for word in sorted(words) if re.fullmatch(f"[{HAN}]+", word)}
     changed = [word for word, common in pairs.items() if common != word]
-    kept = [f"{word}={common}" for word, common in pairs.items() if any(each in word for each in changed)]
-    lines = textwrap.fill(" ".join(kept), 70, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False)
+    kept = {word: common for word, common in pairs.items() if any(each in word for each in changed)}
+    for word in sorted(kept, key=len, reverse=True):
+        if is_implied(word, kept):
+            del kept[word]
+    listing = " ".join(f"{word}={common}" for word, common in kept.items())
+    lines = textwrap.fill(listing, 70, initial_indent="  ", subsequent_indent="  ", break_on_hyphens=False)
     (DATA / "regional.yaml").write_text(f"{HEADER}taiwan: >-\n{lines}\n", encoding="utf-8")
 
 

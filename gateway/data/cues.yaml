@@ -55,21 +55,21 @@ dating: >-
 
 # Words of a chat that carry no fact.
 chatter: >-
-  hi hey hello hiya yo bye goodbye morning night thanks thank thx ty np welcome sorry pls wow whoa oh ooh aw aww omg ugh
-  oof yay lol lmao haha hahaha hehe hmm yep yup ya yea nah nope no sure true right exactly totally definitely absolutely
-  agree fair cool nice great good awesome amazing wonderful fantastic lovely glad sounds congrats hope well like really
-  u ur r im ive id ill its thats whats hows dont didnt cant tho tbh btw hbu idk gonna wanna kinda lot much thing
-  哈哈 嗯嗯 好的 谢谢 你好 再见 晚安 是的 不错 真的
+  hi hey hello hiya yo bye goodbye morning night thanks thx ty np welcome sorry pls wow whoa ooh aw aww omg ugh
+  oof yay lol lmao haha hahaha hehe hmm yep yup ya yea nah nope sure true right exactly totally definitely absolutely
+  agree fair cool nice great good awesome amazing wonderful fantastic lovely glad sounds congrats hope well like
+  u ur r im ive id ill thats whats hows dont didnt cant tho tbh btw hbu idk gonna wanna kinda lot thing
+  哈哈 嗯嗯 好的 谢谢 再见 晚安 不错 真的
 
 # Words that accept an offer and say nothing of their own.
 agreeing: >-
-  yep yup sure fine alright right good great perfect cool sounds go ahead proceed continue thanks thank pls plz k kk
+  yep yup sure fine alright right good great perfect cool sounds go ahead proceed continue thanks pls plz k kk
   definitely absolutely try works first second one option
-  好 好的 行 嗯 对 可以 没问题 麻烦 谢谢 请 继续 开始 办 做 弄 就这样 同意 当然
+  好 行 嗯 没问题 麻烦 谢谢 请 继续 开始 办 做 弄 同意 当然
 
 # Words that frame a question about memory and are not its topic.
 framing: >-
-  tell mention say remember remind recall know kind type sort happen thing like likely get go make take use
+  tell mention say remember remind recall know kind type sort happen thing like get go make take use
   记得 知道 做 用 叫 说
 
 # Words that turn up in talk on any subject. They help to rank notes, but sharing one with a note is no reason to send it.
@@ -77,13 +77,13 @@ common: >-
   able add agree allow answer appear apply ask avoid become begin believe break bring build call care carry cause change
   check choose clean clear close come compare complete confirm consider continue copy cover create cut deal decide delete
   drop edit end expect explain fail feel fill find finish fix follow forget get give go guess handle happen hear help hold
-  ignore improve include keep know learn leave let like list look lose love make manage matter mean mention mind
-  miss move need note notice offer open pass pick plan point prefer prepare pull push put reach read receive remember remind
+  ignore improve include keep know learn leave like list look lose love make manage matter mean mention mind
+  miss move need note notice offer open pass pick plan prefer prepare pull push put reach read receive remember remind
   remove replace reply respond return review run save say search see seem send set share show skip sort sound speak split
   start stay stop suggest support suppose switch take talk tell test thank think touch try turn understand update use wait
   want watch wonder work write
-  actual actually ahead already alright anyway away back bad basic best better big bit certain correct current different
-  early easy else enough entire exact exactly extra far fast fine first full general good great half hard high important
+  actual ahead already alright anyway away back bad basic best better big bit certain correct current different
+  early easy enough entire exact extra far fast fine first full general good great half hard high important
   instead large last late later least less little long low main maybe never new next nice normal now often old possible
   pretty previous probably proper quick ready real recent right second several short similar simple single slow small
   sometimes soon sorry still sure third together top total true twice usual well whole wrong
@@ -91,7 +91,7 @@ common: >-
   time day week month year hour minute moment today tonight tomorrow yesterday morning afternoon evening night daily ago
   @weekday
   thing stuff everything nothing everyone way kind type part piece lot rest side place case point idea reason example
-  problem issue question result detail option step item line word name number order group people person friend life home
+  problem issue question result detail option step item line word name number order group people friend life home
   state status progress process level size form version information info data content text message file folder page link
   image error task job tool system user
   现在 今天 明天 昨天 今晚 晚上 早上 上午 下午 中午 每天 每次 时间 分钟 小时 以后 之后 之前 以前 刚才 刚刚 最近 最后 目前 当前 上次
@@ -100,4 +100,4 @@ common: >-
   还有 还在 只有 只要 觉得 知道 记得 看看 看到 找到 收到 试试 想要 希望 喜欢 感觉 发现 出来 起来 进行 使用 处理 检查 确认 修改 改成
   更新 设置 添加 删除 保存 打开 关闭 发送 回复 提醒 通知 整理 总结 分析 生成 解决 准备 安排 计划 支持 告诉 问题 事情 东西 情况 内容
   信息 消息 文件 数据 结果 方法 方案 方式 原因 意思 地方 部分 任务 工作 系统 功能 版本 状态 进度 页面 用户 朋友 简单 重要 正常 具体
-  里面 上面 下面 这边 那边 这么 那么 为了 关于 还要 也要 都要 就行 就好 好像 顺便
+  里面 上面 下面 这边 那边 这么 那么 关于 还要 也要 都要 就行 就好 好像 顺便

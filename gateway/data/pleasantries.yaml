@@ -56,7 +56,7 @@ parts:
   bye: goodbye|good bye|bye|farewell|good night|goodnight|so long
   nin: 你|您|你们|大家|你哋
   hen: 很|好|真|太|超|非常|十分|万分|真的|真是|真系|实在|真的很|真是太|超级
-  bang: 帮忙|帮助|协助|回答|回复|回覆|解答|建议|提醒|说明|解释|陪伴|耐心|支持|帮手|分享|关心
+  bang: 帮忙|帮助|协助|回答|回复|解答|建议|提醒|说明|解释|陪伴|耐心|支持|帮手|分享|关心
 
 phrases:
   # These are casual unless the assistant is waiting for something.
@@ -177,7 +177,7 @@ phrases:
     [thats|that is|that was|sounds|looks] [<very>] (<nice>|sweet|neat|fine|beautiful)
     ([that] makes sense|fair enough|good to know|no problem|no worries|np|nice one|love it|thatll work|that works|will do)
     (lol|lmao|rofl|haha|hahaha|hahahaha|hehe|hehehe|heh|ha|hah|xd|wow|yay|woohoo|aha|aw|aww|phew)
-    (好|好的|好滴|好哒|好嘞|好咧|嗯|恩|收到|了解|瞭解|明白|明白了|知道了|我知道了|懂了|我懂了|晓得了|知道|明晒|原来如此|原来是这样|没问题|冇问题|没事|没关系|欧克)
+    (好|好的|好滴|好哒|好嘞|好咧|嗯|恩|收到|了解|明白|明白了|知道了|我知道了|懂了|我懂了|晓得了|知道|明晒|原来如此|原来是这样|没问题|冇问题|没事|没关系|欧克)
     (唔该 [<nin>]|麻烦 <nin> 了|thats it|that is it)
     [<nin>] [<hen>] (棒|赞|不错|厉害|完美|酷|正|犀利) [了]
     (太好了|很好|真好|非常好|哈哈|哈哈哈|呵呵|嘻嘻|嘿嘿|笑死|哇|哦|噢|喔|666)
@@ -226,7 +226,7 @@ previous:
     approve approval go_ahead your_ok your_call up_to_you ready_to ready_when once_you when_youre_ready unless_you
     waiting_for choose pick_one which_one please one_moment hold_on working_on in_progress still_running repeat_after_me
     your_turn type 要不要 要唔要 使唔使 需不需要 是否 要我 需要我 我可以 我能 可以帮 我来 我会 我将 我就 我先 我再 我帮
-    让我 等我 请 确认 告诉我 跟我说 说一声 话我知 回复 回覆 的话 稍等 稍候 正在 吗 好不好 好唔好 可不可以 行不行 如何
+    让我 等我 请 确认 告诉我 跟我说 说一声 话我知 回复 的话 稍等 稍候 正在 吗 好不好 好唔好 可不可以 行不行 如何
     怎么样
   # The assistant suggested something: "ok" may accept it, while "thanks" only ends the exchange.
   suggesting: >-

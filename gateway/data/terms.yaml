@@ -28,7 +28,7 @@ english_forms: >-
   favorite favourite favourites fave fav, color colour colours, neighbor neighbour neighbours, center centre,
   theater theatre, flavor flavour, license licence, program programme, gray grey, tire tyre tyres, jewelry jewellery,
   organize organise organised, allergy allergic, injury injure injured, marry marriage, birthday bday,
-  photo photos photograph photographs pic pics, bike bicycle bicycles, movie movies film films, tv television
+  photo photograph photographs pic pics, bike bicycle bicycles, movie film films, tv television
 
 # These are cut out of a run of characters, so no term spans them.
 chinese_stop_words: >-
