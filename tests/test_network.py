@@ -179,10 +179,11 @@ def test_a_failing_proxy_is_an_error_that_names_it(serve, socks, far_url, fault)
 
 @pytest.mark.filterwarnings("ignore::ResourceWarning")
 @pytest.mark.usefixtures("_failed_handshakes")
-def test_a_silent_proxy_times_out(socks, far_url):
+def test_a_silent_proxy_times_out(socks, far_url, monkeypatch):
+    monkeypatch.setattr("gateway.memory.write.model.TIMEOUT_SECONDS", 0.1)
     socks.finish_request = lambda request, _: request.recv(99) and request.recv(99)
     with pytest.raises(ChatModelError, match="Timeout"):
-        Model(ModelSettings(url=far_url, name="m"), timeout=0.1).complete("Be brief.", "Hi")
+        Model(ModelSettings(url=far_url, name="m")).complete("Be brief.", "Hi")
 
 
 def test_the_memory_model_and_the_embedding_endpoint_go_through_socks(socks, model, far_url):

@@ -2,7 +2,6 @@
 
 import datetime as dt
 import math
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass
@@ -18,7 +17,7 @@ from gateway.assemble.search_pass import Query, search_pass
 from gateway.cli.context import CommandContext, json_option, with_context
 from gateway.cli.output import print_json, print_table, printable, progress, writing
 from gateway.errors import GatewayError, SettingsError, WorkspaceError
-from gateway.language.terms import fold
+from gateway.language.terms import letters
 from gateway.memory.core.selection import selection_of
 from gateway.memory.index.block import caption, entry
 from gateway.memory.index.corpus import Corpus
@@ -31,7 +30,6 @@ from gateway.settings.section import SettingsGroup
 
 _REDRAW_SECONDS = 0.2
 
-_LAYOUT = re.compile(r"[\W_]+")
 
 _Texts = Annotated[
     tuple[Annotated[str, Field(pattern=r"[^\W_]")], ...],
@@ -175,8 +173,8 @@ def read_cases(file: Path) -> tuple[Case, ...]:
 
 def unanswerable(corpus: Corpus, cases: Sequence[Case]) -> list[str]:
     """Returns the needs that no note contains, which are probably mistyped."""
-    memory = _letters_only(" ".join(chunk.text for chunks in corpus.documents().values() for chunk in chunks))
-    return [need for case in cases for need in case.needs if _letters_only(need) not in memory]
+    memory = letters(" ".join(chunk.text for chunks in corpus.documents().values() for chunk in chunks))
+    return [need for case in cases for need in case.needs if letters(need) not in memory]
 
 
 def evaluate(corpus: Corpus, cases: Sequence[Case], budget: int, now: dt.datetime, settings: SearchSettings) -> Result:
@@ -188,13 +186,13 @@ def evaluate(corpus: Corpus, cases: Sequence[Case], budget: int, now: dt.datetim
             noise.append(bool(found.block))
             continue
         # Match only the notes' own words, not the paths and line numbers around them or any text that was cut.
-        shown = _letters_only(found.block)
+        shown = letters(found.block)
         chunks = sorted((snippet.chunk for snippet in found.snippets), key=lambda chunk: (chunk.path, chunk.start))
-        sent = _letters_only(" ".join(chunk.text for chunk in chunks))
+        sent = letters(" ".join(chunk.text for chunk in chunks))
         lacking = []
         for need in case.needs:
-            is_cut = len(chunks) == 1 and _letters_only(need) not in shown
-            if is_cut or _letters_only(need) not in sent:
+            is_cut = len(chunks) == 1 and letters(need) not in shown
+            if is_cut or letters(need) not in sent:
                 lacking.append(need)
         misses += [Miss(case.ask, need, "outranked" if found.block else found.reason) for need in lacking]
         shares.append(1 - len(lacking) / len(case.needs))
@@ -204,10 +202,6 @@ def evaluate(corpus: Corpus, cases: Sequence[Case], budget: int, now: dt.datetim
 
 def _mean(values: Sequence[float]) -> float | None:
     return fmean(values) if values else None
-
-
-def _letters_only(text: str) -> str:
-    return _LAYOUT.sub("", fold(text))
 
 
 def recall_chart(points: Sequence[tuple[int, float]]) -> str:

@@ -146,8 +146,8 @@ class LedgerTables:
         self._drop(dropped)
         return len(dropped)
 
-    def erase(self, mentions: Callable[[str], bool]) -> int:
-        """Deletes every conversation with a stored body that `mentions` accepts, and returns the number deleted."""
+    def erase(self, mentions: Callable[[str], bool]) -> None:
+        """Deletes every conversation with a stored body that `mentions` accepts."""
         bootstraps = {key for key, body in self.database.scan("ledger_bootstraps", self.tenant) if mentions(body)}
         replies = self.database.query("SELECT entry, body FROM ledger_replies WHERE tenant = ?", (self.tenant,))
         entries = {key for key, body in replies if mentions(body)}
@@ -158,7 +158,6 @@ class LedgerTables:
         dropped = {conversation for key, bootstrap, conversation in rows if key in entries or bootstrap in bootstraps}
         self._drop(dropped)
         self._drop_orphans()
-        return len(dropped)
 
     def _drop(self, conversations: Collection[str]) -> None:
         if not conversations:

@@ -95,8 +95,6 @@ class Adapter(ABC):
     system_field: ClassVar[str | None] = None
     text_type: ClassVar[str] = "text"
     no_tool_choice: ClassVar[bytes] = b'"none"'
-    sdk_adds_version: ClassVar[bool] = False
-    """Whether the vendor's SDK adds /v1 to a base URL, so that providers publish theirs without it."""
 
     def __init__(self) -> None:
         self._turns: SizedLRU[tuple[bool, bytes], Turn] = SizedLRU()

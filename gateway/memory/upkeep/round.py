@@ -128,14 +128,12 @@ def _go_on() -> bool:
 
 @dataclass(frozen=True)
 class RoundReport:
-    """Counts what a round did. Backups are counted in files, and the rest in memories."""
+    """Counts what a round did, in memories."""
 
     compressed: int = 0
     forgotten: int = 0
     waiting: int = 0
     excess: int = 0
-    backups_moved: int = 0
-    backups_expired: int = 0
 
 
 @dataclass(frozen=True)
@@ -165,8 +163,9 @@ class Round:
             return RoundReport(originals)
         sweep = self.plan_sweep(store, self.settings.forget.max_memories)
         forgotten = self.sweep(store, sweep, pause)
-        moved, expired = self._age_backups(store) if daily else (0, 0)
-        return RoundReport(originals, len(forgotten), len(sweep.waiting), sweep.excess, moved, expired)
+        if daily:
+            self._age_backups(store)
+        return RoundReport(originals, len(forgotten), len(sweep.waiting), sweep.excess)
 
     def plan_compression(self, store: MemoryStore, older_than: float, target: int | None = None) -> list[Replacement]:
         """Plans the compression of memories at least `older_than` days old. `target` includes protected memories."""
@@ -221,18 +220,16 @@ class Round:
                 made += Reviser(part, by=self.by).apply(batch, self.now)
         return made
 
-    def _age_backups(self, store: MemoryStore) -> tuple[int, int]:
+    def _age_backups(self, store: MemoryStore) -> None:
         settings = self.settings.forget
         journal = Journal(store.files, settings.cold_storage)
-        moved = expired = 0
         try:
             if settings.purge_after_days is not None:
-                expired = journal.expire(self._days_ago(settings.purge_after_days))
+                journal.expire(self._days_ago(settings.purge_after_days))
             if settings.cold_storage:
-                moved = journal.move_to_cold(self._days_ago(settings.cold_after_days))
+                journal.move_to_cold(self._days_ago(settings.cold_after_days))
         except ColdStorageError as error:
             log.warning("Old backups stay where they are. %s", error)
-        return moved, expired
 
     def _days_ago(self, days: float) -> dt.date:
         return (self.now - dt.timedelta(days=days)).astimezone(dt.UTC).date()

@@ -43,9 +43,8 @@ class ChatModelError(GatewayError):
 class Model:
     """Calls a Chat Completions endpoint for background work, blocking until the answer is complete."""
 
-    def __init__(self, settings: ModelSettings, timeout: float = TIMEOUT_SECONDS) -> None:
+    def __init__(self, settings: ModelSettings) -> None:
         self._settings = settings
-        self._timeout = timeout
 
     def complete(self, instructions: str, text: str) -> str:
         """Returns the model's answer to `text`, without any leading `<think>` section."""
@@ -61,7 +60,7 @@ class Model:
                     f"{self._settings.url.rstrip('/')}/chat/completions",
                     json={"model": self._settings.name, "messages": messages},
                     headers=self._headers(),
-                    timeout=self._timeout,
+                    timeout=TIMEOUT_SECONDS,
                 )
         except SettingsError as error:
             raise ChatModelError(f"memory.model could not be asked. {error}") from error

@@ -46,7 +46,6 @@ class Messages(Adapter):
     turns_field = "messages"
     system_field = "system"
     no_tool_choice = b'{"type":"none"}'
-    sdk_adds_version = True
     replies = MessagesReplies()
 
     def _turn(self, raw: bytes, message: Json) -> Turn:
