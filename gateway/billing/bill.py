@@ -24,6 +24,8 @@ The turns that were sent before all pay one price, so they are added up by sourc
 
 # Even a warm cache can miss this much of the previous request, since providers cache in steps and count differently.
 _NEVER_CACHED_TOKENS, _COUNTING_ERROR = 256, 0.02
+# Text has about four characters a token. A count far below that is a placeholder, or leaves out the reasoning.
+_MAX_CHARACTERS_A_TOKEN = 20
 
 
 @dataclass(frozen=True, slots=True)
@@ -154,11 +156,12 @@ class Round:
 
     @property
     def output(self) -> int:
-        """Returns the reported count, or the gateway's own if that is missing or from before the stream was cut."""
+        """Returns the reported count, or the gateway's own if that is missing, impossible or from before a cut."""
         reply = self.reply
-        if self.usage.output and reply.complete:
+        texts = (reply.text, reply.reasoning, reply.other_text, *(call.arguments for call in reply.calls))
+        is_possible = sum(map(len, texts)) <= _MAX_CHARACTERS_A_TOKEN * self.usage.output
+        if self.usage.output and reply.complete and is_possible:
             return self.usage.output
-        texts = (reply.text, reply.reasoning, reply.unfinished, *(call.arguments for call in reply.calls))
         return max(self.usage.output, sum(map(tokens.count, texts)))
 
     @property
@@ -185,7 +188,7 @@ class Round:
 def is_billed(reply: Reply) -> bool:
     """Returns whether the model began this reply. It did not if a 200 holds only an error, or a page of HTML."""
     usage = reply.usage or Usage(0, 0)
-    if usage.output or usage.cost or reply.text or reply.reasoning or reply.calls or reply.unfinished:
+    if usage.output or usage.cost or reply.text or reply.reasoning or reply.calls or reply.other_text:
         return True
     return not reply.error and bool(reply.id or reply.complete or usage.input)
 

@@ -56,8 +56,8 @@ _WRITTEN = (
 # No reply is this large or this dear, and one such figure would stop an agent at its limit.
 _MAX_TOKENS, _MAX_SEARCHES, _MAX_DOLLARS = 20_000_000, 1000, 10_000
 _TICKS_A_DOLLAR = 10**10
-UNFINISHED = "unfinished"
-"""The key under which a gathered stream has `Reply.unfinished`."""
+OTHER_TEXT = "other_text"
+"""The key under which a gathered stream has `Reply.other_text`."""
 
 
 def error_in_reply(reply: Json) -> str:
@@ -354,10 +354,9 @@ def _cost(usage: Json) -> float | None:
 
 
 def _count(usage: Json, *paths: str) -> int | None:
-    for path in paths:
-        if (figure := _figure(usage, path, _MAX_TOKENS)) is not None:
-            return int(figure)
-    return None
+    """Returns the largest of these figures, since a router may fill the names that it does not use with 0."""
+    figures = (_figure(usage, path, _MAX_TOKENS) for path in paths)
+    return max((int(figure) for figure in figures if figure is not None), default=None)
 
 
 def _figure(usage: Json, path: str, limit: float) -> float | None:

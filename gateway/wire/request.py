@@ -166,8 +166,8 @@ class Reply:
     """The provider's own explanation, if the reply is or ends in an error."""
     model: str = ""
     """The model that answered, which need not be the one that was asked."""
-    unfinished: str = ""
-    """What a stream that was cut off had sent of an item that is in none of the other fields."""
+    other_text: str = ""
+    """What else the model wrote, which is billed too: a refusal, further choices, or an item that was cut off."""
 
 
 def reply_identity(texts: Iterable[str], calls: Iterable[ToolCall]) -> str:

@@ -123,6 +123,52 @@ def test_reasoning_is_counted_once_wherever_it_is_reported(api, made, total, rea
     assert dollars(api, "grok-4", usage=reported) == 900 * 3e-6 + 50_100 * 15e-6
 
 
+@each_api
+def test_a_zero_under_one_name_does_not_hide_the_count_under_another(api):
+    both = usage("chat", 0, 0) | usage("responses", 900, 100)
+    both |= {"completion_tokens_details": {"reasoning_tokens": 0}, "reasoning_tokens": 50_000}
+    assert dollars(api, "grok-4", usage=both) == 900 * 3e-6 + 50_100 * 15e-6
+
+
+@each_api
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize("says", [Says(LONG), Says("", thinking=LONG)], ids=["text", "reasoning"])
+def test_a_count_that_cannot_hold_what_was_written_is_replaced_by_an_estimate(api, stream, says):
+    sent = encoded(api, stream, says, usage=usage(api, 500, 2, cached_tokens=0))
+    bill = billed(api, sent, "gpt-5.4", stream)
+    assert (bill.tokens_output, bill.measured) == (10_000, False)
+
+
+HALF = " word" * 5000
+DETAILS = {"reasoning_details": [{"type": "reasoning.text", "text": HALF, "format": "unknown"}]}
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        {"reasoning": HALF},
+        DETAILS,
+        DETAILS | {"reasoning": HALF},
+        {"thinking_blocks": [{"type": "thinking", "thinking": HALF}]},
+        {"content": [{"type": "thinking", "thinking": [{"type": "text", "text": HALF}]}]},
+        {"refusal": HALF},
+    ],
+    ids=" and ".join,
+)
+def test_without_usage_all_that_a_chat_reply_holds_is_counted_once(message):
+    whole = json.dumps({"id": "r", "choices": [{"message": message}]}).encode()
+    assert billed("chat", whole, "gpt-5.4").tokens_output == 5000
+    events = [{"id": "r", "choices": [{"delta": delta}]} for delta in (message, message, {"content": " word"})]
+    assert billed("chat", framed(events), "gpt-5.4", stream=True).tokens_output == 10_001
+
+
+@pytest.mark.parametrize("key", ["message", "delta"])
+def test_without_usage_every_choice_is_counted(key):
+    reply = {"id": "r", "choices": [{"index": index, key: {"content": HALF}} for index in range(3)]}
+    sent = framed([reply]) if key == "delta" else json.dumps(reply).encode()
+    assert billed("chat", sent, "gpt-5.4", stream=key == "delta").tokens_output == 15_000
+
+
 def test_cached_tokens_that_are_only_in_the_total_are_not_taken_for_reasoning():
     reported = usage("chat", 1000, 100, total_tokens=101_100, prompt_tokens_details={"cached_tokens": 100_000})
     assert dollars("chat", "gpt-5.4", usage=reported) == 0.0025 + 0.025 + 0.0015
@@ -218,6 +264,21 @@ def test_a_client_that_leaves_a_stream_pays_for_what_was_generated(serve, sample
             assert any("END" in line for line in reply.iter_lines())
         eventually(lambda count=count: spent(gateway) > 0.15 * count)
     assert spent(gateway) < 0.48
+
+
+@each_api
+def test_a_whole_reply_that_breaks_off_counts_what_came_of_it(serve, sample, api):
+    def breaks_off(handler):
+        handler.wfile.write(b"HTTP/1.1 200 OK\r\ncontent-length: 999999\r\n\r\n" + encoded(api, False, Says(LONG))[:-9])
+        handler.rfile.read(1)
+
+    settings = LIMITED | {"memory": {"mode": "both"}, "upstream": {"timeout_seconds": 0.5}}
+    gateway = serve(sample, settings)
+    gateway.model.default = breaks_off
+    for request in (body(api, "Write it.", n=2), Agent(api).say("Write it all.")):
+        reply = gateway.client.post(ROUTES[api], json=request | {"model": "claude-sonnet-4-5"})
+        bill = gateway.trace(reply).bill
+        assert (reply.status_code, bill.dollars_output, bill.measured) == (504, pytest.approx(0.15, abs=0.005), False)
 
 
 @each_api

@@ -10,6 +10,7 @@ from functools import partial
 import aiohttp
 
 from gateway.assemble.sizes import tokens_after
+from gateway.errors import RequestError
 from gateway.runtime.flow import Flow
 from gateway.runtime.process import Runtime
 from gateway.runtime.rewrite import further_tries, may_be_caused_by_edits, note_outcome
@@ -64,8 +65,22 @@ class Relay:
         self.call.headers = flow.adapter.with_beta(self._first_headers, flow.beta) if flow.beta else self._first_headers
         return await self.send(flow.body)
 
+    async def read_whole(self, reply: aiohttp.ClientResponse) -> bytes:
+        """Reads a reply that is no stream. If the model's answer breaks off, what came of it is still billed."""
+        if reply.status != 200:
+            return await self.call.read(reply)
+        body = bytearray()
+        try:
+            with self.call.failures():
+                async for piece in reply.content.iter_any():
+                    body += piece
+        except RequestError:
+            self.flow.replies.append(Reply(other_text=body.decode(errors="replace")))
+            raise
+        return bytes(body)
+
     async def pass_on_whole(self, reply: aiohttp.ClientResponse) -> None:
-        body = await self.call.read(reply)
+        body = await self.read_whole(reply)
         self.flow.keep(body)
         if reply.status == 200 and self.flow.request.stored:
             replies = self.flow.adapter.replies

@@ -93,7 +93,7 @@ class ToolLoop:
                     whole = await self._stream.relay(reply, verdicts)
                     error = self._stream.error
                 else:
-                    raw = await self._relay.call.read(reply)
+                    raw = await self._relay.read_whole(reply)
                     whole = parse_object(raw)
                     error = raw if whole.get("error") else b""
             next_body = await self._after_round(whole, verdicts)

@@ -123,6 +123,9 @@ def joined(deltas: Sequence[Json]) -> Json:
 def _joined_value(key: str, pieces: list[Any]) -> Any:
     if key in _PIECED and all(isinstance(piece, str) for piece in pieces):
         return "".join(pieces)
+    if key in _PIECED and any(isinstance(piece, list) for piece in pieces):  # Mistral streams its thinking as blocks
+        lists = ([{"type": "text", "text": piece}] if isinstance(piece, str) else piece for piece in pieces if piece)
+        return _joined_blocks([block for blocks in lists for block in objects_of(blocks)])
     if key in ("function", "custom", "function_call"):
         return joined(objects_of(pieces))
     if key in SIGNED_FIELDS:
@@ -133,6 +136,19 @@ def _joined_value(key: str, pieces: list[Any]) -> Any:
             groups.setdefault(numbering(delta), []).append(delta)
         return [joined(group) for group in groups.values()]
     return next((piece for piece in reversed(pieces) if piece), pieces[-1])
+
+
+def written_in(value: object) -> str:
+    """Returns all that the model wrote in a message, or in a list of messages or blocks, without ids and signatures."""
+    written, waiting = [], [("", value)]
+    for key, each in waiting:
+        if isinstance(each, dict):
+            waiting += each.items()
+        elif isinstance(each, list):
+            waiting += [(key, item) for item in each]
+        elif isinstance(each, str) and key in _PIECED:
+            written.append(each)
+    return "".join(written)
 
 
 def _joined_blocks(deltas: Sequence[Json]) -> list[Json]:

@@ -15,10 +15,12 @@ from gateway.wire.chat.deltas import (
     gap,
     is_signed,
     joined,
+    written_in,
 )
 from gateway.wire.content import texts_of
 from gateway.wire.rawjson import Json, number_of, object_of, objects_of, text_of, without_keys
 from gateway.wire.replies import (
+    OTHER_TEXT,
     Holdback,
     Replies,
     StreamMerger,
@@ -193,7 +195,7 @@ class ChatReplies(Replies):
 
     def gathered(self, events: Iterable[Json]) -> Json:
         reply: Json = {}
-        deltas, finish = [], None
+        deltas, finish, further = [], None, []
         for event in events:
             for key in ("id", "error", "model", "service_tier"):
                 if value := event.get(key):
@@ -203,6 +205,9 @@ class ChatReplies(Replies):
             choice = _choice(event)
             deltas.append(object_of(choice.get("delta")))
             finish = choice.get("finish_reason") or finish
+            further += [each.get("delta") for each in _further_choices(event)]
+        if further:
+            reply[OTHER_TEXT] = written_in(further)
         message = {"role": "assistant", "content": None} | joined(deltas)
         return reply | {"choices": [{"index": 0, "message": message, "finish_reason": finish}]}
 
@@ -210,16 +215,18 @@ class ChatReplies(Replies):
         return bool(_choice(event).get("finish_reason"))
 
     def summary(self, reply: Json) -> Reply:
-        message = _message(reply)
+        message, streamed = _message(reply), text_of(reply.get(OTHER_TEXT))
+        further = [choice.get("message") for choice in _further_choices(reply)]
         return Reply(
             id=text_of(reply.get("id")),
             text="".join(texts_of(message.get("content"))),
-            reasoning=next((text for key in _REASONING if (text := text_of(message.get(key)))), ""),
+            reasoning=_reasoning_in(message),
             calls=calls_of(message),
             usage=usage_of(_usage_in(reply), reply.get("service_tier")),
             complete=bool(_choice(reply).get("finish_reason")) and not reply.get("error"),
             error=error_in_reply(reply),
             model=text_of(reply.get("model")),
+            other_text=text_of(message.get("refusal")) + written_in(further) + streamed,
         )
 
     def ran_providers_tool(self, reply: Json) -> bool:
@@ -289,6 +296,18 @@ def _choice(reply: Json) -> Json:
 
 def _message(reply: Json) -> Json:
     return object_of(_choice(reply).get("message"))
+
+
+def _further_choices(reply: Json) -> list[Json]:
+    return [choice for choice in objects_of(reply.get("choices")) if choice.get("index")]
+
+
+def _reasoning_in(message: Json) -> str:
+    """Returns the reasoning from the first place that has it, since routers give it in several."""
+    texts = [text_of(message.get(key)) for key in _REASONING]
+    thoughts = [block for block in objects_of(message.get("content")) if block.get("type") == "thinking"]
+    texts += map(written_in, (*map(message.get, SIGNED_FIELDS), thoughts))
+    return next(filter(None, texts), "")
 
 
 def _usage_in(reply: Json) -> Json:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Sequence
 from gateway.wire.content import texts_of
 from gateway.wire.rawjson import Json, dump, number_of, object_of, objects_of, text_of, without_keys
 from gateway.wire.replies import (
-    UNFINISHED,
+    OTHER_TEXT,
     Holdback,
     Replies,
     StreamMerger,
@@ -130,7 +130,7 @@ class MessagesReplies(Replies):
                     reply["error"] = event.get("error") or True
         for _, deltas in blocks.values():
             if (arguments := _arguments(deltas)) and not reply.get("stop_reason") and not parse_arguments(arguments):
-                reply[UNFINISHED] = arguments
+                reply[OTHER_TEXT] = arguments
         return reply | {"content": [_completed(block, deltas) for block, deltas in blocks.values()]}
 
     def is_ending(self, event: Json) -> bool:
@@ -147,7 +147,7 @@ class MessagesReplies(Replies):
             complete=bool(reply.get("stop_reason")) and not reply.get("error"),
             error=error_in_reply(reply),
             model=text_of(reply.get("model")),
-            unfinished=text_of(reply.get(UNFINISHED)),
+            other_text=text_of(reply.get(OTHER_TEXT)),
         )
 
     def ran_providers_tool(self, reply: Json) -> bool:

@@ -9,7 +9,7 @@ from gateway.digest import digest
 from gateway.wire.content import texts_of
 from gateway.wire.rawjson import Json, dump, number_of, object_of, objects_of, text_of, without_keys
 from gateway.wire.replies import (
-    UNFINISHED,
+    OTHER_TEXT,
     Holdback,
     Parsed,
     Replies,
@@ -197,7 +197,7 @@ class ResponsesReplies(Replies):
         if reply.get("output"):
             return reply
         if unfinished:
-            reply = reply | {UNFINISHED: "".join(map("".join, unfinished.values()))}
+            reply = reply | {OTHER_TEXT: "".join(map("".join, unfinished.values()))}
         return reply | {"output": done}
 
     def is_ending(self, event: Json) -> bool:
@@ -217,7 +217,7 @@ class ResponsesReplies(Replies):
             complete=reply.get("status") in ("completed", "incomplete"),
             error=error_in_reply(reply),
             model=text_of(reply.get("model")),
-            unfinished=text_of(reply.get(UNFINISHED)),
+            other_text=text_of(reply.get(OTHER_TEXT)),
         )
 
     def ran_providers_tool(self, reply: Json) -> bool:
