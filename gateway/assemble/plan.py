@@ -187,6 +187,7 @@ def edits_for(conversation: Conversation, profiled: ProfiledRequest, match: Ledg
         added_tools=[definitions[name] for name in tools],
         turns=with_restored_text(conversation.edits, profiled),
         chain=profiled.chain,
+        carriers=profiled.client.profile.carriers,
         owed=stored.splice.owed if stored and stored.splice else (),
         continues=stored.last_id if stored else "",
     )

@@ -72,6 +72,7 @@ openclaw:
     - 'A background task completed\.|A completed subagent task is ready|An approved async exec completed|\[Subagent Task\]'
     # Older versions put a retry prompt after the person's words, which they send again.
     - '(?s)(?:.*\n\n)?The previous (?:attempt (?:did not produce|compacted the)|assistant turn (?:recorded reasoning|completed its tool|only described))'
+    - '\[Queued announce messages|<<<BEGIN_OPENCLAW_INTERNAL_CONTEXT>>>|OpenClaw runtime context \(internal\)'
     - 'Continue from (?:the current state|that partial turn) and produce the visible answer now'
   agent_lines: ['(?m)^Runtime: (?:name=[^|\n]{0,200}\| )?agent=(?P<id>[^\s|]{1,100}).*$']
   channel_lines:

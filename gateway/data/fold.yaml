@@ -32,18 +32,23 @@ patterns:
   words_in_result: '\[OUT-OF-BAND USER MESSAGE|\A\{"question": .{0,9000}"user_response": |\A(?:User has answered your question|The user doesn''t want to proceed)|(?m:^The user sent (?:a new|the following) message)'
   # A client's report that the person's words may follow, with no sure sign of where they begin.
   reports: 'System(?: \(untrusted\))?: '
+  # The parts of an envelope that a person's words may refer to: events, a quoted message, a medium, any other data.
+  telling_wrappers: 'System\b|\[(?:Repl|Quoting|The user sent)|Current message:|<quoted_message|(?!.*(?:Conversation info|Sender))(?:.*\n```json|.*⟦openclaw:ctx⟧\n)'
+  # What comes before the first of the messages that waited for a busy agent, and before each of them.
+  queue: '(?m)^\[Queued messages while agent was busy\]$'
+  queued: '(?m)^---\nQueued #\d+'
   # A result that only points to an earlier one.
   unchanged: '(?i)unchanged since (?:the |your )?(?:last|previous) read|(?:file|content|results) ha(?:s|ve) not changed'
 
   # The start or the end of a failed call's plain result, and the line that says why.
-  failure: '(?i)\W{0,9}(?:\w{0,40}(?:error|exception)|fatal|failed|traceback|错误|錯誤|失败|失敗)(?![a-z])'
+  failure: '(?i)\W{0,9}(?:\w{0,40}(?:error|exception)|fatal|failed|traceback|错误|錯誤|失败|失敗)(?![a-z_=])'
   exit_code: '(?i)\(?(?:command |process )?exit(?:ed with)?[ _](?:code|status)\W{1,3}[1-9]\d*\W*\Z'
   error_line: '(?im)^.{0,300}?(?:error\b|exception\b|fatal|fail|denied|refused|not found|no such|cannot|timed out|错误|錯誤|失败|失敗).*'
   # Lines that clients put around fetched text, which say nothing of it.
-  wrapping: '(?m)\ASECURITY NOTICE:(?s:.{0,2000}?)(?=^<<<)|^<<<.*>>>$|^Source: .{0,30}\n---$|^\[External content.*'
+  wrapping: '(?m)\ASECURITY NOTICE:(?s:.{0,2000}?)(?=^<<<)|^<<<.*>>>$|^Source: .{0,30}\n---$|^\[External content.*|\A<untrusted_tool_result .*\n.*\n\n|\n</untrusted_tool_result>\Z'
   headings: '#{1,6} |(?:\d{1,2}[.)] |[-*] )?\*\*|[一二三四五六七八九十]{1,3}、|【'
-  # Files whose first line may be a secret that no pattern would know.
-  secret_files: '(?i)\.(?:env|pgpass|netrc|npmrc|pem|key)\b|secret|credential|passw|token|cookie|id_(?:rsa|ed25519)|\b(?:printenv|pass show|op read)\b'
+  # Files, commands and JSON keys whose text may be a secret that no pattern would know.
+  secret_sources: '(?i)\A(?:key|auth|authorization|pass|env)\Z|\.(?:env|pgpass|netrc|npmrc|pem|key)\b|secret|credential|passw|token|cookie|id_(?:rsa|ed25519)|\b(?:printenv|pass show|op read)\b'
   # A file's name, with or without a folder.
   extensions: '(?i)\.(?:md|txt|pdf|docx?|xlsx?|pptx?|csv|jsonl?|ya?ml|toml|xml|html?|css|[cm]?[jt]sx?|py|sh|go|rs|rb|java|cpp|sql|png|jpe?g|svg|mp[34]|zip|gz|log|conf)\Z'
 

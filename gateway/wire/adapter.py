@@ -237,8 +237,8 @@ class Adapter(ABC):
                     for each in range(_reply_start(turns, index), index + 1):
                         slots[each] = [bare for raw in slots[each] if (bare := self.without_reasoning(raw))]
                 case Omit():
-                    for each in range(_reply_start(turns, index), edits.chain[edit.end - 1] + 1):
-                        if turns[each].role != "system":
+                    for each in range(edits.chain[edit.at - 1] + 1 if edit.at else 0, edits.chain[edit.end - 1] + 1):
+                        if turns[each].role != "system" or "".join(turns[each].texts).startswith(edits.carriers):
                             slots[each] = []
                     outlines[index] = edit.text
                 case _:

@@ -98,6 +98,8 @@ class Edits:
     turns: Sequence[TurnEdit] = ()
     chain: Sequence[int] = ()
     """Maps each position that `turns` names to an index in `Request.turns`."""
+    carriers: tuple[str, ...] = ()
+    """How the client's carriers begin. They are the only turns in the system's role that leave with an exchange."""
     owed: tuple[str, ...] = ()
     """Results of hidden tool calls that a conversation stored by the provider is still waiting for."""
     continues: str = ""

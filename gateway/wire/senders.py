@@ -23,13 +23,13 @@ def begins(patterns: Iterable[Pattern[str]], *texts: str) -> bool:
 
 
 def words_of(turn: Turn, profile: Profile) -> str:
-    """Returns what a turn says, without the envelope that the client wraps around a person's words.
-
-    Events are kept in a turn that no person wrote, because they are what that turn is about.
-    """
+    """Returns what a turn says, without the envelope that the client wraps around a person's words."""
     text = "\n".join(turn.texts)
-    if not text or turn.role == "assistant":
-        return text.strip()
+    return unwrapped(text, profile) if text and turn.role != "assistant" else text.strip()
+
+
+def unwrapped(text: str, profile: Profile) -> str:
+    """Returns a message without its envelope. If no person wrote it, its events stay, since they are its subject."""
     with_events = _without(text, profile.envelope)
     words = _without_events(with_events, profile)
     if not words or begins(profile.automated, words):
@@ -37,6 +37,15 @@ def words_of(turn: Turn, profile: Profile) -> str:
     for voice_note in profile.transcripts:
         words = voice_note.sub(_transcript, words)
     return words.strip()
+
+
+def wrappers_of(text: str, profile: Profile) -> list[str]:
+    """Returns each part of a message's envelope, and its events."""
+    wrappers = []
+    for pattern in (*profile.envelope, *profile.events, *profile.envelope):
+        wrappers += [found[0].strip() for found in pattern.finditer(text)]
+        text = pattern.sub("", text)
+    return wrappers
 
 
 def without_quotes(words: str, profile: Profile) -> str:

@@ -5,7 +5,8 @@ An exchange is a human turn with all the replies and tool results that follow it
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -14,13 +15,15 @@ from typing import NamedTuple
 
 from gateway import tokens
 from gateway.assemble.guard.writes import decoded, strings_in
-from gateway.cache import cached
+from gateway.cache import SizedLRU, cached
 from gateway.ledger.records import injected_by
 from gateway.resources import load_data
+from gateway.settings.clients import Profile
 from gateway.wire.content import IMAGE_TOKENS, Piece
 from gateway.wire.edits import Fold, Omit, Stub, TurnEdit
 from gateway.wire.profiles import ProfiledRequest
 from gateway.wire.request import ToolCall, Turn
+from gateway.wire.senders import begins, unwrapped, wrappers_of
 
 NEAR_WINDOW = 0.65
 """Clients compact at 80% to 90% of the window, and a provider's tokenizer may count a third more than the gateway's."""
@@ -37,6 +40,43 @@ WORKING_TOKENS = 6000
 PATTERNS = {name: re.compile(source) for name, source in load_data("fold")["patterns"].items()}
 _SHORT = 500
 """The most characters in the arguments of a read, or in a result that only points to an earlier one."""
+_PARAGRAPH_BREAK = re.compile(r"\n\s*\n")
+_NUMBERS = re.compile(r"\d+")
+
+_messages: SizedLRU[tuple[object, ...], tuple[Profile, tuple["Message", ...]]] = SizedLRU()
+
+
+class Message(NamedTuple):
+    """Holds one message of a turn in the user's role, taken out of its envelope."""
+
+    words: str
+    is_clients: bool
+    """Whether it begins as the client's own prompts do. A person's words may still have been joined to it."""
+    wrappers: tuple[str, ...]
+
+    @property
+    def paragraphs(self) -> list[str]:
+        return _PARAGRAPH_BREAK.split(self.words)
+
+
+def messages_in(texts: tuple[str, ...], profile: Profile) -> tuple[Message, ...]:
+    """Returns the messages in a turn's texts. There are several if they were queued."""
+
+    def read() -> tuple[Profile, tuple[Message, ...]]:
+        text = "\n\n".join(text for text in texts if not text.startswith(profile.carriers))
+        parts = [text]
+        if PATTERNS["queue"].search(text):
+            parts = PATTERNS["queued"].split(PATTERNS["queue"].sub("", text, count=1))
+        # The profile is held with them, so that no other can get its id.
+        return profile, tuple(_message(part.strip(), profile) for part in parts if part.strip())
+
+    return _messages.fetch((texts, id(profile)), 8 * sum(map(len, texts)), read)[1]
+
+
+def _message(text: str, profile: Profile) -> Message:
+    words = unwrapped(text, profile)
+    wrappers = tuple(wrapper for wrapper in wrappers_of(text, profile) if wrapper not in words)
+    return Message(words, begins(profile.automated, words), wrappers)
 
 
 class Step(NamedTuple):
@@ -90,6 +130,21 @@ class History:
         """Returns the finished exchanges."""
         return [range(start, end) for start, end in pairwise(self.humans)]
 
+    def messages(self, positions: Iterable[int]) -> Iterator[Message]:
+        """Yields all that some turns say in the user's role."""
+        for at in positions:
+            if (turn := self.turns[at]).texts and turn.role != "assistant":
+                yield from messages_in(turn.texts, self.profiled.client.profile)
+
+    @cached_property
+    def _prompts(self) -> Counter[str]:
+        own = (message for message in self.messages(range(len(self.turns))) if message.is_clients)
+        return Counter(_without_numbers(paragraph) for message in own for paragraph in message.paragraphs)
+
+    def is_routine(self, paragraph: str) -> bool:
+        """Tells whether the client's prompts repeat a paragraph, but for its numbers. Then no person added it."""
+        return self._prompts[_without_numbers(paragraph)] > 1
+
     def rounds_in(self, exchange: range) -> list[range]:
         """Returns the rounds of an exchange: each reply that another follows, with its tool results."""
         start, end = (bisect_left(self.replies, at) for at in (exchange.start, exchange.stop))
@@ -97,15 +152,19 @@ class History:
 
     @cached_property
     def steps(self) -> list[Step]:
-        """Pairs each result with the nearest call of its id, since some providers use an id again."""
-        calls: dict[str, ToolCall] = {}
-        steps = []
+        """Pairs each result with its call. Some providers use an id again, even within a reply, or give none."""
+        waiting, made = dict[str, list[ToolCall]](), dict[str, list[ToolCall]]()
+        steps, replies = [], set(self.replies)
         for at, turn in enumerate(self.turns):
+            if at in replies:
+                made = {}
             for call in turn.calls:
-                calls[call.id] = call
-            for piece in turn.pieces:
-                if piece.kind == "result" and piece.call in calls:
-                    steps.append(Step(calls[piece.call], at, piece))
+                waiting[call.id] = made.setdefault(call.id, [])
+                waiting[call.id].append(call)
+            results = [piece for piece in turn.pieces if piece.kind == "result" and waiting.get(piece.call)]
+            steps += [Step(waiting[piece.call][0], at, piece) for piece in results]
+            for answered in {piece.call for piece in results}:
+                del waiting[answered][0]
         return steps
 
     def steps_in(self, positions: range) -> list[Step]:
@@ -114,14 +173,20 @@ class History:
 
     def call_of(self, at: int, piece: Piece) -> ToolCall | None:
         """Returns the call that a piece is an argument or a result of."""
-        calls = (call for position in range(at, -1, -1) for call in self.turns[position].calls)
-        return next((call for call in calls if call.id == piece.call), None)
+        if piece.kind == "result":
+            return next((step.call for step in self.steps_in(range(at, at + 1)) if step.result is piece), None)
+        return next((call for call in self.turns[at].calls if call.id == piece.call), None)
 
     def is_hidden(self, at: int, piece: Piece) -> bool:
         return at in self.omitted or piece.digest in self.stubs.get(at, ())
 
     def omits(self) -> list[Omit]:
         return [edit for edit in self.edits if isinstance(edit, Omit)]
+
+
+@cached
+def _without_numbers(paragraph: str) -> str:
+    return _NUMBERS.sub("", paragraph).strip()
 
 
 def history_of(profiled: ProfiledRequest, edits: Sequence[TurnEdit]) -> History:

@@ -5,29 +5,33 @@ Every quotation stands in a tag that says whose it is, and no quoted text can op
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 import msgspec
 
 from gateway import tokens
 from gateway.assemble.erased import Erased
-from gateway.assemble.fold.history import PATTERNS, History, Step, files_of, writes
+from gateway.assemble.fold.history import PATTERNS, History, Message, Step, files_of, writes
 from gateway.assemble.fold.stubs import (
     MAX_NAMES,
     NO_MESSAGE,
-    PASTE_TOKENS,
     STUB_ID,
     TITLE_TOKENS,
     Extract,
     error_of,
+    hints_at_secret,
     id_of,
+    is_paste,
     names_acted_on,
     paste_extract,
     plain_text,
     start_of,
     stub_of,
+    telling,
     words_in,
 )
 from gateway.cache import cached
+from gateway.language.secrets import REDACTED
 from gateway.language.sentences import counted
 from gateway.resources import load_data
 from gateway.settings.clients import Profile
@@ -35,7 +39,7 @@ from gateway.state.trace import FoldTrace
 from gateway.wire.edits import Fold, Omit, Preface, Splice, TurnEdit
 from gateway.wire.profiles import ProfiledRequest
 from gateway.wire.request import Turn
-from gateway.wire.senders import begins, words_of
+from gateway.wire.senders import begins
 
 OUTCOME_TOKENS, OPENING_TOKENS, HEADING_TOKENS = 60, 20, 30
 """What an outline keeps of a reply's end, where the outcome usually is, of its start, and of its headings."""
@@ -47,6 +51,7 @@ _READ_ONLY_TOOLS = frozenset(load_data("fold")["read_only_tools"])
 _TIME = re.compile(r"(?:\[[^\]\n]{0,120}?\b|Current [Tt]ime: )(\d{4}-\d\d-\d\d)[ T](\d\d:\d\d)")
 _TAG = re.compile(r"(?i)<(?=\s*/?\s*(?:user|client|tools|you)\s*>)")
 _OWN_TAG = re.compile(r"(</?(?:user|client|tools|you)>)")
+_ELAPSED = re.compile(r" \+\d+[smhd]\b.*")
 _RANGE_ID = re.compile(r"t(\d{1,6})-(\d{1,6})")
 _ENVELOPE_LENGTH = 400
 
@@ -63,34 +68,52 @@ def range_of(fold_id: str) -> range | None:
 
 def can_shorten(turn: Turn, profile: Profile) -> bool:
     """Tells whether a turn may lose text. The client's own summary may not, nor instructions that it loaded."""
-    if turn.role != "user":
-        return True
-    is_summary = any(each.search(text[:_ENVELOPE_LENGTH]) for each in profile.summaries for text in turn.texts)
-    return not (is_summary or any(map(PATTERNS["instruction_turns"].search, turn.texts)))
+    if any(summary.search(text) for summary in profile.summaries for text in turn.texts):
+        return False
+    return turn.role != "user" or not any(map(PATTERNS["instruction_turns"].search, turn.texts))
 
 
 def can_outline(turn: Turn, profile: Profile) -> bool:
     """Tells whether an outline could be true to a turn, and `context_restore` could give all of it back."""
     if len(turn.attachments) > sum(piece.kind == "image" and not piece.call for piece in turn.pieces):
         return False
-    if turn.role == "user" and any(sign.search(text) for sign in profile.forwarded for text in turn.texts):
+    if turn.role != "assistant" and _is_forwarded(turn, profile):
         return False
     # Words in a result stay where they are: in an outline, a page that copied their mark would pass for the user.
     return can_shorten(turn, profile) and not any(map(words_in, turn.pieces))
 
 
-def is_automated(turns: Sequence[Turn], profile: Profile) -> bool:
-    """Tells whether no person wrote in an exchange."""
-    return all(begins(profile.automated, words_of(turn, profile)) for turn in turns if turn.role == "user")
+def _is_forwarded(turn: Turn, profile: Profile) -> bool:
+    return any(sign.search(text) for sign in profile.forwarded for text in turn.texts)
 
 
-def is_idle(turns: Sequence[Turn], profile: Profile) -> bool:
-    """Tells whether an exchange is a heartbeat that did nothing."""
+def annotated(history: History) -> Iterator[int]:
+    """Yields the positions on both sides of a system message, or of a carrier that says a message was forwarded."""
+    profile, turns = history.profiled.client.profile, history.profiled.request.turns
+    for at, (index, following) in enumerate(pairwise((-1, *history.profiled.chain))):
+        for turn in turns[index + 1 : following]:
+            is_note = turn.role == "system" and not "".join(turn.texts).startswith(profile.carriers)
+            if is_note or _is_forwarded(turn, profile):
+                yield from (at - 1, at)
+
+
+def is_automated(history: History, exchange: range) -> bool:
+    """Tells whether the client began every message of an exchange."""
+    messages = list(history.messages(exchange))
+    return bool(messages) and all(message.is_clients for message in messages)
+
+
+def is_idle(history: History, exchange: range) -> bool:
+    """Tells whether an exchange is a heartbeat that said nothing new, and did nothing."""
+    turns, profile = history.turns[exchange.start : exchange.stop], history.profiled.client.profile
     last = turns[-1]
     if last.role != "assistant" or last.calls or not _says_nothing("".join(last.texts), profile):
         return False
-    only_reads = all(call.name in _READ_ONLY_TOOLS for turn in turns for call in turn.calls)
-    return only_reads and is_automated(turns, profile) and all(can_outline(turn, profile) for turn in turns)
+    if any(call.name not in _READ_ONLY_TOOLS for turn in turns for call in turn.calls):
+        return False
+    paragraphs = (paragraph for message in history.messages(exchange) for paragraph in message.paragraphs)
+    is_routine = is_automated(history, exchange) and all(map(history.is_routine, paragraphs))
+    return is_routine and all(can_outline(turn, profile) for turn in turns)
 
 
 def _says_nothing(reply: str, profile: Profile) -> bool:
@@ -125,37 +148,55 @@ def without_erased(omit: Omit, erased: Erased) -> Omit:
 def _said(history: History, at: int) -> Iterator[tuple[str, str]]:
     """Yields what a turn says in the user's role, with the tag of whoever said it."""
     turn, profile = history.turns[at], history.profiled.client.profile
-    if turn.role == "assistant":
-        return
-    words = words_of(turn, profile)
-    is_clients = begins(profile.automated, words)
-    if is_clients and not PATTERNS["reports"].match(words):
-        words = start_of(words, JOB_TOKENS)
-    elif tokens.count(words) > PASTE_TOKENS:
-        longest = max(turn.pieces, key=lambda piece: len(piece.text), default=None)
-        stub = stub_of(longest, ". Extracts follow").text if longest else ""
-        words = f"{stub}\n{paste_extract(words, profile)}"
-    speaker, newest = _speaker(turn, profile), history.turns[history.humans[-1]]
-    if speaker and (history.profiled.is_shared or speaker != _speaker(newest, profile)):
-        words = f"(From {speaker}) {words}"
-    images = (stub_of(piece).text for piece in turn.pieces if piece.kind == "image" and not piece.call)
-    yield "client" if is_clients else "user", " ".join(filter(None, (words, *images)))
+    texts = [piece for piece in turn.pieces if piece.kind == "text"]
+    usual = [_speaker(message, profile) for message in history.messages(history.humans[-1:])]
+    for message in history.messages([at]):
+        yield "client", "\n".join(telling(message))
+        words = _prompt_extract(history, message) if message.is_clients else message.words
+        if texts and is_paste(words, turn.texts, profile):
+            longest = max(texts, key=lambda piece: piece.tokens)
+            words = f"{stub_of(longest, '. Extracts follow').text}\n{paste_extract(words, profile)}"
+        speaker = _speaker(message, profile)
+        if speaker and (history.profiled.is_shared or {speaker} != set(usual)):
+            words = f"(From {speaker}) {words}"
+        yield "client" if message.is_clients else "user", words
+    yield "user", " ".join(stub_of(piece).text for piece in turn.pieces if piece.kind == "image" and not piece.call)
 
 
-def _speaker(turn: Turn, profile: Profile) -> str:
-    """Returns the names that the client's envelope gives the sender of a turn."""
-    envelope = "".join(turn.texts).removesuffix(words_of(turn, profile))
-    names = (found["name"] for pattern in profile.speaker_names for found in pattern.finditer(envelope))
+def _prompt_extract(history: History, message: Message) -> str:
+    """Returns the start of a client's prompt, its reports, and all that follows its last routine paragraph.
+
+    Clients join messages that are sent in a row, so that is where a person's words would be.
+    """
+    paragraphs = message.paragraphs
+    if not begins(history.profiled.client.profile.automated, paragraphs[0]):
+        return message.words  # the prompt follows someone's words
+    routine = {number for number, paragraph in enumerate(paragraphs) if history.is_routine(paragraph)}
+    end, kept = max(routine, default=0), []
+    for number, paragraph in enumerate(paragraphs):
+        if number > end or (number not in routine and PATTERNS["reports"].match(paragraph)):
+            kept.append(paragraph)
+        elif number == 0:
+            kept.append(start_of(paragraph, TITLE_TOKENS if number in routine else JOB_TOKENS))
+    return "\n".join(kept)
+
+
+def _speaker(message: Message, profile: Profile) -> str:
+    """Returns the names that the client's envelope gives the sender of a message."""
+    envelope = [each for each in message.wrappers if not PATTERNS["telling_wrappers"].match(each)]
+    envelope += filter(PATTERNS["reports"].match, message.wrappers)
+    found = (name for pattern in profile.speaker_names for each in envelope for name in pattern.finditer(each))
+    names = (_ELAPSED.sub("", name["name"]) for name in found)
     return start_of(", ".join(dict.fromkeys(names)), TITLE_TOKENS)
 
 
 def _outcome(turns: Sequence[Turn], profile: Profile) -> str:
     """Returns an extract of the last reply, and of the longest if an answer came before a last tool call."""
     replies = [text.strip() for turn in turns if turn.role == "assistant" for text in turn.texts]
-    telling = [text for text in replies if not _says_nothing(text, profile)] or replies
-    if not telling:
+    answers = [text for text in replies if not _says_nothing(text, profile)] or replies
+    if not answers:
         return ""
-    return _gist("\n".join(dict.fromkeys((max(telling, key=len), telling[-1]))))
+    return _gist("\n".join(dict.fromkeys((max(answers, key=len), answers[-1]))))
 
 
 @cached
@@ -175,13 +216,13 @@ def _done(steps: Sequence[Step]) -> Iterator[str]:
         names, arguments = names_acted_on(call), plain_text(call.arguments)
         attempt = (call.name, files_of(call.arguments) or tuple(arguments.split()[:4]))
         failures.pop(attempt, None)
-        if error := error_of(result):
+        if error := error_of(result, call):
             if error != NO_MESSAGE:  # a search that finds nothing fails like that
                 failures[attempt] = f"Failed: {call.name} {start_of(arguments, TITLE_TOKENS)} → {error}."
         elif writes(call) and names:
             written |= dict.fromkeys(names)
         elif PATTERNS["acting_tools"].search(call.name):
-            answer = start_of(plain_text(result.text), TITLE_TOKENS)
+            answer = REDACTED if hints_at_secret(call.name) else start_of(plain_text(result.text), TITLE_TOKENS)
             jobs.append(f"{call.name}: {start_of(arguments, JOB_TOKENS)} → {answer}.")
         else:
             used |= dict.fromkeys(names)

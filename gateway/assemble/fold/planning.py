@@ -16,8 +16,17 @@ from typing import NamedTuple
 from gateway import tokens
 from gateway.assemble.context import RequestContext
 from gateway.assemble.draft import Draft, Folding
-from gateway.assemble.fold.history import History, followed_reads, is_unchanged, reads_a_file, rereads, working_reads
+from gateway.assemble.fold.history import (
+    History,
+    followed_reads,
+    is_unchanged,
+    messages_in,
+    reads_a_file,
+    rereads,
+    working_reads,
+)
 from gateway.assemble.fold.outline import (
+    annotated,
     can_outline,
     can_shorten,
     idle_line,
@@ -32,6 +41,7 @@ from gateway.assemble.fold.stubs import (
     RESULT_END_TOKENS,
     USUAL_STUB_TOKENS,
     ends_stub,
+    is_paste,
     paste_stub,
     pointer_stub,
     stub_of,
@@ -44,7 +54,6 @@ from gateway.state.trace import Part
 from gateway.wire.content import Piece
 from gateway.wire.edits import DropReasoning, Fold, Omit, Preface, Splice, Stub, TurnEdit
 from gateway.wire.rawjson import dump
-from gateway.wire.senders import words_of
 
 MIN_TOKENS = {"result": 100, "argument": 80, "text": PASTE_TOKENS, "image": 0}
 """The smallest piece of each kind that is folded."""
@@ -273,13 +282,10 @@ class _Folds:
             return (at, piece.call) not in self._in_use
         if piece.kind != "text":
             return True
-        if self._is_cautious or piece.text.startswith(self._profile.carriers):
+        if self._is_cautious or not can_shorten(self.history.turns[at], self._profile):
             return False
-        turn = self.history.turns[at]
-        return can_shorten(turn, self._profile) and tokens.count(self._words(at, piece)) > PASTE_TOKENS
-
-    def _words(self, at: int, piece: Piece) -> str:
-        return words_of(replace(self.history.turns[at], texts=(piece.text,)), self._profile)
+        texts = (piece.text,)
+        return any(is_paste(message.words, texts, self._profile) for message in messages_in(texts, self._profile))
 
     def _restored(self) -> Iterator[_Foldable]:
         """Yields the hidden rounds that hold what `context_restore` brought back, unless the conversation is losing."""
@@ -311,20 +317,22 @@ class _Folds:
 
     @cached_property
     def _lasting(self) -> set[int]:
-        """Returns the positions at which the model was told of a new rule, a correction or a retraction."""
+        """Returns the positions that an annotation needs, or that tell of a new rule, a correction or a retraction."""
         prefaces = (edit for edit in self.history.edits if isinstance(edit, Preface))
-        return {preface.at for preface in prefaces if _LASTING_NOTICE.search(preface.text)}
+        return {*annotated(self.history), *(each.at for each in prefaces if _LASTING_NOTICE.search(each.text))}
 
     def _is_idle(self, exchange: range) -> bool:
-        turns = self.history.turns[exchange.start : exchange.stop]
-        return is_idle(turns, self._profile) and self._lasting.isdisjoint(exchange)
+        return self._lasting.isdisjoint(exchange) and is_idle(self.history, exchange)
 
     def _idle_runs(self) -> Iterator[tuple[Omit, int]]:
         """Yields each run of idle heartbeats that has one still in view. A run includes those left out before."""
         history = self.history
-        outlined = {at for omit in history.omits() if not omit.is_idle for at in range(omit.at, omit.end)}
-        idle = {each for each in history.exchanges if each.start not in outlined and self._is_idle(each)}
-        for are_idle, group in groupby(history.exchanges, idle.__contains__):
+        left_out = {at for omit in history.omits() if omit.is_idle for at in range(omit.at, omit.end)}
+
+        def is_in_run(exchange: range) -> bool:
+            return exchange.start in left_out if exchange.start in history.omitted else self._is_idle(exchange)
+
+        for are_idle, group in groupby(history.exchanges, is_in_run):
             run = list(group)
             if are_idle and (shown := [each for each in run if each.start not in history.omitted]):
                 yield idle_line(range(run[0].start, run[-1].stop), len(run)), shown[-1].stop + 1
@@ -360,7 +368,7 @@ class _Folds:
         history = self.history
         staying = {*self._lasting, *history.humans[-2:], *(at for at, _ in self._in_use)}
         for exchange in reversed(history.exchanges):
-            if not is_automated(history.turns[exchange.start : exchange.stop], self._profile):
+            if not is_automated(history, exchange):
                 staying.add(exchange.start)
                 break
         if not _is_fresh_human_turn(self.context):
@@ -388,7 +396,7 @@ class _Folds:
         if piece.kind == "image":
             return stub_of(piece)
         if piece.kind == "text":
-            return paste_stub(piece, self._words(at, piece), self._profile)
+            return paste_stub(piece, self._profile)
         return tool_stub(piece, self.history.call_of(at, piece), self._used_names)
 
     def of_new_results(self, new: Sequence[TurnEdit]) -> list[Fold]:

@@ -3,7 +3,9 @@
 Clients resend every turn, so nothing is stored.
 """
 
+import json
 import math
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -14,7 +16,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from gateway import tokens
 from gateway.assemble.fold.history import History
 from gateway.assemble.fold.outline import range_id, range_of, transcript
-from gateway.assemble.fold.stubs import PASTE_TOKENS, id_of, start_of
+from gateway.assemble.fold.stubs import PASTE_TOKENS, id_of, is_secret, start_of
 from gateway.assemble.on_demand import block
 from gateway.cache import SizedLRU
 from gateway.digest import digest
@@ -55,6 +57,7 @@ MAX_SEARCHED_LENGTH = 4_000_000
 """Only the newest folded text, up to this many characters, is searched unasked."""
 
 _INTRO = load_data("fold")["excerpts_intro"]
+_ESCAPES = re.compile(r"(?i)(?:\\u(?!00[0-9a]|202[89]|d[89a-f])[0-9a-f]{4})+")
 _SOURCES = {"result": "tool output", "argument": "your tool call", "text": "pasted text"}
 
 
@@ -151,7 +154,7 @@ def _part_of(text: str, fold_id: str, given: _RestoreArguments) -> Restored:
         message = f"There are no such lines: {fold_id} has lines 1 to {len(lines)}."
         return Restored(message, is_error=True)
     if given.query:
-        return Restored(_matching(text, lines, range(start, end), given.query), fold_id=fold_id)
+        return Restored(_matching(lines, range(start, end), given.query), fold_id=fold_id)
     stop, room = start, MAX_CALL_TOKENS
     while stop < end and (room := room - tokens.count(lines[stop])) >= 0:
         stop += 1
@@ -163,8 +166,14 @@ def _part_of(text: str, fold_id: str, given: _RestoreArguments) -> Restored:
     )
 
 
-def _matching(text: str, lines: list[str], within: range, query: str) -> str:
+def _letters(escapes: re.Match[str]) -> str:
+    return str(json.loads(f'"{escapes[0].lower()}"'))
+
+
+def _matching(lines: list[str], within: range, query: str) -> str:
     """Returns the lines that match best, each with its neighbours and its number, in their own order."""
+    # Many tools escape Chinese in their JSON. Spaces make up each decoded line's length, so that none is renumbered.
+    text = "".join(_ESCAPES.sub(_letters, line).rjust(len(line)) for line in lines)
     plain = searchable(text)
     weighted = weights([searchable(query), *keywords(query)], [plain])
     found = {index: sum(map(weighted.__getitem__, words)) for index, words in matches(plain, weighted).items()}
@@ -177,7 +186,7 @@ def _matching(text: str, lines: list[str], within: range, query: str) -> str:
         shown |= new
     if not shown:
         return f"No line has those words. Leave the query out to read the text, which has {len(lines)} lines."
-    numbered = (f"{index + 1}: {lines[index].rstrip()}" for index in sorted(shown))
+    numbered = (f"{index + 1}: {_ESCAPES.sub(_letters, lines[index]).rstrip()}" for index in sorted(shown))
     return "\n".join([f"[The lines that match best, of {len(lines)}.]", *numbered])
 
 
@@ -308,7 +317,9 @@ def _folded_texts(history: History) -> Iterator[tuple[str, str, str]]:
             continue
         for piece in turn.pieces:
             is_outlined = piece.kind == "text" and piece.tokens <= PASTE_TOKENS
-            if piece.text and history.is_hidden(at, piece) and not is_outlined:
+            if is_outlined or not (piece.text and history.is_hidden(at, piece)):
+                continue
+            if piece.kind == "text" or not is_secret(history.call_of(at, piece), piece):
                 yield id_of(piece), _SOURCES[piece.kind], piece.text
 
 

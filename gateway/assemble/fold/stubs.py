@@ -1,11 +1,11 @@
 """Writes the stubs that stand in for one piece of a turn, and picks the sentences that stand for a long text."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 from gateway import tokens
-from gateway.assemble.fold.history import PATTERNS, History, files_of, writes
-from gateway.assemble.guard.writes import decoded, strings_in
+from gateway.assemble.fold.history import PATTERNS, History, Message, files_of, messages_in, writes
+from gateway.assemble.guard.writes import MAX_DEPTH, decoded
 from gateway.cache import cached
 from gateway.language.secrets import REDACTED, may_hold_secret, names_a_secret, redact
 from gateway.language.sentences import ELLIPSIS, cut, sentences
@@ -28,6 +28,8 @@ PASTE_TOKENS = 600
 """A person's message stays whole up to this size."""
 END_TOKENS, CONSTRAINT_TOKENS, HEADING_TOKENS = 80, 300, 80
 """What a longer one keeps of each end, of its constraints and of its headings."""
+WRAPPER_TOKENS = 70
+"""What stays of a part of its envelope."""
 RESULT_END_TOKENS = 1500
 """What a very large new result keeps of each end."""
 SENTENCE_TOKENS = 70
@@ -63,8 +65,8 @@ def tool_stub(piece: Piece, call: ToolCall | None, used: Collection[str] = ()) -
     """Returns the stub of a result or an argument. It lists those of the piece's names that are among the `used`."""
     arguments = call.arguments if call else ""
     about = f" from {start_of(call.name, TITLE_TOKENS)}" if call and piece.kind == "result" else ""
-    title = title_of(piece.text, arguments if piece.kind == "result" else " ".join(files_of(arguments)))
-    if piece.kind == "result" and (error := error_of(piece)):
+    title = "" if is_secret(call, piece) else title_of(piece.text)
+    if piece.kind == "result" and (error := error_of(piece, call)):
         title = f"Failed: {error}"
     if title:
         about += f". {title}"
@@ -100,18 +102,50 @@ def ends_stub(piece: Piece) -> Stub:
     return stub_of(piece, ". Only the two ends follow. Restore it for the rest", f"\n{head}\n[{ELLIPSIS}]\n{tail}")
 
 
-def paste_stub(piece: Piece, words: str, profile: Profile) -> Stub:
-    return stub_of(piece, ". Extracts follow", f"\n{paste_extract(words, profile)}")
+def is_paste(words: str, texts: Sequence[str], profile: Profile) -> bool:
+    """Tells whether the words of a message in these texts are too long to stay whole. Speech is never a paste."""
+    if tokens.count(words) <= PASTE_TOKENS:
+        return False
+    return not any(voice_note.search(text) for voice_note in profile.transcripts for text in texts)
+
+
+def paste_stub(piece: Piece, profile: Profile) -> Stub:
+    """Returns the stub of a long text. Its envelope stays, since that says whose words they are."""
+    kept = []
+    for words, _, wrappers in messages_in((piece.text,), profile):
+        kept += [start_of(wrapper, WRAPPER_TOKENS) for wrapper in wrappers]
+        kept.append(paste_extract(words, profile) if is_paste(words, (piece.text,), profile) else words)
+    return stub_of(piece, ". Extracts follow", "\n" + "\n".join(kept))
+
+
+def telling(message: Message) -> Iterator[str]:
+    """Yields the parts of an envelope that the words may refer to. If it seems to hold no words, it may hide them."""
+    for wrapper in message.wrappers:
+        if not message.words:
+            yield _ends_and_constraints(wrapper)
+        elif PATTERNS["telling_wrappers"].match(wrapper) and not _previews(wrapper, message.words):
+            yield start_of(wrapper, WRAPPER_TOKENS)
+
+
+def _previews(wrapper: str, words: str) -> bool:
+    """Tells whether a wrapper is one line that ends with the start of the words, as some channels' events do."""
+    return "\n" not in wrapper and f": {' '.join(words[:_MARGIN].split())[:40]}" in wrapper
 
 
 def paste_extract(words: str, profile: Profile) -> str:
     """Returns what stays of a long message. What it quotes or forwards never passes for the person's own words."""
     own = without_quotes(words, profile)
     kept = own if tokens.count(own) <= PASTE_TOKENS else _ends_and_constraints(own)
-    if own == words:
+    quotes = [found for quote in profile.quotes for found in quote.finditer(words)]
+    if not quotes:
         return kept
-    quoted = min(filter(None, (quote.search(words) for quote in profile.quotes)), key=re.Match.start, default=None)
-    return f'{kept}\n(With quoted text, which begins "{start_of(quoted[0] if quoted else "", ERROR_TOKENS)}")'.strip()
+    about = f'With quoted text, which begins "{start_of(min(quotes, key=re.Match.start)[0], ERROR_TOKENS)}"'
+    # Nothing marks the end of a forwarded mail, so the person's own words may follow it.
+    if any(quote.end() == len(words) for quote in quotes):
+        ending = Extract(words[-8 * END_TOKENS - _MARGIN :])
+        ending.take(reversed(ending.every), END_TOKENS)
+        about += f'. The message ends "{ending.written()}"'
+    return f"{kept}\n({about})".strip()
 
 
 @cached
@@ -196,7 +230,40 @@ def _ends_of(text: str) -> str:
 
 def plain_text(text: str) -> str:
     """Returns a text's own lines, which for a JSON object are those of its strings."""
-    return _ends_of("\n".join(strings_in(decoded(text))))
+    return _ends_of("\n".join(_open_strings(_content(text))))
+
+
+def _content(text: str) -> object:
+    """Returns a text without the lines that clients put around it, and parsed if it is a JSON object."""
+    return decoded(PATTERNS["wrapping"].sub("", text))
+
+
+def _open_strings(value: object, depth: int = 0) -> Iterator[str]:
+    """Yields the strings of a JSON value, but none whose key names a secret: alone, it would look like any other."""
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, list) and depth < MAX_DEPTH:
+        for child in value:
+            yield from _open_strings(child, depth + 1)
+    elif isinstance(value, dict) and depth < MAX_DEPTH:
+        for key, child in value.items():
+            if not hints_at_secret(key):
+                yield from _open_strings(child, depth + 1)
+
+
+@cached
+def hints_at_secret(text: str) -> bool:
+    """Tells whether a key, a tool's name or its arguments speak of a secret."""
+    return names_a_secret(text[:4000].replace("_", " ")) or bool(PATTERNS["secret_sources"].search(text[:4000]))
+
+
+def is_secret(call: ToolCall | None, piece: Piece | None = None) -> bool:
+    """Tells whether a call's result, or this piece of the call, may be a secret that no pattern would know."""
+    if call is None:
+        return False
+    if piece and piece.kind == "argument":
+        return any(map(hints_at_secret, (*files_of(call.arguments), str(piece.path[-1]))))
+    return hints_at_secret(call.name) or hints_at_secret(call.arguments)
 
 
 @cached
@@ -223,33 +290,34 @@ def used_names(history: History) -> set[str]:
     return used
 
 
-def title_of(text: str, source: str) -> str:
-    """Returns a text's title or first line, unless that may be a secret, by its own look or by its `source`."""
-    value = decoded(text)
+def title_of(text: str) -> str:
+    """Returns a text's title or first line, unless that looks like a secret."""
+    value = _content(text)
     if isinstance(value, dict):
-        value = value.get("title") or max(strings_in(value), key=len, default="")
+        value = value.get("title") or max(_open_strings(value), key=len, default="")
     lines = PATTERNS["wrapping"].sub("", str(value)[:4000]).split("\n")
     line = next((line for line in lines if any(map(str.isalpha, line))), "")[: 8 * TITLE_TOKENS + _MARGIN]
-    if may_hold_secret(line) or names_a_secret(source[:4000]) or PATTERNS["secret_files"].search(source[:4000]):
-        return ""
-    return start_of(line, TITLE_TOKENS)
+    return "" if may_hold_secret(line) else start_of(line, TITLE_TOKENS)
 
 
-def error_of(result: Piece) -> str:
+def error_of(result: Piece, call: ToolCall | None) -> str:
     """Returns the line that says why a call failed, or an empty string if it did not."""
-    value, text = decoded(result.text), result.text
+    value = _content(result.text)
     if isinstance(value, dict):
         is_reported = value.get("status") in ("error", "failed") or value.get("success", value.get("ok")) is False
         has_failed = is_reported or bool(value.get("error") or value.get("exit_code") or value.get("exitCode"))
-        if stated := " ".join(strings_in(value.get("error"))):
+        if stated := " ".join(_open_strings(value.get("error"))):
             return start_of(stated, ERROR_TOKENS)
-        text = max(strings_in(value), key=len, default="")
+        text = max(_open_strings(value), key=len, default="")
     else:
+        text = str(value)
         has_failed = bool(PATTERNS["failure"].match(text) or PATTERNS["exit_code"].search(text[-_MARGIN:]))
     if not (has_failed or result.is_error):
         return ""
-    line = PATTERNS["error_line"].search(_ends_of(text))
-    return start_of(line[0] if line else PATTERNS["exit_code"].sub("", text), ERROR_TOKENS) or NO_MESSAGE
+    if line := PATTERNS["error_line"].search(_ends_of(text)):
+        return start_of(line[0], ERROR_TOKENS)
+    output = start_of(PATTERNS["exit_code"].sub("", text), ERROR_TOKENS)
+    return REDACTED if output and is_secret(call) else output or NO_MESSAGE
 
 
 def start_of(text: str, size: int) -> str:
