@@ -23,7 +23,7 @@ from gateway.memory.upkeep.split import FULL, INDEX, Split, propose_split
 from gateway.memory.write.draft import Draft
 from gateway.memory.write.editor import Editor, is_place, place_of
 from gateway.memory.write.edits import Replacement
-from gateway.memory.write.history import Change
+from gateway.memory.write.history import Change, state_of_line
 from gateway.state.files import Folder
 
 _SHOWN_LENGTH = 100
@@ -252,20 +252,21 @@ def restore_command(upkeep: Upkeep, id: str | None, since: dt.datetime | None, c
         for change in standing:
             click.echo(f"{_heading(change)} stands, since a later change depends on it.", err=True)
     elif id is not None:
+        if is_place(id):
+            id = Editor.of(upkeep.store, upkeep.by, upkeep.settings).withheld_at(id)
         draft = upkeep.restore([id], now())
     else:
         _list_changes(upkeep, cold)
         return
     _show_restored(draft)
     changes = counted(len(draft.change_ids), "change", "changes")
-    _conclude(upkeep, f"Restored what {changes} had replaced." if draft.steps else "Nothing is left to undo.")
+    _conclude(upkeep, f"Undid {changes}." if draft.steps else "Nothing is left to undo.")
 
 
 def _show_restored(draft: Draft) -> None:
     for step in draft.steps:
         if step.line:
-            verb = "withhold" if step.id == step.line.id else "correct"
-            _show(step.line.id, step.line.path, f"{verb} this line {'again' if step.is_marked else 'no longer'}")
+            _show(step.line.id, f"A line of {step.line.path}", state_of_line(step))
         elif memory := draft.get(step.id):
             _show(step.id, memory.text, "restore")
         elif step.text:

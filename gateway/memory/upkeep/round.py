@@ -112,7 +112,7 @@ def choose(
     while queue and len(going) < excess and queue[0][0] < threshold:
         memory = memories[heapq.heappop(queue)[1]]
         if not protection(memory, kept):
-            reason = f"{appraiser.value(memory)} is below {threshold:.2f}, in a store past {size} memories"
+            reason = f"{appraiser.value(memory)} is below {threshold:.2f}, in a store past its size of {size:,}"
             change = Replacement((memory,), None, reason)
             if memory.importance >= important:
                 waiting.append(change)

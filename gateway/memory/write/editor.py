@@ -19,6 +19,7 @@ from gateway.memory.store import Memory, MemoryStore
 from gateway.memory.store.changes import (
     LineReference,
     id_of,
+    is_same_file,
     locate,
     reference_to,
     word_digests,
@@ -81,6 +82,11 @@ def _correction(workspace: Workspace, memory: Chunk, reference: LineReference) -
     return Correction(memory, reference.path, line, is_outranked=not replaced <= word_digests(line.text))
 
 
+def _path_and_number(place: str) -> tuple[str, int]:
+    named = _PLACE.fullmatch(place.replace("\\", "/"))
+    return (named[1], int(named[2])) if named else ("", 0)
+
+
 def is_place(name: str) -> bool:
     """Returns whether a name has the form PATH:LINE, which no id has."""
     return bool(_PLACE.fullmatch(name))
@@ -104,12 +110,19 @@ class Editor:
 
     def at(self, place: str) -> Chunk:
         """Returns the line at a place written as PATH:LINE. Raises `GatewayError` if there is none."""
-        named = _PLACE.fullmatch(place.replace("\\", "/"))
-        path, number = (named[1], int(named[2])) if named else ("", 0)
+        path, number = _path_and_number(place)
         for line in self.workspace.lines_of(path):
             if line.start <= number <= line.end:
                 return line
         raise GatewayError(f"No line of memory is at {place}. `gateway search` and `gateway audit` give places.")
+
+    def withheld_at(self, place: str) -> str:
+        """Returns the id of the withheld line at PATH:LINE. Raises `GatewayError` if there is none."""
+        path, number = _path_and_number(place)
+        for line in self.workspace.withheld_lines():
+            if is_same_file(line.chunk.path, path) and line.chunk.start <= number <= line.chunk.end:
+                return line.id
+        raise GatewayError(f"No withheld line is at {place}. `gateway memory restore` lists the changes.")
 
     def matching(self, name: str) -> list[Chunk]:
         """Returns the line with this id, or else each different line that holds all of these words.

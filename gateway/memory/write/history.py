@@ -145,10 +145,7 @@ class History:
         return ""
 
     def _line_item(self, step: Step, reference: LineReference, workspace: Workspace) -> Item:
-        if is_line_id(step.id):
-            label = "withheld" if step.is_marked else "sent again"
-        else:
-            label = "corrected" if step.is_marked else "no longer corrected"
+        label = state_of_line(step)
         hidden = (each.chunk for each in workspace.withheld_lines() if is_same_file(each.chunk.path, reference.path))
         file = [*workspace.lines_of(reference.path), *hidden]
         for index in locate(reference, file):
@@ -292,6 +289,13 @@ class History:
         if step.after and (live is None or ("text" in step.fields and digest(live.text) != step.after)):
             return _WORDS["obstacles"]["by_hand"]
         return ""
+
+
+def state_of_line(step: Step) -> str:
+    """Says how a step left a line of the user's own."""
+    if is_line_id(step.id):
+        return "withheld" if step.is_marked else "sent again"
+    return "corrected" if step.is_marked else "no longer corrected"
 
 
 def _overlap(step: Step, later: Step) -> bool:

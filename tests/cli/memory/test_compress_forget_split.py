@@ -62,6 +62,15 @@ def test_a_dry_run_gives_the_same_reasons_and_changes_nothing(run, store, folder
     assert dry.stdout.replace("This is a dry run, so nothing has changed. A real one would say: ", "") == real.stdout
 
 
+def test_a_line_is_restored_by_the_place_by_which_it_was_forgotten(run, folder):
+    (folder.root / "MEMORY.md").write_text("- Keeps bees.\n- Has a motorcycle.\n- Plays chess.\n")
+    run("forget", "MEMORY.md:2")
+    run("forget", "MEMORY.md:3")
+    assert "No withheld line is at MEMORY.md:1" in run("restore", "MEMORY.md:1").stderr
+    assert run("restore", "MEMORY.md:3").stdout.endswith("  A line of MEMORY.md\n    sent again\nUndid 1 change.\n")
+    assert "sent again: Plays chess." in run("restore").stdout
+
+
 def test_what_is_forgotten_is_listed_and_comes_back(run, store):
     before = store.all()
     assert "Nothing to forget" in run("forget").stdout
