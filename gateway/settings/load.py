@@ -219,6 +219,8 @@ def _explain(error: ErrorDetails) -> str:
     """Describes a validation error. It never quotes the value, which may be an API key put in the wrong place."""
     location = error["loc"]
     name = ".".join(map(str, location))
+    if location[-1:] == ("[key]",):
+        name = f"a name under {'.'.join(map(str, location[:-2]))}"
     if error["type"] == "extra_forbidden":
         return f"{name} is not a setting. {_nearest_key(location)}"
     message = error["msg"].removeprefix("Value error, ").replace("Input should", "it should")

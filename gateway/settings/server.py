@@ -126,7 +126,13 @@ class ServerSettings(SettingsGroup):
         return f"http://{host}:{self.port}"
 
 
-KeyHash = Annotated[str, StringConstraints(pattern=r"^sha256:[0-9a-f]{64}$")]
+def _key_hash(text: str) -> str:
+    if not (found := re.fullmatch(r"sha256:([0-9a-f]{64})", text.lower())):
+        raise ValueError("it should be sha256: and the 64 digits of a key's hash, as `gateway key` prints it")
+    return f"sha256:{found[1]}"
+
+
+KeyHash = Annotated[str, AfterValidator(_key_hash)]
 TenantName = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]{0,63}$")]
 AgentName = Annotated[str, StringConstraints(pattern=r"^[a-z0-9_][a-z0-9_.-]{0,63}$")]
 UnnamedSender = Literal["owner", "guest"]

@@ -62,6 +62,7 @@ def test_the_fixed_keys_have_their_defaults():
         ("clients:\n  a:\n    marks: ['(']\n", r"line 3: clients\.a\.marks\.0 .*regular expression"),
         ("clients:\n  a:\n    files: {header: x}\n", r"line 3: .*\(\?P<path>"),
         ("clients:\n  a:\n    mark: x\n", r"line 3: .*Did you mean marks\?"),
+        ("tenants:\n  ann: {key_hashes: ['sha256:…']}\n", r"line 2: .*as `gateway key` prints it"),
         ("a: &a [*a]\n", r"more than .* levels"),
         ("a: " + "[" * 5000, r"more than 32 levels"),
         ("#" * (1 << 21), r"larger than 1 MB"),
@@ -71,6 +72,12 @@ def test_the_fixed_keys_have_their_defaults():
 def test_a_mistake_gets_its_line_and_the_nearest_choice(load, text, message):
     with pytest.raises(SettingsError, match=message):
         load(text)
+
+
+def test_a_key_in_place_of_its_hash_is_not_repeated(load):
+    with pytest.raises(SettingsError, match=r"line 3: a name under limits\.keys .*`gateway key`") as error:
+        load("limits:\n  keys:\n    sk-abc123: 5\n")
+    assert "abc123" not in str(error.value)
 
 
 def test_a_key_in_the_wrong_place_is_not_repeated(load):
