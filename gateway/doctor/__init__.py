@@ -54,6 +54,7 @@ def _examine_gateway(settings: Settings, file: Path | None) -> Iterator[tuple[st
         yield from _named("spans", serving.spans())
         yield from _named("clients", clients.recent_requests(context))
         yield from _named("bill", context.for_each_tenant(clients.bill))
+        yield from _named("limits", clients.limits(context))
 
 
 def _named(name: str, check: Iterable[Finding]) -> Iterator[tuple[str, Finding]]:

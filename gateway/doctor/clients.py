@@ -8,6 +8,7 @@ from pathlib import Path
 
 from gateway.assemble.access import UNPARSED
 from gateway.assemble.tracing import BY_CONTENT, NOT_CONTINUING
+from gateway.billing.limits import SpendCounter, all_limits, banners
 from gateway.billing.spending import weeks_loss
 from gateway.doctor.context import DoctorContext, Finding
 from gateway.errors import GatewayError
@@ -117,6 +118,15 @@ def bill(context: DoctorContext, tenant: str) -> Iterator[Finding]:
     row_key = tenant_row_key(database, tenant, context.folders[tenant])
     if loss := weeks_loss(database, row_key, context.settings, time.time()):
         yield Finding("warning" if loss.is_open else "ok", f"{loss.headline} {loss.advice}")
+
+
+def limits(context: DoctorContext) -> Iterator[Finding]:
+    """Names each limit that is near, reached or lifted, since a refused turn looks like a fault of the agent."""
+    if context.database is None:
+        return
+    measured = SpendCounter(context.database).measure(all_limits(context.settings))
+    for headline, detail in banners(measured, DEFAULT_TENANT, context.settings.limits.scheduled_share):
+        yield Finding("warning", f"{headline} {detail}")
 
 
 def recent_requests(context: DoctorContext) -> Iterator[Finding]:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from gateway.doctor.context import FOR_A_SERVICE, DoctorContext, Finding, Verdict
 from gateway.errors import GatewayError
-from gateway.language.sentences import cut
+from gateway.language.sentences import counted, cut
 from gateway.memory.index.embedder import Models
 from gateway.memory.index.lines import recorded_memories
 from gateway.memory.index.registry import CorpusRegistry
@@ -75,7 +75,7 @@ def notes(context: DoctorContext, tenant: str) -> Iterator[Finding]:
     if folder and is_written and not _is_writable(folder):
         yield Finding("failed", f"{folder / OWN_FOLDER} cannot be written. Allow it, or set memory.record: false.")
     if corpus.size:
-        yield Finding("ok", f"{name} holds {corpus.size:,} entries, of {corpus.tokens:,} tokens.")
+        yield Finding("ok", f"{name} holds {counted(corpus.size, 'entry', 'entries')}, of {corpus.tokens:,} tokens.")
     else:
         yield Finding("warning", f"{name} has no notes in MEMORY.md or memory/. Check that --workspace is right.")
     yield from _standing_guesses(workspace, files, folder)

@@ -51,6 +51,12 @@ def test_a_rule_that_is_not_sent_and_a_mistyped_mark_are_named_with_their_lines(
     assert "line 238" not in found
 
 
+def test_a_limit_that_refuses_turns_is_named_with_the_way_to_lift_it(doctor):
+    assert "limits" not in doctor({"limits": {"monthly_dollars": 5}}, failing=[])
+    found = doctor({"limits": {"monthly_dollars": 0}}, failing=[])["limits"]
+    assert found.startswith("warning: Turns are refused: the monthly") and "`gateway limit lift`" in found
+
+
 def test_a_sound_set_up_passes_and_its_workspace_is_untouched(doctor, model, sample, database):
     before = sorted(sample.rglob("*"))
     printed = doctor({"upstream": {"api_key_env": "UPSTREAM_KEY"}}, failing=[], as_json=False)
