@@ -1,6 +1,7 @@
 """Defines the `gateway` command. It imports a command's module only to run that command, so that help is quick."""
 
 import gc
+import io
 import sys
 from importlib import import_module
 from types import ModuleType
@@ -70,3 +71,6 @@ class _LazyGroup(click.Group):
 @click.version_option(package_name="context-gateway")
 def main() -> None:
     """A proxy that sends a model the memory that a turn needs, not the whole file."""
+    # A pipe on Windows has a code page, which must not make a note in another script end the command.
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.encoding.lower() != "utf-8":
+        sys.stdout.reconfigure(errors="backslashreplace")

@@ -65,7 +65,7 @@ def index_command(context: CommandContext) -> None:
     with indexed(context) as (workspace, registry):
         selection_of(workspace, context.settings.bootstrap, patience=None)  # this saves the judgement of each line
         corpus = workspace.corpus
-        click.echo(f"{len(corpus.documents()):,} files, {corpus.size:,} chunks, {corpus.tokens:,} tokens.")
+        click.echo(f"Files: {len(corpus.documents()):,}. Chunks: {corpus.size:,}. Tokens: {corpus.tokens:,}.")
         if corpus.size:
             click.echo(f"{corpus.embedded():,} chunks have embeddings. {printable(registry.meaning)}")
         else:
@@ -179,6 +179,7 @@ def unanswerable(corpus: Corpus, cases: Sequence[Case]) -> list[str]:
 
 def evaluate(corpus: Corpus, cases: Sequence[Case], budget: int, now: dt.datetime, settings: SearchSettings) -> Result:
     shares, sizes, noise, misses = list[float](), list[int](), list[bool](), list[Miss]()
+    absent = unanswerable(corpus, cases)
     for case in cases:
         query = Query(case.ask, now, budget, case.earlier, checklist=case.checklist, is_scheduled=case.scheduled)
         found = search_pass([corpus], query, settings)
@@ -194,7 +195,8 @@ def evaluate(corpus: Corpus, cases: Sequence[Case], budget: int, now: dt.datetim
             is_cut = len(chunks) == 1 and letters(need) not in shown
             if is_cut or letters(need) not in sent:
                 lacking.append(need)
-        misses += [Miss(case.ask, need, "outranked" if found.block else found.reason) for need in lacking]
+        reason = "outranked" if found.block else found.reason
+        misses += [Miss(case.ask, need, "no note holds it" if need in absent else reason) for need in lacking]
         shares.append(1 - len(lacking) / len(case.needs))
         sizes.append(tokens.count(found.block))
     return Result(budget, _mean(shares), _mean(sizes) or 0, _mean(noise), tuple(misses))

@@ -37,7 +37,7 @@ def test_search_gives_json(run):
 
 
 def test_index_counts_and_fails_for_a_file_that_it_cannot_read(run, folder):
-    assert "1 files, 2 chunks" in run("index").stdout
+    assert "Files: 1. Chunks: 2." in run("index").stdout
     (folder.root / "MEMORY_FULL.md").write_bytes(b"\xff\xfe")
     result = run("index")
     assert result.exit_code == 1 and "MEMORY_FULL.md" in result.stderr
@@ -48,6 +48,18 @@ def test_eval_measures_each_budget_and_points_out_a_mistyped_need(run):
     rows = [(row["budget"], row["recall"], row["noise"]) for row in json.loads(result.stdout)]
     assert rows == [(5, 0, 0), (500, 0.75, 0)]
     assert "'no such words'" in result.stderr
+    assert [list(miss.values())[1:] for miss in json.loads(result.stdout)[1]["misses"]] == [
+        ["no such words", "no note holds it"]
+    ]
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "cp1252", "gbk"])
+def test_a_pipe_whose_encoding_lacks_a_character_does_not_end_the_command(folder, state, run, encoding):
+    (folder.root / "MEMORY.md").write_text("- The eye test is at 15:40. 狗 🐕\n", "utf-8")
+    flags = ["--workspace", str(folder.root), "--config", "gateway.yaml", "--state", state]
+    for words in (["search", "eye test"], ["audit"]):
+        result = CliRunner(charset=encoding).invoke(main, [*words, *flags], catch_exceptions=False)
+        assert b"15:40" in result.stdout_bytes
 
 
 def test_eval_draws_a_point_for_each_budget(run, tmp_path):
