@@ -249,6 +249,13 @@ def test_a_secret_file_is_not_searched_unasked(serve, path, is_quoted):
     assert ("tulipwood" in talk.ask("Which pottery database?").text) == is_quoted
 
 
+@pytest.mark.parametrize(("before", "is_quoted"), [("", True), ("[cron:7 tides] ", False)])
+def test_a_scheduled_job_is_not_given_the_results_of_its_earlier_runs(serve, before, is_quoted):
+    talk, prompt = Talk(gateway=serve(None, COLD)), f"{before}Look up the spring tide at Dover."
+    talk.work(f"{filler(1)}\nspring tide at Dover: 11:42\n{filler(2)}", prompt)
+    assert ("11:42" in talk.ask(prompt).text) == is_quoted
+
+
 @pytest.mark.parametrize("query", ["退款", "發貨", "发货"])
 def test_a_query_finds_chinese_that_a_tool_escaped(serve, query):
     talk = Talk(gateway=serve(None, COLD))

@@ -53,8 +53,8 @@ ENOUGH_WORDS = 3
 RARE_LINES = 5
 """A keyword is rare if it is on this many lines at most."""
 LINE_TOKENS = 80
-MAX_SEARCHED_LENGTH = 4_000_000
-"""Only the newest folded text, up to this many characters, is searched unasked."""
+MAX_SEARCHED_LENGTH = 1_000_000
+"""Only the newest folded text, up to this many characters, is searched unasked. More would overflow the cache."""
 
 _INTRO = load_data("fold")["excerpts_intro"]
 _ESCAPES = re.compile(r"(?i)(?:\\u(?!00[0-9a]|202[89]|d[89a-f])[0-9a-f]{4})+")
@@ -285,7 +285,9 @@ class Excerpts:
 
 def find_excerpts(history: History, prompt: str, in_view: frozenset[str], budget: int) -> Excerpts:
     """Returns the folded lines that best match a new human turn, so that the model rarely has to ask for them."""
-    texts, sources, room = dict[str, str](), dict[str, str](), MAX_SEARCHED_LENGTH if budget else 0
+    if not budget or history.profiled.is_automated:  # a job's prompt would find the stale results of its earlier runs
+        return Excerpts()
+    texts, sources, room = dict[str, str](), dict[str, str](), MAX_SEARCHED_LENGTH
     for fold_id, source, text in _folded_texts(history):
         if len(text) <= room:
             room -= len(text)
