@@ -144,14 +144,18 @@ def test_a_long_conversation_folds_restores_and_goes_on_without_the_gateway(star
         (sample / f"batch{number}.txt").write_text(f"{filler(number)}\nCode word: heron-{'x' * number}.\n{filler(99)}")
     model.will(*(Says("", [("read", {"path": f"batch{number}.txt"})]) for number in batches), Says("All read."))
     assert "All read." in openclaw.run("Read every batch file.")
-    whole = results_in(api, model.last.raw)
+    whole = [results_in(api, each.raw)[-1] for each in model.seen[-len(batches) :]]
+    assert stub_ids(model.last.text)
 
-    model.will(lambda handler: handler.say(restores(stub_ids(handler.seen.text)[0])), Says("It was a bird."))
+    def restore_the_outline(handler):
+        handler.say(restores(next(each for each in stub_ids(handler.seen.text) if each.startswith("t"))))
+
+    model.will(restore_the_outline, Says("It was a bird."))
     assert "It was a bird." in openclaw.run("Now write me a limerick.")
     folded, restored = model.seen[-2:]
-    assert len(stub_ids(folded.text)) >= 8
-    assert whole[0] not in results_in(api, folded.raw)
-    assert results_in(api, restored.raw)[-1] == whole[0]
+    assert "Read every batch file." in folded.text
+    assert set(whole[:8]).isdisjoint(results_in(api, folded.raw))
+    assert whole[0] in results_in(api, restored.raw)[-1]
 
     config = tmp_path / "home/.openclaw/openclaw.json"
     config.write_text(re.sub(r"127\.0\.0\.1:\d+", f"127.0.0.1:{model.server_port}", config.read_text()))
