@@ -17,13 +17,16 @@ from gateway.digest import digest
 from gateway.ledger.records import Entry, StoredReply
 from gateway.resources import load_data
 from gateway.wire.edits import Fold, Omit, Preface, TurnEdit
+from gateway.wire.rawjson import unescaped
 from gateway.wire.request import Turn
 
 EXCERPTS_TAG = "folded_history"
 _EXCERPTS = re.compile(rf"(?<=<{EXCERPTS_TAG}>).*(?=</{EXCERPTS_TAG}>)", re.DOTALL)
 # The gateway's own marks are passed over, so that they outlast a result that the client prunes.
 _INTRO = re.escape(load_data("fold")["excerpts_intro"])
-_WORD = re.compile(_INTRO + r"|\[folded [\w-]+:|</?(?:user|client|tools|you)>|&lt;|(?P<word>[^\s\[\]<>…]{3,})")
+_MARKS = _INTRO + r"|\[folded [\w-]+:|</?(?:user|client|tools|you)>|&lt;"
+# Two characters make a word in Chinese.
+_WORD = re.compile(_MARKS + r"|(?P<word>[^\s\[\]<>…]{3,}|[^\W\x00-\xff]{2})")
 _PHRASE = re.compile(r"[^\n\]<…]{0,30}")
 # A turn's position, the digest of one of its texts, and where in that text the quotation starts and ends.
 _REFERENCE = re.compile(r"\0(\d+) ([0-9a-f]{8}) (\d+) (\d+)\0")
@@ -81,7 +84,10 @@ def _changed_preface(preface: Preface, change: Callable[[str, range], str]) -> P
 
 
 def _sources(turns: Sequence[Turn], positions: Iterable[int]) -> list[_Source]:
-    """Returns the texts of some turns. Those that a client may prune come last."""
+    """Returns the texts of some turns. Those that a client may prune come last.
+
+    A stub quotes JSON as it reads, so each of those is also given with its escapes decoded.
+    """
     lasting: list[_Source] = []
     prunable: list[_Source] = []
     for position in positions:
@@ -89,7 +95,8 @@ def _sources(turns: Sequence[Turn], positions: Iterable[int]) -> list[_Source]:
             turn = turns[position]
             lasting += [(position, text) for text in turn.texts]
             others = (*(piece.text for piece in turn.pieces), *turn.results, *(call.arguments for call in turn.calls))
-            prunable += [(position, text) for text in others]
+            for text in dict.fromkeys(others):
+                prunable += [(position, text), (position, unescaped(text))]
     return list(dict.fromkeys([*lasting, *prunable]))
 
 

@@ -30,7 +30,7 @@ from gateway.settings import Settings
 from gateway.settings.server import Destination
 from gateway.state.locations import DEFAULT_TENANT
 from gateway.wire import CHAT
-from gateway.wire.rawjson import dump
+from gateway.wire.rawjson import dump, unescaped
 from gateway.wire.request import Request, Turn
 
 _MAX_NAMES = 30
@@ -254,14 +254,10 @@ def _restored_tokens(rewritten: Flow, reply: Turn) -> int:
     """
     if not rewritten.plan.conversation.has_folds:
         return 0
-    for name in (name for call in reply.calls for name in names_in(_unescaped(call.arguments))[:_MAX_NAMES]):
+    for name in (name for call in reply.calls for name in names_in(unescaped(call.arguments))[:_MAX_NAMES]):
         wanted = dump(name)[1:-1]
         if wanted not in rewritten.body and wanted in rewritten.request.raw:
             holders = (turn for turn in reversed(rewritten.request.turns) if wanted in turn.raw)
             if holder := next(holders, None):
                 return holder.tokens
     return 0
-
-
-def _unescaped(arguments: str) -> str:
-    return arguments.replace("\\n", "\n").replace("\\t", "\t").replace('\\"', '"')

@@ -20,6 +20,7 @@ _BEFORE_A_VALUE = (b",", b"[", b"{")
 _MEMBERS = msgspec.json.Decoder(dict[str, msgspec.Raw])
 _ITEMS = msgspec.json.Decoder(list[msgspec.Raw])
 _SEPARATOR = re.compile(r"[\s,:]*")
+_ESCAPE = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+')
 
 Json = dict[str, Any]
 
@@ -200,3 +201,8 @@ def _key(array: bytes, end: int, variant: object) -> tuple[object, int, bytes]:
     """Returns a key that a longer array also yields: the bytes before the last multiple of `_STEP` up to `end`."""
     offset = end - end % _STEP
     return variant, offset, array[max(0, offset - _SAMPLE) : offset]
+
+
+def unescaped(text: str) -> str:
+    """Returns a text with its JSON escapes decoded. The text need not be JSON, and a bad escape stays as it is."""
+    return _ESCAPE.sub(lambda run: json.loads(f'"{run[0]}"'), text)

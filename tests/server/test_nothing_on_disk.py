@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from gateway.assemble.fold.stubs import tool_stub
 from gateway.cache import SizedLRU
 from gateway.ledger import lookup
 from gateway.ledger.quotes import with_quotations, with_references
@@ -116,3 +117,15 @@ def test_a_quotation_comes_back_exactly_and_no_word_of_its_source_is_stored(sour
     assert with_quotations(stored, turns) == entry
     left = " ".join(stored.edits[0].stubs[0].text.split("\0")[::2])
     assert [word for word in re.findall(r"[^\s\[\]]{3,}", left) if word in source] == []
+
+
+@pytest.mark.parametrize("title", ["王明", "王明的病歷 第二頁", 'The "heron"/ledger of Zoë', "C:\\clinic\\notes.txt"])
+def test_what_a_stub_decodes_from_escaped_json_is_not_stored(title):
+    result = json.dumps({"title": title, "text": filler(1)})
+    turns = ADAPTERS["chat"].read(json.dumps(body("chat", tool_round("chat", "call_1", result))).encode()).turns
+    stub = tool_stub(turns[1].pieces[0], None)
+    assert title in stub.text
+    entry = Entry("id", "conversation", None, 0, 2, "", "", "", "", edits=(Fold(1, (stub,)),))
+    stored = with_references(entry, turns)
+    assert with_quotations(stored, turns) == entry
+    assert [word for word in title.split() if word in stored.edits[0].stubs[0].text] == []

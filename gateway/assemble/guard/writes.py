@@ -10,7 +10,7 @@ from functools import lru_cache
 from typing import Any
 
 from gateway.resources import load_data
-from gateway.wire.rawjson import Json
+from gateway.wire.rawjson import Json, unescaped
 from gateway.wire.request import ToolCall
 
 _MAX_NESTING = 3
@@ -41,7 +41,6 @@ MAX_DEPTH = 20
 _MAX_NAME = 200
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _STRING_MEMBER = re.compile(r'"(\w{1,100})"\s*:[\s\[]*+"((?:[^"\\]++|\\.)*+)', re.DOTALL)
-_ESCAPE = re.compile(r'(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+')
 _MARKDOWN_PATH = re.compile(r"(?i)[^\n]{0,1000}\.md\s*")
 
 
@@ -69,7 +68,7 @@ def decoded(text: str) -> Any:
     with suppress(ValueError, RecursionError):
         return json.loads(text, strict=False)
     members = _STRING_MEMBER.findall(text)
-    return {key: _ESCAPE.sub(lambda run: json.loads(f'"{run[0]}"'), value) for key, value in members} or text
+    return {key: unescaped(value) for key, value in members} or text
 
 
 def strings_in(value: object, without: str = "", depth: int = 0) -> Iterator[str]:
