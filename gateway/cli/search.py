@@ -17,6 +17,7 @@ from gateway.assemble.search_pass import Query, search_pass
 from gateway.cli.context import CommandContext, json_option, with_context
 from gateway.cli.output import print_json, print_table, printable, progress, writing
 from gateway.errors import GatewayError, SettingsError, WorkspaceError
+from gateway.language.sentences import counted
 from gateway.language.terms import letters
 from gateway.memory.core.selection import selection_of
 from gateway.memory.index.block import caption, entry
@@ -268,8 +269,8 @@ def eval_command(
     if as_json:
         print_json(list(map(asdict, results)))
     else:
-        counted = "" if tokens.is_exact() else " (estimated)"
-        click.echo(f"{len(cases)} prompts, {corpus.tokens:,} tokens of memory{counted}. {printable(registry.meaning)}")
+        size = f"{corpus.tokens:,} tokens of memory{'' if tokens.is_exact() else ' (estimated)'}"
+        click.echo(f"{counted(len(cases), 'prompt')}, {size}. {printable(registry.meaning)}")
         _print_results(results)
     if plot:
         with writing(plot):

@@ -15,6 +15,7 @@ SETTINGS = {
     "default": {"recall": {"enabled": True}, "upstream": {"prices": {"read": 1, "write": 1}}},
     "tools": {"memory": {"mode": "agent_control"}},
     "folding": COLD,
+    "outlining": COLD | {"history": {"keep_tokens": 100, "outline_tokens": 200}},
     "lean": {"preset": "lean", "lean": {"files": ["tools.md"]}},
 }
 SEARCH, READ = ("memory_search", {"query": "spare bicycle key"}), ("read", {"path": "a.txt"})
@@ -153,15 +154,20 @@ def lean_tool_loop(talk):
     return Next(talk.agent.use_tool(), keeps_system_prompt=True)
 
 
-def folded_result(talk):
+def folded_result(talk, mark="[folded "):
     talk.send(talk.agent.say("Read the kiln's log."))
     talk.agent.turns += tool_round(talk.agent.api, "c1", filler(1))
     talk.agent.turns.append(message(talk.agent.api, "assistant", "It is in order."))
     for number in range(3):
         talk.say(f"Write verse {number}.", Says(filler(number + 2, 4)))
     talk.send(talk.agent.say("Tell me a joke."))
-    assert "[folded " in json.dumps(talk.gateway.send(talk.agent.use_tool(), talk.agent.api).body)
+    assert mark in json.dumps(talk.gateway.send(talk.agent.use_tool(), talk.agent.api).body)
     return Next(talk.agent.use_tool(), keeps_system_prompt=True)
+
+
+def outlined_exchanges(talk):
+    talk.say(KEY_QUESTION)
+    return folded_result(talk, mark=": outline")
 
 
 def held_snippets(talk):
@@ -202,6 +208,7 @@ SCRIPTS = {
     ],
     "lean": [(lean_entries, APIS), (lean_tool_loop, APIS)],
     "folding": [(folded_result, APIS)],
+    "outlining": [(outlined_exchanges, APIS)],
 }
 
 

@@ -88,9 +88,9 @@ def _leave_a_turn_queued(site, folder):
 
 def _correct_withhold_and_purge(site):
     (site.workspace / "MEMORY.md").write_text(f"- {CORRECTED}\n- {WITHHELD}\n", encoding="utf-8")
+    site.run("memory", "update", "MEMORY.md:1", CORRECTION)
     with site.serving() as gateway:
-        for said in (CORRECTION, "Forget my lucky number."):
-            gateway.send(body("chat", said))
+        gateway.send(body("chat", "Forget my lucky number."))
     site.run("memory", "forget", site.run("memory", "add", PURGED).strip(), "--purge", "--yes")
     return site.workspace
 

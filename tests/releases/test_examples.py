@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -16,7 +17,7 @@ from gateway.cli import main
 from gateway.memory.api import Memories
 from gateway.settings.load import load_settings
 from tests import rig
-from tests.agent import KEY_LINE, KEY_QUESTION, Agent, body, sample_files
+from tests.agent import KEY_LINE, KEY_QUESTION, SAMPLE, Agent, body, sample_files
 from tests.model import Says
 from tests.real.program import Program
 
@@ -77,9 +78,9 @@ def test_the_settings_are_read(text, tmp_path):
 
 @each("questions")
 def test_the_questions_are_asked(text, sample, tmp_path):
-    (sample / "memory/family.md").write_text(
-        "- My spare key is in cottage 4C.\n- Mei's brother lives in Tromsø.\n", "utf-8"
-    )
+    family = "- My spare key is in cottage 4C.\n- Mei's brother lives in Tromsø.\n"
+    (sample / "memory/family.md").write_text(family, "utf-8")
+    (sample / "memory/jobs.md").write_text("## Morning briefing\n\n- Say when the piano tuner comes.\n", "utf-8")
     rig.write_settings(config := tmp_path / "gateway.yaml", {"workspace": sample})
     words = ["eval", str(saved(tmp_path / "questions.yaml", text)), "--config", str(config), "--json"]
     results = json.loads(CliRunner().invoke(main, words, catch_exceptions=False).stdout)
@@ -102,12 +103,14 @@ def test_the_source_is_searched(text, serve, sample, tmp_path):
 
 
 @each("memory")
-def test_the_program_adds_pins_and_lists_a_memory(text, tmp_path, monkeypatch, capsys):
-    (tmp_path / "workspace").mkdir()
+def test_the_program_changes_memory(text, tmp_path, monkeypatch, capsys):
+    shutil.copytree(SAMPLE, tmp_path / "workspace")
     monkeypatch.chdir(tmp_path)
     exec(text, {})
-    (memory,) = Memories(tmp_path / "workspace").list()
-    assert capsys.readouterr().out == f"{memory.id} The shed key is with Ola True\n"
+    ids = {memory.text: memory.id for memory in Memories(tmp_path / "workspace").list()}
+    listed = f"{ids.pop('The shed key is with Ola')} The shed key is with Ola True\n"
+    assert capsys.readouterr().out == listed * text.count("print(")
+    assert list(ids) == ["Jonas has paid Dan back."] * text.count(".update(")
 
 
 @pytest.mark.client
