@@ -121,7 +121,7 @@ def test_a_second_import_brings_back_nothing_forgotten_and_overwriting_loses_no_
     run("memory", "add", "My locker is number 417.", *here)
     run("state", "import", sample, *there)
     run("memory", "forget", *memories(*there).values(), *there)
-    assert "1 left out" in run("state", "import", sample, *there)
+    assert "2 left out" in run("state", "import", sample, *there)  # the day's file and the journal
     assert memories(*there) == {}
     run("memory", "add", "My desk is number 12.", *there)
     run("memory", "add", "管理室的分機是 5178。", *here)

@@ -155,7 +155,10 @@ def test_a_chinese_prompt_moves_english_notes_to_the_multilingual_model(registry
 
 
 @pytest.mark.model
-def test_a_catalogue_takes_the_model_of_the_memory_whatever_its_own_language(registry):
+@pytest.mark.usefixtures("registry")
+def test_a_catalogue_takes_the_model_of_the_memory_whatever_its_own_language(request):
+    registry = CorpusRegistry(SearchSettings(), None)  # other tests load both models into the shared one
+    request.addfinalizer(registry.close)
     memory, skills = embedded(registry, ENGLISH), {"skills.md": "- 查询火车票。\n- Read email.\n"}
     catalogue = registry.corpus(skills, "ann", beside=[memory])
     assert registry.wait(280) and catalogue.snapshot.encoder is memory.snapshot.encoder
