@@ -399,7 +399,12 @@ def open_problem(page, gateway, text):
 
 def test_hanging_requests_are_problems_and_say_so_once_their_gateway_is_killed(serve, model, page):
     released = threading.Event()
-    model.default = lambda _: released.wait(120)
+
+    def hang(handler):
+        released.wait(120)
+        handler.close_connection = True
+
+    model.default = hang
     doomed, other = serve(command=True), serve()
     with ThreadPoolExecutor() as pool:
         try:
