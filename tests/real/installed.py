@@ -42,7 +42,7 @@ def check_serving(url, process, model, request):
 
     with httpx.Client(base_url=url, trust_env=False, timeout=60) as client:
         eventually(is_up, 180)
-        reply = client.post(ROUTES["chat"], json=request).raise_for_status()
+        reply = client.post(ROUTES["chat"], json=request, headers={"x-gateway-recall": "off"}).raise_for_status()
         assert int(reply.headers["x-gateway-tokens-after"]) < int(reply.headers["x-gateway-tokens-before"]) / 2
         assert KEY_LINE in model.last.text
         assert "<html" in client.get("/gateway/").raise_for_status().text
