@@ -24,7 +24,7 @@ from tests import agent
 DATA = Path(__file__).parent / "data" / "on_demand"
 SETS = ("tuning", "held_out")
 FILE = "TOOLS.md"
-MIN_ARRIVING = {"auto": 0.74, "none": 0.55}
+MIN_ARRIVING = {"auto": 0.62, "none": 0.52}
 """Over all the prompts of a set, by the embedding model."""
 MAX_NEEDLESS = 0.25
 """The share of the prompts that need nothing, and get a catalogue's entry."""

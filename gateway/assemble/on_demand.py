@@ -27,12 +27,13 @@ from gateway.wire.profiles import DetectedClient
 
 MIN_SAVING = 200
 """A list stays whole unless its names alone save this many tokens, since each entry that is sent costs some again."""
-MAX_ITEMS = 3
+MAX_ENTRIES, MAX_PARTS = 1, 3
+"""For one question. The second-best entry is seldom the right one, and the model sees its name anyway."""
 # The weights and margins are in log-odds, and were chosen on the tuning set of `benchmarks.on_demand`.
-_MEANING, _KEYWORDS, _KEYWORDS_ALONE = 6.4, 4.1, 6.0
+_MEANING, _KEYWORDS, _KEYWORDS_ALONE = 6.4, 4.1, 7.5
 _CLOSE = 4.0
-# A part of a file is sent on less evidence than an entry, which the model still sees by name.
-_ENOUGH_FOR_ENTRY, _ENOUGH_FOR_PART = 4.5, 3.0
+# The less the model can tell from what it sees, the less evidence an item needs.
+_ENOUGH_FOR_PLAIN_NAME, _ENOUGH_FOR_ODD_NAME, _ENOUGH_FOR_PART = 6.0, 4.5, 3.0
 # A prompt with more telling words than this shares some with any list by chance, so each counts for less.
 _SHORT_PROMPT = 5
 _COMMON_WEIGHT, _TRANSLATED_WEIGHT = 0.4, 0.8
@@ -63,11 +64,14 @@ class CatalogueEntry:
         return re.sub("[-_]", " ", self.name)
 
     @property
+    def has_plain_name(self) -> bool:
+        """Tells whether the name has an everyday word, and so says what the entry is for."""
+        return bool(CHINESE_WORD.search(fold(self.name))) or any(term in CHINESE_FOR for term in terms(self.words))
+
+    @property
     def label(self) -> str:
-        """Returns the name, and the start of the description too if the name has no everyday word."""
-        if CHINESE_WORD.search(fold(self.name)) or any(term in CHINESE_FOR for term in terms(self.words)):
-            return self.name
-        return f"{self.name} ({_start_of(self.about, _HINT_BYTES)})"
+        """Returns the name, and the start of the description too unless the name is plain."""
+        return self.name if self.has_plain_name else f"{self.name} ({_start_of(self.about, _HINT_BYTES)})"
 
     @property
     def line(self) -> str:
@@ -85,29 +89,34 @@ class Item:
     """Holds the line that the model is shown."""
     text: str
     """Holds the text that is searched."""
+    enough: float
+    """Holds the score from which the item is sent."""
 
 
 class ItemIndex:
     """Searches a set of items. Each is its own document, so that none matches just by being next to a match."""
 
-    def __init__(self, items: list[Item], enough: float) -> None:
-        self._enough = enough
+    def __init__(self, items: list[Item], most: int) -> None:
+        self._most = most
         # A document's title is searched too, unless it is as generic as "notes".
         self._items = {f"{number}/notes.md": item for number, item in enumerate(items)}
         self._texts = {name: f"- {item.text} {_in_english(item.text)}" for name, item in self._items.items()}
 
     def search(self, corpus_of: CorpusOf, questions: Sequence[Question]) -> Iterator[tuple[float, Item]]:
-        """Yields the items that match a question well, and about as well as its best one, with their scores."""
+        """Yields the items that match a question well, and about as well as its best one, with their margins."""
         if not self._items:
             return
         snapshot = corpus_of(self._texts).snapshot
+        items = [self._items[chunk.path] for chunk in snapshot.index.chunks]
+        enough = np.array([item.enough for item in items])
         for question in questions:
             keywords, meaning, embedded = plain_match(snapshot, question)
             scores = np.where(embedded, _MEANING * meaning + _KEYWORDS * keywords, _KEYWORDS_ALONE * keywords)
-            least = max(self._enough, scores.max(initial=0) - _CLOSE)
-            for slot in np.argsort(-scores, kind="stable")[:MAX_ITEMS]:
-                if scores[slot] >= least:
-                    yield float(scores[slot]), self._items[snapshot.index.chunks[slot].path]
+            margins = scores - enough
+            least = max(0, margins.max(initial=0) - _CLOSE)
+            for slot in np.argsort(-margins, kind="stable")[: self._most]:
+                if margins[slot] >= least:
+                    yield float(margins[slot]), items[slot]
 
 
 _indexes: SizedLRU[object, ItemIndex] = SizedLRU()
@@ -210,9 +219,12 @@ def needed(
 
     Entries that the forwarded `instructions` still hold are left out.
     """
-    indexes = [_catalogue_index(client, instructions), *(_file_index(name, text) for name, text in files.items())]
     reworded = list(map(_in_catalogue_words, questions))
-    found = [each for index in indexes for each in index.search(corpus_of, reworded)]
+    # Earlier turns have had their entries, so a follow-up is read alone.
+    alone = [question for question in reworded if question.accepts or not question.before]
+    found = list(_catalogue_index(client, instructions).search(corpus_of, alone))
+    for name, text in files.items():
+        found += _file_index(name, text).search(corpus_of, reworded)
     found.sort(key=lambda each: -each[0])
     return list(dict.fromkeys((item.chunk, item.line) for _, item in found))
 
@@ -236,11 +248,12 @@ def _in_catalogue_words(question: Question) -> Question:
 
 def _catalogue_index(client: DetectedClient, instructions: tuple[str, ...]) -> ItemIndex:
     def item(entry: CatalogueEntry) -> Item:
-        return Item(Chunk(entry.kind, 1, 1, entry.line), entry.line, f"{entry.words} - {entry.about}")
+        enough = _ENOUGH_FOR_PLAIN_NAME if entry.has_plain_name else _ENOUGH_FOR_ODD_NAME
+        return Item(Chunk(entry.kind, 1, 1, entry.line), entry.line, f"{entry.words} - {entry.about}", enough)
 
     def build() -> ItemIndex:
         whole = {entry for text in instructions for entry in _entries(text, client.profile.catalogues)}
-        return ItemIndex([item(entry) for entry in listed_by(client) if entry not in whole], _ENOUGH_FOR_ENTRY)
+        return ItemIndex([item(entry) for entry in listed_by(client) if entry not in whole], MAX_ENTRIES)
 
     size = 4 * (len(client.own_text) + sum(map(len, instructions)))
     return _indexes.fetch((client.name, client.own_text, instructions), size, build)
@@ -248,11 +261,11 @@ def _catalogue_index(client: DetectedClient, instructions: tuple[str, ...]) -> I
 
 def _file_index(name: str, content: str) -> ItemIndex:
     def item(chunk: Chunk) -> Item:
-        return Item(chunk, f"{caption(chunk)}: {as_entry(chunk)}", " ".join(passage(chunk).split()))
+        return Item(chunk, f"{caption(chunk)}: {as_entry(chunk)}", " ".join(passage(chunk).split()), _ENOUGH_FOR_PART)
 
     def build() -> ItemIndex:
         is_whole = shrunk_file(name, content.strip()) == content.strip()
-        return ItemIndex([] if is_whole else list(map(item, chunk_markdown(name, content))), _ENOUGH_FOR_PART)
+        return ItemIndex([] if is_whole else list(map(item, chunk_markdown(name, content))), MAX_PARTS)
 
     return _indexes.fetch((name, content), _BYTES_PER_CHARACTER * len(content), build)
 

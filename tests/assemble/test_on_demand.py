@@ -47,6 +47,12 @@ def test_a_turn_gets_the_entry_that_it_needs_and_the_name_and_place_of_every_oth
     assert "calendar, web_search, speak" in sent
 
 
+def test_a_question_gets_only_its_best_entry(serve):
+    twin = {"weather-radar": SKILLS["weather"]}
+    sent = serve().send(Agent(skills=SKILLS | OPAQUE | twin).say(FORECAST)).text
+    assert sent.count(SKILLS["weather"]) == 1
+
+
 @pytest.mark.parametrize("prompt", ["花蓮明天氣溫幾度？", "花莲明天气温几度？", "Should I take an umbrella?"])
 def test_keywords_alone_find_an_english_entry_from_other_words(serve, prompt):
     assert SKILLS["weather"] in serve().send(agent_with_lists().say(prompt)).text
