@@ -160,10 +160,16 @@ def _prices(destination: Destination, model: str, body: bytes, at: dt.datetime |
         rules["write"] += share * (_DATA["one_hour"]["write"] - rules["write"])
     else:
         for asked in _DATA["lifetimes"]:
-            if re.match(asked["names"], _plain_name(model)) and re.search(asked["body"].encode(), body):
+            if re.match(asked["names"], _plain_name(model)) and _holds(body, asked["key"], asked["value"]):
                 rules |= asked["rules"]
     prices = _overridden(Prices(**rules), destination)
     return replace(prices, read=1, write=1) if needs_markers and not has_markers else prices
+
+
+def _holds(body: bytes, key: str, value: str) -> bool:
+    """Tells whether a body has the key anywhere, with a value that matches a pattern. A plain search is far quicker."""
+    first = body.find(key.encode())
+    return first > 0 and bool(re.compile(rf'"{key}"\s*:\s*{value}'.encode()).search(body, first - 1))
 
 
 def _overridden(listed: Prices, destination: Destination) -> Prices:

@@ -48,16 +48,20 @@ families:
     names: minimax-
     rules: {write: 1, minimum: 512, window: 204800, unmarked: {write: 1}}
 
-# A request can ask for another lifetime: `body` is a pattern for its JSON, and `names` for the models that heed it.
+# A request can ask for another lifetime: `value` is a pattern for the JSON at `key`, and `names` for the models
+# that heed it.
 lifetimes:
   - names: gpt-4|gpt-5(?!-([6-9]|\d\d)(-|$))
-    body: '"prompt_cache_retention"\s*:\s*"in[_-]memory"'
+    key: prompt_cache_retention
+    value: '"in[_-]memory"'
     rules: {lifetime: 300}
   - names: (?!claude-)
-    body: '"prompt_cache_options"\s*:\s*\{[^{}]{0,500}"ttl"\s*:\s*"12h"'
+    key: prompt_cache_options
+    value: '\{[^{}]{0,500}"ttl"\s*:\s*"12h"'
     rules: {write: 2, lifetime: 43200}
   - names: claude-
-    body: '"cache_control"\s*:\s*\{[^{}]{0,500}"ttl"\s*:\s*"1h"'
+    key: cache_control
+    value: '\{[^{}]{0,500}"ttl"\s*:\s*"1h"'
     rules: &one_hour {write: 2, lifetime: 3600}
 one_hour: *one_hour
 

@@ -205,4 +205,4 @@ def _key(array: bytes, end: int, variant: object) -> tuple[object, int, bytes]:
 
 def unescaped(text: str) -> str:
     """Returns a text with its JSON escapes decoded. The text need not be JSON, and a bad escape stays as it is."""
-    return _ESCAPE.sub(lambda run: json.loads(f'"{run[0]}"'), text)
+    return _ESCAPE.sub(lambda run: json.loads(f'"{run[0]}"'), text) if "\\" in text else text

@@ -161,10 +161,14 @@ class History:
             for call in turn.calls:
                 waiting[call.id] = made.setdefault(call.id, [])
                 waiting[call.id].append(call)
-            results = [piece for piece in turn.pieces if piece.kind == "result" and waiting.get(piece.call)]
-            steps += [Step(waiting[piece.call][0], at, piece) for piece in results]
-            for answered in {piece.call for piece in results}:
-                del waiting[answered][0]
+            answered: dict[str, ToolCall] = {}
+            for piece in turn.pieces:
+                if piece.kind != "result":
+                    continue
+                if piece.call not in answered and waiting.get(piece.call):
+                    answered[piece.call] = waiting[piece.call].pop(0)
+                if piece.call in answered:
+                    steps.append(Step(answered[piece.call], at, piece))
         return steps
 
     def steps_in(self, positions: range) -> list[Step]:

@@ -9,6 +9,8 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
+from typing import NamedTuple
 
 import msgspec
 from pydantic import BaseModel, ConfigDict, Field, ValidationError
@@ -25,7 +27,7 @@ from gateway.language.terms import fold, is_unspaced, terms
 from gateway.ledger.quotes import EXCERPTS_TAG
 from gateway.resources import load_data
 from gateway.wire import ADAPTERS
-from gateway.wire.content import IMAGE_TOKENS, value_at
+from gateway.wire.content import IMAGE_TOKENS, Piece, value_at
 from gateway.wire.edits import Splice, TurnEdit
 from gateway.wire.profiles import ProfiledRequest
 from gateway.wire.rawjson import as_object, dump, members
@@ -283,50 +285,66 @@ class Excerpts:
     keys: tuple[str, ...] = ()
 
 
+class _FoldedText(NamedTuple):
+    text: str
+    at: int
+    piece: Piece | None = None
+    """None stands for a whole reply."""
+
+    @property
+    def source(self) -> str:
+        return _SOURCES[self.piece.kind] if self.piece else "your reply"
+
+    def is_secret(self, history: History) -> bool:
+        if self.piece is None or self.piece.kind == "text":
+            return False
+        return is_secret(history.call_of(self.at, self.piece), self.piece)
+
+
 def find_excerpts(history: History, prompt: str, in_view: frozenset[str], budget: int) -> Excerpts:
     """Returns the folded lines that best match a new human turn, so that the model rarely has to ask for them."""
     if not budget or history.profiled.is_automated:  # a job's prompt would find the stale results of its earlier runs
         return Excerpts()
-    texts, sources, room = dict[str, str](), dict[str, str](), MAX_SEARCHED_LENGTH
-    for fold_id, source, text in _folded_texts(history):
-        if len(text) <= room:
-            room -= len(text)
-            texts[fold_id], sources[fold_id] = text, source
+    texts, room = dict[str, _FoldedText](), MAX_SEARCHED_LENGTH
+    for fold_id, folded in _folded_texts(history):
+        if len(folded.text) <= room:
+            room -= len(folded.text)
+            texts[fold_id] = folded
     words = keywords(prompt)
     if not (texts and words):
         return Excerpts()
     outlines = "\n".join(omit.text for omit in history.omits())
     room, chosen = budget - tokens.count(_INTRO) - 10, dict[str, str]()
-    for _, fold_id, index in sorted(_hits(texts, words), key=lambda hit: -hit[0])[:20]:
-        lines = lines_of(texts[fold_id])
+    hits = sorted(_hits(texts, words), key=lambda hit: -hit[0])
+    quotable = (hit for hit in hits if not texts[hit[1]].is_secret(history))
+    for _, fold_id, index in islice(quotable, 20):
+        lines = lines_of(texts[fold_id].text)
         if lines[index].removeprefix("Assistant: ").strip() in outlines:
             continue
         line = _quoted(lines[max(0, index - 1) : index + 2], min(index, 1), words)
-        key, shown = digest("excerpt", line)[:16], f"{fold_id}:{index + 1} ({sources[fold_id]}) {line}"
+        key, shown = digest("excerpt", line)[:16], f"{fold_id}:{index + 1} ({texts[fold_id].source}) {line}"
         if key not in in_view and key not in chosen and tokens.count(shown) < room:
             chosen[key] = shown
             room -= tokens.count(shown) + 1
     return Excerpts(block(EXCERPTS_TAG, [_INTRO, *chosen.values()]), tuple(chosen)) if chosen else Excerpts()
 
 
-def _folded_texts(history: History) -> Iterator[tuple[str, str, str]]:
-    """Yields the id, the source and the text of all that is folded, the newest first."""
+def _folded_texts(history: History) -> Iterator[tuple[str, _FoldedText]]:
+    """Yields all that is folded with its id, the newest first."""
     idle = {at for omit in history.omits() if omit.is_idle for at in range(omit.at, omit.end)}
     for at in sorted(history.omitted.union(history.stubs) - idle, reverse=True):
         turn = history.turns[at]
         if at in history.omitted and turn.role == "assistant":
-            yield range_id(range(at, at + 1)), "your reply", transcript([turn])
+            yield range_id(range(at, at + 1)), _FoldedText(transcript([turn]), at)
             continue
         for piece in turn.pieces:
             is_outlined = piece.kind == "text" and piece.tokens <= PASTE_TOKENS
-            if is_outlined or not (piece.text and history.is_hidden(at, piece)):
-                continue
-            if piece.kind == "text" or not is_secret(history.call_of(at, piece), piece):
-                yield id_of(piece), _SOURCES[piece.kind], piece.text
+            if piece.text and not is_outlined and history.is_hidden(at, piece):
+                yield id_of(piece), _FoldedText(piece.text, at, piece)
 
 
-def _hits(texts: dict[str, str], words: list[str]) -> Iterator[tuple[float, str, int]]:
-    plain = {fold_id: searchable(text) for fold_id, text in texts.items()}
+def _hits(texts: dict[str, _FoldedText], words: list[str]) -> Iterator[tuple[float, str, int]]:
+    plain = {fold_id: searchable(folded.text) for fold_id, folded in texts.items()}
     weighted = weights(words, list(plain.values()))
     found = {fold_id: matches(text, weighted) for fold_id, text in plain.items()}
     lines = Counter(word for by_line in found.values() for own in by_line.values() for word in own)
