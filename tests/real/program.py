@@ -14,7 +14,8 @@ class Program:
 
     def run(self, *arguments):
         """What it printed."""
-        environment = {"HOME": str(self.home), "PATH": os.environ["PATH"]} | self.environment
+        passed_on = {name: os.environ[name] for name in ("PATH", "TIKTOKEN_CACHE_DIR") if name in os.environ}
+        environment = {"HOME": str(self.home)} | passed_on | self.environment
         done = subprocess.run(
             [*self.command, *arguments],
             cwd=self.home,
