@@ -80,6 +80,7 @@ def test_a_score_of_at_most_the_threshold_is_silent_unless_forced(choose):
     assert choose(corpus, {"enabled": False}, force=True).reason == "recall is off"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("traits", "query", "probability", "expected"),
     [

@@ -134,6 +134,7 @@ CASES = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cause", load_data("spending")["losses"])
 def test_a_loss_is_told_with_its_cause_and_its_cure_ends_it(start, told, tmp_path, cause):
     play, provider, settings = CASES[cause]

@@ -167,6 +167,7 @@ def test_a_record_is_private_holds_no_secret_and_goes_at_the_next_start(running)
     assert find_gateways(None) == []
 
 
+@pytest.mark.slow
 def test_a_damaged_record_is_passed_over_and_a_home_that_cannot_be_written_stops_nothing(running, tmp_path, caplog):
     folder = Path(os.environ["XDG_DATA_HOME"], "context-gateway/running")
     folder.mkdir(parents=True)

@@ -100,6 +100,7 @@ def test_a_listener_on_the_clients_port_is_not_taken_for_the_client():
         assert not account_at(bystander.getsockname(), server)
 
 
+@pytest.mark.slow
 @pytest.mark.usefixtures("each_way")
 def test_another_account_gets_nothing_and_spends_nothing(serve, sample, other, monkeypatch):
     monkeypatch.setenv("HELD_KEY", "the-owners-provider-key")
@@ -185,6 +186,7 @@ def test_the_command_tells_accounts_apart_in_each_worker(serve, sample, other):
         assert other(f"{gateway.url}/gateway/providers")[0] == 403
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(os.name != "posix", reason="needs file modes")
 def test_other_accounts_can_read_nothing_that_the_gateway_writes(serve, sample, tmp_path):
     def is_exposed(file, root):

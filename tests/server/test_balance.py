@@ -31,6 +31,7 @@ def running_bills(bodies):
         yield bill
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(2))
 def test_a_warm_conversation_with_no_other_saving_risks_little_on_its_first_fold(serve, seed):
     gateway, dice = serve(None, settings(3000, lifetime=3600, read=READ, write=WRITE)), Random(seed)

@@ -45,6 +45,7 @@ def as_agent(name, system=PROMPTS["openclaw"]):
     return body("chat", f"{NOTE_QUESTION}\n\nRuntime: agent={name} | host=box", system)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "api"),
     [*((name, "chat") for name in PROMPTS), ("openclaw", "responses"), ("openclaw", "messages")],
