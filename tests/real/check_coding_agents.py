@@ -5,6 +5,8 @@ They come from `npm install -g @anthropic-ai/claude-code @openai/codex`.
 
 import shlex
 import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 
@@ -21,12 +23,14 @@ CODEX_OFFLINE = ("check_for_update_on_startup", "analytics.enabled", "features.p
 
 
 @pytest.fixture
-def home(tmp_path):
-    (tmp_path / "home/.codex").mkdir(parents=True)
-    for name in ("AGENTS.md", "CLAUDE.md"):
-        (tmp_path / "home" / name).write_text(PROJECT_NOTE)
-    (tmp_path / "home/errands.txt").write_text("Collect the mended kettle.")
-    return tmp_path / "home"
+def home():
+    """It is not under `tmp_path`, which may be in /dev/shm, and Codex's sandbox hides that."""
+    with TemporaryDirectory(ignore_cleanup_errors=True) as folder:
+        Path(folder, ".codex").mkdir()
+        for name in ("AGENTS.md", "CLAUDE.md"):
+            Path(folder, name).write_text(PROJECT_NOTE)
+        Path(folder, "errands.txt").write_text("Collect the mended kettle.")
+        yield Path(folder)
 
 
 @pytest.fixture
