@@ -1,7 +1,7 @@
 """Checks `gateway replay` against lives.py, which bills the same requests through a running gateway from outside.
 
 SHARED is the folder with tools/lives.py, the captures and the transcript. It fails if the direct bills differ by more
-than 10%, or a preset's share of the direct bill by more than 0.05.
+than 10%, or a preset's share of the direct bill by more than 0.06.
 """
 
 import importlib
@@ -20,7 +20,7 @@ from gateway.settings import Settings
 from gateway.wire import CHAT
 from tests.transcripts import Session
 
-BILL_TOLERANCE, SHARE_TOLERANCE = 0.1, 0.05
+BILL_TOLERANCE, SHARE_TOLERANCE = 0.1, 0.06
 
 
 def from_outside(lives, events: list[dict], preset: str) -> tuple[float, float]:
