@@ -15,12 +15,11 @@ import pytest
 from tests.agent import KEY_LINE, KEY_QUESTION, SAMPLE
 from tests.model import Says
 from tests.real.check_openclaw import OFFLINE
-from tests.real.program import Program
+from tests.real.program import Program, inherited
 from tests.real.providers import Providers
 from tests.rig import eventually, free_port, write_settings
 
 PIXEL = "iVBORw0KGgoAAAANSUhEUgAAAAEAAAABCAYAAAAfFcSJAAAADUlEQVR42mP8z8BQDwAEhQGAhKmMIQAAAABJRU5ErkJggg=="
-PASSED_ON = ("PYTHONPATH", "TIKTOKEN_CACHE_DIR")
 
 
 class Home:
@@ -28,7 +27,7 @@ class Home:
 
     def __init__(self, folder, providers, need):
         self.folder, self.providers, self.need, self.port = folder, providers, need, free_port()
-        self.environment = providers.environment | {name: os.environ[name] for name in PASSED_ON if name in os.environ}
+        self.environment = providers.environment | inherited()
         # An agent may ask the service manager about itself, and must not reach the real one.
         for name in ("systemctl", "launchctl"):
             self.write(f"bin/{name}", "#!/bin/sh\nexit 1\n").chmod(0o755)

@@ -6,6 +6,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 
+def inherited():
+    """Returns the variables that a program in a scratch home still needs from the tests' environment."""
+    return {name: os.environ[name] for name in ("PATH", "PYTHONPATH", "TIKTOKEN_CACHE_DIR") if name in os.environ}
+
+
 @dataclass
 class Program:
     command: list
@@ -14,8 +19,7 @@ class Program:
 
     def run(self, *arguments):
         """What it printed."""
-        passed_on = {name: os.environ[name] for name in ("PATH", "TIKTOKEN_CACHE_DIR") if name in os.environ}
-        environment = {"HOME": str(self.home)} | passed_on | self.environment
+        environment = {"HOME": str(self.home)} | inherited() | self.environment
         done = subprocess.run(
             [*self.command, *arguments],
             cwd=self.home,

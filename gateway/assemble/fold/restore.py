@@ -3,7 +3,6 @@
 Clients resend every turn, so nothing is stored.
 """
 
-import json
 import math
 import re
 from collections import Counter
@@ -30,7 +29,7 @@ from gateway.wire import ADAPTERS
 from gateway.wire.content import IMAGE_TOKENS, Piece, value_at
 from gateway.wire.edits import Splice, TurnEdit
 from gateway.wire.profiles import ProfiledRequest
-from gateway.wire.rawjson import as_object, dump, members
+from gateway.wire.rawjson import as_object, dump, members, unescaped
 from gateway.wire.request import HiddenToolTurns, Tool
 
 MAX_LINE_LENGTH = 1000
@@ -169,7 +168,7 @@ def _part_of(text: str, fold_id: str, given: _RestoreArguments) -> Restored:
 
 
 def _letters(escapes: re.Match[str]) -> str:
-    return str(json.loads(f'"{escapes[0].lower()}"'))
+    return unescaped(escapes[0].lower())
 
 
 def _matching(lines: list[str], within: range, query: str) -> str:
