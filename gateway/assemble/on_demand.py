@@ -28,8 +28,8 @@ from gateway.wire.profiles import DetectedClient
 MIN_SAVING = 200
 """A list stays whole unless its names alone save this many tokens, since each entry that is sent costs some again."""
 MAX_ENTRIES, MAX_PARTS = 1, 3
-"""For one question. The second-best entry is seldom the right one, and the model sees its name anyway."""
-# The weights and margins are in log-odds, and were chosen on the tuning set of `benchmarks.on_demand`.
+"""For one question. Further entries are mostly needless, and the model sees their names anyway."""
+# The weights and margins are in log-odds, and were chosen on `benchmarks.on_demand` and on everyday talk.
 _MEANING, _KEYWORDS, _KEYWORDS_ALONE = 6.4, 4.1, 7.5
 _CLOSE = 4.0
 # The less the model can tell from what it sees, the less evidence an item needs.
